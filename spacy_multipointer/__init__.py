@@ -1,0 +1,1 @@
+"""Dependency and discontinuous constituency parsing for spaCy."""

@@ -1,0 +1,45 @@
+"""The `multipointer` command."""
+
+import os
+import sys
+import warnings
+from importlib import import_module
+
+import typer
+
+from ..errors import MultipointerError
+
+__all__ = ["main"]
+
+# Each is a module of this package with a function `run`.
+COMMANDS = ("parse", "convert", "evaluate", "search", "draw", "reorder", "restore")
+
+
+def main() -> None:
+    """Run the command line. What the user can put right is one message, without a traceback."""
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        _build_app(sys.argv[1:2])(prog_name="multipointer")
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`. Python would complain again when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except MultipointerError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"Error: {place}{error.strerror or error}")
+
+
+def _build_app(asked: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback(help="Parse text, and convert, score, search and draw trees.")(lambda: None)
+    # Only the command that is asked for is imported, so that it starts at once.
+    for name in [name for name in COMMANDS if name in asked] or COMMANDS:
+        app.command(name)(import_module(f"{__name__}.{name}").run)
+    return app

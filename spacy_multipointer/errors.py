@@ -1,0 +1,25 @@
+"""The errors and warnings that users are meant to read."""
+
+__all__ = ["InputError", "MultipointerError", "MultipointerWarning"]
+
+
+class MultipointerError(ValueError):
+    """Something the user can put right. The message names the place and the remedy."""
+
+
+class InputError(MultipointerError):
+    """A fault in a file, shown as `source:line: cause`."""
+
+    def __init__(self, cause: str, source: str | None = None, line: int | None = None) -> None:
+        super().__init__(cause, source, line)
+        self.cause = cause
+        self.source = source
+        self.line = line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.source, self.line) if part is not None)
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+class MultipointerWarning(UserWarning):
+    """The work went on, but not quite as the user may expect."""

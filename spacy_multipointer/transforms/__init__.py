@@ -1,0 +1,1 @@
+"""Changes to trees, each beside its inverse."""

@@ -1,0 +1,192 @@
+"""A constituent tree whose branches may cross.
+
+The tree is a flat table of nodes, so that comparing, hashing and copying never recurse.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..errors import MultipointerError
+
+__all__ = ["ROOT_LABEL", "Node", "SecondaryEdge", "Tree", "TreeError", "count_gaps", "stretches"]
+
+ROOT_LABEL = "ROOT"
+
+
+class TreeError(MultipointerError):
+    """The nodes do not form a tree. `node` is one of those at fault, where there is one."""
+
+    def __init__(self, message: str, node: int | None = None) -> None:
+        super().__init__(message)
+        self.node = node
+
+
+class Node(NamedTuple):
+    """A word's or a phrase's place in the tree. A word's text and tag are in its `Word`."""
+
+    parent: int
+    """The parent's number; -1 for the virtual root."""
+    label: str = ""
+    """A phrase's category, without function or co-index. Empty for a word."""
+    function: str | None = None
+    """The node's role in its parent: `su`, `OA`, `SBJ`, `LOC-PRD`."""
+    is_head: bool = False
+    coindex: str | None = None
+    """Penn-style indices as they are written: `-1`, `=2`, `-1=2`."""
+    morph: str | None = None
+    """A phrase's own morphology, which the export format can hold."""
+    confidence: float | None = None
+
+
+class SecondaryEdge(NamedTuple):
+    """A node's further role in a phrase that is not its parent."""
+
+    child: int
+    parent: int
+    function: str | None
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Nodes `0 .. n_words - 1` are the words in sentence order; node `n_words` is the virtual
+    root; the phrases follow it in pre-order, sisters ordered by their leftmost word.
+
+    That numbering is unique, so equal trees compare equal. `Tree.build` establishes it: call
+    the constructor only with nodes whose parents are already numbered so.
+    """
+
+    nodes: tuple[Node, ...]
+    n_words: int
+    secondary_edges: tuple[SecondaryEdge, ...] = ()
+
+    @classmethod
+    def build(
+        cls, nodes: Sequence[Node], n_words: int, secondary_edges: Iterable[SecondaryEdge] = ()
+    ) -> "Tree":
+        """Check and number a tree, from its words, then its root, then phrases in any order.
+
+        Phrases without words are dropped, with their secondary edges.
+        """
+        children = _children_by_leftmost_word(nodes, n_words)
+        old_numbers = list(range(n_words))
+        pending = [n_words]
+        while pending:
+            phrase = pending.pop()
+            old_numbers.append(phrase)
+            pending.extend([child for child in reversed(children[phrase]) if child > n_words])
+        if len(old_numbers) - n_words <= sum(map(bool, children[n_words + 1 :])):
+            reached = set(old_numbers)
+            stray = next(n for n, below in enumerate(children) if below and n not in reached)
+            raise TreeError(f"the phrase {nodes[stray].label} is its own ancestor", stray)
+
+        numbers = {old: new for new, old in enumerate(old_numbers)} | {-1: -1}
+        renumbered = [
+            node if numbers[node.parent] == node.parent else Node(numbers[node.parent], *node[1:])
+            for node in map(nodes.__getitem__, old_numbers)
+        ]
+        edges = {
+            SecondaryEdge(numbers[child], numbers[parent], function)
+            for child, parent, function in secondary_edges
+            if child in numbers and parent in numbers
+        }
+        ordered = sorted(edges, key=lambda edge: (edge.child, edge.parent, edge.function or ""))
+        return cls(tuple(renumbered), n_words, tuple(ordered))
+
+    @property
+    def root(self) -> int:
+        return self.n_words
+
+    @property
+    def phrases(self) -> range:
+        """The phrases below the virtual root, parents first."""
+        return range(self.n_words + 1, len(self.nodes))
+
+    @cached_property
+    def children(self) -> tuple[tuple[int, ...], ...]:
+        """Each node's children, ordered by their leftmost word."""
+        return tuple(map(tuple, _children_by_leftmost_word(self.nodes, self.n_words)))
+
+    @cached_property
+    def yields(self) -> tuple[tuple[int, ...], ...]:
+        """The positions of the words under each node, ascending."""
+        words = [[word] for word in range(self.n_words)]
+        words += [[] for _ in range(self.root, len(self.nodes))]
+        for node in (*range(self.n_words), *reversed(self.phrases)):
+            words[self.nodes[node].parent] += words[node]
+        return tuple(tuple(sorted(positions)) for positions in words)
+
+    @cached_property
+    def head_words(self) -> tuple[int, ...]:
+        """Each node's head word; -1 for a root without words."""
+        heads = list(range(self.n_words)) + [-1] * (len(self.nodes) - self.n_words)
+        for phrase in reversed(range(self.root, len(self.nodes))):
+            if self.children[phrase]:
+                heads[phrase] = heads[self.head_child(phrase)]
+        return tuple(heads)
+
+    def head_child(self, phrase: int) -> int:
+        """The child that is marked as head, or else the first."""
+        children = self.children[phrase]
+        return next((child for child in children if self.nodes[child].is_head), children[0])
+
+    def has_gap(self, node: int) -> bool:
+        positions = self.yields[node]
+        return bool(positions) and positions[-1] - positions[0] >= len(positions)
+
+    @property
+    def is_discontinuous(self) -> bool:
+        return any(map(self.has_gap, self.phrases))
+
+    def select_words(self, positions: Sequence[int]) -> "Tree":
+        """The tree over these words in this order. Phrases left without words are dropped."""
+        old_numbers = [*positions, *range(self.root, len(self.nodes))]
+        numbers = {old: new for new, old in enumerate(old_numbers)} | {-1: -1}
+        nodes = [
+            Node(numbers[node.parent], *node[1:])
+            for node in map(self.nodes.__getitem__, old_numbers)
+        ]
+        edges = [
+            SecondaryEdge(numbers[child], numbers[parent], function)
+            for child, parent, function in self.secondary_edges
+            if child in numbers and parent in numbers
+        ]
+        return Tree.build(nodes, len(positions), edges)
+
+
+def stretches(positions: Sequence[int]) -> list[tuple[int, int]]:
+    """The unbroken runs among ascending positions, each as `(start, end)` like a slice."""
+    if not positions:
+        return []
+    breaks = [(left + 1, right) for left, right in pairwise(positions) if right > left + 1]
+    starts = [positions[0], *(start for _, start in breaks)]
+    ends = [*(end for end, _ in breaks), positions[-1] + 1]
+    return list(zip(starts, ends, strict=True))
+
+
+def count_gaps(positions: Sequence[int]) -> int:
+    """The number of gaps among ascending positions."""
+    return sum(right > left + 1 for left, right in pairwise(positions))
+
+
+def _children_by_leftmost_word(nodes: Sequence[Node], n_words: int) -> list[list[int]]:
+    """Climb from each word in turn until a phrase that an earlier word has reached."""
+    n_nodes = len(nodes)
+    if n_nodes <= n_words or nodes[n_words].parent != -1:
+        raise TreeError("the node after the words must be a root without a parent")
+    children: list[list[int]] = [[] for _ in nodes]
+    for node in range(n_words):
+        while node != n_words:
+            parent = nodes[node].parent
+            if not n_words <= parent < n_nodes:
+                raise TreeError("a node's parent is not a phrase of the tree", node)
+            sisters = children[parent]
+            sisters.append(node)
+            if len(sisters) > 1:
+                break
+            if parent != n_words and not nodes[parent].label:
+                raise TreeError("a phrase has no label", parent)
+            node = parent
+    return children
