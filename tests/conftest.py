@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def test_data():
-    """The folder with `treebanks`, `cases`, `reference` and `text`, which are not in the project."""
+    """The folder, outside the project, with `treebanks`, `cases`, `reference` and `text`."""
     if not os.environ.get(DATA_VARIABLE):
         pytest.skip(f"needs real treebanks: set {DATA_VARIABLE} (see docs/development.md)")
     return Path(os.environ[DATA_VARIABLE]).resolve()
