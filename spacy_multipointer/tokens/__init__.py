@@ -1,0 +1,1 @@
+"""Trees on a Doc: their storage, the views of them and the extensions."""

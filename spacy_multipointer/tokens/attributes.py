@@ -1,0 +1,83 @@
+"""Writing spaCy's own token attributes from arrays over a batch's words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import DEP, HEAD, SENT_START
+
+from .words import Words
+
+__all__ = ["write_attribute", "write_heads"]
+
+# What spaCy's own parser calls an arc that it knows nothing about.
+UNSPECIFIED = "dep"
+
+
+def write_attribute(
+    words: Words,
+    attribute: int,
+    labels: Sequence[str],
+    guesses: NDArray[np.int64],
+    *,
+    space_label: str,
+    overwrite: bool,
+) -> None:
+    """Give each word `labels[guess]`, in the Docs where no token has the attribute yet."""
+    values = _label_values(words, labels, guesses, space_label)
+    for doc, rows in words.doc_slices():
+        if len(doc) and (overwrite or not doc.has_annotation(attribute)):
+            doc.from_array([attribute], values[rows])
+
+
+def write_heads(
+    words: Words,
+    heads: NDArray[np.int64],
+    labels: Sequence[str],
+    guesses: NDArray[np.int64],
+    *,
+    overwrite: bool,
+) -> None:
+    """Set heads and labels, in the Docs that have none yet, and keep the sentence boundaries.
+
+    `heads` count from 0 in each sentence, which has one root, -1. White space attaches to the word
+    before it in its sentence, or else to the word after it.
+    """
+    n_rows = int(words.doc_rows[-1])
+    rows = np.arange(n_rows)
+    is_start = words.token_starts == 1
+    is_word = np.zeros(n_rows, bool)
+    is_word[words.rows] = True
+    sentence_numbers = np.cumsum(is_start) - 1
+    # The anchor of leading white space is the first word, or the first token if there is no word.
+    anchors = np.flatnonzero(is_start)
+    first_words = words.rows[words.bounds[:-1]]
+    anchors[sentence_numbers[first_words]] = first_words
+    targets = np.maximum(np.maximum.accumulate(rows * is_word), anchors[sentence_numbers])
+    targets[words.rows] = np.where(heads < 0, words.rows, words.rows[words.sentence_firsts + heads])
+
+    table = np.empty((n_rows, 2), np.uint64)
+    table[:, 0] = (targets - rows).view(np.uint64)
+    table[:, 1] = _label_values(words, labels, guesses, UNSPECIFIED)
+    starts = np.where(is_start, 1, -1).view(np.uint64)
+    for doc, doc_rows in words.doc_slices():
+        if len(doc) and (overwrite or not doc.has_annotation(DEP)):
+            table[doc_rows, 1][table[doc_rows, 0] == 0] = doc.vocab.strings.add("ROOT")
+            doc.from_array([HEAD, DEP], table[doc_rows])
+            # spaCy derives boundaries from subtree edges, which crossing arcs can mislead.
+            doc.from_array([SENT_START], starts[doc_rows])
+
+
+def _label_values(
+    words: Words, labels: Sequence[str], guesses: NDArray[np.int64], space_label: str
+) -> NDArray[np.uint64]:
+    """Each row's label as a string id that its Doc's vocabulary knows."""
+    ids = np.zeros(len(labels), np.uint64)
+    used = np.unique(guesses).tolist()
+    space_id = 0
+    for strings in {id(doc.vocab): doc.vocab.strings for doc in words.docs}.values():
+        ids[used] = np.array([strings.add(labels[index]) for index in used], np.uint64)
+        space_id = strings.add(space_label)
+    values = np.full(words.doc_rows[-1], space_id, np.uint64)
+    values[words.rows] = ids[guesses]
+    return values
