@@ -1,0 +1,46 @@
+"""What every search does with its input first."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+__all__ = ["Floats", "Ints", "Lengths", "bounded", "checked_lengths"]
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Lengths = Ints | Sequence[int]
+
+# Beyond any log-probability, yet small enough that a float64 sum keeps the other terms' digits.
+_LIMIT = np.float32(1e9)
+_NEVER = np.float32(-np.inf)
+
+
+def checked_lengths(scores: Floats, lengths: Lengths, extra_rows: int, extra_columns: int) -> Ints:
+    """The lengths as an array, if they fit scores `(batch, n + extra_rows, n + extra_columns)`."""
+    sizes = np.asarray(lengths, dtype=np.intp)
+    n = scores.shape[1] - extra_rows if scores.ndim == 3 else -1
+    if sizes.ndim != 1 or scores.shape != (len(sizes), n + extra_rows, n + extra_columns):
+        rows, columns = (f"n + {extra}" if extra else "n" for extra in (extra_rows, extra_columns))
+        raise ValueError(
+            f"expected scores of shape (batch, {rows}, {columns}) and lengths of shape (batch,), "
+            f"but got {scores.shape} and {sizes.shape}"
+        )
+    listed = sizes.tolist()
+    if listed and (min(listed) < 1 or max(listed) > n):
+        raise ValueError(f"lengths must be from 1 to {n}, but got {min(listed)} to {max(listed)}")
+    return sizes
+
+
+def bounded(scores: Floats, widths: Ints | None = None) -> Floats:
+    """A finite copy of `(batch, rows, columns)` scores, in which NaN is as bad as minus infinity.
+
+    That leaves minus infinity to mean "not allowed", as it does for the columns from a
+    sentence's width on.
+    """
+    finite = np.fmax(scores, -_LIMIT, order="C")
+    if widths is None:
+        return np.minimum(finite, _LIMIT, out=finite)
+    ceilings = np.where(np.arange(scores.shape[2]) < widths[:, None, None], _LIMIT, _NEVER)
+    return np.minimum(finite, ceilings, out=finite)

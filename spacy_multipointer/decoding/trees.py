@@ -1,0 +1,125 @@
+"""Dependency trees from pointer scores."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..trees import NO_HEAD
+from .arborescence import best_arborescence
+from .arrays import Floats, Ints, Lengths, bounded, checked_lengths
+from .beam import beam_search, check_beam_size
+from .eisner import best_projective_trees
+from .partial_trees import PartialTrees
+
+__all__ = ["BeamDecoder", "ExactDecoder", "GreedyDecoder", "TreeDecoder"]
+
+
+class TreeDecoder(Protocol):
+    """A search for each sentence's tree, whose result does not depend on the rest of the batch."""
+
+    @property
+    def projective(self) -> bool:
+        """Whether arcs never cross."""
+        ...
+
+    def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
+        """Find trees, whatever the scores are, and leave the scores as they are.
+
+        scores: `(batch, n, n + 1)` log-probabilities `[sentence, dependent, head]`. Column 0 is
+            the root and column `j + 1` is word `j`. Padding and self-arcs are ignored.
+        lengths: `(batch,)`, each at least 1.
+        RETURNS: `(batch, n)` heads from 0, with -1 for a root and for padding.
+        """
+        ...
+
+
+@dataclass(frozen=True)
+class GreedyDecoder:
+    """From left to right, each word takes the best head that still allows a tree."""
+
+    projective: bool = False
+    single_root: bool = True
+
+    def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
+        return BeamDecoder(1, self.projective, self.single_root)(scores, lengths)
+
+
+@dataclass(frozen=True)
+class BeamDecoder:
+    """From left to right, keeping the best few partial trees."""
+
+    beam_size: int = 10
+    projective: bool = False
+    single_root: bool = True
+
+    def __post_init__(self) -> None:
+        check_beam_size(self.beam_size)
+
+    def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
+        arcs, sizes = _allowed_arcs(scores, lengths)
+        batch, n, _ = arcs.shape
+        trees = PartialTrees(batch, n, projective=self.projective, single_root=self.single_root)
+        return np.maximum(beam_search(arcs, sizes, trees, self.beam_size) - 1, NO_HEAD)
+
+
+@dataclass(frozen=True)
+class ExactDecoder:
+    """The tree with the highest sum of scores.
+
+    With a trained model the words' best heads mostly form one already, so only the other
+    sentences are searched.
+    """
+
+    projective: bool = False
+    single_root: bool = True
+
+    def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
+        arcs, sizes = _allowed_arcs(scores, lengths)
+        columns = arcs.argmax(axis=2)
+        columns[np.arange(arcs.shape[1]) >= sizes[:, None]] = 0
+        faulty = _has_cycle(columns)
+        if self.single_root:
+            faulty |= (columns != 0).sum(axis=1) != sizes - 1
+        if self.projective:
+            faulty |= _has_crossing(columns)
+            if faulty.any():
+                columns[faulty] = best_projective_trees(
+                    arcs[faulty], sizes[faulty], single_root=self.single_root
+                )
+        else:
+            for sentence in faulty.nonzero()[0].tolist():
+                size = sizes.item(sentence)
+                columns[sentence, :size] = best_arborescence(
+                    arcs[sentence, :size, : size + 1], single_root=self.single_root
+                )
+        return columns - 1
+
+
+def _allowed_arcs(scores: Floats, lengths: Lengths) -> tuple[Floats, Ints]:
+    """The scores, finite but for self-arcs and heads in the padding; and the lengths."""
+    sizes = checked_lengths(scores, lengths, 0, 1)
+    batch, n, _ = scores.shape
+    arcs = bounded(scores, sizes + 1)
+    arcs.reshape(batch, n * (n + 1))[:, 1 :: n + 2] = -np.inf
+    return arcs, sizes
+
+
+def _has_cycle(columns: Ints) -> NDArray[np.bool_]:
+    """Pointer jumping: each round doubles how far up every word looks, until all see the root."""
+    batch, n = columns.shape
+    ancestors = np.zeros(batch * n + 1, dtype=np.intp)
+    offsets = n * np.arange(batch)[:, None]
+    np.add(columns, offsets, out=ancestors[1:].reshape(batch, n), where=columns != 0)
+    for _ in range((n - 1).bit_length()):
+        ancestors = ancestors[ancestors]
+    return ancestors[1:].reshape(batch, n).any(axis=1)
+
+
+def _has_crossing(columns: Ints) -> NDArray[np.bool_]:
+    """Padding hangs from the root and lies past every word, so it crosses nothing."""
+    words = np.arange(1, columns.shape[1] + 1)
+    starts, ends = np.minimum(columns, words)[:, None], np.maximum(columns, words)[:, None]
+    other_starts, other_ends = starts.swapaxes(1, 2), ends.swapaxes(1, 2)
+    return ((starts < other_starts) & (other_starts < ends) & (ends < other_ends)).any(axis=(1, 2))
