@@ -7,10 +7,10 @@ import pytest
 from spacy_multipointer.decoding import BeamDecoder, ExactDecoder, GreedyDecoder
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.trees import NO_HEAD, DependencyTree, find_cycle
+from tests.decoding.odd_scores import ODD_VALUES, spoil
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-ODD_VALUES = np.array([np.nan, np.inf, -np.inf, 3e38, -3e38, 0], dtype=np.float32)
 every_decoder = pytest.mark.parametrize("kind", [GreedyDecoder, BeamDecoder, ExactDecoder])
 
 
@@ -51,9 +51,7 @@ def random_batch(rng, batch, n, *, ties=False):
         scores = scores.round()
     words, heads = np.arange(n)[:, None], np.arange(NO_HEAD, n)
     ignored = (words == heads) | (np.maximum(words, heads) >= lengths[:, None, None])
-    scores[ignored] = rng.choice(ODD_VALUES, ignored.sum())
-    scores.flags.writeable = False
-    return scores, lengths
+    return spoil(rng, scores, ignored), lengths
 
 
 def assert_trees(heads, lengths, rules):
@@ -105,9 +103,7 @@ def test_a_beam_keeps_the_best_beginnings_of_trees(rng, rules, beam_size):
 @pytest.mark.parametrize("share", [0, 0.2, 1])
 def test_any_scores_give_trees_that_do_not_depend_on_the_batch(rng, rules, kind, share):
     scores, lengths = random_batch(rng, 30, 14, ties=True)
-    scores = np.where(
-        rng.random(scores.shape) < share, rng.choice(ODD_VALUES, scores.shape), scores
-    )
+    scores = spoil(rng, scores, rng.random(scores.shape) < share)
     decoder = kind(**rules)
     heads = decoder(scores, lengths)
     assert_trees(heads, lengths, rules)

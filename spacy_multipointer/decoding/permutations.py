@@ -1,0 +1,93 @@
+"""Permutations from pointer scores: each word gets a position of its own."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Floats, Ints, Lengths, bounded, checked_lengths
+from .beam import beam_search, check_beam_size
+
+__all__ = [
+    "BeamPermutationDecoder",
+    "ExactPermutationDecoder",
+    "GreedyPermutationDecoder",
+    "PermutationDecoder",
+]
+
+
+class PermutationDecoder(Protocol):
+    """A search for each sentence's order, whose result does not depend on the rest of the batch."""
+
+    def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
+        """Find permutations, whatever the scores are, and leave the scores as they are.
+
+        scores: `(batch, n, n)` log-probabilities `[sentence, word, position]`. Padding is ignored.
+        lengths: `(batch,)`, each at least 1.
+        RETURNS: `(batch, n)` positions from 0, with -1 for padding.
+        """
+        ...
+
+
+@dataclass(frozen=True)
+class GreedyPermutationDecoder:
+    """From left to right, each word takes the best position that is still free."""
+
+    def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
+        return BeamPermutationDecoder(1)(scores, lengths)
+
+
+@dataclass(frozen=True)
+class BeamPermutationDecoder:
+    """From left to right, keeping the best few partial permutations."""
+
+    beam_size: int = 10
+
+    def __post_init__(self) -> None:
+        check_beam_size(self.beam_size)
+
+    def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
+        sizes = checked_lengths(scores, lengths, 0, 0)
+        taken = _TakenPositions(*scores.shape[:2])
+        return beam_search(bounded(scores, sizes), sizes, taken, self.beam_size)
+
+
+@dataclass(frozen=True)
+class ExactPermutationDecoder:
+    """The permutation with the highest sum of scores, by linear assignment where words compete."""
+
+    def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
+        sizes = checked_lengths(scores, lengths, 0, 0)
+        if not len(sizes):
+            return np.empty(scores.shape[:2], dtype=np.intp)
+        finite = bounded(scores, sizes)
+        words = np.arange(scores.shape[1])
+        is_word = words < sizes[:, None]
+        positions = np.where(is_word, finite.argmax(axis=2), words)
+        contested = (np.sort(positions, axis=1) != words).any(axis=1)
+        for sentence in contested.nonzero()[0].tolist():
+            size = sizes.item(sentence)
+            positions[sentence, :size] = _best_assignment(finite[sentence, :size, :size])
+        return np.where(is_word, positions, -1)
+
+
+class _TakenPositions:
+    """A constraint for `beam_search`."""
+
+    def __init__(self, batch: int, n: int) -> None:
+        self.taken: NDArray[np.bool_] = np.zeros((batch, n), dtype=bool)
+
+    def forbidden(self, word: int) -> NDArray[np.bool_]:
+        return self.taken
+
+    def advance(self, word: int, survivors: Ints, choices: Ints) -> None:
+        self.taken = self.taken[survivors]
+        self.taken[np.arange(len(choices)), choices] = True
+
+
+def _best_assignment(scores: Floats) -> Ints:
+    # SciPy's optimizers are slow to import, and only the reorderer needs them.
+    from scipy.optimize import linear_sum_assignment
+
+    return linear_sum_assignment(scores, maximize=True)[1]
