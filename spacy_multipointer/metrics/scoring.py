@@ -1,0 +1,74 @@
+"""Scores for two series of sentences over the same text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..trees import Sentence
+from .alignment import Block, pair_up
+from .attachments import count_attachments
+from .brackets import count_brackets, judge_brackets
+from .conventions import PROPER, Convention
+from .counts import Counts, Scores, compare
+
+__all__ = ["judge_phrases", "score", "score_each"]
+
+
+def score(
+    gold: Iterable[Sentence],
+    predicted: Iterable[Sentence],
+    convention: Convention = PROPER,
+    *,
+    align: bool = True,
+) -> Scores:
+    """All counts, summed. With `align`, words and sentences are matched by their characters.
+
+    White space plays no part. Any other difference in the text is an error, and without `align`
+    so is a difference in words or sentences.
+    """
+    each = score_each(gold, predicted, convention, align=align)
+    return Scores.total(scores for _, scores in each)
+
+
+def score_each(
+    gold: Iterable[Sentence],
+    predicted: Iterable[Sentence],
+    convention: Convention = PROPER,
+    *,
+    align: bool = True,
+) -> Iterator[tuple[Sentence, Scores]]:
+    """Each gold sentence that has words, with the counts for what is predicted to start in it."""
+    for block in pair_up(gold, predicted, align=align, equal_words=convention.equal_words):
+        layers = _count_bounds(block), count_brackets(block, convention), count_attachments(block)
+        for (sentence, _), bounds, brackets, arcs in zip(block.gold, *layers, strict=True):
+            yield sentence, Scores(**(brackets | bounds | arcs))
+
+
+def judge_phrases(
+    gold: Iterable[Sentence], predicted: Sequence[Sentence], convention: Convention = PROPER
+) -> list[list[bool | None]]:
+    """For each predicted sentence, whether each of `tree.phrases` is a gold bracket.
+
+    A phrase that the convention ignores has `None`. Sentences are aligned by characters.
+    """
+    blocks = pair_up(gold, predicted, align=True, equal_words=convention.equal_words)
+    judged = iter([found for block in blocks for found in judge_brackets(block, convention)])
+    return [
+        next(judged)
+        if any(not word.is_empty for word in sentence.words)
+        else [None] * len(sentence.tree.phrases if sentence.tree else ())
+        for sentence in predicted
+    ]
+
+
+def _count_bounds(block: Block) -> Iterator[dict[str, Counts]]:
+    if block.same_words:
+        n_words = block.gold[0].cuts[-1]
+        yield {"sentences": Counts(1, 1, 1), "words": Counts(n_words, n_words, n_words)}
+        return
+    sentences = [(cuts[0], cuts[-1]) for _, cuts in block.predicted]
+    words = [span for placed in block.predicted for span in placed.spans if span[0] < span[1]]
+    shares = (block.share_out(spans, lambda span: span[0]) for spans in (sentences, words))
+    for placed, sentence_share, word_share in zip(block.gold, *shares, strict=True):
+        yield {
+            "sentences": compare([(placed.cuts[0], placed.cuts[-1])], sentence_share),
+            "words": compare([span for span in placed.spans if span[0] < span[1]], word_share),
+        }
