@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ..trees import NO_HEAD
+from ..trees import NO_HEAD, find_cycle
 from .arborescence import best_arborescence
 from .arrays import Floats, Ints, Lengths, bounded, checked_lengths
 from .beam import beam_search, check_beam_size
@@ -78,6 +78,8 @@ class ExactDecoder:
     def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
         arcs, sizes = _allowed_arcs(scores, lengths)
         columns = arcs.argmax(axis=2)
+        if len(sizes) == 1 and not self.projective:
+            return self._decode_alone(arcs[0], columns - 1, sizes.item())
         columns[np.arange(arcs.shape[1]) >= sizes[:, None]] = 0
         faulty = _has_cycle(columns)
         if self.single_root:
@@ -96,12 +98,24 @@ class ExactDecoder:
                 )
         return columns - 1
 
+    def _decode_alone(self, arcs: Floats, heads: Ints, size: int) -> Ints:
+        """The same steps for one sentence, where a list is checked sooner than an array."""
+        heads[0, size:] = NO_HEAD
+        best = heads[0, :size].tolist()
+        if (self.single_root and best.count(NO_HEAD) != 1) or find_cycle(best):
+            heads[0, :size] = best_arborescence(
+                arcs[:size, : size + 1], single_root=self.single_root
+            )
+            heads[0, :size] -= 1
+        return heads
+
 
 def _allowed_arcs(scores: Floats, lengths: Lengths) -> tuple[Floats, Ints]:
     """The scores, finite but for self-arcs and heads in the padding; and the lengths."""
     sizes = checked_lengths(scores, lengths, 0, 1)
     batch, n, _ = scores.shape
-    arcs = bounded(scores, sizes + 1)
+    is_padded = batch != 1 or sizes.item() != n
+    arcs = bounded(scores, sizes + 1 if is_padded else None)
     arcs.reshape(batch, n * (n + 1))[:, 1 :: n + 2] = -np.inf
     return arcs, sizes
 
