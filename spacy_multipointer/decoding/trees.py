@@ -128,7 +128,7 @@ def _has_cycle(columns: Ints) -> NDArray[np.bool_]:
     np.add(columns, offsets, out=ancestors[1:].reshape(batch, n), where=columns != 0)
     for _ in range((n - 1).bit_length()):
         ancestors = ancestors[ancestors]
-    return ancestors[1:].reshape(batch, n).any(axis=1)
+    return np.logical_or.reduce(ancestors[1:].reshape(batch, n), axis=1)
 
 
 def _has_crossing(columns: Ints) -> NDArray[np.bool_]:
@@ -136,4 +136,5 @@ def _has_crossing(columns: Ints) -> NDArray[np.bool_]:
     words = np.arange(1, columns.shape[1] + 1)
     starts, ends = np.minimum(columns, words)[:, None], np.maximum(columns, words)[:, None]
     other_starts, other_ends = starts.swapaxes(1, 2), ends.swapaxes(1, 2)
-    return ((starts < other_starts) & (other_starts < ends) & (ends < other_ends)).any(axis=(1, 2))
+    crossings = (starts < other_starts) & (other_starts < ends) & (ends < other_ends)
+    return np.logical_or.reduce(crossings, axis=(1, 2))
