@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise, zip_longest
-from os.path import commonprefix
 from typing import NamedTuple, TypeVar
 
 from ..errors import MultipointerError
@@ -134,7 +133,8 @@ def _by_characters(golds: _Side, predictions: _Side, equal_words: Mapping[str, s
     while gold.text != predicted.text:
         short, long = sorted(runs, key=lambda run: len(run.text))
         if not long.text.startswith(short.text) or (sentence := short.side.next()) is None:
-            at = len(commonprefix([gold.text, predicted.text]))
+            pairs = enumerate(zip_longest(gold.text, predicted.text))
+            at = next(offset for offset, (one, other) in pairs if one != other)
             left, right = (run.text[max(at - _CONTEXT, 0) : at + _CONTEXT] for run in runs)
             raise MultipointerError(
                 f"the texts differ, so they cannot be aligned: gold {golds.place()} has {left!r} "

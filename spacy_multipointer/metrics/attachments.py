@@ -48,13 +48,17 @@ def _count(gold: Sequence[_Arc], predicted: Sequence[_Arc]) -> dict[str, Counts]
         "las_no_subtypes": compare(*main),
         "uas_no_punct": compare(*([arc[:2] for arc in side] for side in kept)),
         "las_no_punct": compare(*([arc[:3] for arc in side] for side in kept)),
-        "upos": compare(*([(arc.dependent, arc.word.pos) for arc in side] for side in sides))
-        if any(arc.word.pos for arc in gold)
-        else Counts(),
-        "xpos": compare(*([(arc.dependent, arc.word.tag) for arc in side] for side in sides))
-        if any(arc.word.tag for arc in gold)
-        else Counts(),
+        "upos": _count_tags(sides, "pos"),
+        "xpos": _count_tags(sides, "tag"),
     }
+
+
+def _count_tags(sides: Sequence[Sequence[_Arc]], field: str) -> Counts:
+    gold, predicted = (
+        [(arc.dependent, tag) for arc in side if (tag := getattr(arc.word, field))]
+        for side in sides
+    )
+    return compare(gold, predicted) if gold else Counts()
 
 
 def _arcs(placed: Placed) -> list[_Arc]:
