@@ -1,0 +1,96 @@
+"""`multipointer convert`"""
+
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from ..formats import format_for_suffix
+from ..treebanks import write_treebank
+from ..trees import Sentence
+from .options import Encoding, FromFormat, Inputs, Output, SkipErrors, ToFormat, read_inputs
+
+__all__ = ["run"]
+
+
+class Empty(StrEnum):
+    keep = "keep"
+    drop = "drop"
+    resolve = "resolve"
+
+
+class Punctuation(StrEnum):
+    keep = "keep"
+    attach = "attach"
+    root = "root"
+
+
+class Functions(StrEnum):
+    keep = "keep"
+    drop = "drop"
+
+
+_EMPTY_HELP = "Empty elements: `resolve` turns traces into crossing branches, then drops them."
+_PUNCTUATION_HELP = "`attach` moves punctuation into the phrases around it, `root` out of them."
+_FUNCTIONS_HELP = (
+    "Default: keep them, but add no lower-case ones (Alpino's) to the labels of bracket formats."
+)
+
+
+def run(
+    inputs: Inputs = None,
+    output: Output = None,
+    from_format: FromFormat = None,
+    to_format: ToFormat = None,
+    empty: Annotated[Empty, typer.Option(help=_EMPTY_HELP)] = Empty.keep,
+    punctuation: Annotated[Punctuation, typer.Option(help=_PUNCTUATION_HELP)] = Punctuation.keep,
+    functions: Annotated[Functions | None, typer.Option(help=_FUNCTIONS_HELP)] = None,
+    encoding: Encoding = None,
+    skip_errors: SkipErrors = False,
+) -> None:
+    """Convert treebanks from one format to another."""
+    with read_inputs(
+        inputs, format=from_format, encoding=encoding, skip_errors=skip_errors
+    ) as reader:
+        sentences: Iterable[Sentence] = reader
+        for transform in _transforms(empty, punctuation, functions):
+            sentences = map(transform, sentences)
+        may_cross = empty is Empty.resolve or punctuation is Punctuation.root
+        write_treebank(
+            sentences,
+            output,
+            format=to_format or _default_format(output, reader.format, may_cross),
+            all_functions=functions is Functions.keep
+            or reader.format in ("bracket", "discbracket"),
+        )
+
+
+def _default_format(output: str | None, read: str | None, may_cross: bool) -> str | None:
+    """What the suffix shows, or else the input's own format where that will do."""
+    shown = format_for_suffix(output or "")
+    if shown == "tiger" and read == "alpino" and ".xml" in str(output).lower():
+        return "alpino"
+    if shown is not None:
+        return shown
+    if read == "spacy":
+        return "jsonl"
+    return "discbracket" if read == "bracket" and may_cross else read
+
+
+def _transforms(
+    empty: Empty, punctuation: Punctuation, functions: Functions | None
+) -> list[Callable[[Sentence], Sentence]]:
+    from ..transforms.empties import drop_empty
+    from ..transforms.functions import drop_functions
+    from ..transforms.punctuation import attach_punctuation, move_punctuation_to_root
+    from ..transforms.traces import resolve_traces
+
+    steps = [
+        (empty is Empty.resolve, resolve_traces),
+        (empty is Empty.drop, drop_empty),
+        (punctuation is Punctuation.attach, attach_punctuation),
+        (punctuation is Punctuation.root, move_punctuation_to_root),
+        (functions is Functions.drop, drop_functions),
+    ]
+    return [transform for is_asked, transform in steps if is_asked]

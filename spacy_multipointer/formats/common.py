@@ -1,0 +1,96 @@
+"""What the readers and writers of several formats have in common."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from ..errors import InputError, MultipointerError
+from ..trees import Node, SecondaryEdge, Sentence, Tree, TreeError
+
+__all__ = [
+    "CHARACTER_ESCAPE",
+    "EMPTY_TAG",
+    "ROOT_LABELS",
+    "attempt",
+    "build_tree",
+    "escape_character",
+    "one_line",
+    "phrases_bottom_up",
+    "quote",
+    "require_tree",
+    "unescape_characters",
+    "value_or_none",
+]
+
+_T = TypeVar("_T")
+
+EMPTY_TAG = "-NONE-"
+ROOT_LABELS = frozenset({"", "ROOT", "TOP", "VROOT", "root", "top", "vroot"})
+CHARACTER_ESCAPE = "#x[0-9A-F]{2,4}#"
+"""How a character is written where the format has no way of its own: `#x20#` is a space."""
+
+_CHARACTER_ESCAPE = re.compile(CHARACTER_ESCAPE)
+_LINE_BREAKS = re.compile(r"[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+
+
+def escape_character(match: re.Match[str]) -> str:
+    return f"#x{ord(match[0]):02X}#"
+
+
+def unescape_characters(text: str) -> str:
+    return _CHARACTER_ESCAPE.sub(_character, text) if "#x" in text else text
+
+
+def _character(match: re.Match[str]) -> str:
+    code = int(match[0][2:-1], 16)
+    return match[0] if 0xD800 <= code <= 0xDFFF else chr(code)
+
+
+def one_line(text: str) -> str:
+    """The text with a space for its tabs and line breaks."""
+    return _LINE_BREAKS.sub(" ", text)
+
+
+def value_or_none(value: str | None) -> str | None:
+    return None if value in ("", "--", "_") else value
+
+
+def quote(text: str) -> str:
+    """A piece of the input, short enough for a message."""
+    return repr(text if len(text) <= 40 else text[:40] + "...")
+
+
+def attempt(parse: Callable[..., _T], *arguments: object) -> _T | InputError:
+    try:
+        return parse(*arguments)
+    except InputError as error:
+        return error
+
+
+def build_tree(
+    nodes: Sequence[Node], n_words: int, edges: Iterable[SecondaryEdge], lines: Sequence[int]
+) -> Tree:
+    """`Tree.build`, with faults placed by the line of each node."""
+    try:
+        return Tree.build(nodes, n_words, edges)
+    except TreeError as error:
+        node = n_words if error.node is None else error.node
+        raise InputError(str(error), line=lines[node]) from None
+
+
+def require_tree(sentence: Sentence) -> Tree:
+    if sentence.tree is None:
+        raise MultipointerError(
+            f"the sentence {quote(sentence.text)} has no constituent tree, which this format "
+            "needs: write conllu or jsonl instead"
+        )
+    return sentence.tree
+
+
+def phrases_bottom_up(tree: Tree) -> list[int]:
+    """The phrases from left to right, each after those below it."""
+    ordered, pending = [], [tree.root]
+    while pending:
+        ordered.append(phrase := pending.pop())
+        pending += [child for child in tree.children[phrase] if child > tree.root]
+    return ordered[:0:-1]

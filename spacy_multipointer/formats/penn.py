@@ -1,0 +1,86 @@
+"""How bracket formats spell labels and words: `NP-SBJ-1`, `-LRB-`, `#LRB#`."""
+
+import re
+from functools import lru_cache
+
+from .common import CHARACTER_ESCAPE, escape_character, unescape_characters, value_or_none
+
+__all__ = ["escape_word", "has_features", "join_label", "split_label", "split_tag", "unescape_word"]
+
+Label = tuple[str, str | None, str | None]
+"""A category, its function and its co-index."""
+
+_UNESCAPED = {
+    "-LRB-": "(",
+    "-RRB-": ")",
+    "-LCB-": "{",
+    "-RCB-": "}",
+    "-LSB-": "[",
+    "-RSB-": "]",
+    "#LRB#": "(",
+    "#RRB#": ")",
+    "\\/": "/",
+}
+_ESCAPE = re.compile("|".join([*map(re.escape, _UNESCAPED), CHARACTER_ESCAPE]))
+# What would be read as an escape, also if its last character were the first of a real one.
+_LOOKALIKE = r"-(?=[LR][RCS]B[-()])|#(?=(?:[LR]RB|x[0-9A-F]{2,4})[-#()\s\\])|\\(?=/)"
+_SPECIAL = re.compile(rf"{_LOOKALIKE}|\s")
+# CRAFT has no-break and thin spaces in its words, which can stay as they are.
+_SPECIAL_IN_PENN = re.compile(rf"{_LOOKALIKE}|[^\S\xa0\u2000-\u200a\u202f]")
+_SPECIAL_IN_LABEL = re.compile(r"[\s()]|#(?=x[0-9A-F]{2,4}[#()\s])")
+
+_LABEL = re.compile(r"(-[^-]+-|[^-=]+)((?:-[^-=]+|=[0-9]+)*)")
+_COINDEX = re.compile(r"[-=][0-9]+(?=[-=]|$)")
+# The STTS tag for brackets and quotes, as disco-dop, treetools and others spell it.
+_STTS_BRACKET = re.compile(r"^\$(?:\[|LRB|-LRB-|\*LRB\*|#LRB#)(?=-|$)")
+_FEATURES = re.compile(r"[|\[]|#x28#")
+
+
+def unescape_word(text: str) -> str:
+    return _ESCAPE.sub(
+        lambda match: _UNESCAPED.get(match[0]) or unescape_characters(match[0]), text
+    )
+
+
+@lru_cache(maxsize=16384)
+def escape_word(text: str, *, penn: bool) -> str:
+    """With `penn`, a parenthesis is `-LRB-`; without, disco-dop's `#LRB#`."""
+    if penn:
+        text = _SPECIAL_IN_PENN.sub(escape_character, text)
+        return text.replace("(", "-LRB-").replace(")", "-RRB-")
+    return _SPECIAL.sub(escape_character, text).replace("(", "#LRB#").replace(")", "#RRB#")
+
+
+@lru_cache(maxsize=4096)
+def split_label(text: str) -> Label:
+    """`PP-LOC-PRD=2` is `PP`, `LOC-PRD` and `=2`."""
+    # treetools joins even an absent function to its label.
+    match = _LABEL.fullmatch(text.removesuffix("---") or text)
+    if match is None:
+        return unescape_characters(text), None, None
+    function = unescape_characters(_COINDEX.sub("", match[2])[1:])
+    coindex = "".join(_COINDEX.findall(match[2]))
+    return unescape_characters(match[1]), function or None, coindex or None
+
+
+@lru_cache(maxsize=4096)
+def split_tag(text: str) -> tuple[str | None, str | None, str | None]:
+    """Like `split_label`, but a hyphen among features (`WW|pv|met-t`) starts no function."""
+    text = _STTS_BRACKET.sub("$(", text)
+    if text.startswith("---"):
+        return None, *split_label("_" + text[2:])[1:]
+    if _FEATURES.search(text):
+        return unescape_characters(text), None, None
+    tag, function, coindex = split_label(text)
+    return value_or_none(tag), function, coindex
+
+
+@lru_cache(maxsize=4096)
+def join_label(label: str, function: str | None, coindex: str | None) -> str:
+    text = ("$[" if label == "$(" else label) + (f"-{function}" if function else "")
+    return _SPECIAL_IN_LABEL.sub(escape_character, text + (coindex or ""))
+
+
+def has_features(tag: str) -> bool:
+    """Whether a function that is joined to this tag could not be told from it."""
+    return tag != "$(" and any(mark in tag for mark in "|[(")

@@ -1,0 +1,15 @@
+"""Treebanks in files, folders and archives: read as streams of sentences, and written safely."""
+
+from .inputs import InputFile, open_inputs
+from .output import open_output
+from .reading import TreebankReader, read_treebank
+from .writing import write_treebank
+
+__all__ = [
+    "InputFile",
+    "TreebankReader",
+    "open_inputs",
+    "open_output",
+    "read_treebank",
+    "write_treebank",
+]

@@ -1,0 +1,86 @@
+"""Output that never leaves half a file: it is written aside, then renamed."""
+
+import io
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+from typing import IO, TextIO
+
+from ..errors import MultipointerError
+
+__all__ = ["Destination", "is_standard_output", "open_binary_output", "open_output"]
+
+Destination = str | os.PathLike[str] | None
+
+_COMPRESSIONS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
+
+
+def is_standard_output(path: Destination) -> bool:
+    return path is None or os.fspath(path) == "-"
+
+
+@contextmanager
+def open_output(path: Destination = None) -> Iterator[TextIO]:
+    """UTF-8 text to a file, or for `None` and `-` to standard output.
+
+    The file is replaced only when the block ends without an error. A name that ends in `.gz`,
+    `.xz` or `.bz2` is compressed.
+    """
+    if is_standard_output(path) and not hasattr(sys.stdout, "buffer"):
+        # A notebook's standard output takes only text.
+        yield sys.stdout
+        return
+    with open_binary_output(path) as binary:
+        text = io.TextIOWrapper(binary, "utf-8", newline="\n", line_buffering=binary.isatty())
+        try:
+            yield text
+        except UnicodeEncodeError as error:
+            culprit = error.object[error.start : error.end]
+            raise MultipointerError(f"{culprit!r} is no character that UTF-8 can hold") from None
+        finally:
+            # This flushes, and keeps the wrapper from closing standard output.
+            text.detach()
+
+
+@contextmanager
+def open_binary_output(path: Destination) -> Iterator[IO[bytes]]:
+    if path is None or is_standard_output(path):
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    compression = _COMPRESSIONS.get(Path(path).suffix.lower())
+    with _replacing(Path(path)) as file:
+        if compression is None:
+            yield file
+        else:
+            with import_module(compression).open(file, "wb") as compressed:
+                yield compressed
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    if path.exists() and not path.is_file():
+        # A pipe or a device cannot be replaced, and a folder gives the right error.
+        with path.open("wb") as file:
+            yield file
+        return
+    target = path.resolve()
+    aside = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file = aside.open("xb")
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    try:
+        with file:
+            with suppress(OSError):
+                aside.chmod(stat.S_IMODE(target.stat().st_mode))
+            yield file
+        aside.replace(target)
+    finally:
+        aside.unlink(missing_ok=True)

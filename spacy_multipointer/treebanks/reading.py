@@ -1,0 +1,101 @@
+"""Read the sentences of a treebank, in any format and any number of files."""
+
+import warnings
+from collections.abc import Iterator
+
+from ..errors import InputError, MultipointerWarning
+from ..formats import FORMATS
+from ..trees import Sentence
+from .inputs import ErrorHandler, InputFile, open_inputs
+from .streams import Source
+
+__all__ = ["TreebankReader", "read_treebank"]
+
+_PLAIN = ("text", "tokens")
+_NAMES_SHOWN = 3
+
+
+class TreebankReader(Iterator[Sentence]):
+    """An iterator over sentences that knows where they come from."""
+
+    def __init__(self, located: Iterator[tuple[InputFile, Sentence]]) -> None:
+        self._located = located
+        self._file: InputFile | None = None
+        self._ahead: Sentence | None = None
+
+    def __next__(self) -> Sentence:
+        if self._ahead is not None:
+            sentence, self._ahead = self._ahead, None
+            return sentence
+        self._file, sentence = next(self._located)
+        return sentence
+
+    @property
+    def format(self) -> str | None:
+        """The format of the latest sentence, or else the first. `None` if there is none."""
+        file = self._current_file()
+        return None if file is None else file.format
+
+    @property
+    def source(self) -> str | None:
+        """The file of the latest sentence, or else the first. `None` if there is none."""
+        file = self._current_file()
+        return None if file is None else file.name
+
+    def _current_file(self) -> InputFile | None:
+        if self._file is None:
+            self._ahead = next(self, None)
+        return self._file
+
+
+def read_treebank(
+    source: Source,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    on_error: ErrorHandler | None = None,
+) -> TreebankReader:
+    """Stream the sentences of a file, a folder or an archive, of `-`, or of several of those.
+
+    `format` and `encoding` default to what each file shows. In a folder or an archive, files that
+    hold no treebank, or none in the given `format`, are passed over with a warning. A fault raises
+    `InputError`, unless `on_error` takes it: then reading goes on with the next sentence.
+    """
+    files = open_inputs(source, format=format, encoding=encoding, on_error=on_error)
+    return TreebankReader(_locate(files, format, on_error))
+
+
+def _locate(
+    files: Iterator[InputFile], format: str | None, on_error: ErrorHandler | None
+) -> Iterator[tuple[InputFile, Sentence]]:
+    n_read, n_passed, passed = 0, 0, []
+    for file in files:
+        if file.is_blank:
+            continue
+        if file.is_member and file.shown_format != (None if format in _PLAIN else file.format):
+            n_passed += 1
+            passed += [file.name] if n_passed <= _NAMES_SHOWN else []
+        elif format is None and file.shown_format is None:
+            error = file.fault or _unknown_format(file.name)
+            if on_error is None:
+                raise error
+            on_error(error)
+        else:
+            n_read += 1
+            for sentence in file.sentences():
+                yield file, sentence
+    if n_passed:
+        names = ", ".join(passed) + (
+            f" and {n_passed - len(passed)} more" * (n_passed > len(passed))
+        )
+        wanted = f"{format} file" if format else "treebank"
+        if not n_read:
+            raise InputError(f"found no {wanted}, only {names}")
+        warnings.warn(
+            f"passed over what is no {wanted}: {names}", MultipointerWarning, stacklevel=3
+        )
+
+
+def _unknown_format(name: str) -> InputError:
+    cause = f"the content shows no treebank format: name one with --from ({', '.join(FORMATS)})"
+    return InputError(cause, name, 1)

@@ -1,0 +1,170 @@
+"""The bytes of each file in a path: through folders, archives and compression."""
+
+import io
+import os
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NamedTuple
+
+from ..errors import InputError
+
+__all__ = ["STANDARD_INPUT", "Source", "Stream", "find_streams", "natural_key"]
+
+Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+STANDARD_INPUT = "<stdin>"
+_BLOCK_SIZE = 1 << 16
+_MAX_WRAPPINGS = 5
+_COMPRESSIONS = {
+    "gzip": re.compile(rb"\x1f\x8b"),
+    "lzma": re.compile(rb"\xfd7zXZ\x00"),
+    "bz2": re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"),
+}
+
+
+class Stream(NamedTuple):
+    name: str
+    head: bytes
+    """The first bytes, which `blocks` also gives."""
+    blocks: Iterator[bytes]
+    is_member: bool
+    """Whether it was found in a folder or an archive, rather than named."""
+
+
+def natural_key(name: str) -> list[str | int]:
+    """Sorts `9.xml` before `10.xml`."""
+    parts = re.split(r"([0-9]+)", name)
+    return [int(part) if position % 2 else part for position, part in enumerate(parts)]
+
+
+def find_streams(
+    path: str | os.PathLike[str], report: Callable[[InputError], None]
+) -> Iterator[Stream]:
+    """Each stream is closed when the next is asked for."""
+    if os.fspath(path) == "-":
+        yield from _unwrap(STANDARD_INPUT, sys.stdin.buffer, report, is_member=False)
+        return
+    is_folder = os.path.isdir(path)
+    for name in _walk(Path(path)) if is_folder else [os.fspath(path)]:
+        try:
+            file = open(name, "rb")  # noqa: SIM115 (only a failure to open is caught)
+        except OSError as error:
+            fault = InputError(error.strerror or str(error), name)
+            if not is_folder:
+                raise fault from None
+            report(fault)
+            continue
+        with file:
+            yield from _unwrap(name, file, report, is_member=is_folder)
+
+
+def _walk(folder: Path) -> Iterator[str]:
+    pending, seen = [folder], set()
+    while pending:
+        path = pending.pop()
+        if not path.is_dir():
+            yield str(path)
+        elif (real := path.resolve()) not in seen:
+            seen.add(real)
+            names = sorted(filter(_is_visible, os.listdir(path)), key=natural_key, reverse=True)
+            pending += [path / name for name in names]
+
+
+def _is_visible(name: str) -> bool:
+    parts = [part for part in PurePosixPath(name).parts if part != ".."]
+    return not any(part.startswith(".") or part == "__MACOSX" for part in parts)
+
+
+def _unwrap(
+    name: str, file: Any, report: Callable[[InputError], None], *, is_member: bool, depth: int = 0
+) -> Iterator[Stream]:
+    try:
+        with _damage_as_input_error(name):
+            head = file.read(512)
+        if depth > _MAX_WRAPPINGS:
+            raise InputError(f"archives are nested past the limit of {_MAX_WRAPPINGS}", name)
+        whole = io.BufferedReader(_Rewound(head, file), _BLOCK_SIZE)
+        compression = next((key for key, magic in _COMPRESSIONS.items() if magic.match(head)), None)
+        if compression is not None:
+            with import_module(compression).open(whole) as plain:
+                yield from _unwrap(name, plain, report, is_member=is_member, depth=depth + 1)
+        elif head.startswith(b"PK\x03\x04") or head[257:263] in (b"ustar\0", b"ustar "):
+            is_zip = head.startswith(b"PK\x03\x04")
+            members = _zip_members(name, whole) if is_zip else _tar_members(name, whole)
+            for inner, member in members:
+                yield from _unwrap(
+                    f"{name}/{inner}", member, report, is_member=True, depth=depth + 1
+                )
+        else:
+            yield Stream(name, head, _blocks(name, whole), is_member)
+    except InputError as error:
+        report(error)
+
+
+def _tar_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
+    import tarfile
+
+    with _damage_as_input_error(name), tarfile.open(fileobj=file, mode="r|") as archive:
+        while (member := archive.next()) is not None:
+            if member.isfile() and _is_visible(member.name):
+                yield member.name.removeprefix("./"), archive.extractfile(member)
+            # tarfile would remember every member.
+            archive.members.clear()  # type: ignore[attr-defined]
+
+
+def _zip_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
+    import shutil
+    import tempfile
+    import zipfile
+
+    # A zip file's index is at its end, and a stream cannot go back.
+    with _damage_as_input_error(name), tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(file, copy)
+        with zipfile.ZipFile(copy) as archive:
+            for inner in sorted(archive.namelist(), key=natural_key):
+                if not inner.endswith("/") and _is_visible(inner):
+                    with archive.open(inner) as member:
+                        yield inner, member
+
+
+def _blocks(name: str, file: io.BufferedReader) -> Iterator[bytes]:
+    with _damage_as_input_error(name):
+        while block := file.read1(_BLOCK_SIZE):
+            yield block
+
+
+@contextmanager
+def _damage_as_input_error(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        # Each library has errors of its own, and importing them all would slow every start.
+        from_library = type(error).__module__ in ("_lzma", "tarfile", "zipfile")
+        if not from_library and not isinstance(
+            error, OSError | EOFError | RuntimeError | zlib.error
+        ):
+            raise
+        raise InputError(f"the file is damaged or cut short ({error})", name) from None
+
+
+class _Rewound(io.RawIOBase):
+    """A file with the bytes that were already read from it put back."""
+
+    def __init__(self, head: bytes, file: Any) -> None:
+        self._head, self._file = head, file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._head[: len(buffer)] or self._file.read1(len(buffer))
+        self._head = self._head[len(buffer) :]
+        buffer[: len(data)] = data
+        return len(data)
