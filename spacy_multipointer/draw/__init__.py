@@ -1,0 +1,26 @@
+"""Pictures of trees with crossing branches: terminal text, SVG, HTML and TikZ."""
+
+from .figure import Figure, Layer, Tags, printable
+from .render import (
+    PictureFormat,
+    format_of_path,
+    render_html,
+    render_svg,
+    render_text,
+    render_tikz,
+    write_pictures,
+)
+
+__all__ = [
+    "Figure",
+    "Layer",
+    "PictureFormat",
+    "Tags",
+    "format_of_path",
+    "printable",
+    "render_html",
+    "render_svg",
+    "render_text",
+    "render_tikz",
+    "write_pictures",
+]

@@ -1,0 +1,123 @@
+"""Lay out a dependency tree as arcs over the words.
+
+An arc leaves beside the middle of its head and comes down on the middle of its dependent. Its
+label interrupts it, at a place where no other arc passes.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from ..trees import DependencyTree
+from .figure import Column, Figure, printable
+from .picture import Line, Metrics, Picture, Text
+
+__all__ = ["lay_out_dependencies", "lay_out_words"]
+
+
+class _Arc(NamedTuple):
+    """Between two columns. An arc whose head is not drawn has its dependent as its head."""
+
+    head: int
+    dependent: int
+    label: str
+
+    @property
+    def span(self) -> slice:
+        """The spaces that it passes over: space `i` follows column `i`."""
+        return slice(min(self.head, self.dependent), max(self.head, self.dependent))
+
+    @property
+    def last_space(self) -> int:
+        return self.dependent - (self.head < self.dependent)
+
+
+def lay_out_words(figure: Figure, metrics: Metrics) -> Picture:
+    """The picture of a sentence that has no tree."""
+    columns = list(figure.columns())
+    xs, width = _centres(columns, [], metrics)
+    picture = Picture(width, 0)
+    picture.add_words(columns, xs)
+    return picture
+
+
+def lay_out_dependencies(figure: Figure, tree: DependencyTree, metrics: Metrics) -> Picture:
+    columns = list(figure.columns())
+    column_of = {column.position: number for number, column in enumerate(columns)}
+    arcs = [
+        _Arc(column_of.get(tree.heads[word], number), number, printable(tree.labels[word]))
+        for word, number in column_of.items()
+        if word is not None
+    ]
+    xs, width = _centres(columns, arcs, metrics)
+    levels = _levels(arcs, len(columns))
+    foot = max(levels.values(), default=0)
+    rows = {arc: foot - level for arc, level in levels.items()}
+    picture = Picture(width, foot + 1)
+
+    stems, departures = [], {}
+    for arc, y in rows.items():
+        x = xs[arc.dependent]
+        picture.arrows.append((x, foot))
+        stems.append(Line(x, y + 0.5 * (arc.head == arc.dependent), x, foot))
+        if arc.head != arc.dependent:
+            # Arcs that leave a head on one side share a stem: the last, which is the highest.
+            departures[_departure(arc, xs, metrics)] = y
+    stems += [Line(x, y, x, foot + 0.5) for x, y in departures.items()]
+
+    bars = []
+    for arc, y in rows.items():
+        x = xs[arc.dependent]
+        if arc.head != arc.dependent:
+            start, end = sorted((x, _departure(arc, xs, metrics)))
+            x = (start + end) // 2
+            if any(start < stem.x1 < end and stem.y1 < y for stem in stems):
+                x = (xs[arc.last_space] + xs[arc.last_space + 1]) // 2
+            size = metrics.measure(arc.label, "function") + metrics.clearance - 1
+            bars += [Line(start, y, x - size // 2, y), Line(x + (size - 1) // 2, y, end, y)]
+        picture.texts.append(Text(x, y, arc.label, "function"))
+    picture.add_crossing_lines(bars, stems, metrics.clearance)
+    picture.add_words(columns, xs)
+    return picture
+
+
+def _departure(arc: _Arc, xs: Sequence[int], metrics: Metrics) -> int:
+    return xs[arc.head] + _offset(metrics) * (1 if arc.head < arc.dependent else -1)
+
+
+def _offset(metrics: Metrics) -> int:
+    return metrics.clearance * 7 // 4
+
+
+def _centres(
+    columns: Sequence[Column], arcs: Sequence[_Arc], metrics: Metrics
+) -> tuple[list[int], int]:
+    """The middle of each column, and the width of them all."""
+    measure = metrics.measure
+    widths = [max(measure(column.text, "word"), measure(column.tag, "tag")) for column in columns]
+    for arc in arcs:
+        if arc.head == arc.dependent:
+            widths[arc.dependent] = max(widths[arc.dependent], measure(arc.label, "function"))
+    margin = 2 * (_offset(metrics) + metrics.clearance) + 1
+    steps = [
+        max((left + 1) // 2 + right // 2 + metrics.space, margin if arcs else 0)
+        for left, right in zip([0, *widths], [*widths, 0], strict=True)
+    ]
+    for arc in arcs:
+        if arc.head != arc.dependent:
+            needed = measure(arc.label, "function") + margin
+            steps[arc.last_space + 1] = max(steps[arc.last_space + 1], needed)
+    *xs, width = accumulate(steps)
+    return xs, width
+
+
+def _levels(arcs: Sequence[_Arc], n_columns: int) -> dict[_Arc, int]:
+    """Each arc's height, short arcs first. Roots stand above all others."""
+    skyline = [0] * n_columns
+    levels = {}
+    for arc in sorted(arcs, key=lambda arc: abs(arc.head - arc.dependent)):
+        if below := skyline[arc.span]:
+            levels[arc] = max(below) + 1
+            skyline[arc.span] = [levels[arc]] * len(below)
+    top = max(skyline, default=0) + 1
+    return levels | {arc: top for arc in arcs if arc.head == arc.dependent}

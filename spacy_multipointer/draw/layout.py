@@ -1,0 +1,19 @@
+"""The pictures of a figure: one for each tree that is asked for."""
+
+from .constituents import lay_out_constituents
+from .dependencies import lay_out_dependencies, lay_out_words
+from .figure import Figure, Layer
+from .picture import Metrics, Picture
+
+__all__ = ["lay_out"]
+
+
+def lay_out(figure: Figure, layer: Layer | None, metrics: Metrics) -> list[Picture]:
+    """By default the constituent tree, or else the dependencies, or else the bare words."""
+    tree, dependencies = figure.sentence.tree, figure.sentence.dependencies
+    pictures = []
+    if tree is not None and layer != "dependencies":
+        pictures.append(lay_out_constituents(figure, tree, metrics))
+    if dependencies is not None and layer != "constituents" and (layer or not pictures):
+        pictures.append(lay_out_dependencies(figure, dependencies, metrics))
+    return pictures or [lay_out_words(figure, metrics)]

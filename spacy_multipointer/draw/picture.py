@@ -1,0 +1,109 @@
+"""A laid-out tree: texts and straight lines, which every renderer only has to write down.
+
+`x` grows to the right, in the renderer's own unit. `y` grows downward and counts rows of text.
+"""
+
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from wcwidth import wcswidth
+
+from .figure import Column
+
+__all__ = ["CELLS", "FONT_SIZES", "PIXELS", "ROW", "Line", "Metrics", "Picture", "Style", "Text"]
+
+Style = Literal["word", "tag", "phrase", "function"]
+
+# In pixels.
+FONT_SIZES: dict[Style, int] = {"word": 15, "tag": 11, "phrase": 13, "function": 11}
+ROW = 16
+
+
+class Metrics(NamedTuple):
+    measure: Callable[[str, Style], int]
+    space: int
+    """The least distance between two texts."""
+    clearance: int
+    """The distance that a line keeps from one that it crosses or runs beside."""
+
+
+class Text(NamedTuple):
+    x: int
+    """The middle of the text."""
+    y: int
+    text: str
+    style: Style
+    is_highlighted: bool = False
+
+
+class Line(NamedTuple):
+    """Runs rightward or downward. Lines that touch are joined, for a crossing leaves a gap."""
+
+    x1: int
+    y1: float
+    x2: int
+    y2: float
+
+
+@dataclass
+class Picture:
+    width: int
+    height: int
+    texts: list[Text] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    arrows: list[tuple[int, int]] = field(default_factory=list)
+    """Arrowheads, which point down."""
+
+    def add_words(self, columns: Sequence[Column], xs: Sequence[int]) -> None:
+        """Add the row of tags, if there are any, and the row of words."""
+        has_tags = any(column.tag for column in columns)
+        for column, x in zip(columns, xs, strict=False):
+            if column.tag:
+                self.texts.append(Text(x, self.height, column.tag, "tag"))
+            y = self.height + has_tags
+            self.texts.append(Text(x, y, column.text, "word", column.is_highlighted))
+        self.height += has_tags + 1
+
+    def add_crossing_lines(self, bars: Iterable[Line], stems: list[Line], clearance: int) -> None:
+        """Add horizontal bars that break where they pass behind a vertical stem."""
+        stems = sorted(stems)
+        xs = [stem.x1 for stem in stems]
+        for start, y, end, _ in bars:
+            for stem in stems[bisect_right(xs, start) : bisect_left(xs, end)]:
+                if stem.y1 < y < stem.y2:
+                    if start < stem.x1 - clearance:
+                        self.lines.append(Line(start, y, stem.x1 - clearance, y))
+                    start = stem.x1 + clearance
+            if start < end:
+                self.lines.append(Line(start, y, end, y))
+        self.lines += stems
+
+
+def _cells(text: str, style: Style) -> int:
+    return len(text) if text.isascii() else max(wcswidth(text), 1)
+
+
+def _pixels(text: str, style: Style) -> int:
+    """An estimate, since the font is the reader's: a little over Helvetica and Computer Modern."""
+    return round(sum(map(_ems, unicodedata.normalize("NFD", text))) * FONT_SIZES[style]) + 1
+
+
+def _ems(character: str) -> float:
+    if unicodedata.combining(character):
+        return 0
+    if character in "ijl.,:;'!| ":
+        return 0.28
+    if character in "frtI()[]-":
+        return 0.39
+    if character in "mw%&":
+        return 0.85
+    if character in "MW@…—" or ord(character) >= 0x1100:
+        return 1.25 if ord(character) >= 0x1F000 else 1.02
+    return 0.77 if character.isupper() or character in "#+<=>" else 0.57
+
+
+CELLS = Metrics(_cells, space=1, clearance=1)
+PIXELS = Metrics(_pixels, space=10, clearance=4)
