@@ -7,6 +7,10 @@ from typing import Annotated
 import typer
 
 from ..formats import format_for_suffix
+from ..transforms.empties import drop_empty
+from ..transforms.functions import drop_functions
+from ..transforms.punctuation import attach_punctuation, move_punctuation_to_root
+from ..transforms.traces import resolve_traces
 from ..treebanks import write_treebank
 from ..trees import Sentence
 from .options import Encoding, FromFormat, Inputs, Output, SkipErrors, ToFormat, read_inputs
@@ -81,11 +85,6 @@ def _default_format(output: str | None, read: str | None, may_cross: bool) -> st
 def _transforms(
     empty: Empty, punctuation: Punctuation, functions: Functions | None
 ) -> list[Callable[[Sentence], Sentence]]:
-    from ..transforms.empties import drop_empty
-    from ..transforms.functions import drop_functions
-    from ..transforms.punctuation import attach_punctuation, move_punctuation_to_root
-    from ..transforms.traces import resolve_traces
-
     steps = [
         (empty is Empty.resolve, resolve_traces),
         (empty is Empty.drop, drop_empty),

@@ -13,7 +13,15 @@ from ..errors import InputError, MultipointerError
 from ..trees import Sentence
 from .layers import Layer
 
-__all__ = ["FORMATS", "Format", "Layer", "format_for_suffix", "get_format"]
+__all__ = [
+    "COMPRESSIONS",
+    "FORMATS",
+    "Format",
+    "Layer",
+    "format_for_suffix",
+    "get_format",
+    "uncompressed_name",
+]
 
 
 class Format(NamedTuple):
@@ -43,7 +51,9 @@ _ALL = ~Layer(0)
 FORMATS = {
     "text": Format("text", (".txt",), Layer.SPACING),
     "tokens": Format("tokens", (".tokens", ".tok"), Layer(0)),
-    "bracket": Format("bracket", (".bracket", ".brackets", ".mrg", ".ptb", ".tree", ".fid"), _BRACKETS),
+    "bracket": Format(
+        "bracket", (".bracket", ".brackets", ".mrg", ".ptb", ".tree", ".fid"), _BRACKETS
+    ),
     "discbracket": Format("discbracket", (".discbracket", ".dbr"), _BRACKETS | Layer.COMMENTS),
     "discobrackets": Format("discbracket", (".discobrackets",), _BRACKETS, "write_words_apart"),
     "export": Format("export", (".export", ".negra"), _EXPORT | Layer.LEMMAS),
@@ -55,9 +65,10 @@ FORMATS = {
     "jsonl": Format("jsonl", (".jsonl",), _ALL),
     # Not text, and in need of spaCy: `treebanks.docbin` reads and writes it.
     "spacy": Format("spacy", (".spacy",), _ALL & ~Layer.EMPTY_ELEMENTS),
-}  # fmt: skip
+}
 
-_COMPRESSED = (".gz", ".xz", ".bz2")
+COMPRESSIONS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
+"""The module for each suffix."""
 
 
 def get_format(name: str) -> Format:
@@ -66,8 +77,12 @@ def get_format(name: str) -> Format:
     return FORMATS[name]
 
 
+def uncompressed_name(name: str) -> PurePath:
+    path = PurePath(name)
+    return PurePath(path.stem if path.suffix.lower() in COMPRESSIONS else path.name)
+
+
 def format_for_suffix(name: str) -> str | None:
     """The format that a file's name shows, if any."""
-    path = PurePath(name.lower())
-    suffix = PurePath(path.stem).suffix if path.suffix in _COMPRESSED else path.suffix
+    suffix = uncompressed_name(name).suffix.lower()
     return next((key for key, format in FORMATS.items() if suffix in format.suffixes), None)

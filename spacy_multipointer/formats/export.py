@@ -1,4 +1,4 @@
-"""The NEGRA export format (Brants, 1997): a line for each word and phrase. Version 4 adds lemmas."""
+"""The NEGRA export format (Brants, 1997): a line for each node. Version 4 adds lemmas."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -46,7 +46,8 @@ class _Record:
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
     record: _Record | None = None
     comments: list[str] = []
-    version, in_table, in_header, skipping = 4, False, True, False
+    # Lines are ignored in a #BOT table, and in the rest of a sentence that has been reported.
+    version, in_header, ignoring = 4, True, False
     for number, line in enumerate(lines, start=1):
         text = line.strip(" \t\r\n")
         match = _KEYWORD.fullmatch(text) if text.startswith("#") else None
@@ -57,7 +58,7 @@ def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
             fields, _, comment = match[2].partition("%%")
             id = unescape_characters(fields.split()[0]) if fields.split() else None
             record, comments = _Record(number, id, [*comments, comment.strip()]), []
-            in_table = in_header = skipping = False
+            in_header = ignoring = False
         elif record is not None and keyword == "EOS":
             yield attempt(_parse, record, version)
             record = None
@@ -66,17 +67,16 @@ def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
                 record.lines.append((number, text))
             if len(record.lines) > MAX_PARTS:
                 yield too_long(record.line)
-                record, skipping = None, True
+                record, ignoring = None, True
         elif match and keyword != "EOS":
             version = (3 if match[2].startswith("3") else 4) if keyword == "FORMAT" else version
-            in_table, comments = keyword == "BOT", []
+            ignoring, comments = keyword == "BOT", []
         elif text.startswith("%%"):
             if not _COLUMN_NAMES.match(text) and len(comments) < MAX_PARTS:
                 comments.append(text[2:].strip())
-        elif text and not in_table and not skipping:
-            if keyword or not in_header or _split(text, 3) or _split(text, 4):
-                yield InputError(f"there is no #BOS before {quote(text)}", line=number)
-                skipping = True
+        elif text and not ignoring and (keyword or not in_header or _is_row(text)):
+            yield InputError(f"there is no #BOS before {quote(text)}", line=number)
+            ignoring = True
     if record is not None:
         cause = "the file ends before the #EOS of the sentence that starts here"
         yield InputError(cause, line=record.line)
@@ -95,6 +95,10 @@ def _split(text: str, version: int) -> tuple[list[str], str] | None:
         if len(columns) >= 6 and len(columns) % 2 == 0 and all(map(str.isdecimal, columns[5::2])):
             return columns, comment
     return None
+
+
+def _is_row(text: str) -> bool:
+    return bool(_split(text, 3) or _split(text, 4))
 
 
 def _split_rows(record: _Record, declared: int) -> tuple[list[_Row], list[str]]:

@@ -3,20 +3,21 @@
 import os
 import warnings
 from collections.abc import Callable, Iterator
-from itertools import chain
-from pathlib import PurePath
+from functools import partial
 
 from ..errors import InputError, MultipointerWarning
-from ..formats import FORMATS, format_for_suffix, get_format
+from ..formats import FORMATS, format_for_suffix, get_format, uncompressed_name
 from ..formats.detection import detect_format
 from ..trees import Sentence
 from .docbin import is_docbin, read_docbin
 from .encodings import check_encoding, decode_lines
 from .streams import STANDARD_INPUT, Source, Stream, find_streams
 
-__all__ = ["ErrorHandler", "InputFile", "open_inputs"]
+__all__ = ["PLAIN_FORMATS", "ErrorHandler", "InputFile", "open_inputs"]
 
 ErrorHandler = Callable[[InputError], None]
+
+PLAIN_FORMATS = ("text", "tokens")
 
 _HEAD_SIZE = 1 << 14
 # NEGRA and TIGER-XML files can start with long tables.
@@ -35,48 +36,40 @@ class InputFile:
     is_member: bool
     """Whether it was found in a folder or an archive, rather than named."""
     is_blank: bool
+    """Whether it holds nothing but white space."""
 
     def __init__(
-        self,
-        stream: Stream,
-        format: str | None,
-        encoding: str | None,
-        report: ErrorHandler,
-        on_guess: Callable[[str], None],
+        self, stream: Stream, lines: Iterator[str], format: str | None, report: ErrorHandler
     ) -> None:
         self.name, self.is_member = stream.name, stream.is_member
-        self._blocks, self._report = stream.blocks, report
+        self._stream, self._lines, self._report = stream, lines, report
         self._head: list[str] = []
         self._fault: InputError | None = None
-        self._lines = decode_lines(
-            stream.head, stream.blocks, encoding, lambda: on_guess(self.name)
-        )
-        if format == "spacy" or is_docbin(stream.head):
-            self.shown_format = "spacy" if is_docbin(stream.head) else None
-            self.is_blank = False
+        if is_docbin(stream.head):
+            self.shown_format, self.is_blank = "spacy", False
         else:
-            self.shown_format = (
-                None if format in ("text", "tokens") and not self.is_member else self._detect()
-            )
-            self.is_blank = not stream.head or (
-                bool(self._head) and self._fault is None and not any(map(str.strip, self._head))
-            )
+            self.shown_format = self._detect_by_content() or self._detect_by_suffix()
+            self.is_blank = self._fault is None and not any(map(str.strip, self._head))
         self.format = get_format(format).module if format else self.shown_format or "text"
 
-    def _detect(self) -> str | None:
-        found = None
+    def _detect_by_content(self) -> str | None:
         for size in (_HEAD_SIZE, _LONGEST_HEAD):
             self._read_head(size)
-            text = "".join(self._head)
-            found = detect_format(text[: 2 * size])
+            text = "".join(self._head)[: 2 * size]
+            found = detect_format(text)
             if found or text.lstrip()[:1] not in ("", "<", "#", "%", "*"):
                 break
-        by_suffix = format_for_suffix(self.name)
-        if found is None and by_suffix not in (None, "text", "tokens"):
-            # Other XML is common beside treebanks, so that suffix alone shows nothing.
-            is_other_xml = self.name.lower().endswith(".xml") and self._fault is None
-            return None if is_other_xml else get_format(str(by_suffix)).module
+        if found is None and self._fault is not None:
+            # A treebank in an unknown encoding must not pass for some other kind of file.
+            return detect_format(self._stream.head.decode("latin-1").replace("\0", ""))
         return found
+
+    def _detect_by_suffix(self) -> str | None:
+        name = format_for_suffix(self.name)
+        # Other XML is common beside treebanks, so that suffix shows nothing.
+        if name is None or name in PLAIN_FORMATS or uncompressed_name(self.name).suffix == ".xml":
+            return None
+        return FORMATS[name].module
 
     def _read_head(self, size: int) -> None:
         try:
@@ -93,9 +86,10 @@ class InputFile:
         return None if self._fault is None else self._placed(self._fault)
 
     def _all_lines(self) -> Iterator[str]:
-        if self._fault is None:
-            return chain(self._head, self._lines)
-        return chain(self._head, _raise(self._fault))
+        yield from self._head
+        if self._fault is not None:
+            raise self._fault
+        yield from self._lines
 
     def lines(self) -> Iterator[str]:
         """The decoded lines, each with `\\n` for whatever line end it has."""
@@ -115,7 +109,9 @@ class InputFile:
         is_empty = True
         try:
             if self.format == "spacy":
-                yield from read_docbin(b"".join(self._blocks))
+                if not is_docbin(self._stream.head):
+                    raise InputError("this is no .spacy file")
+                yield from read_docbin(b"".join(self._stream.blocks))
                 return
             arguments = [self._stem()] if self.format == "alpino" else []
             for result in FORMATS[self.format].read(self._all_lines(), *arguments):
@@ -124,25 +120,17 @@ class InputFile:
         except InputError as error:
             yield error
             return
-        if is_empty and not self.is_blank and self.format not in ("text", "tokens"):
+        if is_empty and not self.is_blank and self.format not in PLAIN_FORMATS:
             shown = detect_format("".join(self._head))
             if shown != self.format:
                 hint = f": it looks like {shown}" if shown else ""
                 yield InputError(f"there is no {self.format} sentence in the file{hint}", line=1)
 
     def _stem(self) -> str | None:
-        if self.name == STANDARD_INPUT:
-            return None
-        path = PurePath(self.name)
-        return PurePath(path.stem).stem if path.suffix in (".gz", ".xz", ".bz2") else path.stem
+        return None if self.name == STANDARD_INPUT else uncompressed_name(self.name).stem
 
     def _placed(self, error: InputError) -> InputError:
         return InputError(error.cause, self.name, error.line)
-
-
-def _raise(error: InputError) -> Iterator[str]:
-    yield from ()
-    raise error
 
 
 def open_inputs(
@@ -174,4 +162,7 @@ def open_inputs(
 
     for path in [source] if isinstance(source, str | os.PathLike) else source:
         for stream in find_streams(path, report):
-            yield InputFile(stream, format, encoding, report, on_guess)
+            lines = decode_lines(
+                stream.head, stream.blocks, encoding, partial(on_guess, stream.name)
+            )
+            yield InputFile(stream, lines, format, report)

@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import IO, TextIO
 
 from ..errors import MultipointerError
+from ..formats import COMPRESSIONS
 
 __all__ = ["Destination", "is_standard_output", "open_binary_output", "open_output"]
 
 Destination = str | os.PathLike[str] | None
-
-_COMPRESSIONS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
 
 
 def is_standard_output(path: Destination) -> bool:
@@ -53,7 +52,7 @@ def open_binary_output(path: Destination) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    compression = _COMPRESSIONS.get(Path(path).suffix.lower())
+    compression = COMPRESSIONS.get(Path(path).suffix.lower())
     with _replacing(Path(path)) as file:
         if compression is None:
             yield file

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from ..errors import InputError, MultipointerWarning
 from ..formats import FORMATS
 from ..trees import Sentence
-from .inputs import ErrorHandler, InputFile, open_inputs
+from .inputs import PLAIN_FORMATS, ErrorHandler, InputFile, open_inputs
 from .streams import Source
 
 __all__ = ["TreebankReader", "read_treebank"]
 
-_PLAIN = ("text", "tokens")
 _NAMES_SHOWN = 3
 
 
@@ -72,7 +71,9 @@ def _locate(
     for file in files:
         if file.is_blank:
             continue
-        if file.is_member and file.shown_format != (None if format in _PLAIN else file.format):
+        if file.is_member and file.shown_format != (
+            None if format in PLAIN_FORMATS else file.format
+        ):
             n_passed += 1
             passed += [file.name] if n_passed <= _NAMES_SHOWN else []
         elif format is None and file.shown_format is None:

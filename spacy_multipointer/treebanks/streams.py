@@ -18,6 +18,7 @@ __all__ = ["STANDARD_INPUT", "Source", "Stream", "find_streams", "natural_key"]
 Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 STANDARD_INPUT = "<stdin>"
+_HEAD_SIZE = 1 << 13
 _BLOCK_SIZE = 1 << 16
 _MAX_WRAPPINGS = 5
 _COMPRESSIONS = {
@@ -85,7 +86,7 @@ def _unwrap(
 ) -> Iterator[Stream]:
     try:
         with _damage_as_input_error(name):
-            head = file.read(512)
+            head = file.read(_HEAD_SIZE)
         if depth > _MAX_WRAPPINGS:
             raise InputError(f"archives are nested past the limit of {_MAX_WRAPPINGS}", name)
         whole = io.BufferedReader(_Rewound(head, file), _BLOCK_SIZE)
@@ -158,7 +159,8 @@ class _Rewound(io.RawIOBase):
     """A file with the bytes that were already read from it put back."""
 
     def __init__(self, head: bytes, file: Any) -> None:
-        self._head, self._file = head, file
+        # A terminal that is read again after its end would wait for another.
+        self._head, self._file = head, file if len(head) == _HEAD_SIZE else io.BytesIO()
 
     def readable(self) -> bool:
         return True

@@ -5,10 +5,12 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from pathlib import Path
 
 from ..errors import MultipointerError, MultipointerWarning
 from ..formats import Layer, format_for_suffix, get_format
 from ..formats.layers import describe_layers, find_layers
+from ..transforms.empties import drop_empty
 from ..trees import Sentence, Tree
 from .docbin import write_docbin
 from .output import Destination, is_standard_output, open_binary_output, open_output
@@ -30,8 +32,8 @@ def write_treebank(
 
     `format` defaults to what the suffix shows, and failing that to `discbracket`, or `conllu` for
     sentences without a constituent tree. Bracket formats join upper-case functions to their labels
-    (`NP-SBJ`), as is the custom, and Alpino's lower-case ones only with `all_functions`. With `warn`,
-    one warning names the layers that were left out.
+    (`NP-SBJ`), as is the custom, and Alpino's lower-case ones only with `all_functions`. With
+    `warn`, one warning names the layers that were left out.
     """
     sentences = iter(sentences)
     if format is None and destination is not None:
@@ -48,7 +50,7 @@ def write_treebank(
     elif format == "alpino" and _is_folder(destination):
         from .folders import write_alpino_folder
 
-        write_alpino_folder(fitted, os.fspath(destination or ""))
+        write_alpino_folder(fitted, Path(destination or ""))
     else:
         with open_output(destination) as file:
             file.writelines(get_format(format).write(fitted))
@@ -79,8 +81,6 @@ class _Fitter:
             lost = find_layers(sentence) & cannot_hold
             self._lost |= lost
             if Layer.EMPTY_ELEMENTS in lost:
-                from ..transforms.empties import drop_empty
-
                 sentence = drop_empty(sentence)
             if self._upper_case_only and sentence.tree is not None:
                 sentence = self._without_lower_case_functions(sentence, sentence.tree)

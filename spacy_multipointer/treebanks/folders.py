@@ -1,0 +1,28 @@
+"""Write a folder with a file for each sentence, as Alpino's tools expect."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..formats import alpino
+from ..trees import Sentence
+
+__all__ = ["write_alpino_folder"]
+
+_UNSAFE = re.compile(r"[^\w.-]|^\.", re.ASCII)
+_MAX_NAME_LENGTH = 200
+
+
+def write_alpino_folder(sentences: Iterable[Sentence], folder: Path) -> None:
+    """Files are named by sentence id or number, and appear only once all are written."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as aside:
+        for number, sentence in enumerate(sentences, start=1):
+            stem = _UNSAFE.sub("_", sentence.id or str(number))[:_MAX_NAME_LENGTH]
+            while (path := Path(aside, f"{stem}.xml")).exists():
+                stem = f"{stem}-{number}"
+            path.write_text("".join(alpino.write([sentence])), encoding="utf-8", newline="\n")
+        for name in os.listdir(aside):
+            Path(aside, name).replace(folder / name)
