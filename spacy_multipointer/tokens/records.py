@@ -1,76 +1,110 @@
 """What is stored on a Doc: a plain, versioned record for each sentence.
 
 A record is the value of a Span extension over the sentence's words. Beside what identifies those
-words it holds *layers*, each a mapping from a column's name to a list with a value for each word:
+words it holds *layers*. Those that components write map a column's name to a value for each word:
 
 - `dependencies`: `heads` (from 0 in the sentence, -1 at the root), `labels`, `confidences`
 - `constituents`: `heads`, `labels`, `functions`, `head_functions`, `confidences`
 - `unaries`: `labels`, `functions`, `confidences`
+- `order`: `positions`
 
-The last two are the columns of an `AugmentedTree`. Only `heads` and `labels` are required.
+`constituents` and `unaries` are the columns of an `AugmentedTree`. Confidences and functions are
+optional. A stored record is replaced, never changed: copies of a Doc and readers' caches share it.
 """
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from spacy.tokens import Doc
 
+from ..transforms.retokenize import without_space
+from .extensions import EXTENSION
+from .layers import TREE_NOTES, Record, repair_layers
 from .words import Words
 
-__all__ = ["FORMAT_VERSION", "read_layer", "write_layers"]
+__all__ = [
+    "FORMAT_VERSION",
+    "OWN_HEADS",
+    "Key",
+    "checksum",
+    "find_records",
+    "identify",
+    "read_layer",
+    "record_key",
+    "write_layers",
+]
 
 FORMAT_VERSION = 1
-EXTENSION = "multipointer_data"
+# A layer without columns, which says that the tokens' heads and labels were set by this package.
+OWN_HEADS = "own_heads"
 
 Columns = Mapping[str, Sequence[Any]]
+Key = tuple[str, str, int, int]
 
 
 def write_layers(words: Words, layers: Mapping[str, Columns]) -> None:
     """Store layers whose columns are lists over the whole batch. Other layers are kept."""
-    earlier = {id(doc): _pop_records(doc) for doc in words.docs}
+    earlier = {id(doc): find_records(doc) for doc in words.docs}
+    for doc in words.docs:
+        for key in earlier[id(doc)]:
+            doc.user_data.pop(key, None)
+    changes_tree = "constituents" in layers or "unaries" in layers
     texts, offsets = words.texts, words.offsets.tolist()
     for doc, start, end in words.sentences():
-        key = ("._.", EXTENSION, offsets[start], offsets[end - 1] + len(texts[end - 1]))
-        record = _identify(texts[start:end])
-        old = earlier[id(doc)].get(key)
-        if old is not None and _describes(old, record):
-            record = dict(old)
+        key = record_key(offsets[start], offsets[end - 1] + len(texts[end - 1]))
+        record = _carry_over(earlier[id(doc)].get(key), texts[start:end])
+        if changes_tree:
+            record.pop(TREE_NOTES, None)
         for name, columns in layers.items():
             record[name] = {column: values[start:end] for column, values in columns.items()}
         doc.user_data[key] = record
 
 
 def read_layer(words: Words, layer: str) -> list[Columns | None]:
-    """Each sentence's layer as stored; `None` where there is none over just these words."""
+    """Each sentence's layer, repaired after merges and splits; `None` where it has none."""
     texts, offsets = words.texts, words.offsets.tolist()
     found = []
     for doc, start, end in words.sentences():
-        key = ("._.", EXTENSION, offsets[start], offsets[end - 1] + len(texts[end - 1]))
-        record = doc.user_data.get(key)
-        fits = record is not None and _describes(record, _identify(texts[start:end]))
-        found.append(record.get(layer) if fits else None)
+        key = record_key(offsets[start], offsets[end - 1] + len(texts[end - 1]))
+        found.append(_carry_over(doc.user_data.get(key), texts[start:end]).get(layer))
     return found
 
 
-def _pop_records(doc: Doc) -> dict[Any, Any]:
-    keys = [key for key in doc.user_data if isinstance(key, tuple) and key[1:2] == (EXTENSION,)]
-    return {key: doc.user_data.pop(key) for key in keys}
+def record_key(start_char: int, end_char: int) -> Key:
+    """Where spaCy keeps the extension's value for a Span."""
+    return ("._.", EXTENSION, start_char, end_char)
 
 
-def _identify(texts: Sequence[str]) -> dict[str, Any]:
-    """White space is left out, so that merging and splitting tokens keeps the checksum."""
+def find_records(doc: Doc) -> dict[Key, Record]:
+    """All records in the Doc's user data, also those of words that it does not have."""
+    return {
+        key: record
+        for key, record in doc.user_data.copy().items()
+        if isinstance(key, tuple) and key[:2] == ("._.", EXTENSION) and record is not None
+    }
+
+
+def identify(texts: Sequence[str]) -> dict[str, Any]:
+    """A record without layers."""
     joined = "".join(texts)
-    if len(joined.split()) > 1 or joined != joined.strip():
-        texts = ["".join(text.split()) for text in texts]
-        joined = "".join(texts)
-    checksum = zlib.crc32(joined.encode("utf8", "surrogatepass"))
-    return {"version": FORMAT_VERSION, "checksum": checksum, "lengths": list(map(len, texts))}
+    if joined.split() != [joined]:
+        texts = list(map(without_space, texts))
+    lengths = list(map(len, texts))
+    return {"version": FORMAT_VERSION, "checksum": checksum(texts), "lengths": lengths}
 
 
-def _describes(record: Mapping[str, Any], identity: Mapping[str, Any]) -> bool:
-    return (
-        record["version"] == identity["version"]
-        and record["checksum"] == identity["checksum"]
-        and list(record["lengths"]) == identity["lengths"]
-    )
+def checksum(texts: Iterable[str]) -> int:
+    """White space is left out, so that merging and splitting tokens keeps the checksum."""
+    return zlib.crc32(without_space("".join(texts)).encode("utf8", "surrogatepass"))
+
+
+def _carry_over(old: Record | None, texts: Sequence[str]) -> dict[str, Any]:
+    """A new record for these words, with the old one's layers if it is about them."""
+    record = identify(texts)
+    if old is None or (old["version"], old["checksum"]) != (FORMAT_VERSION, record["checksum"]):
+        return record
+    if list(old["lengths"]) == record["lengths"]:
+        return dict(old)
+    kept = {OWN_HEADS: {}} if OWN_HEADS in old else {}
+    return record | kept | repair_layers(old, texts)

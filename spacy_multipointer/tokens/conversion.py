@@ -1,0 +1,174 @@
+"""Sentences to a Doc, and back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
+from spacy.parts_of_speech import IDS as POS_IDS
+from spacy.tokens import Doc, Token
+from spacy.vocab import Vocab
+
+from ..transforms.retokenize import complete_heads, retokenize
+from ..trees import NO_HEAD, ROOT_LABEL, DependencyTree, Sentence, Word
+from .attributes import UNSPECIFIED
+from .index import Entry, Index, get_index
+from .layers import ROOT_RELATION, to_layers
+from .reading import doc_entries
+from .records import OWN_HEADS, identify, record_key
+
+__all__ = ["doc_to_sentences", "entry_to_sentence", "sentences_to_doc"]
+
+
+def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
+    """One Doc with the sentences' annotation on its tokens, and their trees in the extensions.
+
+    Empty elements and words of white space are dropped, and sentences with nothing else.
+    """
+    kept = [sentence for sentence in map(_prepare, sentences) if sentence.words]
+    words = [word for sentence in kept for word in sentence.words]
+    doc = Doc(vocab, [word.text for word in words], [word.space_after for word in words])
+    if not words:
+        return doc
+
+    add = vocab.strings.add
+    morphs = {morph: _morph_id(vocab, morph) for morph in {word.morph for word in words}}
+    arcs = [arc for sentence in kept for arc in _token_arcs(sentence)]
+    columns = {
+        TAG: [add(word.tag or "") for word in words],
+        POS: [int(POS_IDS.get(word.pos or "", 0)) for word in words],
+        LEMMA: [add(word.lemma or "") for word in words],
+        MORPH: [morphs[word.morph] for word in words],
+        HEAD: [distance % 2**64 for distance, _ in arcs],
+        DEP: [add(label) for _, label in arcs],
+    }
+    doc.from_array(list(columns), np.array(list(columns.values()), np.uint64).T)
+
+    starts, row = np.full(len(doc), -1, np.int64), 0
+    for sentence in kept:
+        starts[row] = 1
+        span = doc[row : (row := row + len(sentence.words))]
+        record = identify([word.text for word in sentence.words])
+        record |= to_layers(_without_token_attributes(sentence))
+        if sentence.dependencies is not None:
+            record[OWN_HEADS] = {}
+        doc.user_data[record_key(span.start_char, span.end_char)] = record
+    # Last, because setting heads replaces the boundaries with those of the trees.
+    doc.from_array([SENT_START], starts.view(np.uint64))
+    return doc
+
+
+def doc_to_sentences(doc: Doc) -> list[Sentence]:
+    """The Doc's sentences as they were stored, or spaCy's if none were, without white space.
+
+    Where no dependencies were stored, those of the tokens are taken, if they are complete.
+    """
+    index = get_index(doc)
+    if index.records:
+        return [entry_to_sentence(doc, entry) for entry in doc_entries(doc, None)]
+    sentences = []
+    for start, end in pairwise(_bounds_between_trees(doc, index)):
+        tokens = [doc[row] for row in index.rows[start:end]]
+        words = tuple(_token_to_word(token, Word("")) for token in tokens)
+        sentences.append(Sentence(words, dependencies=_spacy_dependencies(tokens)))
+    return sentences
+
+
+def entry_to_sentence(doc: Doc, entry: Entry) -> Sentence:
+    """A stored sentence, with the annotation that its tokens have now."""
+    stored = entry.sentence
+    tokens = [entry.token(doc, word) for word in range(len(stored.words))]
+    words = tuple(map(_token_to_word, tokens, stored.words))
+    dependencies = stored.dependencies or _spacy_dependencies(tokens)
+    return replace(stored, words=words, dependencies=dependencies)
+
+
+def _prepare(sentence: Sentence) -> Sentence:
+    keeps_empties = sentence.tree is None
+    texts = [word.text for word in sentence.words if keeps_empties or not word.is_empty]
+    return complete_heads(retokenize(sentence, texts))
+
+
+def _token_arcs(sentence: Sentence) -> Iterator[tuple[int, str]]:
+    """Each word's distance to its head, and its label. A second root would split the sentence."""
+    arcs = sentence.dependencies
+    if arcs is None:
+        yield from [(0, "")] * len(sentence.words)
+        return
+    root = arcs.heads.index(NO_HEAD)
+    for word, (head, label) in enumerate(zip(arcs.heads, arcs.labels, strict=True)):
+        if head == NO_HEAD:
+            yield root - word, ROOT_LABEL if word == root else UNSPECIFIED
+        else:
+            yield head - word, label or UNSPECIFIED
+
+
+@lru_cache(maxsize=4096)
+def _as_spacy_morph(morph: str | None) -> str | None:
+    """The features in spaCy's order; `None` if they are not of the form `Name=Value|...`."""
+    pairs = [feature.split("=") for feature in (morph or "").split("|")]
+    if not all(len(pair) == 2 and all(pair) for pair in pairs):
+        return None
+    features = {name: ",".join(sorted(values.split(","))) for name, values in pairs}
+    return "|".join(sorted(f"{name}={values}" for name, values in features.items()))
+
+
+def _morph_id(vocab: Vocab, morph: str | None) -> int:
+    features = _as_spacy_morph(morph)
+    return int(vocab.morphology.add(features)) if features else 0
+
+
+def _without_token_attributes(sentence: Sentence) -> Sentence:
+    """Leave the record only the parts of speech and features that a token cannot hold exactly."""
+    words = tuple(
+        word._replace(
+            pos=None if word.pos in POS_IDS else word.pos,
+            morph=None if _as_spacy_morph(word.morph) == word.morph else word.morph,
+        )
+        for word in sentence.words
+    )
+    return replace(sentence, words=words)
+
+
+def _token_to_word(token: Token, stored: Word) -> Word:
+    doc, after = token.doc, token.i + 1
+    morph = (str(token.morph) or None) if token.has_morph() else None
+    return Word(
+        token.text,
+        tag=token.tag_ or None,
+        pos=token.pos_ or stored.pos,
+        lemma=token.lemma_ or None,
+        morph=stored.morph if morph in (None, _as_spacy_morph(stored.morph)) else morph,
+        space_after=bool(token.whitespace_) or (after < len(doc) and doc[after].text[0].isspace()),
+        enhanced=stored.enhanced,
+        misc=stored.misc,
+    )
+
+
+def _bounds_between_trees(doc: Doc, index: Index) -> list[int]:
+    """The bounds of spaCy's sentences, less those that an arc between words crosses."""
+    rows = np.array(index.rows, np.int64)
+    heads = rows + doc.to_array([HEAD]).reshape(-1).view(np.int64)[rows]
+    is_word = np.isin(heads, rows)
+    ends = np.sort([np.flatnonzero(is_word), np.searchsorted(rows, heads[is_word])], axis=0) + 1
+    opened, closed = (np.bincount(side, minlength=len(rows) + 1) for side in ends)
+    crossing = np.cumsum(opened - closed)
+    return [bound for bound in index.sentence_bounds(doc) if not crossing[bound]]
+
+
+def _spacy_dependencies(tokens: Sequence[Token]) -> DependencyTree | None:
+    """The tokens' own arcs; `None` if one is missing or leads to a word of another sentence."""
+    if not all(token.dep for token in tokens):
+        return None
+    numbers = {token.i: word for word, token in enumerate(tokens)}
+    heads, labels = [], []
+    for token in tokens:
+        # spaCy's parser can make white space a head.
+        head = next((above for above in token.ancestors if not above.text.isspace()), None)
+        if head is not None and head.i not in numbers:
+            return None
+        heads.append(NO_HEAD if head is None else numbers[head.i])
+        labels.append(ROOT_RELATION if head is None else token.dep_)
+    return DependencyTree(tuple(heads), tuple(labels))

@@ -1,0 +1,157 @@
+"""A sentence as layers of plain data, and back. `docs/extensions.md` describes each layer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from typing import Any
+
+from ..transforms.augmented import AugmentedTree, decode, encode
+from ..transforms.retokenize import retokenize, retokenize_order, without_space
+from ..trees import (
+    NO_HEAD,
+    ROOT_LABEL,
+    DependencyTree,
+    ExtraRow,
+    SecondaryEdge,
+    Sentence,
+    Tree,
+    TreeError,
+    Word,
+)
+
+__all__ = ["ROOT_RELATION", "TREE_NOTES", "Record", "from_record", "repair_layers", "to_layers"]
+
+Record = Mapping[str, Any]
+
+ROOT_RELATION = "root"
+# It refers to phrases by number, so it holds only while the layers of the tree do.
+TREE_NOTES = "tree_notes"
+
+_CONSTITUENT_COLUMNS = ("heads", "labels", "functions", "head_functions", "confidences")
+_UNARY_COLUMNS = {
+    "labels": "unaries",
+    "functions": "unary_functions",
+    "confidences": "unary_confidences",
+}
+_WORD_COLUMNS = ("pos", "morph", "enhanced", "misc")
+
+
+def to_layers(sentence: Sentence) -> dict[str, Any]:
+    """Everything but the words' texts, spacing, tags and lemmas, which tokens hold."""
+    layers = {"source": _source_layer(sentence)}
+    if sentence.dependencies is not None:
+        layers["dependencies"] = _dependency_layer(sentence.dependencies)
+    if sentence.tree is not None:
+        arcs = encode(sentence.tree)._asdict()
+        layers["constituents"] = _lists({name: arcs[name] for name in _CONSTITUENT_COLUMNS})
+        layers["unaries"] = _lists({name: arcs[field] for name, field in _UNARY_COLUMNS.items()})
+        layers[TREE_NOTES] = _tree_notes(sentence.tree)
+    return {name: layer for name, layer in layers.items() if layer}
+
+
+def from_record(record: Record, texts: Sequence[str]) -> Sentence:
+    """The sentence over these words, which may be merged or split since it was stored."""
+    if _is_retokenized(record, texts):
+        return retokenize(_decode(record, _stored_texts(record, texts)), texts)
+    return _decode(record, texts)
+
+
+def repair_layers(record: Record, texts: Sequence[str]) -> dict[str, Any]:
+    """The record's layers, carried over to words that were merged or split."""
+    stored = _decode(record, _stored_texts(record, texts))
+    layers = to_layers(retokenize(stored, texts))
+    if "order" in record:
+        positions = retokenize_order(stored, texts, record["order"]["positions"])
+        layers["order"] = {"positions": positions}
+    return layers
+
+
+def _is_retokenized(record: Record, texts: Sequence[str]) -> bool:
+    return list(record["lengths"]) != [len(without_space(text)) for text in texts]
+
+
+def _stored_texts(record: Record, texts: Sequence[str]) -> list[str]:
+    characters = without_space("".join(texts))
+    return [characters[a:b] for a, b in pairwise(accumulate(record["lengths"], initial=0))]
+
+
+def _decode(record: Record, texts: Sequence[str]) -> Sentence:
+    source = record.get("source", {})
+    words = list(map(Word, texts))
+    for field in _WORD_COLUMNS:
+        if field in source:
+            pairs = zip(words, source[field], strict=True)
+            words = [word._replace(**{field: value}) for word, value in pairs]
+    return Sentence(
+        tuple(words),
+        _decode_tree(record) if "constituents" in record else None,
+        _decode_dependencies(record["dependencies"]) if "dependencies" in record else None,
+        source.get("id"),
+        tuple(source.get("comments", ())),
+        tuple(ExtraRow(place, tuple(columns)) for place, columns in source.get("extra_rows", ())),
+    )
+
+
+def _source_layer(sentence: Sentence) -> dict[str, Any]:
+    layer: dict[str, Any] = {} if sentence.id is None else {"id": sentence.id}
+    if sentence.comments:
+        layer["comments"] = list(sentence.comments)
+    if sentence.extra_rows:
+        layer["extra_rows"] = [[place, list(columns)] for place, columns in sentence.extra_rows]
+    for field in _WORD_COLUMNS:
+        values = [getattr(word, field) for word in sentence.words]
+        if any(values):
+            layer[field] = values
+    return layer
+
+
+def _dependency_layer(arcs: DependencyTree) -> dict[str, Any]:
+    layer = _lists({"heads": arcs.heads, "labels": arcs.labels, "confidences": arcs.confidences})
+    pairs = zip(arcs.heads, arcs.labels, strict=True)
+    root_labels = [label if head == NO_HEAD else "" for head, label in pairs]
+    if not {"", ROOT_RELATION}.issuperset(root_labels):
+        layer["root_labels"] = root_labels
+    return layer
+
+
+def _decode_dependencies(layer: Record) -> DependencyTree:
+    heads, confidences = tuple(layer["heads"]), layer.get("confidences")
+    if confidences is not None and len(confidences) != len(heads):
+        raise TreeError(f"there are {len(heads)} heads but {len(confidences)} confidences")
+    root_labels = layer.get("root_labels") or [ROOT_RELATION] * len(heads)
+    rows = zip(heads, layer["labels"], root_labels, strict=True)
+    labels = tuple(at_root if head == NO_HEAD else label for head, label, at_root in rows)
+    return DependencyTree(heads, labels, None if confidences is None else tuple(confidences))
+
+
+def _tree_notes(tree: Tree) -> dict[str, Any]:
+    root = tree.nodes[tree.root]
+    notes = {
+        "secondary_edges": [list(edge) for edge in tree.secondary_edges],
+        "morphs": [[number, node.morph] for number, node in enumerate(tree.nodes) if node.morph],
+        "root": [root.label, root.function] if root[1:3] != (ROOT_LABEL, None) else [],
+    }
+    return {name: value for name, value in notes.items() if value}
+
+
+def _decode_tree(record: Record) -> Tree:
+    layer, unaries = record["constituents"], record.get("unaries", {})
+    columns = {name: layer[name] for name in _CONSTITUENT_COLUMNS if name in layer}
+    columns |= {field: unaries[name] for name, field in _UNARY_COLUMNS.items() if name in unaries}
+    if len({len(column) for column in columns.values()}) > 1:
+        raise TreeError("the columns of the constituents differ in length")
+    tree = decode(AugmentedTree(**columns))
+    if not (notes := record.get(TREE_NOTES)):
+        return tree
+    nodes = list(tree.nodes)
+    for number, morph in notes.get("morphs", ()):
+        nodes[number] = nodes[number]._replace(morph=morph)
+    if "root" in notes:
+        label, function = notes["root"]
+        nodes[tree.root] = nodes[tree.root]._replace(label=label, function=function)
+    edges = tuple(SecondaryEdge(*edge) for edge in notes.get("secondary_edges", ()))
+    return replace(tree, nodes=tuple(nodes), secondary_edges=edges)
+
+
+def _lists(columns: Mapping[str, Sequence[Any] | None]) -> dict[str, Any]:
+    return {name: list(values) for name, values in columns.items() if values is not None}

@@ -1,0 +1,68 @@
+"""The values of the extensions."""
+
+from spacy.tokens import Doc, Span, Token
+
+from ..trees import NO_HEAD, ROOT_LABEL, Tree
+from .constituent import Constituent
+from .dependency import Dependency
+from .index import Entry
+from .reading import doc_entries, span_entry, token_entry
+
+__all__ = [
+    "canonical_position",
+    "constituent",
+    "constituents",
+    "dependencies",
+    "function",
+    "tree",
+    "trees",
+]
+
+
+def constituents(doc: Doc) -> list[Constituent]:
+    entries = doc_entries(doc, "constituents")
+    return [Constituent(doc, entry, node) for entry in entries for node in _tree(entry).phrases]
+
+
+def trees(doc: Doc) -> list[Constituent]:
+    return [Constituent(doc, entry, len(entry.rows)) for entry in doc_entries(doc, "constituents")]
+
+
+def dependencies(doc: Doc) -> list[Dependency]:
+    found = []
+    for entry in doc_entries(doc, "dependencies"):
+        arcs = entry.sentence.dependencies
+        assert arcs is not None
+        tokens = [doc[row] for row in entry.rows]
+        for word, head in enumerate(arcs.heads):
+            confidence = None if arcs.confidences is None else arcs.confidences[word]
+            if head == NO_HEAD:
+                found.append(Dependency(tokens[word], None, ROOT_LABEL, confidence))
+            else:
+                found.append(Dependency(tokens[word], tokens[head], arcs.labels[word], confidence))
+    return found
+
+
+def tree(span: Span) -> Constituent | None:
+    entry = span_entry(span, "constituents")
+    return entry and Constituent(span.doc, entry, len(entry.rows))
+
+
+def constituent(token: Token) -> Constituent | None:
+    entry = token_entry(token, "constituents")
+    return entry and Constituent(token.doc, entry, _tree(entry).nodes[entry.word(token)].parent)
+
+
+def function(token: Token) -> str | None:
+    entry = token_entry(token, "constituents")
+    return entry and _tree(entry).nodes[entry.word(token)].function
+
+
+def canonical_position(token: Token) -> int | None:
+    entry = token_entry(token, "order")
+    return entry and entry.positions[entry.word(token)]
+
+
+def _tree(entry: Entry) -> Tree:
+    assert entry.sentence.tree is not None
+    return entry.sentence.tree
