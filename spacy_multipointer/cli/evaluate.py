@@ -1,0 +1,145 @@
+"""`multipointer evaluate`"""
+
+import json
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from ..evaluation import evaluate, open_sides, paired_bootstrap
+from .options import Encoding, FromFormat
+
+__all__ = ["run"]
+
+
+class Scorer(StrEnum):
+    evalb = "evalb"
+    discodop = "discodop"
+
+
+_SCORERS = {"evalb": "EVALB", "discodop": "disco-dop"}
+_BRACKETS = {
+    "gold": "gold brackets",
+    "predicted": "predicted brackets",
+    "matched": "matched brackets",
+    "precision": "precision",
+    "recall": "recall",
+    "f1": "F1",
+    "exact_match": "exact match",
+}
+_ROWS = {
+    "sentences": "sentences",
+    "left_out": "left out",
+    "words": "words",
+    "sentence_f1": "sentence boundary F1",
+    "word_f1": "word boundary F1",
+    **_BRACKETS,
+    "tag_accuracy": "tag accuracy",
+    "function_f1": "F1 with functions",
+    "word_function_accuracy": "words' functions",
+    **{f"d{key}": f"discontinuous {name}" for key, name in _BRACKETS.items()},
+    "uas": "UAS",
+    "las": "LAS",
+    "las_no_subtypes": "LAS without subtypes",
+    "uas_no_punct": "UAS without punctuation",
+    "las_no_punct": "LAS without punctuation",
+    "upos": "UPOS",
+    "xpos": "XPOS",
+}
+
+_PARAMS_HELP = (
+    "An EVALB or disco-dop parameter file, or the built-in proper.prm or COLLINS.prm. "
+    "Default: COLLINS.prm if GOLD is plain brackets, else proper.prm."
+)
+_SCORER_HELP = "Whose way of deleting punctuation to follow. Default: what the parameters suit."
+_ALIGN_HELP = "Match different words or sentence boundaries by their characters."
+_COMPARE_HELP = "Another parser's output, to test the difference by a paired bootstrap."
+
+
+def run(
+    gold: Annotated[str, typer.Argument(metavar="GOLD", help="A file, folder or archive, or -.")],
+    predicted: Annotated[str, typer.Argument(metavar="PREDICTED", help="Likewise.")],
+    params: Annotated[str | None, typer.Option(metavar="FILE", help=_PARAMS_HELP)] = None,
+    scorer: Annotated[Scorer | None, typer.Option(help=_SCORER_HELP)] = None,
+    ignore_root: Annotated[
+        bool, typer.Option("--ignore-root", help="Never count the root as a bracket.")
+    ] = False,
+    align: Annotated[bool, typer.Option("--align", help=_ALIGN_HELP)] = False,
+    compare: Annotated[str | None, typer.Option(metavar="OTHER", help=_COMPARE_HELP)] = None,
+    samples: Annotated[int, typer.Option(min=1, help="The bootstrap's samples.")] = 10_000,
+    seed: Annotated[int, typer.Option(min=0, help="The bootstrap's seed.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    from_format: FromFormat = None,
+    encoding: Encoding = None,
+) -> None:
+    """Score predicted trees against gold ones, as EVALB, disco-dop and udeval do."""
+    sources = [gold, predicted] if compare is None else [gold, predicted, compare]
+    sides, convention = open_sides(
+        sources, params, scorer and scorer.value, ignore_root, format=from_format, encoding=encoding
+    )
+    if compare is not None:
+        sides = [list(side) for side in sides]
+    result = evaluate(sides[0], sides[1], params=convention, align=align)
+    if compare is not None:
+        differences = paired_bootstrap(
+            *sides, params=convention, align=align, samples=samples, seed=seed
+        )
+        result["comparison"] = {name: found._asdict() for name, found in differences.items()}
+    if as_json:
+        print(json.dumps(_rounded(result), indent=2))
+    else:
+        typer.echo("\n\n".join(_report(result, align)))
+
+
+def _rounded(result: dict[str, Any]) -> dict[str, Any]:
+    """To two decimals, as the standard scorers print them."""
+    rounded = dict(result)
+    for key, value in result.items():
+        if isinstance(value, dict):
+            rounded[key] = _rounded(value)
+        elif isinstance(value, float) and key != "p_value":
+            rounded[key] = round(value, 2)
+    return rounded
+
+
+def _report(result: dict[str, Any], align: bool) -> Iterator[str]:
+    """The paragraphs of the report. The summary comes late, where a terminal still shows it."""
+    if result["gold"] is not None or result["left_out"]:
+        yield f"Convention: {result['convention']}, applied as {_SCORERS[result['scorer']]} does"
+    else:
+        yield "Convention: attachments as in CoNLL 2018, but LAS includes subtypes"
+    if result["by_label"]:
+        keys = [key for key in _BRACKETS if key != "exact_match"]
+        rows = [[label or "-", *map(row.get, keys)] for label, row in result["by_label"].items()]
+        yield _table(["label", *keys[:-1], "F1"], rows)
+
+    hidden = {key for key in _ROWS if result[key] is None}
+    if not align:
+        hidden |= {"sentence_f1", "word_f1"}
+    if not result["left_out"]:
+        hidden.add("left_out")
+    if result["df1"] is None:
+        hidden |= {f"d{key}" for key in _BRACKETS}
+    short = result["up_to_cutoff"]
+    yield _table(
+        ["", "all", f"up to {result['cutoff']} words"],
+        [[name, result[key], short[key]] for key, name in _ROWS.items() if key not in hidden],
+    )
+    if "comparison" in result:
+        rows = [
+            [_ROWS[name], *list(row.values())[:-1], f"{row['p_value']:.4f}"]
+            for name, row in result["comparison"].items()
+        ]
+        yield _table(["bootstrap", "predicted", "other", "difference", "2.5%", "97.5%", "p"], rows)
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    cells = [list(map(_cell, row)) for row in (header, *rows)]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    lines = ([row[0].ljust(first), *map(str.rjust, row[1:], widths)] for row in cells)
+    return "\n".join(map("  ".join, lines))
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
