@@ -13,6 +13,9 @@ __all__ = ["Words"]
 
 Ints = NDArray[np.int64]
 
+# How good a place it is to cut an over-long sentence after this word.
+_PAUSES = dict.fromkeys(",，、–—", 1) | dict.fromkeys(".!?;:。！？；", 2)
+
 
 class Words:
     """The tokens that are not white space, Doc after Doc, and the sentences that they form.
@@ -21,8 +24,9 @@ class Words:
     `is_sent_start` is true; one without words is left out.
     """
 
-    def __init__(self, docs: Sequence[Doc]) -> None:
+    def __init__(self, docs: Sequence[Doc], *, max_length: int | None = None) -> None:
         self.docs = docs
+        self.max_length = max_length
         arrays = [doc.to_array([ORTH, IS_SPACE, SENT_START, IDX]) for doc in docs]
         table = np.concatenate([np.empty((0, 4), np.uint64), *arrays])
         self.doc_rows: Ints = np.cumsum([0, *map(len, arrays)])
@@ -54,6 +58,24 @@ class Words:
         return np.repeat(self.bounds[:-1], np.diff(self.bounds))
 
     @cached_property
+    def part_bounds(self) -> Ints:
+        """Like `bounds`, with sentences over `max_length` cut, after punctuation if there is any."""
+        limit = self.max_length
+        cuts = []
+        for sentence in np.flatnonzero(np.diff(self.bounds) > (limit or len(self))).tolist():
+            start, end = self.bounds[sentence : sentence + 2].tolist()
+            while limit and end - start > limit:
+                places = range(start + limit, start + limit // 2, -1)
+                start = max(places, key=lambda place: _PAUSES.get(self.texts[place - 1], 0))
+                cuts.append(start)
+        return np.union1d(self.bounds, cuts) if cuts else self.bounds
+
+    @cached_property
+    def part_firsts(self) -> Ints:
+        """For each word, the first word of its part of the sentence."""
+        return np.repeat(self.part_bounds[:-1], np.diff(self.part_bounds))
+
+    @cached_property
     def types(self) -> tuple[list[str], Ints]:
         """The distinct texts, and for each word the index of its own."""
         orths, firsts, indices = np.unique(self.orths, return_index=True, return_inverse=True)
@@ -81,3 +103,8 @@ class Words:
         """Each word's value of a token attribute."""
         arrays = [doc.to_array([attribute]).reshape(-1) for doc in self.docs]
         return np.concatenate([np.empty(0, np.uint64), *arrays])[self.rows]
+
+    def strings(self, attribute: int) -> list[str]:
+        """The same for an attribute that holds a string; empty where it is unset."""
+        pairs = zip(self.doc_numbers.tolist(), self.attribute(attribute).tolist(), strict=True)
+        return [self.docs[number].vocab.strings[value] for number, value in pairs]

@@ -1,0 +1,1 @@
+"""The networks as thinc models, for spaCy's configs."""

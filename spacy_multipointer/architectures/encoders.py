@@ -1,0 +1,119 @@
+"""Encoders: models from Docs to a vector for each token, like any of spaCy's `tok2vec` layers."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.attrs import LOWER, PREFIX, SHAPE, SPACY, SUFFIX, TAG
+from spacy.tokens import Doc
+from thinc.api import Model
+from thinc.types import Floats2d
+from torch import Tensor
+
+from ..errors import MultipointerError
+from ..modules.batching import group_by_length
+from ..modules.encoder import EncoderBatch, SentenceEncoder
+from ..modules.lexicon import learn_lexicon
+from ..modules.window import WindowEncoder
+from ..tokens.words import Words
+from .rows import join_rows, split_rows
+from .shim import NetworkShim, run_network
+from .vectors import copy_vectors, frequent_vector_words
+
+__all__ = ["Encoder", "build_sentence_encoder", "build_window_encoder", "learn_vocabularies"]
+
+Encoder = Model[list[Doc], list[Floats2d]]
+
+_WINDOW_FEATURES = [LOWER, PREFIX, SUFFIX, SHAPE, SPACY]
+
+
+def build_sentence_encoder(
+    *, min_count: int, pretrained_words: int | None, **settings: Any
+) -> Encoder:
+    if settings["width"] % 2:
+        raise MultipointerError("The encoder's width must be even: each direction gets half.")
+    learn = partial(_learn_vocabulary, min_count=min_count, pretrained_words=pretrained_words)
+    return Model(
+        "multipointer_sentence_encoder",
+        partial(_forward, encode=_encode_sentences),
+        init=_init_sentence_encoder,
+        dims={"nO": settings["width"]},
+        attrs={"dropout_rate": 0.0, "learn_vocabulary": learn},
+        shims=[NetworkShim(partial(SentenceEncoder, **settings))],
+    )
+
+
+def build_window_encoder(**settings: Any) -> Encoder:
+    return Model(
+        "multipointer_window_encoder",
+        partial(_forward, encode=_encode_windows),
+        init=_init_window_encoder,
+        dims={"nO": settings["width"]},
+        attrs={"dropout_rate": 0.0},
+        shims=[NetworkShim(partial(WindowEncoder, **settings))],
+    )
+
+
+def learn_vocabularies(model: Model, docs: Sequence[Doc]) -> None:
+    """Show encoders all the training data. `Model.initialize` gives them a sample only."""
+    for node in model.walk():
+        if "learn_vocabulary" in node.attrs:
+            node.attrs["learn_vocabulary"](node.shims[0], docs)
+
+
+def _forward(
+    model: Model, docs: list[Doc], is_train: bool, *, encode: Callable[[Model, Words, bool], Tensor]
+) -> tuple[list[Floats2d], Callable[[list[Floats2d]], list[Doc]]]:
+    words = Words(docs)
+    if not len(words):
+        return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
+    vectors = encode(model, words, is_train)
+
+    def backprop(gradients: list[Floats2d]) -> list[Doc]:
+        vectors.backward(join_rows(model.ops, words, gradients))
+        return []
+
+    return split_rows(model.ops, words, vectors), backprop
+
+
+def _encode_sentences(model: Any, words: Words, is_train: bool) -> Tensor:
+    tags = None if model.shims[0].network.tags is None else words.strings(TAG)
+    batch = EncoderBatch(*words.types, tags, group_by_length(words.bounds))
+    return run_network(model, batch, is_train=is_train)
+
+
+def _encode_windows(model: Any, words: Words, is_train: bool) -> Tensor:
+    shim = model.shims[0]
+    values = np.concatenate([doc.to_array(_WINDOW_FEATURES) for doc in words.docs])[words.rows]
+    # A line break separates words as a space does.
+    values[:-1, -1] |= np.diff(words.rows) > 1
+    salts = np.arange(len(_WINDOW_FEATURES), dtype=np.uint64) * np.uint64(7919)
+    rows = ((values + salts) % np.uint64(shim.network.embedding.num_embeddings)).astype(np.int64)
+    features = torch.as_tensor(rows, device=shim.device)
+    doc_numbers = torch.as_tensor(words.doc_numbers, device=shim.device)
+    return run_network(model, features, doc_numbers, is_train=is_train)
+
+
+def _init_sentence_encoder(model: Any, X: list[Doc] | None = None, Y: Any = None) -> None:
+    if not model.shims[0].is_built:
+        learn_vocabularies(model, X or [])
+
+
+def _init_window_encoder(model: Any, X: Any = None, Y: Any = None) -> None:
+    model.shims[0].build()
+
+
+def _learn_vocabulary(
+    shim: NetworkShim, docs: Sequence[Doc], *, min_count: int, pretrained_words: int | None
+) -> None:
+    words = Words(docs)
+    extra_words = []
+    if pretrained_words is not None:
+        extra_words = frequent_vector_words(docs[0].vocab, pretrained_words)
+    lexicon = learn_lexicon(Counter(words.texts), min_count=min_count, extra_words=extra_words)
+    shim.build(lexicon=lexicon, tags=sorted(set(words.strings(TAG)) - {""}))
+    if pretrained_words is not None:
+        copy_vectors(docs[0].vocab, shim.network.lexicon.words, shim.network.words.weight)

@@ -1,0 +1,135 @@
+"""A torch network inside a thinc model.
+
+thinc's own `PyTorchShim` saves pickles, cannot rebuild a network whose size comes from the training
+data, and hides the weights from `use_averages`.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import safetensors.torch
+import torch
+from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
+from torch import Tensor, nn
+
+from ..errors import MultipointerError
+
+__all__ = ["NetworkShim", "network_shims", "run_network"]
+
+# A child that inherits torch's pool of threads hangs in it, as under `nlp.pipe(n_process=2)`.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+class NetworkShim(Shim):
+    """Holds `make_network(**learned)`. What was learned, such as a vocabulary, is saved too."""
+
+    def __init__(self, make_network: Callable[..., nn.Module]) -> None:
+        super().__init__(None)
+        self.make_network = make_network
+        self.learned: Mapping[str, Any] = {}
+
+    @property
+    def is_built(self) -> bool:
+        return self._model is not None
+
+    @property
+    def network(self) -> Any:
+        if self._model is None:
+            raise MultipointerError(
+                "The component has no weights yet. Call nlp.initialize() with training examples, "
+                "or load a trained pipeline."
+            )
+        return self._model
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.network.parameters()).device
+
+    def build(self, **learned: Any) -> None:
+        self.learned = learned
+        self._model = self.make_network(**learned).to(get_torch_default_device()).eval()
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        """Step all weights as one vector, so that the optimizer clips them together."""
+        parameters = list(self.network.parameters())
+        if all(parameter.grad is None for parameter in parameters):
+            return
+        gradient = _flatten([torch.zeros_like(p) if p.grad is None else p.grad for p in parameters])
+        weights, _ = optimizer((self.id, "weights"), _flatten(parameters), gradient)
+        self._assign(weights)
+        self.network.zero_grad()
+
+    @contextmanager
+    def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:
+        if (self.id, "weights") not in params:
+            yield
+            return
+        backup = _flatten(list(self.network.parameters()))
+        self._assign(params[self.id, "weights"])
+        try:
+            yield
+        finally:
+            self._assign(backup)
+
+    def round_weights(self) -> None:
+        """Round to half precision, which halves the saved size."""
+        self.network.half().float()
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        if self.is_built:
+            self.network.to("cpu" if device_type == "cpu" else torch.device("cuda", device_id))
+
+    def to_bytes(self) -> bytes:
+        """A safetensors file; a tensor that loses nothing by it is kept in half precision."""
+        if not self.is_built:
+            return b""
+        tensors = {}
+        for name, tensor in self.network.state_dict().items():
+            tensor = tensor.cpu().contiguous()
+            tensors[name] = tensor.half() if torch.equal(tensor.half().float(), tensor) else tensor
+        return safetensors.torch.save(tensors, {"learned": json.dumps(self.learned)})
+
+    def from_bytes(self, data: bytes) -> "NetworkShim":
+        if not data:
+            return self
+        try:
+            tensors = safetensors.torch.load(data)
+            header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+            # Building draws random weights; loading a model should not use up the user's seed.
+            with torch.random.fork_rng(devices=[]):
+                self.build(**json.loads(header["__metadata__"]["learned"]))
+            self.network.load_state_dict(tensors)
+        except (safetensors.SafetensorError, KeyError, RuntimeError) as error:
+            raise MultipointerError(
+                "The saved weights are damaged, or do not fit the model in the config. Copy the "
+                f"pipeline again, and load it with the config that it was trained with. ({error})"
+            ) from None
+        return self
+
+    def _assign(self, weights: Any) -> None:
+        parameters = list(self.network.parameters())
+        parts = xp2torch(weights).split([parameter.numel() for parameter in parameters])
+        for parameter, part in zip(parameters, parts, strict=True):
+            # Through `data`, since `nlp.update` steps an encoder before its listeners' backprop.
+            parameter.data.copy_(part.view_as(parameter))
+
+
+def network_shims(model: Model) -> list[NetworkShim]:
+    return [shim for node in model.walk() for shim in node.shims if isinstance(shim, NetworkShim)]
+
+
+def run_network(model: Model, *inputs: Any, is_train: bool) -> Any:
+    """Call the network of a model's own shim, with the dropout that spaCy has set."""
+    network = model.shims[0].network  # type: ignore[attr-defined]
+    if network.training != is_train:
+        network.train(is_train)
+    with torch.set_grad_enabled(is_train):
+        return network(*inputs, dropout=model.attrs["dropout_rate"] if is_train else 0.0)
+
+
+def _flatten(tensors: list[Tensor]) -> Any:
+    return torch2xp(torch.cat([tensor.detach().reshape(-1) for tensor in tensors]))

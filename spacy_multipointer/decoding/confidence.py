@@ -1,0 +1,52 @@
+"""Calibrated confidence: a logistic regression over evidence from the network's probabilities."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+__all__ = ["confidence", "fit_weights", "logit"]
+
+Floats = NDArray[np.float32]
+
+_MARGIN = 1e-5
+# Pulls the weights toward those of an uncalibrated model, which matters for a tiny dev set only.
+_PRIOR_STRENGTH = 2.0
+
+
+def logit(probabilities: Floats) -> Floats:
+    bounded = probabilities.clip(_MARGIN, 1 - _MARGIN)
+    return np.log(bounded / (1 - bounded))
+
+
+def confidence(evidence: Floats, weights: Sequence[float] | None) -> list[float]:
+    """`(items, features)` to probabilities, rounded since they are stored.
+
+    The last weight is the bias. Without weights, the first feature is taken as the logit.
+    """
+    vector = _uncalibrated(evidence) if weights is None else np.asarray(weights)
+    return _sigmoid((evidence * vector[:-1]).sum(-1) + vector[-1]).round(3).tolist()
+
+
+def fit_weights(evidence: Floats, correct: NDArray[np.bool_]) -> list[float]:
+    """The weights for `confidence` that best predict which items are correct."""
+    from scipy.optimize import minimize
+
+    inputs = np.column_stack([evidence, np.ones(len(evidence))])
+    prior = _uncalibrated(evidence)
+
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        logits, change = inputs @ weights, weights - prior
+        value = np.logaddexp(0, logits).sum() - logits[correct].sum()
+        gradient = inputs.T @ (_sigmoid(logits) - correct)
+        return value + _PRIOR_STRENGTH * change @ change / 2, gradient + _PRIOR_STRENGTH * change
+
+    return minimize(loss, prior, jac=True, method="L-BFGS-B").x.round(4).tolist()
+
+
+def _uncalibrated(evidence: Floats) -> NDArray[np.float64]:
+    return np.eye(evidence.shape[1] + 1)[0]
+
+
+def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:
+    return (1 + np.tanh(logits / 2)) / 2

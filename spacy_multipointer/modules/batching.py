@@ -1,0 +1,67 @@
+"""Sentences of like length padded together, and back to a flat list of words."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+__all__ = ["Group", "group_by_length", "pad", "unpad"]
+
+Ints = NDArray[np.int64]
+
+# A group's padded size, unless one sentence is longer. It bounds memory.
+MAX_PADDED_WORDS = 2048
+# Starting another group costs about as much as this many sentences of padding.
+_GROUP_COST = 3
+
+
+class Group(NamedTuple):
+    """Sentences that are computed together."""
+
+    words: Ints
+    """`(batch, length)`: the word at each place. Padding repeats a sentence's last word."""
+    lengths: Ints
+    """`(batch,)`"""
+
+    @property
+    def mask(self) -> NDArray[np.bool_]:
+        """`(batch, length)`: false for padding."""
+        return np.arange(self.words.shape[1]) < self.lengths[:, None]
+
+
+def group_by_length(bounds: Ints) -> list[Group]:
+    """Group the sentences that lie between consecutive `bounds`."""
+    lengths = np.diff(bounds)
+    order = np.argsort(-lengths, kind="stable")
+    cuts, longest, padding = [], 0, 0
+    for rank, length in enumerate(lengths[order].tolist()):
+        padding += longest - length
+        if not cuts or (
+            padding > _GROUP_COST * longest or (rank - cuts[-1] + 1) * longest > MAX_PADDED_WORDS
+        ):
+            cuts.append(rank)
+            longest, padding = length, 0
+    groups = []
+    for members in np.split(order, cuts)[1:]:
+        places = np.minimum(np.arange(lengths[members[0]]), lengths[members, None] - 1)
+        groups.append(Group(bounds[members, None] + places, lengths[members]))
+    return groups
+
+
+def pad(vectors: Tensor, indices: Ints) -> Tensor:
+    """`(rows, width)` and `(batch, length)` indices of rows to `(batch, length, width)`."""
+    rows = torch.as_tensor(indices.reshape(-1), device=vectors.device)
+    return vectors.index_select(0, rows).unflatten(0, indices.shape)
+
+
+def unpad(padded: Sequence[Tensor], groups: Sequence[Group]) -> Tensor:
+    """Each group's `(batch, length, width)` to one `(words, width)` in the words' order."""
+    mask = np.concatenate([group.mask.reshape(-1) for group in groups])
+    words = np.concatenate([group.words.reshape(-1) for group in groups])
+    places = np.empty(np.count_nonzero(mask), np.int64)
+    places[words[mask]] = np.flatnonzero(mask)
+    joined = torch.cat([tensor.flatten(0, 1) for tensor in padded])
+    return joined.index_select(0, torch.as_tensor(places, device=joined.device))

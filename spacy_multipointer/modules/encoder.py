@@ -1,0 +1,107 @@
+"""The shared encoder: a character CNN and embeddings under a BiLSTM (Ma and Hovy, 2016)."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .batching import Group, pad, unpad
+from .lexicon import PADDING, UNKNOWN, Lexicon
+from .lstm import BiLSTM
+
+__all__ = ["EncoderBatch", "SentenceEncoder"]
+
+
+class EncoderBatch(NamedTuple):
+    types: Sequence[str]
+    """The distinct words. Each is spelled out once, however often it occurs."""
+    type_indices: NDArray[np.int64]
+    """`(words,)`"""
+    tags: Sequence[str] | None
+    """Each word's gold tag, if the encoder reads those."""
+    groups: Sequence[Group]
+
+
+class CharacterCNN(nn.Module):
+    def __init__(self, n_characters: int, *, size: int, n_filters: int, window: int) -> None:
+        super().__init__()
+        self.window = window
+        self.embedding = nn.Embedding(n_characters, size, padding_idx=PADDING)
+        self.filters = nn.Linear(window * size, n_filters)
+
+    def forward(self, characters: Tensor) -> Tensor:
+        """`(types, characters)` to `(types, n_filters)`."""
+        margins = ((self.window - 1) // 2, self.window // 2)
+        windows = functional.pad(characters, margins, value=PADDING).unfold(1, self.window, 1)
+        features = self.filters(self.embedding(windows).flatten(2))
+        return features.masked_fill((characters == PADDING)[..., None], -torch.inf).amax(1).tanh()
+
+
+class SentenceEncoder(nn.Module):
+    """See `multipointer.SentenceEncoder.v1` for the settings."""
+
+    def __init__(
+        self,
+        *,
+        lexicon: Mapping[str, Any],
+        tags: Sequence[str],
+        width: int,
+        depth: int,
+        residual: bool,
+        word_size: int,
+        char_size: int,
+        char_filters: int,
+        char_window: int,
+        tag_size: int,
+        unk_replacement: float,
+        word_dropout: float,
+        recurrent_dropout: float,
+    ) -> None:
+        super().__init__()
+        self.lexicon = Lexicon(**lexicon)
+        self.tag_rows = {tag: row for row, tag in enumerate(tags, start=1)}
+        self.unk_replacement = unk_replacement
+        self.word_dropout = word_dropout
+        self.words = nn.Embedding(self.lexicon.n_words, word_size)
+        nn.init.normal_(self.words.weight, std=0.1)
+        self.characters = CharacterCNN(
+            self.lexicon.n_characters, size=char_size, n_filters=char_filters, window=char_window
+        )
+        self.tags = nn.Embedding(len(tags) + 1, tag_size) if tag_size else None
+        self.lstm = BiLSTM(
+            word_size + char_filters + tag_size,
+            width // 2,
+            depth=depth,
+            residual=residual,
+            recurrent_dropout=recurrent_dropout,
+        )
+
+    def forward(self, batch: EncoderBatch, *, dropout: float = 0.0) -> Tensor:
+        """A vector for each word, `(words, width)`."""
+        vectors = functional.dropout(self._embed(batch), dropout, self.training)
+        states = [
+            self.lstm(pad(vectors, group.words), self._tensor(group.lengths), dropout=dropout)
+            for group in batch.groups
+        ]
+        return unpad(states, batch.groups)
+
+    def _embed(self, batch: EncoderBatch) -> Tensor:
+        type_words, type_characters = self.lexicon.look_up(batch.types)
+        words = self._tensor(type_words[batch.type_indices])
+        if self.training:
+            is_rare = words >= self.lexicon.first_rare
+            rates = torch.where(is_rare, self.unk_replacement, self.word_dropout)
+            words = words.masked_fill(torch.rand_like(rates) < rates, UNKNOWN)
+        spellings = self.characters(self._tensor(type_characters))
+        parts = [self.words(words), spellings.index_select(0, self._tensor(batch.type_indices))]
+        if self.tags is not None and batch.tags is not None:
+            rows = [self.tag_rows.get(tag, UNKNOWN) for tag in batch.tags]
+            parts.append(self.tags(self._tensor(rows)))
+        return torch.cat(parts, dim=-1)
+
+    def _tensor(self, indices: Any) -> Tensor:
+        return torch.as_tensor(indices, device=self.words.weight.device)

@@ -1,0 +1,140 @@
+"""The multitask pointer network of Fernández-González and Gómez-Rodríguez.
+
+A decoder reads encoder states only, never an earlier decision, so one pass gives all its scores.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .batching import Group, pad, unpad
+from .biaffine import ArcLabeller, BiaffinePointer
+from .dropout import sentence_dropout
+from .lstm import LSTM
+
+__all__ = ["PointerNetwork", "PointerScores"]
+
+
+class PointerScores(NamedTuple):
+    """One task's scores. Labels are scored later, for the chosen arcs only."""
+
+    groups: Sequence[Group]
+    arcs: Sequence[Tensor]
+    """Each group's logits, `(batch, length, 1 + length)`, the root first. Padding and a word
+    itself score -inf."""
+    words: Tensor
+    """`(words, label_size)`: each word as the start of an arc."""
+    targets: Tensor
+    """`(words + 1, label_size)`: each word as its end, and then the root."""
+    labeller: ArcLabeller
+
+    def labels(self, targets: Tensor) -> dict[str, Tensor]:
+        """Each column's logits for arcs to `(words,)` targets, where -1 is the root."""
+        return self.labeller(self.words, self.targets.index_select(0, targets % len(self.targets)))
+
+    def arc_loss(self, positions: NDArray[np.int64]) -> Tensor:
+        """The mean cross-entropy of `(words,)` columns of `arcs`, of which -1 is unknown."""
+        total = self.words.new_zeros(())
+        for group, logits in zip(self.groups, self.arcs, strict=True):
+            columns = np.where(group.mask, positions[group.words], -1).reshape(-1)
+            targets = torch.as_tensor(columns, device=logits.device)
+            total = total + functional.cross_entropy(
+                logits.flatten(0, 1), targets, ignore_index=-1, reduction="sum"
+            )
+        return total / max(1, np.count_nonzero(positions >= 0))
+
+
+class _Task(nn.Module):
+    def __init__(
+        self, decoder: LSTM | None, mlp: nn.Linear, pointer: BiaffinePointer, labeller: ArcLabeller
+    ) -> None:
+        super().__init__()
+        self.decoder = decoder
+        self.mlp = mlp
+        self.pointer = pointer
+        self.labeller = labeller
+
+
+class PointerNetwork(nn.Module):
+    """See `multipointer.PointerNetwork.v1` for the settings.
+
+    The tasks share the decoders' input projection and the MLPs on the side of the targets. The
+    MLPs for arcs and for labels are the two parts of one layer.
+    """
+
+    def __init__(
+        self,
+        *,
+        input_size: int,
+        n_labels: Mapping[str, Mapping[str, int]],
+        decoder_size: int,
+        arc_size: int,
+        label_size: int,
+        full_labeller: bool,
+        max_distance: int,
+        recurrent_dropout: float,
+    ) -> None:
+        super().__init__()
+        self.sizes = [arc_size, label_size]
+        self.projection = nn.Linear(input_size, decoder_size) if decoder_size else None
+        self.target_mlp = nn.Linear(input_size, arc_size + label_size)
+        self.root = nn.Parameter(0.1 * torch.randn(arc_size + label_size))
+        self.tasks = nn.ModuleDict()
+        for task, columns in n_labels.items():
+            decoder = None
+            if decoder_size:
+                decoder = LSTM(decoder_size, decoder_size, recurrent_dropout=recurrent_dropout)
+            self.tasks[task] = _Task(
+                decoder,
+                nn.Linear(decoder_size or input_size, arc_size + label_size),
+                BiaffinePointer(arc_size, max_distance=max_distance),
+                ArcLabeller(label_size, columns, full=full_labeller),
+            )
+
+    def forward(
+        self, vectors: Tensor, groups: Sequence[Group], *, dropout: float = 0.0
+    ) -> dict[str, PointerScores]:
+        """`(words, input_size)` to each task's scores."""
+        tasks = {name: task for name, task in self.tasks.items() if isinstance(task, _Task)}
+        arcs: dict[str, list[Tensor]] = {name: [] for name in tasks}
+        label_words: dict[str, list[Tensor]] = {name: [] for name in tasks}
+        label_targets = []
+        arc_root, label_root = self.root.split(self.sizes)
+        for group in groups:
+            states = sentence_dropout(pad(vectors, group.words), dropout)
+            arc_targets, labels = self._split(self.target_mlp(states), dropout)
+            label_targets.append(labels)
+            if self.projection is not None:
+                states = functional.elu(self.projection(states))
+            forbidden = torch.as_tensor(_forbidden_arcs(group), device=states.device)
+            for name, task in tasks.items():
+                decoded = states
+                if task.decoder is not None:
+                    decoded = sentence_dropout(task.decoder(states), dropout)
+                arc_words, labels = self._split(task.mlp(decoded), dropout)
+                label_words[name].append(labels)
+                scores = task.pointer(arc_words, arc_targets, arc_root)
+                arcs[name].append(scores.masked_fill(forbidden, -torch.inf))
+
+        targets = torch.cat([unpad(label_targets, groups), label_root[None]])
+        return {
+            name: PointerScores(
+                groups, arcs[name], unpad(label_words[name], groups), targets, task.labeller
+            )
+            for name, task in tasks.items()
+        }
+
+    def _split(self, hidden: Tensor, dropout: float) -> Sequence[Tensor]:
+        return sentence_dropout(functional.elu(hidden), dropout).split(self.sizes, dim=-1)
+
+
+def _forbidden_arcs(group: Group) -> NDArray[np.bool_]:
+    batch, length = group.words.shape
+    forbidden = np.zeros((batch, length, 1 + length), bool)
+    forbidden[:, :, 1:] = ~group.mask[:, None] | np.eye(length, dtype=bool)
+    return forbidden

@@ -1,0 +1,120 @@
+"""From a pointer network's scores to labelled arcs, with the evidence for their confidence."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from spacy.attrs import IS_PUNCT
+
+from ..decoding import TreeDecoder
+from ..decoding.confidence import logit
+from ..decoding.phrases import NO_PHRASE, choose_delegates, phrase_evidence
+from ..modules.pointer import PointerScores
+from ..tokens.words import Words
+from ..transforms.augmented import split_label
+from ..trees import NO_HEAD
+from .labelling import Guess, best_labels
+
+__all__ = ["ROOT_INDEX", "Arcs", "find_constituents", "find_dependencies"]
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+# Both tasks' labels start with ROOT.
+ROOT_INDEX = 0
+
+
+class Arcs(NamedTuple):
+    """One task's result, for each word of a batch. Each sentence has one root."""
+
+    heads: Ints
+    """Counted from 0 in the sentence; `NO_HEAD` at its root."""
+    labels: dict[str, Ints]
+    """Each column's label."""
+    evidence: Floats
+    """`(words, features)`"""
+
+
+def find_dependencies(words: Words, scores: PointerScores, decoder: TreeDecoder, link: int) -> Arcs:
+    """`link` is the label between the parts of an over-long sentence."""
+    heads, log_probabilities = _search(words, scores, decoder)
+    arc_right = np.empty(len(words), np.float32)
+    for group, arcs in zip(scores.groups, log_probabilities, strict=True):
+        chosen = np.take_along_axis(arcs, heads[group.words][..., None] + 1, axis=2)[..., 0]
+        arc_right[group.words[group.mask]] = np.exp(chosen[group.mask])
+    (labels, label_right), *_ = _label(words, scores, heads, only_roots=True).values()
+    heads, is_link = _join_parts(words, heads)
+    labels[is_link], arc_right[is_link] = link, 0
+    evidence = logit(np.stack([arc_right * label_right, arc_right, label_right], axis=-1))
+    return Arcs(heads, {"dependencies": labels}, evidence)
+
+
+def find_constituents(
+    words: Words, scores: PointerScores, decoder: TreeDecoder, inventory: Sequence[str]
+) -> Arcs:
+    """The arcs of one phrase agree in their labels; a projective decoder leaves no gaps."""
+    heads, log_probabilities = _search(words, scores, decoder)
+    guesses = _label(words, scores, heads, only_roots=False)
+    labels, label_right = guesses["constituents"]
+    label_orders = np.array([split_label(label)[1] or NO_PHRASE for label in inventory])
+    counted = words.attribute(IS_PUNCT) == 0
+
+    delegates = np.empty(len(words), np.int64)
+    evidence = np.empty((len(words), 5), np.float32)
+    for group, arcs in zip(scores.groups, log_probabilities, strict=True):
+        rows, mask = group.words, group.mask
+        own_heads = np.where(mask, heads[rows], NO_HEAD)
+        orders, weights = label_orders[labels[rows]], label_right[rows]
+        chosen = choose_delegates(
+            own_heads, orders, labels[rows], weights, continuous=decoder.projective
+        )
+        delegates[rows[mask]] = np.take_along_axis(rows, chosen, axis=1)[mask]
+        orders = np.take_along_axis(orders, chosen, axis=1)
+        probabilities = np.exp(arcs[:, :, 1:])
+        features = phrase_evidence(own_heads, orders, probabilities, weights, counted[rows] & mask)
+        evidence[rows[mask]] = features[mask]
+
+    columns = {
+        "constituents": labels[delegates],
+        "functions": guesses["functions"].indices,
+        "head_functions": guesses["head_functions"].indices[delegates],
+    }
+    return Arcs(_join_parts(words, heads)[0], columns, evidence)
+
+
+def _search(words: Words, scores: PointerScores, decoder: TreeDecoder) -> tuple[Ints, list[Floats]]:
+    """Each word's head in its part of the sentence, and each group's log-probabilities."""
+    heads = np.empty(len(words), np.int64)
+    log_probabilities = [logits.float().log_softmax(-1).cpu().numpy() for logits in scores.arcs]
+    for group, arcs in zip(scores.groups, log_probabilities, strict=True):
+        heads[group.words[group.mask]] = decoder(arcs, group.lengths)[group.mask]
+    return heads, log_probabilities
+
+
+@torch.no_grad()
+def _label(
+    words: Words, scores: PointerScores, heads: Ints, *, only_roots: bool
+) -> dict[str, Guess]:
+    """Roots are labelled ROOT, and with `only_roots` no other word is."""
+    is_root = heads == NO_HEAD
+    targets = np.where(is_root, NO_HEAD, words.part_firsts + heads)
+    logits = scores.labels(torch.as_tensor(targets, device=scores.words.device))
+    first = next(iter(logits))
+    if only_roots:
+        logits[first][:, ROOT_INDEX] = -torch.inf
+    guesses = best_labels(logits)
+    guesses[first].indices[is_root] = ROOT_INDEX
+    guesses[first].probabilities[is_root] = 1
+    return guesses
+
+
+def _join_parts(words: Words, heads: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+    """Attach a sentence's later roots to its first. Also say which words those are."""
+    is_root = heads == NO_HEAD
+    roots = np.flatnonzero(is_root)
+    first_roots = roots[np.searchsorted(roots, words.sentence_firsts)]
+    is_link = is_root & (first_roots != np.arange(len(words)))
+    in_batch = np.where(is_link, first_roots, words.part_firsts + heads)
+    return np.where(is_root & ~is_link, NO_HEAD, in_batch - words.sentence_firsts), is_link

@@ -1,0 +1,31 @@
+"""`multipointer_encoder`: the encoder that other components listen to."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from spacy.language import Language
+from spacy.pipeline import Tok2Vec
+from spacy.training import Example, validate_examples, validate_get_examples
+
+from ..architectures.encoders import learn_vocabularies
+from ..training.gold import give_sentence_starts
+from .saving import SavedPipe
+
+__all__ = ["Encoder"]
+
+
+class Encoder(Tok2Vec, SavedPipe):
+    """spaCy's `tok2vec`, but it learns its vocabulary from all the training data."""
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        validate_get_examples(get_examples, "Encoder.initialize")
+        learn_vocabularies(self.model, [example.predicted for example in get_examples()])
+        super().initialize(get_examples, nlp=nlp)
+
+    def update(self, examples: Iterable[Example], **options: Any) -> dict[str, float]:
+        examples = list(examples)
+        validate_examples(examples, "Encoder.update")
+        give_sentence_starts(examples)
+        return super().update(examples, **options)

@@ -1,0 +1,175 @@
+"""`multitask_parser`: dependencies and constituents from two pointer decoders on one encoder."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from spacy.attrs import DEP
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Model
+from torch import Tensor
+
+from ..decoding import TreeDecoder
+from ..decoding.confidence import confidence, fit_weights
+from ..errors import MultipointerError, MultipointerWarning
+from ..modules.pointer import PointerScores
+from ..tokens.attributes import UNSPECIFIED, write_heads
+from ..tokens.records import write_layers
+from ..tokens.words import Words
+from ..training.calibration import fit_phrase_weights
+from ..training.gold import UNKNOWN, Gold, stored_columns, token_heads, token_strings
+from ..transforms.augmented import split_label
+from ..trees import NO_HEAD, ROOT_LABEL
+from .arcs import Arcs, find_constituents, find_dependencies
+from .labelling import LabellingPipe
+
+__all__ = ["MultitaskParser"]
+
+# Each task's columns of labels. The first is named after the task.
+_COLUMNS = {
+    "dependencies": ("dependencies",),
+    "constituents": ("constituents", "functions", "head_functions"),
+}
+
+
+class MultitaskParser(LabellingPipe):
+    """A task is trained if it has a decoder and the training data has its trees."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "multitask_parser",
+        *,
+        decoders: Mapping[str, TreeDecoder],
+        max_length: int,
+        overwrite: bool = False,
+        scorer: Callable[..., Any] | None = None,
+    ) -> None:
+        if not decoders:
+            raise MultipointerError(f"'{name}' needs a task: set dependencies or constituents.")
+        super().__init__(vocab, model, name, scorer=scorer)
+        self.decoders = decoders
+        self.max_length = max_length
+        self.overwrite = overwrite
+
+    @property
+    def tasks(self) -> list[str]:
+        return [task for task in self.decoders if task in self.label_data]
+
+    def reference_labels(self, reference: Words) -> dict[str, list[str | None]]:
+        defaults = {"labels": ROOT_LABEL, "functions": "", "head_functions": ""}
+        columns = stored_columns(reference, "constituents", defaults)
+        columns["constituents"] = columns.pop("labels")
+        roots = (token_heads(reference) == NO_HEAD).tolist()
+        pairs = zip(token_strings(reference, DEP), roots, strict=True)
+        return columns | {"dependencies": [ROOT_LABEL if root else dep for dep, root in pairs]}
+
+    def column_of(self, label: str) -> str:
+        return "dependencies" if split_label(label)[1] is None else "constituents"
+
+    def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        firsts = {"dependencies": [ROOT_LABEL, UNSPECIFIED], "constituents": [ROOT_LABEL]}
+        return {
+            column: list(dict.fromkeys([*firsts.get(column, [""]), *labels.get(column, ())]))
+            for task in self.decoders
+            if labels.get(task)
+            for column in _COLUMNS[task]
+        }
+
+    def n_labels(self) -> dict[str, dict[str, int]]:
+        sizes = super().n_labels()
+        return {task: {column: sizes[column] for column in _COLUMNS[task]} for task in self.tasks}
+
+    def words_of(self, docs: Sequence[Doc]) -> Words:
+        return Words(docs, max_length=self.max_length)
+
+    def compute_loss(
+        self, gold: Gold, labels: Mapping[str, Sequence[str | None]], scores: Any
+    ) -> Tensor:
+        """Each pointer's and each labeller's mean over the words, summed."""
+        losses = []
+        for task in self.tasks:
+            pointer: PointerScores = scores[task]
+            heads = _gold_heads(gold, task)
+            known = heads != UNKNOWN
+            columns = np.where(heads == NO_HEAD, 0, heads - gold.words.part_firsts + 1)
+            losses.append(pointer.arc_loss(np.where(known, columns, -1)))
+            logits = pointer.labels(torch.as_tensor(heads.clip(-1), device=pointer.words.device))
+            targets = {
+                column: np.where(known, gold.label_ids(labels[column], self.label_data[column]), -1)
+                for column in logits
+            }
+            losses.append(self.label_losses(logits, targets))
+        return torch.stack(losses).sum()
+
+    def guess(self, words: Words) -> dict[str, Arcs]:
+        if len(words.part_bounds) > len(words.bounds):
+            warnings.warn(
+                f"A sentence of over {self.max_length} words is parsed in parts, which are joined "
+                "under its root. Set max_length to change that limit.",
+                MultipointerWarning,
+                stacklevel=2,
+            )
+        scores = self.model.predict(words)
+        found = {}
+        for task in self.tasks:
+            labels, decoder = self.label_data[task], self.decoders[task]
+            if task == "dependencies":
+                link = labels.index(UNSPECIFIED)
+                found[task] = find_dependencies(words, scores[task], decoder, link)
+            else:
+                found[task] = find_constituents(words, scores[task], decoder, labels)
+        return found
+
+    def set_annotations(
+        self, docs: Iterable[Doc], scores: tuple[Words, dict[str, Arcs] | None]
+    ) -> None:
+        words, found = scores
+        if not found:
+            return
+        write_layers(words, {task: self._layer(task, arcs) for task, arcs in found.items()})
+        if arcs := found.get("dependencies"):
+            labels, guesses = self.label_data["dependencies"], arcs.labels["dependencies"]
+            write_heads(words, arcs.heads, labels, guesses, overwrite=self.overwrite)
+
+    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        return super().score(examples, **{task: task in self.tasks for task in _COLUMNS} | options)
+
+    def calibrate(self, examples: Sequence[Example]) -> None:
+        """Fit the confidences on held-out examples that the earlier components have seen."""
+        words, found = self.predict(example.predicted for example in examples)
+        for task, arcs in (found or {}).items():
+            names = self.names(task, arcs.labels[task])
+            if task == "constituents":
+                columns = {"heads": arcs.heads.tolist(), "labels": names}
+                weights = fit_phrase_weights(words, examples, columns, arcs.evidence)
+            else:
+                gold = Gold(words, examples)
+                heads = _gold_heads(gold, task)
+                expected = self.reference_labels(gold.reference)[task]
+                own = np.where(arcs.heads == NO_HEAD, NO_HEAD, arcs.heads + words.sentence_firsts)
+                right = gold.label_ids(expected, self.label_data[task]) == arcs.labels[task]
+                known = heads != UNKNOWN
+                weights = fit_weights(arcs.evidence[known], (right & (own == heads))[known])
+            self.cfg["calibration"][task] = weights
+
+    def _layer(self, task: str, arcs: Arcs) -> dict[str, list[Any]]:
+        layer: dict[str, list[Any]] = {"heads": arcs.heads.tolist()}
+        for column, indices in arcs.labels.items():
+            layer["labels" if column == task else column] = self.names(column, indices)
+        return layer | {"confidences": confidence(arcs.evidence, self.cfg["calibration"].get(task))}
+
+
+def _gold_heads(gold: Gold, task: str) -> NDArray[np.int64]:
+    reference = gold.reference
+    if task == "dependencies":
+        return gold.heads(token_heads(reference))
+    stored = stored_columns(reference, task, {"heads": UNKNOWN})["heads"]
+    heads = np.array([UNKNOWN if head is None else head for head in stored], np.int64)
+    return gold.heads(np.where(heads < 0, heads, heads + reference.sentence_firsts))

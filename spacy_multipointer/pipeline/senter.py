@@ -1,0 +1,66 @@
+"""`multipointer_senter`: completes the sentence boundaries of a Doc."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import SENT_START
+from spacy.tokens import Doc
+
+from ..tokens.words import Words
+from .labelling import LabellingPipe
+
+__all__ = ["SentenceFinder"]
+
+_LABELS = ["I", "S"]
+_BLANK_LINE = re.compile(r"\n[^\n]*\n|\u2029")
+
+
+class SentenceFinder(LabellingPipe):
+    """What is set stays. A blank line ends a sentence, and white space ends rather than starts one.
+
+    Unlike spaCy's `senter` it looks past white space, which treebanks never show it.
+    """
+
+    def reference_labels(self, reference: Words) -> dict[str, list[str | None]]:
+        values = reference.token_starts[reference.rows]
+        values[reference.bounds[:-1]] = 1
+        # A Doc's first word starts a sentence whatever it is, and so teaches nothing.
+        values[np.diff(reference.doc_numbers, prepend=-1) > 0] = 0
+        return {"starts": [{1: "S", -1: "I"}.get(value) for value in values.tolist()]}
+
+    def column_of(self, label: str) -> str:
+        return "starts"
+
+    def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        return {"starts": list(_LABELS)}
+
+    def guess(self, words: Words) -> NDArray[np.bool_] | None:
+        if words.token_starts[words.rows].all():
+            return None
+        return super().guess(words)["starts"].indices == _LABELS.index("S")
+
+    def set_annotations(
+        self, docs: Iterable[Doc], scores: tuple[Words, NDArray[np.bool_] | None]
+    ) -> None:
+        words, guesses = scores
+        starts = np.where(words.token_starts == 1, 1, -1)
+        if guesses is not None:
+            is_open = words.token_starts[words.rows] == 0
+            # White space before such a word has already started its sentence.
+            is_open[words.bounds[:-1]] = False
+            starts[words.rows[is_open & (guesses | _after_blank_line(words))]] = 1
+        for doc, rows in words.doc_slices():
+            if not words.token_starts[rows].all():
+                doc.from_array([SENT_START], starts[rows].view(np.uint64))
+
+
+def _after_blank_line(words: Words) -> NDArray[np.bool_]:
+    found = np.zeros(len(words), bool)
+    for word in (np.flatnonzero(np.diff(words.rows) > 1) + 1).tolist():
+        number = words.doc_numbers[word]
+        previous, own = (words.rows[word - 1 : word + 1] - words.doc_rows[number]).tolist()
+        space = words.docs[number][max(0, previous + 1) : own].text
+        found[word] = _BLANK_LINE.search(space) is not None
+    return found

@@ -1,0 +1,1 @@
+"""What training needs beside the components: readers, gold annotation, scorers and schedules."""

@@ -1,0 +1,80 @@
+"""The corpus reader: gold tokens and sentence starts, in Docs of several sentences."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+from pathlib import Path
+
+from spacy.attrs import ORTH, SENT_START, SPACY, TAG
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import minibatch
+
+from ..errors import MultipointerError
+from ..tokens.conversion import sentences_to_doc
+from ..transforms.empties import drop_empty
+from ..transforms.heads import load_head_rules, mark_heads
+from ..transforms.punctuation import attach_punctuation
+from ..treebanks import read_treebank
+from ..trees import Sentence
+from .noise import as_tokenized, as_typed
+
+__all__ = ["Corpus"]
+
+_LANGUAGES_WITH_RULES = ("de", "en", "nl", "zh")
+
+
+@dataclass
+class Corpus:
+    """See `multipointer.Corpus.v1` for the settings."""
+
+    path: Path | None
+    sentences_per_doc: int
+    shuffle: bool
+    limit: int
+    max_length: int
+    head_rules: str | None
+    attach_punctuation: bool
+    gold_tags: bool
+    retokenize: float
+    noise: float
+    # spaCy asks for the examples once for each component, and again for each evaluation.
+    _references: dict[int, list[Doc]] = field(default_factory=dict)
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        if id(nlp.vocab) not in self._references:
+            self._references = {id(nlp.vocab): list(self._read(nlp))}
+        given = [SENT_START, TAG] if self.gold_tags else [SENT_START]
+        for reference in self._references[id(nlp.vocab)]:
+            orths, spaces = reference.to_array([ORTH, SPACY]).T.tolist()
+            doc = Doc(nlp.vocab, words=orths, spaces=list(map(bool, spaces)))
+            yield Example(doc.from_array(given, reference.to_array(given)), reference)
+
+    def _read(self, nlp: Language) -> Iterator[Doc]:
+        if self.path is None:
+            raise MultipointerError("No corpus is named. Set --paths.train and --paths.dev.")
+        rng = random.Random(0)
+        rules_name = self.head_rules or (nlp.lang if nlp.lang in _LANGUAGES_WITH_RULES else None)
+        rules = load_head_rules(rules_name) if rules_name else None
+        sentences = []
+        for sentence in map(drop_empty, islice(read_treebank(self.path), self.limit or None)):
+            if not sentence.words or 0 < self.max_length < len(sentence.words):
+                continue
+            if self.attach_punctuation:
+                sentence = attach_punctuation(sentence)
+            sentence = mark_heads(sentence, rules)
+            if rng.random() < self.retokenize:
+                sentence = as_tokenized(sentence, nlp)
+            sentences.append(as_typed(sentence, rng) if rng.random() < self.noise else sentence)
+        if self.shuffle:
+            rng.shuffle(sentences)
+        # A Doc's sentences have the same layers, so that a batcher can balance the tasks.
+        for _, alike in groupby(sorted(sentences, key=_layers), key=_layers):
+            for group in minibatch(alike, self.sentences_per_doc):
+                yield sentences_to_doc(nlp.vocab, group)
+
+
+def _layers(sentence: Sentence) -> tuple[bool, bool]:
+    return sentence.tree is None, sentence.dependencies is None

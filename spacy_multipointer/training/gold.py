@@ -1,0 +1,117 @@
+"""The references' annotation, lined up with the words of the Docs that are predicted."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.attrs import DEP, HEAD, SENT_START
+from spacy.training import Example
+
+from ..errors import MultipointerError
+from ..tokens.records import read_layer
+from ..tokens.words import Words
+
+__all__ = [
+    "UNKNOWN",
+    "Gold",
+    "give_sentence_starts",
+    "stored_columns",
+    "token_heads",
+    "token_strings",
+]
+
+Ints = NDArray[np.int64]
+
+UNKNOWN = -2
+"""Among heads, where -1 is the root."""
+
+
+class Gold:
+    """A word is matched with the reference's word over the same characters, if there is one.
+
+    Other words have no known annotation, and so add nothing to a loss.
+    """
+
+    def __init__(self, words: Words, examples: Sequence[Example]) -> None:
+        self.words = words
+        self.reference = Words([example.reference for example in examples])
+        self.matches = _match(words, self.reference)
+        """For each word the reference's, or -1."""
+
+    def label_ids(self, values: Sequence[str | None], labels: Sequence[str]) -> Ints:
+        """The reference words' values as each word's index in `labels`, or -1."""
+        ids: dict[str | None, int] = {label: index for index, label in enumerate(labels)}
+        return np.array([*(ids.get(value, -1) for value in values), -1])[self.matches]
+
+    def heads(self, heads: Ints) -> Ints:
+        """The reference words' heads as each word's, both counted over the whole batch.
+
+        A head that is unmatched, or beyond the word's part of its sentence, is `UNKNOWN`.
+        """
+        matched = np.flatnonzero(self.matches >= 0)
+        # The last two places are those that UNKNOWN and the root index.
+        words = np.append(np.full(len(self.reference) + 1, UNKNOWN), -1)
+        words[self.matches[matched]] = matched
+        found = words[np.append(heads, UNKNOWN)[self.matches]]
+        firsts = self.words.part_firsts
+        return np.where((found >= 0) & (firsts[found.clip(0)] != firsts), UNKNOWN, found)
+
+
+def token_strings(words: Words, attribute: int) -> list[str | None]:
+    """Each word's value of a token attribute; `None` where it is unset."""
+    return [text or None for text in words.strings(attribute)]
+
+
+def token_heads(words: Words) -> Ints:
+    """spaCy's own heads, counted over the batch's words."""
+    numbers = np.full(words.doc_rows[-1], UNKNOWN)
+    numbers[words.rows] = np.arange(len(words))
+    steps = words.attribute(HEAD).astype(np.int64)
+    heads = np.where(steps == 0, -1, numbers[words.rows + steps])
+    return np.where(words.attribute(DEP) == 0, UNKNOWN, heads)
+
+
+def stored_columns(words: Words, layer: str, defaults: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Columns of a stored layer over the batch's words; `None` in sentences without the layer."""
+    columns: dict[str, list[Any]] = {name: [] for name in defaults}
+    for stored, length in zip(read_layer(words, layer), np.diff(words.bounds), strict=True):
+        for name, default in defaults.items():
+            columns[name] += (
+                [None] * length if stored is None else stored.get(name) or [default] * length
+            )
+    return columns
+
+
+def give_sentence_starts(examples: Sequence[Example]) -> None:
+    """Train on the reference's sentences, where the reader has set none, as spaCy's does not."""
+    for example in examples:
+        doc = example.predicted
+        if len(doc) and not doc.has_annotation(SENT_START):
+            words, reference = Words([doc]), Words([example.reference])
+            edges = _character_edges(reference)[reference.bounds[:-1]]
+            is_start = np.isin(_character_edges(words)[:-1], edges)
+            starts = np.full(len(doc), -1)
+            starts[words.rows[is_start][1:]] = starts[0] = 1
+            doc.from_array([SENT_START], starts.view(np.uint64))
+
+
+def _match(words: Words, reference: Words) -> Ints:
+    if np.array_equal(words.orths, reference.orths):
+        return np.arange(len(words))
+    edges, gold_edges = _character_edges(words), _character_edges(reference)
+    doc_ends = edges[np.searchsorted(words.rows, words.doc_rows[1:])]
+    gold_ends = gold_edges[np.searchsorted(reference.rows, reference.doc_rows[1:])]
+    if len(unequal := np.flatnonzero(doc_ends != gold_ends)):
+        raise MultipointerError(
+            f"The example that starts {reference.docs[unequal[0]].text[:60]!r} has another text "
+            "than its reference. The two may differ in tokens and white space only."
+        )
+    found = np.searchsorted(gold_edges, edges[:-1]).clip(0, len(reference) - 1)
+    same = (gold_edges[found] == edges[:-1]) & (gold_edges[found + 1] == edges[1:])
+    return np.where(same, found, -1)
+
+
+def _character_edges(words: Words) -> Ints:
+    """Where each word starts and the last one ends, if all white space were left out."""
+    return np.cumsum([0, *(len("".join(text.split())) for text in words.texts)])

@@ -1,0 +1,106 @@
+"""Joining a treebank's constituents with its dependencies, which come in separate files."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Literal
+
+from ..errors import MultipointerError
+from ..transforms.empties import drop_empty
+from ..trees import Sentence, Word
+
+__all__ = ["JoinBy", "join_layers", "pair_layers", "word_mismatch"]
+
+JoinBy = Literal["auto", "id", "position", "none"]
+Pair = tuple[Sentence | None, Sentence | None]
+
+# Converters to CoNLL differ in whether they keep the Penn Treebank's spelling of these.
+_SPELLINGS = {
+    **dict(zip(["-LRB-", "-RRB-", "-LCB-", "-RCB-", "-LSB-", "-RSB-"], "(){}[]", strict=True)),
+    **dict.fromkeys(["``", "''", "`", "'", *"‘’“”„"], '"'),
+    "\\/": "/",
+    "\\*": "*",
+}
+_SPELLING = re.compile("|".join(map(re.escape, _SPELLINGS)))
+
+
+def join_layers(
+    constituents: Iterable[Sentence], dependencies: Iterable[Sentence], *, by: JoinBy = "auto"
+) -> list[Sentence]:
+    """Sentences with both trees, and with one where the other side has no such sentence.
+
+    Words, spacing and tags are those of the dependencies. A pair whose words differ is refused.
+    """
+    joined = []
+    for number, (one, other) in enumerate(pair_layers(constituents, dependencies, by=by), start=1):
+        if one is None or other is None:
+            joined += filter(None, (one, other))
+            continue
+        name = one.id or other.id
+        if mismatch := word_mismatch(one, other):
+            raise MultipointerError(
+                f"Sentence {number}{f' (id {name})' if name else ''} differs between the layers: "
+                f"{mismatch}. Correct it, or join by 'none' if these are separate corpora."
+            )
+        words = tuple(map(_join_word, one.words, other.words))
+        joined.append(replace(other, words=words, tree=one.tree, id=name))
+    return joined
+
+
+def pair_layers(
+    constituents: Iterable[Sentence], dependencies: Iterable[Sentence], *, by: JoinBy = "auto"
+) -> list[Pair]:
+    """`auto` goes by id if the two sides share ids, and else by position."""
+    trees = [sentence for sentence in map(drop_empty, constituents) if sentence.words]
+    arcs = list(dependencies)
+    if by == "none" or not trees or not arcs:
+        return [*zip_longest(trees, []), *zip_longest([], arcs)]
+    if by != "position" and (pairs := _pair_by_id(trees, arcs)):
+        return pairs
+    if by == "id":
+        raise MultipointerError(
+            "The layers cannot be joined by id: each sentence needs an id of its own, and the two "
+            "sides must share some. Join by 'position', or by 'none' for separate corpora."
+        )
+    if len(trees) != len(arcs):
+        differing = (
+            n for n, pair in enumerate(zip(trees, arcs, strict=False)) if word_mismatch(*pair)
+        )
+        raise MultipointerError(
+            f"There are {len(trees)} sentences with constituents and {len(arcs)} with dependencies, "
+            f"which part ways at sentence {next(differing, min(len(trees), len(arcs))) + 1}. Give "
+            "both sides the same sentences or ids, or join by 'none' if they are separate corpora."
+        )
+    return list(zip(trees, arcs, strict=True))
+
+
+def word_mismatch(constituents: Sentence, dependencies: Sentence) -> str | None:
+    """A description of the first word in which the two differ, if any does."""
+    sides = ([word.text for word in side.words] for side in (constituents, dependencies))
+    for number, (one, other) in enumerate(zip_longest(*sides, fillvalue=""), start=1):
+        if one != other and _plain(one) != _plain(other):
+            return (
+                f"word {number} is {repr(one) if one else 'missing'} in the constituents and "
+                f"{repr(other) if other else 'missing'} in the dependencies"
+            )
+    return None
+
+
+def _pair_by_id(trees: Sequence[Sentence], arcs: Sequence[Sentence]) -> list[Pair]:
+    # Alpino's `800.xml` is `cdb\800` in CoNLL-U, so the last part of an id is tried too.
+    for shorten in (str, lambda name: re.split(r"[\\/]", name)[-1]):
+        left, right = ({shorten(s.id): s for s in side if s.id} for side in (trees, arcs))
+        if len(left) == len(trees) and len(right) == len(arcs) and left.keys() & right.keys():
+            return [(left.get(name), right.get(name)) for name in left | right]
+    return []
+
+
+def _join_word(leaf: Word, word: Word) -> Word:
+    # A bracket reader has undone the escapes that a CoNLL file may still have.
+    text = leaf.text if "B-" in word.text or "\\" in word.text else word.text
+    return word._replace(text=text, tag=word.tag or leaf.tag, lemma=word.lemma or leaf.lemma)
+
+
+def _plain(text: str) -> str:
+    return "".join(_SPELLING.sub(lambda match: _SPELLINGS[match[0]], text).split())

@@ -1,0 +1,89 @@
+"""Scores for `spacy train` and `spacy evaluate`. Tokens are aligned by their characters."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from statistics import harmonic_mean
+from typing import Any
+
+from spacy.scorer import Scorer
+from spacy.training import Example
+
+from ..errors import MultipointerWarning
+from ..metrics import Counts, Scores, score
+from ..tokens.conversion import doc_to_sentences
+from ..tokens.words import Words
+from ..transforms.augmented import encode
+from ..trees import DependencyTree, Sentence
+from .gold import Gold, stored_columns
+
+__all__ = ["score_tags", "score_trees", "score_unaries"]
+
+
+def score_trees(
+    examples: Iterable[Example], *, dependencies: bool = True, constituents: bool = True, **_: Any
+) -> dict[str, float | None]:
+    """Attachment scores over all words, and brackets as `discodop eval` counts them."""
+    pairs = [(doc_to_sentences(eg.reference), doc_to_sentences(eg.predicted)) for eg in examples]
+    results: dict[str, float | None] = {}
+    total = Scores.total(score(gold, predicted) for gold, predicted in pairs)
+    if dependencies:
+        results |= {"dep_uas": _f1(total.uas), "dep_las": _f1(total.las)}
+        if not total.las.gold:
+            _warn_unscored("dependencies", "heads and dependency labels")
+    if constituents:
+        augmented = Scores.total(score(*map(_as_augmented, pair)) for pair in pairs)
+        results |= {
+            "const_f1": _f1(total.brackets),
+            "const_df1": _f1(total.discontinuous),
+            "const_las": _f1(augmented.las),
+            "function_f1": _f1(total.function_brackets) if total.functions.gold else None,
+        }
+        if not total.exact.gold:
+            _warn_unscored(
+                "constituents", "trees, which a DocBin needs store_user_data=True to keep"
+            )
+    known = [las for key in ("dep_las", "const_las") if (las := results.get(key)) is not None]
+    return results | {"joint_las": harmonic_mean(known) if known else None}
+
+
+def score_tags(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+    examples = list(examples)
+    return Scorer.score_token_attr(examples, "tag") | Scorer.score_token_attr(examples, "pos")
+
+
+def score_unaries(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
+    """F1 on the chains directly above words."""
+    examples = list(examples)
+    gold = Gold(Words([example.predicted for example in examples]), examples)
+    chains, gold_chains = (
+        stored_columns(words, "unaries", {"labels": ""})["labels"]
+        for words in (gold.words, gold.reference)
+    )
+    expected = ["" if match < 0 else gold_chains[match] for match in gold.matches.tolist()]
+    found = [(one, other) for one, other in zip(chains, expected, strict=True) if one]
+    counts = Counts(
+        matched=sum(one == other for one, other in found),
+        gold=sum(map(bool, gold_chains)),
+        predicted=sum(other is not None for _, other in found),
+    )
+    return {"unary_f1": _f1(counts)}
+
+
+def _f1(counts: Counts) -> float | None:
+    return counts.f1 if counts.gold else None
+
+
+def _as_augmented(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """With the constituent tree's encoding in place of the dependencies."""
+    encoded = []
+    for sentence in sentences:
+        arcs = sentence.tree and encode(sentence.tree)
+        dependencies = DependencyTree(tuple(arcs.heads), tuple(arcs.labels)) if arcs else None
+        encoded.append(replace(sentence, tree=None, dependencies=dependencies))
+    return encoded
+
+
+def _warn_unscored(task: str, needed: str) -> None:
+    message = f"The {task} are not scored: the references have no {needed}."
+    warnings.warn(message, MultipointerWarning, stacklevel=3)
