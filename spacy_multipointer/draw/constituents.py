@@ -6,7 +6,7 @@ column. So the only thing that ever crosses is a bar behind a stem.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from ..trees import ROOT_LABEL, Tree, stretches
 from .figure import Figure, printable
@@ -36,9 +36,9 @@ class _Layout:
         }
 
     def picture(self) -> Picture:
-        homes = {phrase: self._home(phrase) for phrase in self.phrases}
+        homes = self._homes()
         edges = self._column_edges(homes)
-        centres = [(edges[number] + edges[number + 1]) // 2 for number in range(len(self.columns))]
+        centres = [(left + right - 1) // 2 for left, right in pairwise(edges)]
         xs = self._xs(homes, edges, centres)
         rows, height = self._label_rows()
         picture = Picture(edges[-1], height)
@@ -61,10 +61,19 @@ class _Layout:
         picture.add_words(self.columns, centres)
         return picture
 
-    def _home(self, phrase: int) -> tuple[int, int]:
-        """The columns that the label stands over: the phrase's longest stretch."""
-        start, end = max(stretches(self.tree.yields[phrase]), key=lambda run: run[1] - run[0])
-        return self.column_of[start], self.column_of[end - 1] + 1
+    def _homes(self) -> dict[int, tuple[int, int]]:
+        """The columns that each label stands over: the stretch with the most children."""
+        homes = {}
+        anchors = {word: word for word in self.column_of}
+        for phrase in self.phrases:
+            below = [anchors[child] for child in self.tree.children[phrase]]
+            start, end = max(
+                stretches(self.tree.yields[phrase]),
+                key=lambda run: sum(run[0] <= anchor < run[1] for anchor in below),
+            )
+            anchors[phrase] = start
+            homes[phrase] = self.column_of[start], self.column_of[end - 1] + 1
+        return homes
 
     def _width(self, node: int) -> int:
         measure = self.metrics.measure
@@ -89,9 +98,9 @@ class _Layout:
         xs = {word: centres[column] for word, column in self.column_of.items()}
         for phrase, (start, end) in homes.items():
             width = self._width(phrase)
-            least, most = edges[start] + width // 2, edges[end] - (width + 1) // 2
+            least, most = edges[start] + (width - 1) // 2, edges[end] - width // 2 - 1
             below = [xs[child] for child in self.tree.children[phrase]]
-            at_home = [x for x in below if edges[start] <= x < edges[end]] or below
+            at_home = [x for x in below if edges[start] <= x < edges[end]]
             x = (min(at_home) + max(at_home)) // 2
             # A stem that almost continues another looks like a slip of the pen.
             nearest = min(at_home, key=lambda child_x: abs(child_x - x))

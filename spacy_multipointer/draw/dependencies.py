@@ -73,8 +73,9 @@ def lay_out_dependencies(figure: Figure, tree: DependencyTree, metrics: Metrics)
             x = (start + end) // 2
             if any(start < stem.x1 < end and stem.y1 < y for stem in stems):
                 x = (xs[arc.last_space] + xs[arc.last_space + 1]) // 2
-            size = metrics.measure(arc.label, "function") + metrics.clearance - 1
-            bars += [Line(start, y, x - size // 2, y), Line(x + (size - 1) // 2, y, end, y)]
+            size = metrics.measure(arc.label, "function")
+            left, right = x - size // 2 - metrics.clearance, x + (size - 1) // 2 + metrics.clearance
+            bars += [Line(start, y, left, y), Line(right, y, end, y)]
         picture.texts.append(Text(x, y, arc.label, "function"))
     picture.add_crossing_lines(bars, stems, metrics.clearance)
     picture.add_words(columns, xs)
@@ -82,11 +83,7 @@ def lay_out_dependencies(figure: Figure, tree: DependencyTree, metrics: Metrics)
 
 
 def _departure(arc: _Arc, xs: Sequence[int], metrics: Metrics) -> int:
-    return xs[arc.head] + _offset(metrics) * (1 if arc.head < arc.dependent else -1)
-
-
-def _offset(metrics: Metrics) -> int:
-    return metrics.clearance * 7 // 4
+    return xs[arc.head] + metrics.offset * (1 if arc.head < arc.dependent else -1)
 
 
 def _centres(
@@ -98,7 +95,7 @@ def _centres(
     for arc in arcs:
         if arc.head == arc.dependent:
             widths[arc.dependent] = max(widths[arc.dependent], measure(arc.label, "function"))
-    margin = 2 * (_offset(metrics) + metrics.clearance) + 1
+    margin = 4 * metrics.offset + 1
     steps = [
         max((left + 1) // 2 + right // 2 + metrics.space, margin if arcs else 0)
         for left, right in zip([0, *widths], [*widths, 0], strict=True)

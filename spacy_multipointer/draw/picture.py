@@ -26,8 +26,10 @@ class Metrics(NamedTuple):
     measure: Callable[[str, Style], int]
     space: int
     """The least distance between two texts."""
-    clearance: int
-    """The distance that a line keeps from one that it crosses or runs beside."""
+    offset: int
+    """The distance between two lines that run side by side."""
+    clearance: float
+    """The distance that a line keeps from what interrupts it."""
 
 
 class Text(NamedTuple):
@@ -42,9 +44,9 @@ class Text(NamedTuple):
 class Line(NamedTuple):
     """Runs rightward or downward. Lines that touch are joined, for a crossing leaves a gap."""
 
-    x1: int
+    x1: float
     y1: float
-    x2: int
+    x2: float
     y2: float
 
 
@@ -67,7 +69,7 @@ class Picture:
             self.texts.append(Text(x, y, column.text, "word", column.is_highlighted))
         self.height += has_tags + 1
 
-    def add_crossing_lines(self, bars: Iterable[Line], stems: list[Line], clearance: int) -> None:
+    def add_crossing_lines(self, bars: Iterable[Line], stems: list[Line], clearance: float) -> None:
         """Add horizontal bars that break where they pass behind a vertical stem."""
         stems = sorted(stems)
         xs = [stem.x1 for stem in stems]
@@ -105,5 +107,5 @@ def _ems(character: str) -> float:
     return 0.77 if character.isupper() or character in "#+<=>" else 0.57
 
 
-CELLS = Metrics(_cells, space=1, clearance=1)
-PIXELS = Metrics(_pixels, space=10, clearance=4)
+CELLS = Metrics(_cells, space=1, offset=1, clearance=0.5)
+PIXELS = Metrics(_pixels, space=10, offset=7, clearance=4)

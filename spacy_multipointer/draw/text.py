@@ -1,6 +1,7 @@
 """Pictures for a terminal, in box-drawing characters."""
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 from math import ceil, floor
 
 from .figure import Figure, Layer, printable
@@ -31,11 +32,8 @@ def _grid(picture: Picture) -> list[list[str]]:
     """A string for each cell. A text is all in its first cell, and its other cells are empty."""
     links = [[0] * picture.width for _ in range(picture.height)]
     for x1, y1, x2, y2 in picture.lines:
-        for x in range(x1, x2):
-            links[int(y1)][x] |= _RIGHT
-            links[int(y1)][x + 1] |= _LEFT
-        for y in range(ceil(y1), floor(y2) + 1):
-            links[y][x1] |= _UP * (y > y1) | _DOWN * (y < y2)
+        for x, y in product(range(ceil(x1), floor(x2) + 1), range(ceil(y1), floor(y2) + 1)):
+            links[y][x] |= _LEFT * (x > x1) | _RIGHT * (x < x2) | _UP * (y > y1) | _DOWN * (y < y2)
     grid = [[_BOXES[link] for link in row] for row in links]
     for x, y in picture.arrows:
         grid[y][x] = "▼"

@@ -106,7 +106,7 @@ def _commands(picture: Picture) -> Iterator[str]:
     yield r"\end{tikzpicture}"
 
 
-def _point(x: int, y: float) -> str:
+def _point(x: float, y: float) -> str:
     return f"({x / _EM:.2f},{y:g})"
 
 

@@ -1,0 +1,113 @@
+"""`multipointer search`"""
+
+import os
+from collections.abc import Iterable
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import typer
+
+from ..draw import printable
+from ..query import Pattern
+from ..query.report import Hit, mark_words, node_text, write_csv, write_json_lines
+from ..treebanks import open_output
+from ..treebanks.output import is_standard_output
+from .options import Encoding, FromFormat, Inputs, Output, SkipErrors
+from .selection import (
+    Empty,
+    EmptyOption,
+    HeadRulesName,
+    Limit,
+    Punctuation,
+    PunctuationOption,
+    find_hits,
+    read_hits,
+)
+
+__all__ = ["run"]
+
+
+class Report(StrEnum):
+    text = "text"
+    jsonl = "jsonl"
+    csv = "csv"
+
+
+class Colour(StrEnum):
+    auto = "auto"
+    always = "always"
+    never = "never"
+
+
+_SUFFIXES = {".jsonl": Report.jsonl, ".json": Report.jsonl, ".csv": Report.csv}
+_TO_HELP = "Default: what the output's suffix shows, or else text."
+
+
+def run(
+    pattern: Annotated[str, typer.Argument(help="Such as 'NP{gap} < REL=clause'.")],
+    inputs: Inputs = None,
+    output: Output = None,
+    count: Annotated[bool, typer.Option("--count", help="Only the number of matches.")] = False,
+    to: Annotated[Report | None, typer.Option(help=_TO_HELP)] = None,
+    json: Annotated[bool, typer.Option("--json", help="Short for --to jsonl.")] = False,
+    color: Annotated[Colour, typer.Option(help="`auto` colours a terminal.")] = Colour.auto,
+    limit: Limit = None,
+    head_rules: HeadRulesName = None,
+    empty: EmptyOption = Empty.keep,
+    punctuation: PunctuationOption = Punctuation.keep,
+    from_format: FromFormat = None,
+    encoding: Encoding = None,
+    skip_errors: SkipErrors = False,
+) -> None:
+    """Find a Tregex-style pattern in treebanks or parsed corpora.
+
+    \b
+    A < B    B is a child of A         A << B   B is below A
+    A . B    B comes right after A     A .. B   B comes after A
+    A $ B    B is a sister of A        A <# B   B is the head of A
+    A !< B   no child of A is a B      A <^ B   B is in a gap of A
+    NP:su    with a function           NP=x     captured as x
+    NP{gap}  with a gap                /^N/  "PRP$"  *  {lemma=zijn}
+    """
+    compiled = Pattern(pattern)
+    report = Report.jsonl if json else to or _report_for(output)
+    with (
+        read_hits(inputs, from_format, encoding, skip_errors, empty, punctuation) as sentences,
+        open_output(output) as out,
+    ):
+        hits = islice(find_hits(compiled, sentences, head_rules), limit)
+        if count:
+            print(sum(len(hit.matches) for hit in hits), file=out)
+        elif report is Report.jsonl:
+            write_json_lines(hits, out)
+        elif report is Report.csv:
+            # Excel reads a file as UTF-8 only if it starts with a byte order mark.
+            out.write("" if is_standard_output(output) else "\ufeff")
+            write_csv(hits, compiled.names, out)
+        else:
+            is_terminal = out.isatty() and not os.environ.get("NO_COLOR")
+            _write_lines(
+                hits, out, color is Colour.always or (color is Colour.auto and is_terminal)
+            )
+
+
+def _report_for(output: str | None) -> Report:
+    # The last suffix may be that of a compression.
+    suffixes = Path((output or "").lower()).suffixes[:-3:-1]
+    return next((_SUFFIXES[suffix] for suffix in suffixes if suffix in _SUFFIXES), Report.text)
+
+
+def _write_lines(hits: Iterable[Hit], out: TextIO, in_colour: bool) -> None:
+    def paint(text: str, colour: str) -> str:
+        return typer.style(text, fg=colour, bold=colour == "red") if in_colour else text
+
+    for source, number, sentence, matches in hits:
+        place = paint(f"{printable(source)}:{number}:", "cyan")
+        for node, captures in matches:
+            pieces = list(map(printable, mark_words(sentence, node)))
+            pieces[1::2] = [paint(f"[{piece}]", "red") for piece in pieces[1::2]]
+            for name, other in captures.items():
+                pieces += ["\t", paint(f"{name}=", "cyan"), printable(node_text(sentence, other))]
+            print(place, "".join(pieces), file=out)

@@ -1,0 +1,118 @@
+"""What `search` and `draw` share: finding the sentences that a pattern matches."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, groupby, islice
+from typing import Annotated
+
+import typer
+
+from ..errors import MultipointerWarning
+from ..query import Pattern
+from ..query.report import Hit
+from ..transforms.empties import drop_empty
+from ..transforms.heads import HeadRules, load_head_rules, mark_heads
+from ..transforms.punctuation import attach_punctuation, move_punctuation_to_root
+from ..transforms.traces import resolve_traces
+from ..trees import Sentence
+from .convert import Empty, Punctuation
+from .options import read_inputs
+
+__all__ = [
+    "Empty",
+    "EmptyOption",
+    "HeadRulesName",
+    "Limit",
+    "Punctuation",
+    "PunctuationOption",
+    "find_hits",
+    "read_hits",
+]
+
+_SCHEMES = ("ptb", "negra", "alpino", "ctb")
+_SENTENCES_TO_GUESS_FROM = 50
+_TRANSFORMS = {
+    Empty.drop: drop_empty,
+    Empty.resolve: resolve_traces,
+    Punctuation.attach: attach_punctuation,
+    Punctuation.root: move_punctuation_to_root,
+}
+
+EmptyOption = Annotated[Empty, typer.Option(help="Empty elements, as in `convert`.")]
+PunctuationOption = Annotated[
+    Punctuation, typer.Option(help="With `attach`, punctuation under the root makes no gaps.")
+]
+HeadRulesName = Annotated[
+    str | None,
+    typer.Option(
+        "--head-rules",
+        metavar="RULES",
+        help=f"For patterns with heads: {', '.join(_SCHEMES)} or a file. "
+        "Default: the heads that the trees have, or else the rules that suit their labels.",
+    ),
+]
+Limit = Annotated[
+    int | None,
+    typer.Option("--limit", metavar="N", min=1, help="Stop after the first N selected sentences."),
+]
+
+
+@contextmanager
+def read_hits(
+    inputs: Sequence[str] | None,
+    format: str | None,
+    encoding: str | None,
+    skip_errors: bool,
+    empty: Empty,
+    punctuation: Punctuation,
+) -> Iterator[Iterator[Hit]]:
+    """Every sentence of the inputs with its place, and without matches as yet."""
+    with read_inputs(inputs, format=format, encoding=encoding, skip_errors=skip_errors) as reader:
+        sentences: Iterator[Sentence] = reader
+        for choice in (empty, punctuation):
+            if choice in _TRANSFORMS:
+                sentences = map(_TRANSFORMS[choice], sentences)
+        yield (
+            Hit(source, number, sentence, ())
+            for source, group in groupby(sentences, lambda _: reader.source or "-")
+            for number, sentence in enumerate(group, start=1)
+        )
+
+
+def find_hits(pattern: Pattern, hits: Iterator[Hit], head_rules: str | None) -> Iterator[Hit]:
+    rules = load_head_rules(head_rules) if head_rules else None
+    if pattern.uses_heads:
+        hits = _with_heads(hits, rules)
+    is_hopeless = None
+    for hit in hits:
+        matches = pattern.find(hit.sentence)
+        is_hopeless = is_hopeless is not False and not matches and hit.sentence.tree is None
+        if matches:
+            yield hit._replace(matches=matches)
+    if is_hopeless:
+        message = "the input has no constituent trees: only words and dependencies can match"
+        warnings.warn(message, MultipointerWarning, stacklevel=2)
+
+
+def _with_heads(hits: Iterator[Hit], asked: HeadRules | None) -> Iterator[Hit]:
+    first = list(islice(hits, _SENTENCES_TO_GUESS_FROM))
+    rules = asked or _guess_rules([hit.sentence for hit in first])
+    for hit in chain(first, hits):
+        tree = hit.sentence.tree
+        has_heads = tree is not None and any(node.is_head for node in tree.nodes)
+        keep = has_heads and asked is None
+        yield hit if keep else hit._replace(sentence=mark_heads(hit.sentence, rules))
+
+
+def _guess_rules(sentences: Sequence[Sentence]) -> HeadRules:
+    """The built-in rules that know the most of these sentences' categories and tags."""
+    names = [word.tag or "" for sentence in sentences for word in sentence.words]
+    names += [node.label for sentence in sentences if sentence.tree for node in sentence.tree.nodes]
+
+    def coverage(rules: HeadRules) -> int:
+        searches = chain.from_iterable(rules.by_label.values())
+        known = {*rules.by_label, *(symbol for rule in searches for symbol in rule.symbols)}
+        return sum(name.upper() in known for name in names)
+
+    return max(map(load_head_rules, _SCHEMES), key=coverage)

@@ -1,0 +1,6 @@
+"""Tregex-style search in trees whose branches may cross."""
+
+from .pattern import Match, Pattern
+from .scanner import PatternError
+
+__all__ = ["Match", "Pattern", "PatternError"]

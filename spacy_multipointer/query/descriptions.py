@@ -1,0 +1,119 @@
+"""What a node is in itself: its name and its attributes."""
+
+import operator
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ..trees import count_gaps
+from .conditions import Test
+from .index import Index
+
+__all__ = [
+    "COMPARISONS",
+    "FLAGS",
+    "NUMBERS",
+    "TEXTS",
+    "HasAttribute",
+    "HasLiteralName",
+    "HasName",
+    "TextTest",
+    "regex_test",
+]
+
+TextTest = Callable[[str | None], bool]
+
+
+def regex_test(regex: re.Pattern[str]) -> TextTest:
+    # Labels and tags are few, and most words recur.
+    @lru_cache(maxsize=1 << 16)
+    def test(text: str | None) -> bool:
+        return text is not None and regex.search(text) is not None
+
+    return test
+
+
+@dataclass
+class HasName(Test):
+    """A phrase answers to its label, a leaf to its text, and a tag to both `tag` and `pos`."""
+
+    test: TextTest
+
+    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+        names, words, n_words, test = index.names, index.words, index.n_words, self.test
+        return [n for n in nodes if test(names[n]) or (n < n_words and test(words[n].pos))]
+
+
+@dataclass
+class HasLiteralName(Test):
+    """Like `HasName`, but a Penn label with its functions, such as `NP-SBJ`, is a name too."""
+
+    name: str
+
+    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+        names, words, n_words, name = index.names, index.words, index.n_words, self.name
+        kept = [n for n in nodes if names[n] == name or (n < n_words and words[n].pos == name)]
+        if "-" in name:
+            table = index.tree.nodes
+            with_function = [n for n in nodes if n < index.first_leaf and table[n].function]
+            kept += [n for n in with_function if f"{names[n]}-{table[n].function}" == name]
+        if name == index.tree.nodes[n_words].label != names[n_words] and n_words in nodes:
+            kept.append(n_words)
+        return kept
+
+
+@dataclass
+class HasAttribute(Test):
+    """Leaves have no attributes: a word's are on its tag."""
+
+    holds: Callable[[Index, int], bool]
+
+    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+        holds, first_leaf = self.holds, index.first_leaf
+        return [node for node in nodes if node < first_leaf and holds(index, node)]
+
+
+def _of_word(name: str) -> Callable[[Index, int], str | None]:
+    return lambda index, node: getattr(index.words[node], name) if node < index.n_words else None
+
+
+def _dep(index: Index, node: int) -> str | None:
+    dependencies = index.sentence.dependencies
+    return dependencies.labels[node] if dependencies and node < index.n_words else None
+
+
+def _is_head(index: Index, node: int) -> bool:
+    parent = index.parents[node]
+    return parent >= 0 and index.tree.head_child(parent) == node
+
+
+TEXTS: dict[str, Callable[[Index, int], str | None]] = {
+    "label": lambda index, node: index.names[node] if node >= index.n_words else None,
+    "function": lambda index, node: index.tree.nodes[node].function,
+    "word": _of_word("text"),
+    "lemma": _of_word("lemma"),
+    "tag": _of_word("tag"),
+    "pos": _of_word("pos"),
+    "morph": _of_word("morph"),
+    "dep": _dep,
+}
+NUMBERS: dict[str, Callable[[Index, int], float | None]] = {
+    "gaps": lambda index, node: count_gaps(index.tree.yields[node]),
+    "length": lambda index, node: len(index.tree.yields[node]),
+    "confidence": lambda index, node: index.tree.nodes[node].confidence,
+}
+FLAGS: dict[str, Callable[[Index, int], bool]] = {
+    "gap": lambda index, node: index.tree.has_gap(node),
+    "head": _is_head,
+    "phrase": lambda index, node: node > index.n_words,
+    "word": lambda index, node: node < index.n_words,
+}
+COMPARISONS: dict[str, Callable[[float, float], bool]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}

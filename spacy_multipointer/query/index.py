@@ -1,0 +1,94 @@
+"""A sentence's tree as the tables that patterns look things up in."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from ..trees import NO_HEAD, ROOT_LABEL, Node, Sentence, Tree
+
+__all__ = ["Index"]
+
+
+class Index:
+    """As in a bracketed tree, a word is two nodes: its tag, and below that a leaf with its text.
+
+    The tree's own nodes keep their numbers, a word's being its tag, and the leaves follow them. A
+    sentence without constituents has its words under a bare root. A table is built when a pattern
+    first needs it.
+    """
+
+    def __init__(self, sentence: Sentence) -> None:
+        self.sentence = sentence
+        self.words = sentence.words
+        self.n_words = n_words = len(sentence.words)
+        self.tree = sentence.tree or Tree((*[Node(n_words)] * n_words, Node(-1)), n_words)
+        self.first_leaf = len(self.tree.nodes)
+        self.nodes = range(self.first_leaf + n_words)
+
+    def tree_node(self, node: int) -> int:
+        """The node's number in the tree, where a word's tag and its leaf are one."""
+        return node if node < self.first_leaf else node - self.first_leaf
+
+    @cached_property
+    def names(self) -> list[str | None]:
+        """Each node's tag, label or text."""
+        return [
+            *[word.tag for word in self.words],
+            ROOT_LABEL,
+            *[node.label for node in self.tree.nodes[self.n_words + 1 :]],
+            *[word.text for word in self.words],
+        ]
+
+    @cached_property
+    def parents(self) -> list[int]:
+        return [node.parent for node in self.tree.nodes] + list(range(self.n_words))
+
+    @cached_property
+    def children(self) -> list[Sequence[int]]:
+        """Ordered by their first word."""
+        leaves = zip(range(self.first_leaf, len(self.nodes)))
+        return [*leaves, *self.tree.children[self.n_words :], *[()] * self.n_words]
+
+    @cached_property
+    def firsts(self) -> list[int]:
+        """The position of each node's first word."""
+        return self._outer_words(range(self.n_words))
+
+    @cached_property
+    def lasts(self) -> list[int]:
+        return self._outer_words(range(self.n_words - 1, -1, -1))
+
+    @cached_property
+    def starting_at(self) -> list[list[int]]:
+        """The nodes that start at each position, and none at the one past the end."""
+        return self._group(self.firsts)
+
+    @cached_property
+    def ending_at(self) -> list[list[int]]:
+        """The nodes that end at each position, and none at position -1."""
+        return self._group(self.lasts)
+
+    @cached_property
+    def governors(self) -> Sequence[int]:
+        dependencies = self.sentence.dependencies
+        return dependencies.heads if dependencies else [NO_HEAD] * self.n_words
+
+    @cached_property
+    def dependents(self) -> list[list[int]]:
+        return self._group(self.governors)
+
+    def _outer_words(self, order: range) -> list[int]:
+        outer = [*range(self.n_words), *[-1] * (self.first_leaf - self.n_words)]
+        outer += range(self.n_words)
+        parents = self.parents
+        for word in order:
+            node = parents[word]
+            while node >= 0 and outer[node] < 0:
+                outer[node] = word
+                node = parents[node]
+        return outer
+
+    def _group(self, positions: Sequence[int]) -> list[list[int]]:
+        groups: list[list[int]] = [[] for _ in range(self.n_words + 1)]
+        for node, position in enumerate(positions):
+            groups[position].append(node)
+        return groups

@@ -1,0 +1,125 @@
+"""The syntax of one node: `NP`, `"a word"`, `/regex/`, `*`, and attributes in braces."""
+
+import re
+
+from .conditions import AllOf, AnyOf, Condition, Not
+from .descriptions import (
+    COMPARISONS,
+    FLAGS,
+    NUMBERS,
+    TEXTS,
+    HasAttribute,
+    HasLiteralName,
+    HasName,
+    TextTest,
+    regex_test,
+)
+from .scanner import Scanner
+
+__all__ = ["NODE_START", "NodeReader"]
+
+_BARE = r"""[^][(){}\s;:.,&|<>$!@%'^=~"/*#?][^][(){}\s;:.,&|<>$!@%'^=~"]*"""
+NODE_START = rf"""!?\s*(?:[({{"/*@]|=\w|{_BARE})"""
+# Inside braces nothing is an operator, so that `acl:relcl` and `PRP$` need no quotes.
+_BARE_VALUE = r"""[^{}\s,&|="/][^{}\s,&|]*"""
+_ATTRIBUTES = ", ".join(sorted({*TEXTS, *NUMBERS, *FLAGS}))
+# `LOC-PRD` is two functions, and `Case=Nom|Number=Sing` two features.
+_SEPARATORS = {"function": "-", "morph": "|"}
+_EXPECTED_NODE = (
+    'a node: a label, tag or word, /regex/ or *; punctuation needs quotes, as in "PRP$"'
+)
+
+
+class NodeReader:
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner = scanner
+        self.uses_heads = False
+
+    def name(self) -> Condition:
+        scanner = self.scanner
+        if scanner.take(r"\*(?![\w*])|__(?!\w)") or scanner.peek(r"\{"):
+            return AllOf([])
+        # Tregex's `@NP` leaves out functions, as every label here does.
+        scanner.take(r"@(?=\w)")
+        value = self._value(_BARE, _EXPECTED_NODE)
+        return HasLiteralName(value) if isinstance(value, str) else HasName(value)
+
+    def attributes(self) -> list[Condition]:
+        """What is attached to a name: `:function`, or attributes in braces."""
+        scanner, conditions = self.scanner, []
+        while opening := scanner.take(r":(?![\s=])", attached=True) or scanner.take(r"\{"):
+            if opening[0] == ":":
+                conditions.append(_text_condition("function", self._value(_BARE, "a function")))
+                continue
+            conditions.append(self._attribute())
+            while scanner.take("[,&]"):
+                conditions.append(self._attribute())
+            if not scanner.peek(r"\}|\Z"):
+                scanner.fail("expected a comma or }")
+            scanner.close("}", opening)
+        return conditions
+
+    def _attribute(self) -> Condition:
+        scanner = self.scanner
+        if scanner.take("!"):
+            return _lacking(self._plain_attribute())
+        return self._plain_attribute()
+
+    def _plain_attribute(self) -> Condition:
+        scanner = self.scanner
+        found = scanner.expect(r"\w+", f"an attribute: {_ATTRIBUTES}")
+        name = found[0]
+        if name in FLAGS and not (name in TEXTS and scanner.peek("!?=")):
+            self.uses_heads |= name == "head"
+            return HasAttribute(FLAGS[name])
+        if name in NUMBERS:
+            compare = COMPARISONS[
+                scanner.expect("[<>!]?=|[<>]", f"a comparison, as in {name}>1")[0]
+            ]
+            bound, get = float(scanner.expect(r"\d*\.?\d+", "a number")[0]), NUMBERS[name]
+            return HasAttribute(
+                lambda index, node: (
+                    (value := get(index, node)) is not None and compare(value, bound)
+                )
+            )
+        if name not in TEXTS:
+            scanner.fail(f"there is no attribute {name!r}: use {_ATTRIBUTES}", found.start())
+        sign = scanner.expect("!?=", f"= or != and a value for {name}")[0]
+        options = [_text_condition(name, self._value(_BARE_VALUE, "a value"))]
+        while scanner.take(r"\|"):
+            options.append(_text_condition(name, self._value(_BARE_VALUE, "a value")))
+        return AnyOf.join(options) if sign == "=" else _lacking(AnyOf.join(options))
+
+    def _value(self, bare: str, what: str) -> str | TextTest:
+        """A literal text, or a test of one."""
+        scanner = self.scanner
+        flags = re.IGNORECASE if scanner.take('i@(?=["/])') else re.NOFLAG
+        if quoted := scanner.take(r'(?s)"((?:[^"\\]|\\.)*)"'):
+            text = re.sub(r'\\(["\\])', r"\1", quoted[1])
+            return regex_test(re.compile(rf"\A{re.escape(text)}\Z", flags)) if flags else text
+        if regex := scanner.take(r"(?s)/((?:[^/\\]|\\.)*)/(i\b)?"):
+            try:
+                return regex_test(re.compile(regex[1], re.IGNORECASE if regex[2] else flags))
+            except (re.error, OverflowError, RecursionError) as error:
+                cause, offset = getattr(error, "msg", error), getattr(error, "pos", 0) or 0
+                scanner.fail(f"in the regular expression, {cause}", regex.start(1) + offset)
+        if opening := scanner.peek('["/]'):
+            scanner.fail(f"this {opening[0]} is never closed: add another")
+        return scanner.expect(bare, what)[0]
+
+
+def _text_condition(attribute: str, value: str | TextTest) -> Condition:
+    get = TEXTS[attribute]
+    if not isinstance(value, str):
+        return HasAttribute(lambda index, node: value(get(index, node)))
+    if separator := _SEPARATORS.get(attribute):
+        part = f"{separator}{value}{separator}"
+        return HasAttribute(
+            lambda index, node: part in f"{separator}{get(index, node) or ''}{separator}"
+        )
+    return HasAttribute(lambda index, node: get(index, node) == value)
+
+
+def _lacking(attribute: Condition) -> Condition:
+    """Not of a leaf, or every word would lack every attribute."""
+    return AllOf([HasAttribute(lambda index, node: True), Not(attribute)])
