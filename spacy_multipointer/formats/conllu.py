@@ -91,7 +91,7 @@ def _parse(block: Sequence[tuple[int, str]]) -> Sentence:
     # The writer puts these two back in the same places.
     if comments[:1] == [f"sent_id = {id}"]:
         del comments[0]
-    if comments[-1:] == [f"text = {_surface(sentence)}"] and not _has_text(comments[:-1]):
+    if comments[-1:] == [f"text = {_surface(sentence)}".rstrip(" ")] and not _has_text(comments[:-1]):
         del comments[-1]
     return check_size(replace(sentence, comments=tuple(comments)), block[0][0])
 
