@@ -145,3 +145,9 @@ def calibrate(corpus: Reader) -> Callable[[Language], Language]:
     from ..training.calibration import calibrate_pipeline
 
     return partial(calibrate_pipeline, corpus=corpus)
+
+
+@registry.tokenizers("multipointer.NoTokenizer.v1")
+def no_tokenizer() -> Callable[[Language], None]:
+    """For the pipeline inside `multipointer`, which is given its tokens."""
+    return lambda nlp: None

@@ -59,7 +59,7 @@ class Words:
 
     @cached_property
     def part_bounds(self) -> Ints:
-        """Like `bounds`, with sentences over `max_length` cut, after punctuation if there is any."""
+        """Like `bounds`, with sentences over `max_length` cut, after punctuation if possible."""
         limit = self.max_length
         cuts = []
         for sentence in np.flatnonzero(np.diff(self.bounds) > (limit or len(self))).tolist():

@@ -64,13 +64,12 @@ def pair_layers(
             "sides must share some. Join by 'position', or by 'none' for separate corpora."
         )
     if len(trees) != len(arcs):
-        differing = (
-            n for n, pair in enumerate(zip(trees, arcs, strict=False)) if word_mismatch(*pair)
-        )
+        mismatches = enumerate(map(word_mismatch, trees, arcs))
+        first = next((n for n, mismatch in mismatches if mismatch), min(len(trees), len(arcs)))
         raise MultipointerError(
-            f"There are {len(trees)} sentences with constituents and {len(arcs)} with dependencies, "
-            f"which part ways at sentence {next(differing, min(len(trees), len(arcs))) + 1}. Give "
-            "both sides the same sentences or ids, or join by 'none' if they are separate corpora."
+            f"There are {len(trees)} sentences with constituents and {len(arcs)} with "
+            f"dependencies, which part ways at sentence {first + 1}. Give both sides the same "
+            "sentences or ids, or join by 'none' if they are separate corpora."
         )
     return list(zip(trees, arcs, strict=True))
 

@@ -1,0 +1,159 @@
+"""`spacy train`, but an interrupted run goes on from its last checkpoint.
+
+Weights, step and learning rate carry over; the optimizer's running averages start afresh.
+Further options, such as `--training.dropout 0.2`, override the config.
+"""
+
+import argparse
+import hashlib
+import json
+import shutil
+import sys
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from spacy.cli._util import parse_config_overrides, setup_gpu
+from spacy.language import Language
+from spacy.tokens import DocBin
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+from spacy.util import load_config, registry
+from thinc.api import Config, Optimizer
+
+from spacy_multipointer.errors import MultipointerError
+from spacy_multipointer.treebanks import open_output
+
+# A small corpus needs fewer steps than a config asks for: this many for each of its words.
+STEPS_PER_WORD = 0.08
+FEWEST_STEPS = 200
+
+
+@dataclass
+class Progress:
+    """Written after the checkpoints that it names, so that it never names half of one."""
+
+    fingerprint: str
+    last_step: int = 0
+    best_step: int = 0
+    best_score: float = -1.0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("config", type=Path)
+    parser.add_argument("corpus", type=Path, help="the folder with train.spacy and dev.spacy")
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--gpu-id", type=int, default=-1)
+    parser.add_argument("--steps", type=int, default=0, help="0: as many as the corpus needs")
+    arguments, rest = parser.parse_known_args()
+    overrides = {f"paths.{s}": str(arguments.corpus / f"{s}.spacy") for s in ("train", "dev")}
+    overrides |= parse_config_overrides(rest)
+    try:
+        config = load_config(arguments.config, overrides=overrides)
+        training = config["training"]
+        training["max_steps"] = arguments.steps or _steps_needed(config)
+        training["eval_frequency"] = min(
+            training["eval_frequency"], training["max_steps"] // 4 or 1
+        )
+        setup_gpu(arguments.gpu_id)
+        train_resumably(config, arguments.output, arguments.gpu_id)
+    except (MultipointerError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("Interrupted. Run the same command again to go on from the last checkpoint.")
+
+
+def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
+    folder = output / "checkpoints"
+    progress = _read_progress(folder, _fingerprint(config))
+    start = progress.last_step
+    nlp = init_nlp(config, use_gpu=gpu_id)
+    if start:
+        print(f"Resuming at step {start}; the steps below count on from there.")
+        nlp.from_disk(folder / str(start))
+    if start < config["training"]["max_steps"]:
+        _prepare_run(nlp, folder, progress)
+        (folder / "run").mkdir(parents=True, exist_ok=True)
+        train(nlp, folder / "run", use_gpu=gpu_id)
+    for name, step in (("model-best", progress.best_step), ("model-last", progress.last_step)):
+        shutil.rmtree(output / name, ignore_errors=True)
+        shutil.copytree(folder / str(step), output / name)
+    shutil.rmtree(folder)
+    print(f"The best checkpoint, of step {progress.best_step}, is in {output / 'model-best'}.")
+
+
+def _prepare_run(nlp: Language, folder: Path, progress: Progress) -> None:
+    """Give the pipeline a config for the steps that are left, until the training loop has read it."""
+    original, config, start = nlp.config, nlp.config.interpolate(), progress.last_step
+
+    @registry.optimizers("resumed_optimizer")
+    def resumed_optimizer(optimizer: Optimizer) -> Optimizer:
+        for _ in range(start):
+            optimizer.step_schedules()
+        return optimizer
+
+    @registry.loggers("checkpoint_logger")
+    def checkpoint_logger(logger: Callable[..., Any]) -> Callable[..., Any]:
+        def set_up(nlp: Language, stdout: IO[str], stderr: IO[str]) -> Any:
+            nlp.config = original
+            log, finish = logger(nlp, stdout, stderr)
+
+            def log_and_keep(info: dict[str, Any] | None) -> None:
+                if info is not None and (info["step"] or not start):
+                    info = info | {"step": start + info["step"]}
+                    _keep_checkpoint(Path(info["output_path"]), folder, info, progress)
+                    log(info)
+
+            return log_and_keep, finish
+
+        return set_up
+
+    training = config["training"]
+    training["max_steps"] -= start
+    training["seed"] = (training["seed"] or 0) + start
+    training["optimizer"] = {"@optimizers": "resumed_optimizer", "optimizer": training["optimizer"]}
+    training["logger"] = {"@loggers": "checkpoint_logger", "logger": training["logger"]}
+    nlp.config = config
+
+
+def _keep_checkpoint(saved: Path, folder: Path, info: dict[str, Any], progress: Progress) -> None:
+    step = progress.last_step = info["step"]
+    if info["score"] > progress.best_score:
+        progress.best_step, progress.best_score = step, info["score"]
+    shutil.copytree(saved, folder / str(step), dirs_exist_ok=True)
+    with open_output(folder / "progress.json") as file:
+        json.dump(asdict(progress), file)
+    for old in folder.glob("[0-9]*"):
+        if int(old.name) not in (step, progress.best_step):
+            shutil.rmtree(old)
+
+
+def _read_progress(folder: Path, fingerprint: str) -> Progress:
+    if not (folder / "progress.json").exists():
+        return Progress(fingerprint)
+    progress = Progress(**json.loads((folder / "progress.json").read_text()))
+    if progress.fingerprint != fingerprint:
+        raise MultipointerError(
+            f"{folder} holds an unfinished run with another config or other data. Go back to "
+            "those to finish it, or delete that folder to start afresh."
+        )
+    return progress
+
+
+def _fingerprint(config: Config) -> str:
+    digest = hashlib.sha256(config.to_str().encode())
+    for split in ("train", "dev"):
+        digest.update(Path(config["paths"][split]).read_bytes())
+    return digest.hexdigest()
+
+
+def _steps_needed(config: Config) -> int:
+    n_words = sum(map(len, DocBin().from_disk(config["paths"]["train"]).tokens))
+    needed = max(FEWEST_STEPS, int(round(STEPS_PER_WORD * n_words, -2)))
+    return min(config["training"]["max_steps"] or needed, needed)
+
+
+if __name__ == "__main__":
+    main()

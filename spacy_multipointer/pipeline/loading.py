@@ -1,0 +1,46 @@
+"""Finding and loading the pipelines that `multipointer` runs."""
+
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.util import is_package, load_model
+
+from ..errors import MultipointerError
+
+__all__ = ["built_in_languages", "find_model", "load_pipeline"]
+
+BUILT_IN = Path(__file__).parent.parent / "models"
+
+
+def built_in_languages() -> list[str]:
+    return sorted(path.parent.name for path in BUILT_IN.glob("*/config.cfg"))
+
+
+def find_model(model: str | Path | None, lang: str | None) -> str | Path:
+    """The folder or package that a name stands for; without a name, the language's built-in."""
+    languages = built_in_languages()
+    name = lang if model is None else model
+    if name in languages:
+        return BUILT_IN / str(name)
+    if model is not None and (Path(model) / "config.cfg").is_file():
+        return Path(model)
+    if isinstance(model, str) and model.isidentifier() and is_package(model):
+        return model
+    missing = (
+        f"There is no built-in model for the language {lang!r}."
+        if model is None
+        else f"{str(model)!r} is no built-in model, installed package or pipeline folder."
+    )
+    raise MultipointerError(
+        f"{missing} The built-in languages are: {', '.join(languages) or 'none'}. To train a model "
+        "on your own treebank, run `spacy project run all` in spacy-multipointer's source folder "
+        '(see docs/training.md), and then name it: config={"model": "path/to/model-best"}.'
+    )
+
+
+def load_pipeline(source: str | Path, *, tokenizer: bool = True) -> Language:
+    """A pipeline with a vocabulary of its own. Building a tokenizer is most of the loading time."""
+    if tokenizer:
+        return load_model(source)
+    overrides = {"nlp.tokenizer": {"@tokenizers": "multipointer.NoTokenizer.v1"}}
+    return load_model(source, config=overrides, exclude=["tokenizer"])

@@ -1,0 +1,154 @@
+"""`multipointer`: a trained pipeline as a guest in the user's own."""
+
+import threading
+import traceback
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import srsly
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import ensure_path, load_config_from_str, load_model_from_config
+
+from ..errors import MultipointerError
+from .loading import find_model, load_pipeline
+from .saving import SavedPipe
+from .shadow import copy_analysis, make_shadow
+
+__all__ = ["Multipointer"]
+
+# A batch ends at this many tokens, however many Docs spaCy would put in it.
+_BATCH_TOKENS = 8192
+_PARSERS = {"multitask_parser", "chart_parser", "reorderer", "multipointer"}
+_LOADING = threading.RLock()
+
+
+class Multipointer(Pipe):
+    """Keeps the host's tokens, sentence boundaries, vectors and tensor."""
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str = "multipointer",
+        *,
+        model: str | Path | None = None,
+        overwrite: bool = False,
+        max_length: int | None = None,
+    ) -> None:
+        if max_length is not None and max_length < 1:
+            raise MultipointerError(f"max_length must be at least 1, not {max_length}.")
+        self.vocab = nlp.vocab
+        self.name = name
+        self.overwrite = overwrite
+        self.max_length = max_length
+        self._source = (model, nlp.lang)
+        self._pipeline: Language | None = None
+        # A pipeline that is built from a config may be about to load weights of its own, and
+        # `model` may be long gone. Otherwise a wrong name should fail now, in `add_pipe`.
+        if not _is_building_from_config():
+            self._load_model()
+
+    @property
+    def pipeline(self) -> Language:
+        """The trained pipeline inside."""
+        return self._pipeline or self._load_model()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        inner = self._pipeline.pipe_labels.values() if self._pipeline else ()
+        return tuple(dict.fromkeys(label for labels in inner for label in labels))
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]), doc)
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for docs in _batches(stream, batch_size):
+            try:
+                self._annotate(docs)
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)  # type: ignore[arg-type]
+            else:
+                yield from docs
+
+    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        examples = list(examples)
+        scores: dict[str, Any] = {}
+        for _, component in self.pipeline.pipeline:
+            if hasattr(component, "score"):
+                scores |= component.score(examples, **options)
+        return scores
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self.pipeline.to_disk(path, exclude=["tokenizer"])
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        self._adopt(load_pipeline(ensure_path(path), tokenizer=False))
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        data = self.pipeline.to_bytes(exclude=["tokenizer"])
+        return srsly.msgpack_dumps({"config": self.pipeline.config.to_str(), "pipeline": data})
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        message = srsly.msgpack_loads(bytes_data)
+        pipeline = load_model_from_config(load_config_from_str(message["config"]), auto_fill=True)
+        self._adopt(pipeline.from_bytes(message["pipeline"], exclude=["tokenizer"]))
+        return self
+
+    def _load_model(self) -> Language:
+        with _LOADING:
+            if self._pipeline is not None:
+                return self._pipeline
+            return self._adopt(load_pipeline(find_model(*self._source), tokenizer=False))
+
+    def _adopt(self, pipeline: Language) -> Language:
+        if _PARSERS.isdisjoint(pipeline.pipe_factories.values()):
+            raise MultipointerError(
+                f"The model {str(self._source[0])!r} has no component of spacy-multipointer that "
+                f"parses, only {pipeline.pipe_names}. Name a pipeline that was trained with it."
+            )
+        for _, component in pipeline.pipeline:
+            if hasattr(component, "overwrite"):
+                component.overwrite = self.overwrite
+            if self.max_length is not None and hasattr(component, "max_length"):
+                component.max_length = self.max_length
+        self._pipeline = pipeline
+        return pipeline
+
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        pipeline = self.pipeline
+        components = [component for _, component in pipeline.pipeline]
+        ours = [component for component in components if isinstance(component, SavedPipe)]
+        if len(ours) < len(components) or pipeline.vocab.vectors_length:
+            shadows = [make_shadow(doc, pipeline.vocab) for doc in docs]
+            copy_analysis(list(pipeline.pipe(shadows)), docs, overwrite=self.overwrite)
+            return
+        # Our own components are guests already, but for the tensor that their listeners read.
+        tensors = [doc.tensor for doc in docs]
+        try:
+            for component in ours:
+                component.set_annotations(docs, component.predict(docs))
+        finally:
+            for doc, tensor in zip(docs, tensors, strict=True):
+                doc.tensor = tensor
+
+
+def _is_building_from_config() -> bool:
+    """spaCy gives a factory no sign of this."""
+    code = Language.from_config.__code__
+    return any(frame.f_code is code for frame, _ in traceback.walk_stack(None))
+
+
+def _batches(docs: Iterable[Doc], max_docs: int) -> Iterator[list[Doc]]:
+    batch, n_tokens = [], 0
+    for doc in docs:
+        batch.append(doc)
+        n_tokens += len(doc)
+        if len(batch) >= max_docs or n_tokens >= _BATCH_TOKENS:
+            yield batch
+            batch, n_tokens = [], 0
+    if batch:
+        yield batch
