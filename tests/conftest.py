@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.project import PROJECT, SAMPLE, TINY
+
 DATA_VARIABLE = "MULTIPOINTER_TEST_DATA"
 
 settings.register_profile(
@@ -36,3 +38,28 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sample_corpus(tmp_path_factory):
+    """The folder with the invented sample as `train.spacy` and `dev.spacy`."""
+    from spacy_multipointer.training.join import join_layers
+    from spacy_multipointer.treebanks import read_treebank, write_treebank
+
+    folder = tmp_path_factory.mktemp("corpus")
+    for split in ("train", "dev"):
+        layers = (read_treebank(SAMPLE / f"{split}.{suffix}") for suffix in ("export", "conllu"))
+        write_treebank(join_layers(*layers), folder / f"{split}.spacy")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_model(sample_corpus, tmp_path_factory):
+    """The folder of a very small Dutch pipeline, trained for some seconds by `spacy train`."""
+    from spacy.cli.train import train
+
+    output = tmp_path_factory.mktemp("tiny")
+    overrides = {f"paths.{s}": str(sample_corpus / f"{s}.spacy") for s in ("train", "dev")}
+    overrides |= TINY | {"training.max_steps": 120, "training.eval_frequency": 120}
+    train(PROJECT / "configs" / "joint.cfg", output, overrides=overrides)
+    return output / "model-last"
