@@ -6,6 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import DEP, HEAD, SENT_START
 
+from .glossary import explain_tags
+from .noun_chunks import enable_noun_chunks
+from .records import OWN_HEADS, write_layers
 from .words import Words
 
 __all__ = ["write_attribute", "write_heads"]
@@ -60,12 +63,17 @@ def write_heads(
     table[:, 0] = (targets - rows).view(np.uint64)
     table[:, 1] = _label_values(words, labels, guesses, UNSPECIFIED)
     starts = np.where(is_start, 1, -1).view(np.uint64)
+    written = []
     for doc, doc_rows in words.doc_slices():
-        if len(doc) and (overwrite or not doc.has_annotation(DEP)):
+        if not len(doc) or overwrite or not doc.has_annotation(DEP):
+            written.append(doc)
             table[doc_rows, 1][table[doc_rows, 0] == 0] = doc.vocab.strings.add("ROOT")
             doc.from_array([HEAD, DEP], table[doc_rows])
             # spaCy derives boundaries from subtree edges, which crossing arcs can mislead.
             doc.from_array([SENT_START], starts[doc_rows])
+            enable_noun_chunks(doc.vocab)
+            doc.noun_chunks_iterator = doc.vocab.get_noun_chunks
+    write_layers(words if len(written) == len(words.docs) else Words(written), {OWN_HEADS: {}})
 
 
 def _label_values(
@@ -74,6 +82,7 @@ def _label_values(
     """Each row's label as a string id that its Doc's vocabulary knows."""
     ids = np.zeros(len(labels), np.uint64)
     used = np.unique(guesses).tolist()
+    explain_tags(labels[index] for index in used)
     space_id = 0
     for strings in {id(doc.vocab): doc.vocab.strings for doc in words.docs}.values():
         ids[used] = np.array([strings.add(labels[index]) for index in used], np.uint64)

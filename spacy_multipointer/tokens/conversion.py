@@ -1,8 +1,8 @@
 """Sentences to a Doc, and back."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -16,10 +16,13 @@ from ..trees import NO_HEAD, ROOT_LABEL, DependencyTree, Sentence, Word
 from .attributes import UNSPECIFIED
 from .index import Entry, Index, get_index
 from .layers import ROOT_RELATION, to_layers
+from .noun_chunks import enable_noun_chunks
 from .reading import doc_entries
 from .records import OWN_HEADS, identify, record_key
 
 __all__ = ["doc_to_sentences", "entry_to_sentence", "sentences_to_doc"]
+
+_FEATURES = re.compile(r"[^=|]+=[^=|]+(\|[^=|]+=[^=|]+)*")
 
 
 def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
@@ -29,18 +32,19 @@ def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
     """
     kept = [sentence for sentence in map(_prepare, sentences) if sentence.words]
     words = [word for sentence in kept for word in sentence.words]
+    enable_noun_chunks(vocab)
     doc = Doc(vocab, [word.text for word in words], [word.space_after for word in words])
     if not words:
         return doc
 
     add = vocab.strings.add
-    morphs = {morph: _morph_id(vocab, morph) for morph in {word.morph for word in words}}
+    morphs = {morph: _as_spacy_morph(vocab, morph) for morph in {word.morph for word in words}}
     arcs = [arc for sentence in kept for arc in _token_arcs(sentence)]
     columns = {
         TAG: [add(word.tag or "") for word in words],
         POS: [int(POS_IDS.get(word.pos or "", 0)) for word in words],
         LEMMA: [add(word.lemma or "") for word in words],
-        MORPH: [morphs[word.morph] for word in words],
+        MORPH: [add(morphs[word.morph] or "") for word in words],
         HEAD: [distance % 2**64 for distance, _ in arcs],
         DEP: [add(label) for _, label in arcs],
     }
@@ -51,7 +55,7 @@ def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
         starts[row] = 1
         span = doc[row : (row := row + len(sentence.words))]
         record = identify([word.text for word in sentence.words])
-        record |= to_layers(_without_token_attributes(sentence))
+        record |= to_layers(_without_token_attributes(sentence, morphs))
         if sentence.dependencies is not None:
             record[OWN_HEADS] = {}
         doc.user_data[record_key(span.start_char, span.end_char)] = record
@@ -105,27 +109,21 @@ def _token_arcs(sentence: Sentence) -> Iterator[tuple[int, str]]:
             yield head - word, label or UNSPECIFIED
 
 
-@lru_cache(maxsize=4096)
-def _as_spacy_morph(morph: str | None) -> str | None:
-    """The features in spaCy's order; `None` if they are not of the form `Name=Value|...`."""
-    pairs = [feature.split("=") for feature in (morph or "").split("|")]
-    if not all(len(pair) == 2 and all(pair) for pair in pairs):
+def _as_spacy_morph(vocab: Vocab, morph: str | None) -> str | None:
+    """The features as a token holds them; `None` if they are not of the form `Name=Value|...`."""
+    if morph is None or not _FEATURES.fullmatch(morph):
         return None
-    features = {name: ",".join(sorted(values.split(","))) for name, values in pairs}
-    return "|".join(sorted(f"{name}={values}" for name, values in features.items()))
+    return str(vocab.strings[vocab.morphology.add(morph)])
 
 
-def _morph_id(vocab: Vocab, morph: str | None) -> int:
-    features = _as_spacy_morph(morph)
-    return int(vocab.morphology.add(features)) if features else 0
-
-
-def _without_token_attributes(sentence: Sentence) -> Sentence:
+def _without_token_attributes(
+    sentence: Sentence, morphs: Mapping[str | None, str | None]
+) -> Sentence:
     """Leave the record only the parts of speech and features that a token cannot hold exactly."""
     words = tuple(
         word._replace(
             pos=None if word.pos in POS_IDS else word.pos,
-            morph=None if _as_spacy_morph(word.morph) == word.morph else word.morph,
+            morph=None if morphs[word.morph] == word.morph else word.morph,
         )
         for word in sentence.words
     )
@@ -135,12 +133,13 @@ def _without_token_attributes(sentence: Sentence) -> Sentence:
 def _token_to_word(token: Token, stored: Word) -> Word:
     doc, after = token.doc, token.i + 1
     morph = (str(token.morph) or None) if token.has_morph() else None
+    is_unchanged = morph in (None, _as_spacy_morph(doc.vocab, stored.morph))
     return Word(
         token.text,
         tag=token.tag_ or None,
         pos=token.pos_ or stored.pos,
         lemma=token.lemma_ or None,
-        morph=stored.morph if morph in (None, _as_spacy_morph(stored.morph)) else morph,
+        morph=stored.morph if is_unchanged else morph,
         space_after=bool(token.whitespace_) or (after < len(doc) and doc[after].text[0].isspace()),
         enhanced=stored.enhanced,
         misc=stored.misc,

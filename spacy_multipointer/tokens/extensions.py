@@ -13,6 +13,7 @@ from typing import Any
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import MultipointerWarning
+from .glossary import explain_labels
 
 __all__ = ["EXTENSION", "register_extensions"]
 
@@ -33,6 +34,7 @@ def register_extensions() -> None:
             _register(owner, name, partial(_get_view, name))
     Span.set_extension(EXTENSION, default=None, force=True)
     Doc.set_extension(EXTENSION, getter=_prepare_json, setter=_ignore, force=True)
+    explain_labels()
 
 
 def _register(owner: _Owner, name: str, getter: Callable[[Any], Any]) -> None:

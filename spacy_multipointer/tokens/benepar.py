@@ -1,0 +1,126 @@
+"""The Span and Token extensions of benepar, over the phrases that have no gap."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from spacy.tokens import Doc, Span, Token
+
+from ..errors import MultipointerError
+from ..formats.bracket_trees import format_brackets
+from ..formats.penn import escape_word
+from ..trees import ROOT_LABEL, Tree
+from .conversion import entry_to_sentence
+from .index import Entry
+from .reading import token_entry
+
+__all__ = ["enable_benepar_extensions"]
+
+
+def enable_benepar_extensions() -> None:
+    """Add `labels`, `parse_string`, `parent`, `children` and `constituents` to `span._`, and the
+    first three to `token._`, in place of any other extensions with those names.
+    """
+    for owner in (Span, Token):
+        owner.set_extension("labels", getter=_labels, force=True)
+        owner.set_extension("parse_string", getter=_parse_string, force=True)
+        owner.set_extension("parent", getter=_parent, force=True)
+    Span.set_extension("children", getter=_children, force=True)
+    Span.set_extension("constituents", getter=_constituents, force=True)
+
+
+class _Brackets(NamedTuple):
+    tree: Tree
+    """The sentence's tree without its discontinuous phrases."""
+    chains: dict[tuple[int, int], list[int]]
+    """For a first and a last word, the nodes over just that stretch, highest first."""
+
+
+class _Place(NamedTuple):
+    doc: Doc
+    entry: Entry
+    brackets: _Brackets
+    chain: list[int]
+
+    def move(self, node: int) -> "_Place":
+        words = self.brackets.tree.yields[node]
+        return self._replace(chain=self.brackets.chains[words[0], words[-1]])
+
+    def below(self) -> "list[_Place]":
+        return list(map(self.move, self.brackets.tree.children[self.chain[-1]]))
+
+    def span(self) -> Span:
+        words = self.brackets.tree.yields[self.chain[0]]
+        first, last = self.entry.token(self.doc, words[0]), self.entry.token(self.doc, words[-1])
+        return self.doc[first.i : last.i + 1]
+
+    def shown(self) -> list[int]:
+        """The chain, with the root only if nothing else holds the sentence together."""
+        has_spare_root = self.chain[0] == self.brackets.tree.root and len(self.chain) > 1
+        return self.chain[1:] if has_spare_root else self.chain
+
+
+_brackets: WeakKeyDictionary[Entry, _Brackets] = WeakKeyDictionary()
+
+
+def _labels(owner: Span | Token) -> tuple[str, ...]:
+    place = _find(owner)
+    tree = place.brackets.tree
+    phrases = [node for node in place.shown() if node >= tree.root]
+    return tuple(ROOT_LABEL if node == tree.root else tree.nodes[node].label for node in phrases)
+
+
+def _parse_string(owner: Span | Token) -> str:
+    place = _find(owner)
+    sentence = replace(entry_to_sentence(place.doc, place.entry), tree=place.brackets.tree)
+    leaves = [escape_word(word.text, penn=True) for word in sentence.words]
+    top = place.shown()[0]
+    return format_brackets(sentence, leaves, top=top, root_label=ROOT_LABEL, functions=False)
+
+
+def _parent(owner: Span | Token) -> Span | None:
+    place = _find(owner)
+    parent = place.brackets.tree.nodes[place.chain[0]].parent
+    return None if parent < 0 else place.move(parent).span()
+
+
+def _children(span: Span) -> Iterator[Span]:
+    return iter([child.span() for child in _find(span).below()])
+
+
+def _constituents(span: Span) -> Iterator[Span]:
+    found, pending = [], [_find(span)]
+    while pending:
+        place = pending.pop()
+        found.append(place.span())
+        pending += reversed(place.below())
+    return iter(found)
+
+
+def _find(owner: Span | Token) -> _Place:
+    tokens = [owner] if isinstance(owner, Token) else owner
+    words = [token for token in tokens if not token.text.isspace()]
+    if words and (entry := token_entry(words[0], "constituents")):
+        if (brackets := _brackets.get(entry)) is None:
+            assert entry.sentence.tree is not None
+            brackets = _brackets[entry] = _without_gaps(entry.sentence.tree)
+        if chain := brackets.chains.get((entry.word(words[0]), entry.word(words[-1]))):
+            return _Place(owner.doc, entry, brackets, chain)
+    raise MultipointerError(
+        f"{owner.text[:60]!r} is not a word, a sentence or a phrase without gaps: "
+        "`token._.constituent` gives the phrase around a word, with or without gaps"
+    )
+
+
+def _without_gaps(tree: Tree) -> _Brackets:
+    """The children of a discontinuous phrase go to the lowest continuous one above them."""
+    nodes = list(tree.nodes)
+    for node in (*tree.phrases, *range(tree.n_words)):
+        if tree.has_gap(parent := nodes[node].parent):
+            nodes[node] = nodes[node]._replace(parent=nodes[parent].parent)
+    tree = Tree.build(nodes, tree.n_words)
+    chains: dict[tuple[int, int], list[int]] = {}
+    for node in (tree.root, *tree.phrases, *range(tree.n_words)):
+        chains.setdefault((tree.yields[node][0], tree.yields[node][-1]), []).append(node)
+    return _Brackets(tree, chains)
