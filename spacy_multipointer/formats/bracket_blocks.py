@@ -102,7 +102,9 @@ def _ends_block(block: Block, line: str, text: str, one_per_margin: bool) -> boo
     if text.startswith("("):
         at_margin = line.index("(") <= block.indent
         if block.depth > 0:
-            return at_margin and (one_per_margin or _ROOT.match(text) is not None)
+            return at_margin and (
+                one_per_margin or _ROOT.match(text) is not None or _is_next_in_list(block, text)
+            )
         # An indented rest belongs to a tree that a surplus bracket has closed too soon.
         return at_margin or _ROOT.match(text) is not None or _is_whole(block, text)
     if block.depth > 0:
@@ -112,6 +114,13 @@ def _ends_block(block: Block, line: str, text: str, one_per_margin: bool) -> boo
 
 def _is_whole(block: Block, text: str) -> bool:
     return len(block.lines) == 1 and text.count("(") == text.count(")")
+
+
+def _is_next_in_list(block: Block, text: str) -> bool:
+    """Whether this looks like a tree a line, of which the one before lacks a bracket."""
+    first = block.lines[0]
+    has_same_label = first.partition(" ")[0] == text.partition(" ")[0]
+    return has_same_label and first.endswith("))") and _is_whole(block, text)
 
 
 def _recover(

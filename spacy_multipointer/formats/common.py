@@ -11,6 +11,7 @@ __all__ = [
     "CHARACTER_ESCAPE",
     "EMPTY_TAG",
     "ROOT_LABELS",
+    "Repair",
     "attempt",
     "build_tree",
     "escape_character",
@@ -31,6 +32,10 @@ CHARACTER_ESCAPE = "#x[0-9A-F]{2,4}#"
 
 _CHARACTER_ESCAPE = re.compile(CHARACTER_ESCAPE)
 _LINE_BREAKS = re.compile(r"[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+
+
+class Repair(InputError):
+    """A fault that a reader has put right. It is yielded before its sentence, to warn of it."""
 
 
 def escape_character(match: re.Match[str]) -> str:

@@ -6,13 +6,14 @@ from dataclasses import replace
 from itertools import chain
 
 from ..errors import InputError
-from ..trees import DependencyTree, ExtraRow, Sentence, TreeError, Word
-from .common import attempt, escape_character, one_line, quote, unescape_characters
+from ..trees import NO_HEAD, DependencyTree, ExtraRow, Sentence, TreeError, Word
+from .common import Repair, attempt, escape_character, one_line, quote, unescape_characters
 from .limits import MAX_PARTS, check_size, too_long
 
 __all__ = ["read", "write", "write_conllx"]
 
 _NO_SPACE = "SpaceAfter=No"
+_FIRST_WORD = ("1\t", "1 ")
 _ID_COMMENT = re.compile(r"sent_id(?:\s*=\s*|\s+)(.*)")
 _TEXT_COMMENT = re.compile(r"text\s*=")
 _RANGE = re.compile(r"([0-9]{1,6})-([0-9]{1,6})")
@@ -26,10 +27,12 @@ def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
     has_rows = False
     for number, line in enumerate(chain(lines, [""]), start=1):
         text = line.strip(" \t\r\n")
-        # A comment or a first word starts a sentence, even where the blank line is missing.
+        # An id or a first word starts a sentence, even where the blank line is missing.
         if has_rows and (not text or text.startswith("# sent_id") or _restarts(text, block)):
             if len(block) <= MAX_PARTS:
-                yield attempt(_parse, block)
+                repairs: list[Repair] = []
+                result = attempt(_parse, block, repairs)
+                yield from (*repairs, result)
             block, has_rows = [], False
         if text and len(block) <= MAX_PARTS:
             block.append((number, text))
@@ -42,7 +45,9 @@ def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
 
 
 def _restarts(text: str, block: Sequence[tuple[int, str]]) -> bool:
-    return text.startswith("1\t") and not block[-1][1].startswith(("#", "0.", "1-", "1\t"))
+    return text.startswith(_FIRST_WORD) and not block[-1][1].startswith(
+        ("#", "0.", "1-", *_FIRST_WORD)
+    )
 
 
 def _split(text: str, line: int) -> list[str]:
@@ -61,7 +66,7 @@ def _split(text: str, line: int) -> list[str]:
     raise InputError(f"expected 10 columns, but found {found} in {quote(text)}", line=line)
 
 
-def _parse(block: Sequence[tuple[int, str]]) -> Sentence:
+def _parse(block: Sequence[tuple[int, str]], repairs: list[Repair]) -> Sentence:
     comments, extra_rows, lines = [], [], []
     rows: list[list[str]] = []
     for line, text in block:
@@ -85,13 +90,15 @@ def _parse(block: Sequence[tuple[int, str]]) -> Sentence:
         _space_range(words, start, end, columns_of_range)
 
     ids = [match[1] for match in map(_ID_COMMENT.fullmatch, comments) if match]
-    dependencies = _dependencies(rows, lines)
+    dependencies = _dependencies(rows, lines, repairs)
     id = ids[0] if ids else None
     sentence = Sentence(tuple(words), None, dependencies, id, (), tuple(extra_rows))
     # The writer puts these two back in the same places.
     if comments[:1] == [f"sent_id = {id}"]:
         del comments[0]
-    if comments[-1:] == [f"text = {_surface(sentence)}".rstrip(" ")] and not _has_text(comments[:-1]):
+    if comments[-1:] == [f"text = {_surface(sentence)}".rstrip(" ")] and not _has_text(
+        comments[:-1]
+    ):
         del comments[-1]
     return check_size(replace(sentence, comments=tuple(comments)), block[0][0])
 
@@ -123,14 +130,22 @@ def _space_range(words: list[Word], start: int, end: int, columns: Sequence[str]
         words[end - 1] = words[end - 1]._replace(space_after=False)
 
 
-def _dependencies(rows: Sequence[Sequence[str]], lines: Sequence[int]) -> DependencyTree | None:
+def _dependencies(
+    rows: Sequence[Sequence[str]], lines: Sequence[int], repairs: list[Repair]
+) -> DependencyTree | None:
     if all(row[6] == "_" for row in rows):
         return None
     for row, line in zip(rows, lines, strict=True):
         if not (row[6].isdecimal() and len(row[6]) < 10):
             raise InputError(f"the head {quote(row[6])} is not a word's number or 0", line=line)
+    heads = [int(row[6]) - 1 for row in rows]
+    # Released treebanks have this slip, and the rest of such a tree is sound.
+    for word in [word for word, head in enumerate(heads) if word == head and NO_HEAD in heads]:
+        heads[word] = NO_HEAD
+        cause = f"word {word + 1} is its own head, and is read as a further root"
+        repairs.append(Repair(cause, line=lines[word]))
     try:
-        return DependencyTree(tuple(int(row[6]) - 1 for row in rows), tuple(row[7] for row in rows))
+        return DependencyTree(tuple(heads), tuple(row[7] for row in rows))
     except TreeError as error:
         raise InputError(str(error), line=lines[error.node or 0]) from None
 

@@ -13,9 +13,11 @@ _CONLL_ROW = re.compile(
     r"|(?:[ \t]+[^ \t\n]+){5}[ \t]+(?:[0-9]+|_)(?:[ \t]+[^ \t\n]+){3}[ \t]*$)",
     re.MULTILINE,
 )
+# Opening brackets, up to a leaf or to a depth that no prose has.
 _TREE_START = re.compile(
-    r"^[ \t]*(?:<[^<>()\n]*>[ \t]*)*\(\s*+([^\s()]*+)\s*+\((?:\s*+[^\s()]*+\s*+\()*+"
-    r"\s*+[^\s()]++[ \t]++[^ \t\n()]++\s*+\)\s*+(?:[()]|\Z)",
+    r"^[ \t]*(?:<[^<>()\n]*>[ \t]*)*\(\s*+([^\s()]*+)\s*+\("
+    r"(?:(?:\s*+[^\s()]++\s*+\(){50}|(?:\s*+[^\s()]*+\s*+\(){0,50}+"
+    r"\s*+[^\s()]++[ \t]++[^ \t\n()]++\s*+\)\s*+(?:[()]|\Z))",
     re.MULTILINE,
 )
 _PROSE = re.compile(r"^\w", re.MULTILINE)
@@ -27,7 +29,7 @@ def detect_format(head: str) -> str | None:
     """The treebank format that the start of a file shows, if any."""
     text = head.lstrip()
     if text.startswith("<"):
-        if re.search(r"<(?:\w+:)?alpino_ds\b", text):
+        if re.search(r"<(?:\w+:)?alpino_ds\b|<treebank>\s*</", text):
             return "alpino"
         if re.search(r"<(?:\w+:)?(?:graph|terminals)\b", text):
             return "tiger"

@@ -7,6 +7,7 @@ from functools import partial
 
 from ..errors import InputError, MultipointerWarning
 from ..formats import FORMATS, format_for_suffix, get_format, uncompressed_name
+from ..formats.common import Repair
 from ..formats.detection import detect_format
 from ..trees import Sentence
 from .docbin import is_docbin, read_docbin
@@ -99,11 +100,16 @@ class InputFile:
             self._report(self._placed(error))
 
     def sentences(self) -> Iterator[Sentence]:
+        has_warned = False
         for result in self._results():
-            if isinstance(result, InputError):
-                self._report(self._placed(result))
-            else:
+            if not isinstance(result, InputError):
                 yield result
+            elif not isinstance(result, Repair):
+                self._report(self._placed(result))
+            elif not has_warned:
+                has_warned = True
+                message = f"{self._placed(result)} (as in any later case in this file)"
+                warnings.warn(message, MultipointerWarning, stacklevel=2)
 
     def _results(self) -> Iterator[Sentence | InputError]:
         is_empty = True

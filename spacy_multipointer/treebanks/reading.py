@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from ..errors import InputError, MultipointerWarning
 from ..formats import FORMATS
@@ -75,7 +76,7 @@ def _locate(
             None if format in PLAIN_FORMATS else file.format
         ):
             n_passed += 1
-            passed += [file.name] if n_passed <= _NAMES_SHOWN else []
+            passed += [PurePath(file.name).name] if n_passed <= _NAMES_SHOWN else []
         elif format is None and file.shown_format is None:
             error = file.fault or _unknown_format(file.name)
             if on_error is None:

@@ -110,12 +110,27 @@ def _unwrap(
 def _tar_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
     import tarfile
 
-    with _damage_as_input_error(name), tarfile.open(fileobj=file, mode="r|") as archive:
-        while (member := archive.next()) is not None:
-            if member.isfile() and _is_visible(member.name):
-                yield member.name.removeprefix("./"), archive.extractfile(member)
-            # tarfile would remember every member.
-            archive.members.clear()  # type: ignore[attr-defined]
+    class StrictInfo(tarfile.TarInfo):
+        @classmethod
+        def fromtarfile(cls, archive: tarfile.TarFile) -> Any:
+            """tarfile would take a missing or damaged header for the end of the archive."""
+            try:
+                return super().fromtarfile(archive)
+            except tarfile.HeaderError as error:
+                if type(error).__name__ == "EOFHeaderError":
+                    raise
+                raise tarfile.ReadError(str(error)) from None
+
+    with _damage_as_input_error(name):
+        with tarfile.open(fileobj=file, mode="r|", tarinfo=StrictInfo) as archive:
+            while (member := archive.next()) is not None:
+                if member.isfile() and _is_visible(member.name):
+                    yield member.name.removeprefix("./"), archive.extractfile(member)
+                # tarfile would remember every member.
+                archive.members.clear()  # type: ignore[attr-defined]
+        # The checksum of a compressed archive comes after its end.
+        while file.read(_BLOCK_SIZE):
+            pass
 
 
 def _zip_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:

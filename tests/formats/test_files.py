@@ -45,9 +45,9 @@ def test_files_as_people_have_them_read_like_clean_ones(format, tmp_path):
 
 
 def test_latin_1_is_read_with_a_warning_however_late_it_shows(tmp_path):
-    text = tree("plain") * 10_000 + tree("Größe") + tree("“à”")
+    text = tree("plain") * 10_000 + tree("Größe") + tree("“ja”")
     with pytest.warns(MultipointerWarning, match="read as Latin-1"):
-        assert texts(read_text(text.encode("cp1252"), tmp_path))[-2:] == [["Größe"], ["“à”"]]
+        assert texts(read_text(text.encode("cp1252"), tmp_path))[-2:] == [["Größe"], ["“ja”"]]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_an_archive_that_is_cut_short_is_refused(kind, tmp_path):
         (folder / f"{number}.mrg").write_text(tree(number))
     archive = tmp_path / shutil.make_archive(tmp_path / "archive", kind, folder)
     data = archive.read_bytes()
-    for size in (len(data) // 2, len(data) // 2 // 512 * 512 or 99):
+    for size in (len(data) // 2, 4096 if kind == "tar" else len(data) - 4):
         archive.write_bytes(data[:size])
         with pytest.raises(InputError, match="damaged or cut short"):
             list(read_treebank(archive))

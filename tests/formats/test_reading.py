@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from spacy_multipointer.errors import InputError
+from spacy_multipointer.errors import InputError, MultipointerWarning
 from spacy_multipointer.formats import bracket, discbracket
 from spacy_multipointer.formats.limits import MAX_DEPTH, MAX_WORDS
 from spacy_multipointer.trees import SecondaryEdge, Word
@@ -82,8 +82,8 @@ def test_ctb_markup_gives_the_id_also_on_the_line_of_the_tree(tmp_path):
 
 
 def test_export_reads_spaces_in_words_and_a_last_word_like_a_phrase(tmp_path):
-    text = "#BOS 1 %% ok\n10 000\tCARD\t--\tNK\t500\n#2024\tXY\t--\t--\t0\n#500\tNP\t--\t--\t0\n#EOS 1\n"
-    [sentence] = read_text("#FORMAT 4\n" + text, tmp_path)
+    rows = "10 000\tCARD\t--\tNK\t500\n#2024\tXY\t--\t--\t0\n#500\tNP\t--\t--\t0\n"
+    [sentence] = read_text(f"#FORMAT 4\n#BOS 1 %% ok\n{rows}#EOS 1\n", tmp_path)
     assert texts([sentence]) == [["10 000", "#2024"]]
     assert (sentence.id, sentence.comments) == ("1", ("ok",))
 
@@ -111,12 +111,12 @@ def test_tiger_secondary_edges_may_be_at_either_end(in_child, in_parent, tmp_pat
 
 def test_alpino_files_may_follow_each_other(tmp_path):
     text = """<?xml version="1.0"?>\n<alpino_ds><node cat="top" rel="top">
-    <node cat="inf" rel="--"><node index="1" rel="su"/><node begin="1" word="gaan" pos="verb"/></node>
+    <node cat="inf" rel="--"><node index="1" rel="su"/><node begin="1" word="ga" pos="verb"/></node>
     <node begin="0" index="1" word="Wij" pt="vnw" pos="noun" postag="VNW(pers)" root="wij"/>
     </node></alpino_ds>"""
     [alone] = read_text(text, tmp_path)
     assert alone.id == "input"
-    assert alone.words == (Word("Wij", "vnw", None, "wij", "VNW(pers)"), Word("gaan", "verb"))
+    assert alone.words == (Word("Wij", "vnw", None, "wij", "VNW(pers)"), Word("ga", "verb"))
     assert alone.tree.nodes[3].label == "INF"
     assert alone.tree.secondary_edges == (SecondaryEdge(0, 3, "su"),)
     assert [sentence.tree for sentence in read_text(text * 3, tmp_path)] == [alone.tree] * 3
@@ -130,6 +130,14 @@ def test_conllu_spacing_comes_from_misc_and_ranges(tmp_path):
     assert (sentence.text, sentence.dependencies) == ("Don't zu dem!", None)
     write_and_read([sentence], tmp_path, "conllu")
     assert (tmp_path / "treebank").read_text() == text
+
+
+def test_a_word_that_is_its_own_head_becomes_a_root_beside_the_real_one(tmp_path):
+    text = "1 Ja _ INTJ _ _ {} root _ _\n2 hoor _ X _ _ 2 dep _ _\n"
+    with pytest.warns(MultipointerWarning, match="input:2: word 2 is its own head"):
+        assert read_text(text.format(0), tmp_path)[0].dependencies.heads == (-1, -1)
+    with pytest.raises(InputError, match="input:2: word 2 is its own ancestor"):
+        read_text(text.format(2), tmp_path)
 
 
 def test_conll_with_spaces_or_without_blank_lines(tmp_path):

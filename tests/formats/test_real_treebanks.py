@@ -3,7 +3,7 @@ import pytest
 from spacy_multipointer.treebanks import open_inputs, read_treebank, write_treebank
 from tests.formats.helpers import kept_by, write_and_read
 
-pytestmark = pytest.mark.filterwarnings("ignore:passed over")
+pytestmark = pytest.mark.filterwarnings("ignore:passed over", "ignore:.*its own head")
 
 # Large treebanks are counted whole, and a part of each is written and read again.
 ROUND_TRIP_STEP = 25
