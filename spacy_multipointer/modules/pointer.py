@@ -64,7 +64,8 @@ class PointerNetwork(nn.Module):
     """See `multipointer.PointerNetwork.v1` for the settings.
 
     The tasks share the decoders' input projection and the MLPs on the side of the targets. The
-    MLPs for arcs and for labels are the two parts of one layer.
+    MLPs for arcs and for labels are the two parts of one layer. With `permutes`, a word can point
+    at itself and none at the root.
     """
 
     def __init__(
@@ -78,8 +79,10 @@ class PointerNetwork(nn.Module):
         full_labeller: bool,
         max_distance: int,
         recurrent_dropout: float,
+        permutes: bool = False,
     ) -> None:
         super().__init__()
+        self.permutes = permutes
         self.sizes = [arc_size, label_size]
         self.projection = nn.Linear(input_size, decoder_size) if decoder_size else None
         self.target_mlp = nn.Linear(input_size, arc_size + label_size)
@@ -111,7 +114,7 @@ class PointerNetwork(nn.Module):
             label_targets.append(labels)
             if self.projection is not None:
                 states = functional.elu(self.projection(states))
-            forbidden = torch.as_tensor(_forbidden_arcs(group), device=states.device)
+            forbidden = torch.as_tensor(_forbidden_arcs(group, self.permutes), device=states.device)
             for name, task in tasks.items():
                 decoded = states
                 if task.decoder is not None:
@@ -133,8 +136,9 @@ class PointerNetwork(nn.Module):
         return sentence_dropout(functional.elu(hidden), dropout).split(self.sizes, dim=-1)
 
 
-def _forbidden_arcs(group: Group) -> NDArray[np.bool_]:
+def _forbidden_arcs(group: Group, permutes: bool) -> NDArray[np.bool_]:
     batch, length = group.words.shape
     forbidden = np.zeros((batch, length, 1 + length), bool)
-    forbidden[:, :, 1:] = ~group.mask[:, None] | np.eye(length, dtype=bool)
+    forbidden[:, :, 0] = permutes
+    forbidden[:, :, 1:] = ~group.mask[:, None] | (np.eye(length, dtype=bool) & (not permutes))
     return forbidden

@@ -1,0 +1,102 @@
+"""The factories and functions of the reordering recipe. docs/reordering.md has their settings.
+
+spaCy imports this module for every pipeline, so each function imports what it needs itself.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+from thinc.api import Model
+
+from .registry import Scorer
+
+_MAX_LENGTH = 250
+_ENCODER = {"@architectures": "multipointer.SentenceEncoder.v1"}
+
+
+@Language.factory(
+    "reorderer",
+    assigns=["token._.canonical_position"],
+    default_config={
+        "model": {"@architectures": "multipointer.ReorderingNetwork.v1", "tok2vec": _ENCODER},
+        "target": "successors",
+        "labeller": True,
+        "decoder": {"@misc": "multipointer.ExactPermutationDecoder.v1"},
+        "max_length": _MAX_LENGTH,
+        "scorer": {"@scorers": "multipointer.OrderScorer.v1"},
+    },
+    default_score_weights={
+        "order_las": 1.0,
+        "order_acc": 0.0,
+        "moved_f": 0.0,
+        **dict.fromkeys(["moved_p", "moved_r", "moved_gold", "moved_pred"]),
+    },
+)
+def make_reorderer(
+    nlp: Language,
+    name: str,
+    model: Model,
+    target: str,
+    labeller: bool,
+    decoder: Callable[..., Any],
+    max_length: int,
+    scorer: Scorer | None,
+) -> Any:
+    from .reorderer import Reorderer
+
+    return Reorderer(
+        nlp.vocab,
+        model,
+        name,
+        target=target,
+        labeller=labeller,
+        decoder=decoder,
+        max_length=max_length,
+        scorer=scorer,
+    )
+
+
+@registry.architectures("multipointer.ReorderingNetwork.v1")
+def reordering_network(
+    tok2vec: Model,
+    *,
+    decoder_size: int = 128,
+    arc_size: int = 128,
+    label_size: int = 32,
+    max_distance: int = 24,
+    recurrent_dropout: float = 0.0,
+) -> Model:
+    settings = locals().copy()
+    from ..architectures.heads import build_pointer_network
+
+    return build_pointer_network(**settings, full_labeller=True, permutes=True)
+
+
+@registry.misc("multipointer.ExactPermutationDecoder.v1")
+def exact_permutation_decoder() -> Callable[..., Any]:
+    from ..decoding import ExactPermutationDecoder
+
+    return ExactPermutationDecoder()
+
+
+@registry.misc("multipointer.GreedyPermutationDecoder.v1")
+def greedy_permutation_decoder() -> Callable[..., Any]:
+    from ..decoding import GreedyPermutationDecoder
+
+    return GreedyPermutationDecoder()
+
+
+@registry.misc("multipointer.BeamPermutationDecoder.v1")
+def beam_permutation_decoder(*, beam_size: int = 10) -> Callable[..., Any]:
+    from ..decoding import BeamPermutationDecoder
+
+    return BeamPermutationDecoder(beam_size)
+
+
+@registry.scorers("multipointer.OrderScorer.v1")
+def order_scorer() -> Scorer:
+    from ..training.order_scorer import score_order
+
+    return score_order
