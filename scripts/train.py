@@ -85,7 +85,7 @@ def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
 
 
 def _prepare_run(nlp: Language, folder: Path, progress: Progress) -> None:
-    """Give the pipeline a config for the steps that are left, until the training loop has read it."""
+    """Give the pipeline a config for the remaining steps, until the training loop has read it."""
     original, config, start = nlp.config, nlp.config.interpolate(), progress.last_step
 
     @registry.optimizers("resumed_optimizer")
