@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, cast
 
 import typer
 
@@ -75,8 +75,9 @@ def run(
 ) -> None:
     """Score predicted trees against gold ones, as EVALB, disco-dop and udeval do."""
     sources = [gold, predicted] if compare is None else [gold, predicted, compare]
+    chosen = cast(Literal["evalb", "discodop"] | None, scorer and scorer.value)
     sides, convention = open_sides(
-        sources, params, scorer and scorer.value, ignore_root, format=from_format, encoding=encoding
+        sources, params, chosen, ignore_root, format=from_format, encoding=encoding
     )
     if compare is not None:
         sides = [list(side) for side in sides]

@@ -109,6 +109,8 @@ def _read_settings(path: Path) -> dict[str, list[list[str]]]:
         if cause := _fault(key, values):
             raise InputError(cause, str(path), number)
         settings[key].append(values)
+    if not settings:
+        raise InputError("there are no parameters, such as `LABELED 1`, in the file", str(path))
     return dict(settings)
 
 

@@ -1,6 +1,7 @@
 """Scores for two series of sentences over the same text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from ..trees import Sentence
 from .alignment import Block, pair_up
@@ -39,7 +40,8 @@ def score_each(
     for block in pair_up(gold, predicted, align=align, equal_words=convention.equal_words):
         layers = _count_bounds(block), count_brackets(block, convention), count_attachments(block)
         for (sentence, _), bounds, brackets, arcs in zip(block.gold, *layers, strict=True):
-            yield sentence, Scores(**(brackets | bounds | arcs))
+            counts: dict[str, Any] = {**bounds, **brackets, **arcs}
+            yield sentence, Scores(**counts)
 
 
 def judge_phrases(

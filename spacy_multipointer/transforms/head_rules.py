@@ -24,6 +24,8 @@ _BUILT_IN = {
     "alpino": "alpino",
 }
 _DIRECTIONS = ("LEFT", "RIGHT", "LEFT-TO-RIGHT", "RIGHT-TO-LEFT", "LEFTDIS", "RIGHTDIS")
+# disco-dop applies these with any file.
+_CONJUNCTIONS = frozenset(("CC", "CONJP"))
 
 
 class HeadRule(NamedTuple):
@@ -64,7 +66,7 @@ def _built_in(name: str) -> HeadRules:
 
 def _read(path: Path) -> HeadRules:
     by_label: dict[str, tuple[HeadRule, ...]] = {}
-    conjunctions: set[str] = set()
+    conjunctions = _CONJUNCTIONS
     for number, line in enumerate(_decode(path.read_bytes()).splitlines(), start=1):
         fields = line.upper().split()
         if not fields or fields[0].startswith("%"):
@@ -79,13 +81,13 @@ def _read(path: Path) -> HeadRules:
                 raise InputError(cause, str(path), number)
             by_label[label] = by_label.get(label, ()) + by_label[symbols[0]]
         elif (label, kind) == ("*", "CONJUNCTIONS"):
-            conjunctions.update(symbols)
+            conjunctions = frozenset(symbols)
         else:
             cause = f"expected a category, then LIKE or a direction ({', '.join(_DIRECTIONS)})"
             raise InputError(cause, str(path), number)
     if not by_label:
         raise InputError("there are no head rules, such as `VP LEFT VB VP`, in the file", str(path))
-    return HeadRules(by_label, frozenset(conjunctions))
+    return HeadRules(by_label, conjunctions)
 
 
 def _decode(data: bytes) -> str:

@@ -19,7 +19,7 @@ _PARENTHETICAL = "PRN"
 
 class _Trace(NamedTuple):
     word: int
-    index: str
+    coindex: str
     indexed_node: int
     """The node that carries the index: the word in the Penn Treebank, its parent in CRAFT."""
 
@@ -53,7 +53,7 @@ def _movements(words: Sequence[Word], tree: Tree) -> Iterator[tuple[int, int]]:
     """For each index, the antecedent and the trace that lie nearest to each other."""
     traces: dict[str, list[_Trace]] = {}
     for trace in _traces(words, tree):
-        traces.setdefault(trace.index, []).append(trace)
+        traces.setdefault(trace.coindex, []).append(trace)
     if not traces:
         return
     bearers = {trace.indexed_node for group in traces.values() for trace in group}

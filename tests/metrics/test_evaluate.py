@@ -119,6 +119,11 @@ def test_a_faulty_parameter_is_named_by_its_line(write, line):
         evaluate([], [], params=write("my.prm", "LABELED 1", line))
 
 
+def test_an_empty_parameter_file_is_refused(write):
+    with pytest.raises(InputError, match="no parameters"):
+        evaluate([], [], params=write("my.prm", "# nothing"))
+
+
 def test_sides_without_a_common_layer_are_refused(write):
     arcs = write("arcs", "1\ta\t_\tX\t_\t_\t0\troot\t_\t_")
     with pytest.raises(MultipointerError, match="nothing to score"):

@@ -36,6 +36,7 @@ def head(tree, rules=None, *, functions=(), tagged=True):
         ("tiger", "(PP (APPR mit) (ART dem) (NN Rad))", "mit"),
         ("negra", "(NP (ART der) (NN Hut) (NP (ART des) (NN Kindes)))", "Hut"),
         ("zh", "(IP (NP (PN 我)) (VP (VV 喝) (NP (NN 茶))) (PU 。))", "喝"),
+        ("zh", "(NP (NN 茶) (CC 和) (NN 水))", "水"),
         ("zh", "(LCP (NP (NN 桌子)) (LC 上))", "上"),
         ("nl", "(NP (lid de) (adj oude) (n fiets) (PP (vz van) (n Kees)))", "fiets"),
         ("nl", "(SMAIN (VNW|pers ik) (WW|pv|tgw slaap))", "slaap"),
@@ -89,6 +90,7 @@ def test_a_file_in_disco_dop_s_format(tmp_path, encoding):
     path.write_bytes("\r\n".join(lines).encode(encoding))
     heads = [head(f"({label} (Y p) (X q) (X r) (Y s))", path) for label in "ABCDE"]
     assert heads == ["r", "p", "r", "s", "p"]
+    assert head("(A (X p) (CONJP (X q)) (X r))", path) == "p"
 
 
 @pytest.mark.parametrize("line", ["NP UP NN", "NP", "NP LIKE PP"])
