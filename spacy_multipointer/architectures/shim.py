@@ -5,7 +5,6 @@ data, and hides the weights from `use_averages`.
 """
 
 import json
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -19,10 +18,6 @@ from ..errors import MultipointerError
 
 __all__ = ["NetworkShim", "network_shims", "run_network"]
 
-# A child that inherits torch's pool of threads hangs in it, as under `nlp.pipe(n_process=2)`.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
-
 
 class NetworkShim(Shim):
     """Holds `make_network(**learned)`. What was learned, such as a vocabulary, is saved too."""
@@ -31,6 +26,11 @@ class NetworkShim(Shim):
         super().__init__(None)
         self.make_network = make_network
         self.learned: Mapping[str, Any] = {}
+        self.use_fast_path = True
+        self._fast_network: nn.Module | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_fast_network": None}
 
     @property
     def is_built(self) -> bool:
@@ -49,8 +49,19 @@ class NetworkShim(Shim):
     def device(self) -> torch.device:
         return next(self.network.parameters()).device
 
+    def network_for(self, *, is_train: bool) -> nn.Module:
+        """On a CPU, inference gets the fast path, which is made anew after the weights change."""
+        if not is_train and self.use_fast_path:
+            if self._fast_network is None and self.device.type == "cpu":
+                from ..modules.fast import accelerate
+
+                self._fast_network = accelerate(self.network)
+            if self._fast_network is not None:
+                return self._fast_network
+        return self.network.train(is_train)
+
     def build(self, **learned: Any) -> None:
-        self.learned = learned
+        self.learned, self._fast_network = learned, None
         self._model = self.make_network(**learned).to(get_torch_default_device()).eval()
 
     def finish_update(self, optimizer: Optimizer) -> None:
@@ -78,8 +89,10 @@ class NetworkShim(Shim):
     def round_weights(self) -> None:
         """Round to half precision, which halves the saved size."""
         self.network.half().float()
+        self._fast_network = None
 
     def to_device(self, device_type: str, device_id: int) -> None:
+        self._fast_network = None
         if self.is_built:
             self.network.to("cpu" if device_type == "cpu" else torch.device("cuda", device_id))
 
@@ -111,6 +124,7 @@ class NetworkShim(Shim):
         return self
 
     def _assign(self, weights: Any) -> None:
+        self._fast_network = None
         parameters = list(self.network.parameters())
         parts = xp2torch(weights).split([parameter.numel() for parameter in parameters])
         for parameter, part in zip(parameters, parts, strict=True):
@@ -124,9 +138,7 @@ def network_shims(model: Model) -> list[NetworkShim]:
 
 def run_network(model: Model, *inputs: Any, is_train: bool) -> Any:
     """Call the network of a model's own shim, with the dropout that spaCy has set."""
-    network = model.shims[0].network  # type: ignore[attr-defined]
-    if network.training != is_train:
-        network.train(is_train)
+    network = model.shims[0].network_for(is_train=is_train)  # type: ignore[attr-defined]
     with torch.set_grad_enabled(is_train):
         return network(*inputs, dropout=model.attrs["dropout_rate"] if is_train else 0.0)
 

@@ -13,7 +13,7 @@ from .batching import Group, pad, unpad
 from .lexicon import PADDING, UNKNOWN, Lexicon
 from .lstm import BiLSTM
 
-__all__ = ["EncoderBatch", "SentenceEncoder"]
+__all__ = ["CharacterCNN", "EncoderBatch", "SentenceEncoder"]
 
 
 class EncoderBatch(NamedTuple):
@@ -35,10 +35,13 @@ class CharacterCNN(nn.Module):
 
     def forward(self, characters: Tensor) -> Tensor:
         """`(types, characters)` to `(types, n_filters)`."""
-        margins = ((self.window - 1) // 2, self.window // 2)
-        windows = functional.pad(characters, margins, value=PADDING).unfold(1, self.window, 1)
-        features = self.filters(self.embedding(windows).flatten(2))
+        features = self.filters(self.embedding(self.windows(characters)).flatten(2))
         return features.masked_fill((characters == PADDING)[..., None], -torch.inf).amax(1).tanh()
+
+    def windows(self, characters: Tensor) -> Tensor:
+        """`(types, characters)` to `(types, characters, window)`."""
+        margins = ((self.window - 1) // 2, self.window // 2)
+        return functional.pad(characters, margins, value=PADDING).unfold(1, self.window, 1)
 
 
 class SentenceEncoder(nn.Module):

@@ -29,15 +29,22 @@ _TREE_SCORES = ["dep_uas", "dep_las", "const_las", "const_f1", "const_df1"]
 @Language.factory(
     "multipointer",
     assigns=["token.is_sent_start", "token.tag", "token.pos", "token.head", "token.dep"],
-    default_config={"model": None, "overwrite": False, "max_length": None},
+    default_config={"model": None, "overwrite": False, "max_length": None, "fast": True},
     default_score_weights=dict.fromkeys(_TREE_SCORES, 0.0),
 )
 def make_multipointer(
-    nlp: Language, name: str, model: str | Path | None, overwrite: bool, max_length: int | None
+    nlp: Language,
+    name: str,
+    model: str | Path | None,
+    overwrite: bool,
+    max_length: int | None,
+    fast: bool,
 ) -> Any:
     from .multipointer import Multipointer
 
-    return Multipointer(nlp, name, model=model, overwrite=overwrite, max_length=max_length)
+    return Multipointer(
+        nlp, name, model=model, overwrite=overwrite, max_length=max_length, fast=fast
+    )
 
 
 @Language.factory(

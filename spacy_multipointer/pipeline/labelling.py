@@ -15,6 +15,7 @@ from torch import Tensor
 
 from ..architectures.heads import initialize_head
 from ..architectures.shim import network_shims
+from ..architectures.threads import one_thread
 from ..errors import MultipointerError
 from ..modules.classifier import label_loss
 from ..tokens.words import Words
@@ -121,7 +122,7 @@ class LabellingPipe(SavedPipe):
         words = self.words_of([example.predicted for example in examples])
         if len(words):
             set_dropout_rate(self.model, drop)
-            scores, backprop = self.model.begin_update(words)
+            scores, backprop = self.begin_update(words, examples)
             value, loss = self.get_loss(examples, Scored(words, scores))
             backprop(loss)
             if sgd:
@@ -137,7 +138,8 @@ class LabellingPipe(SavedPipe):
 
     def predict(self, docs: Iterable[Doc]) -> tuple[Words, Any]:
         words = self.words_of(list(docs))
-        return words, self.guess(words) if len(words) else None
+        with one_thread():
+            return words, self.guess(words) if len(words) else None
 
     def reference_labels(self, reference: Words) -> Mapping[str, Sequence[str | None]]:
         """Each column's gold label for each word; `None` where it is unknown."""
@@ -156,6 +158,9 @@ class LabellingPipe(SavedPipe):
 
     def words_of(self, docs: Sequence[Doc]) -> Words:
         return Words(docs)
+
+    def begin_update(self, words: Words, examples: Sequence[Example]) -> tuple[Any, Any]:
+        return self.model.begin_update(words)
 
     def guess(self, words: Words) -> Any:
         return best_labels(self.model.predict(words))

@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import ensure_path, load_config_from_str, load_model_from_config
 
+from ..architectures.shim import network_shims
 from ..errors import MultipointerError
 from .loading import find_model, load_pipeline
 from .saving import SavedPipe
@@ -37,6 +38,7 @@ class Multipointer(Pipe):
         model: str | Path | None = None,
         overwrite: bool = False,
         max_length: int | None = None,
+        fast: bool = True,
     ) -> None:
         if max_length is not None and max_length < 1:
             raise MultipointerError(f"max_length must be at least 1, not {max_length}.")
@@ -44,6 +46,7 @@ class Multipointer(Pipe):
         self.name = name
         self.overwrite = overwrite
         self.max_length = max_length
+        self.fast = fast
         self._source = (model, nlp.lang)
         self._pipeline: Language | None = None
         # A pipeline that is built from a config may be about to load weights of its own, and
@@ -115,6 +118,9 @@ class Multipointer(Pipe):
                 component.overwrite = self.overwrite
             if self.max_length is not None and hasattr(component, "max_length"):
                 component.max_length = self.max_length
+            if isinstance(component, SavedPipe):
+                for shim in network_shims(component.model):
+                    shim.use_fast_path = self.fast
         self._pipeline = pipeline
         return pipeline
 
