@@ -1,8 +1,10 @@
 """The notation that plain and discontinuous brackets share."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate, pairwise
+from operator import itemgetter
 
 from ..errors import InputError
 from ..trees import Node, Sentence, Tree, Word
@@ -20,7 +22,7 @@ _PIECE = re.compile(r"[ \t\n]*+([^ \t\n)]*+)[ \t\n]*+([^ \t\n)]*+)([ \t\n)]*+)(.
 _Piece = tuple[Word | None, tuple[object, ...], int]
 
 
-def parse_brackets(text: str, line: int = 1, *, unescape: bool = True) -> list[Sentence]:
+def parse_brackets(text: str, line: int = 1) -> list[Sentence]:
     """The trees in a text that starts on `line`, with their words in the order of the leaves."""
     before, *texts = text.split("(")
     if before.strip():
@@ -33,17 +35,18 @@ def parse_brackets(text: str, line: int = 1, *, unescape: bool = True) -> list[S
         raise InputError(cause, line=line)
     if surplus > 0:
         raise InputError(f"the tree that starts here has {surplus} ')' too many", line=line)
-    read_piece = _read_piece if unescape else _read_raw_piece
     try:
-        pieces = list(map(read_piece, texts))
+        pieces = list(map(_read_piece, texts))
     except InputError as error:
         raise InputError(error.cause, line=line + _lines_before_fault(texts)) from None
-    return [check_size(_build(tree, n_words), line) for tree, n_words in _split_trees(pieces, line)]
+    return [check_size(_build(tree, line), line) for tree in _split_trees(pieces, line)]
 
 
-def _read(text: str, unescape: Callable[[str], str]) -> _Piece:
+# Most pieces recur, and looking one up costs a fraction of reading it.
+@lru_cache(maxsize=32768)
+def _read_piece(text: str) -> _Piece:
     """What lies between two opening brackets: a word or none, the node's fields after its parent,
-    and the number of phrases that end here."""
+    and the number of phrases that end here, which is -1 where one starts."""
     match = _PIECE.fullmatch(text)
     assert match is not None
     label, word, closing, rest = match.groups()
@@ -57,56 +60,38 @@ def _read(text: str, unescape: Callable[[str], str]) -> _Piece:
         label, function, coindex = split_label(label)
         return None, (label, function, False, coindex, None, None), -1
     tag, function, coindex = split_tag(label)
-    leaf = Word(unescape(word), tag, None, None, None, True, tag == EMPTY_TAG)
+    leaf = Word(unescape_word(word), tag, None, None, None, True, tag == EMPTY_TAG)
     return leaf, ("", function, False, coindex, None, None), n_closed - 1
-
-
-# Most pieces recur, and looking one up costs a fraction of reading it.
-@lru_cache(maxsize=32768)
-def _read_piece(text: str) -> _Piece:
-    return _read(text, unescape_word)
-
-
-@lru_cache(maxsize=32768)
-def _read_raw_piece(text: str) -> _Piece:
-    return _read(text, str)
 
 
 def _lines_before_fault(texts: Sequence[str]) -> int:
     n_lines = 0
     for text in texts:
         try:
-            _read_raw_piece(text)
+            _read_piece(text)
         except InputError:
             break
         n_lines += text.count("\n")
     return n_lines
 
 
-def _split_trees(pieces: list[_Piece], line: int) -> list[tuple[list[_Piece], int]]:
-    trees = []
-    start = end = depth = n_words = 0
-    for word, fields, n_closed in pieces:
-        end += 1
-        if word is None:
-            if depth and not fields[0]:
-                raise InputError("a bracket inside the tree has no label", line=line)
-            depth += 1
-            continue
-        n_words += 1
-        depth -= n_closed
-        if depth <= 0:
-            if depth < 0:
-                raise InputError("a ')' closes nothing", line=line)
-            if end - start > MAX_PARTS:
-                raise too_long(line)
-            trees.append((pieces[start:end], n_words))
-            start, n_words = end, 0
-    return trees
+def _split_trees(pieces: list[_Piece], line: int) -> list[list[_Piece]]:
+    # The phrases closed so far, less those opened: a tree ends where that comes to 0.
+    balances = list(accumulate(map(itemgetter(2), pieces)))
+    if max(balances, default=0) > 0:
+        raise InputError("a ')' closes nothing", line=line)
+    ends = [0]
+    while ends[-1] < len(pieces):
+        ends.append(balances.index(0, ends[-1]) + 1)
+    return [pieces[start:end] for start, end in pairwise(ends)]
 
 
-def _build(pieces: list[_Piece], n_words: int) -> Sentence:
+def _build(pieces: list[_Piece], line: int) -> Sentence:
     """Brackets come in the tree's own order, so the nodes need no renumbering."""
+    if len(pieces) > MAX_PARTS:
+        raise too_long(line)
+    words = tuple(filter(None, map(itemgetter(0), pieces)))
+    # This loop is most of the time that reading takes, and `Node(...)` is slower.
     new = tuple.__new__
     first_word, first_fields, _ = pieces[0]
     if first_word is None and first_fields[0] in ROOT_LABELS:
@@ -114,22 +99,22 @@ def _build(pieces: list[_Piece], n_words: int) -> Sentence:
         pieces = pieces[1:]
     else:
         phrases = [_ADDED_ROOT]
-    words, leaves = [], []
-    parent = last = n_words
-    path = [-1, parent]
+    leaves, last = [], len(words)
+    parent = (last,)
+    path = [(-1,), parent]
     for word, fields, n_closed in pieces:
-        node = new(Node, (parent,) + fields)  # noqa: RUF005 (unpacking is slower)
         if word is None:
-            phrases.append(node)
-            parent = last = last + 1
-            path.append(parent)
+            if not fields[0]:
+                raise InputError("a bracket inside the tree has no label", line=line)
+            phrases.append(new(Node, parent + fields))
+            last += 1
+            path.append(parent := (last,))
         else:
-            words.append(word)
-            leaves.append(node)
+            leaves.append(new(Node, parent + fields))
             if n_closed:
                 del path[-n_closed:]
                 parent = path[-1]
-    return Sentence(tuple(words), Tree(tuple(leaves + phrases), n_words))
+    return Sentence(words, Tree(tuple(leaves + phrases), len(words)))
 
 
 def format_brackets(

@@ -6,16 +6,19 @@ bare positions, from 0 or 1, and the words follow the tree after a tab.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ..errors import InputError
-from ..trees import ROOT_LABEL, Sentence, Tree, Word
+from ..trees import ROOT_LABEL, Sentence, Tree
 from .bracket_blocks import Block, find_blocks
 from .bracket_trees import format_brackets, parse_brackets
-from .common import EMPTY_TAG, attempt, one_line, quote, require_tree
+from .common import attempt, one_line, require_tree
 from .penn import escape_word, unescape_word
 
 __all__ = ["format_tree", "parse_tree", "read", "write", "write_words_apart"]
 
+_POSITION = re.compile(r"[ \t]([0-9]{1,9})=(?=[^ \t\n()]*+[ \t\n]*+\))")
+_IN_ORDER = list(map(str, range(500)))
 _WORD = re.compile(r"[^ \t]+")
 
 
@@ -38,47 +41,58 @@ def parse_tree(text: str) -> Sentence:
 
 
 def _parse_block(block: Block) -> list[Sentence]:
-    *others, last = parse_brackets(block.text, block.line, unescape=False)
+    """With the positions taken out, what remains is plain brackets."""
+    parts = _POSITION.split(block.text)
+    has_words = len(parts) > 1
+    # disco-dop can leave out the word of an empty element.
+    plain = " ".join(parts[::2]).replace("-NONE- )", "-NONE- *)")
+    trees = parse_brackets(plain, block.line)
     try:
-        return [
-            *(_place_words(other, "", None) for other in others),
-            _place_words(last, block.tail, block.id),
-        ]
+        if has_words:
+            positions = parts[1::2]
+            if len(positions) != sum(len(tree.words) for tree in trees):
+                raise InputError("not every leaf is of the form 'position=word'")
+            trees, tail = _place_words(trees, positions), block.tail
+        else:
+            trees[-1], tail = _fill_in_words(trees, block.tail)
     except InputError as error:
         raise InputError(error.cause, line=block.line) from None
+    if tail or block.id:
+        comments = tuple(filter(None, map(str.strip, tail.split("\t"))))
+        trees[-1] = replace(trees[-1], id=block.id, comments=comments)
+    return trees
 
 
-def _place_words(as_written: Sentence, tail: str, id: str | None) -> Sentence:
-    indices, marks, texts = zip(*[w.text.partition("=") for w in as_written.words], strict=True)
-    has_words = any(marks)
-    for index, mark, word in zip(indices, marks, as_written.words, strict=True):
-        if not (index.isdecimal() and len(index) < 10 and bool(mark) == has_words):
-            raise InputError(f"the leaf {quote(word.text)} is not of the form 'position=word'")
-    order = _order_leaves(list(map(int, indices)))
-    if has_words:
-        forms = [texts[leaf] for leaf in order]
-    else:
-        spelled, _, tail = tail.lstrip("\t").partition("\t")
-        forms = _WORD.findall(spelled)
-        if len(forms) != len(order):
-            forms, tail = _WORD.findall(f"{spelled} {tail}"), ""
-        if len(forms) != len(order):
-            raise InputError(f"there are {len(order)} leaves but {len(forms)} words after the tab")
+def _place_words(trees: Iterable[Sentence], positions: list[str]) -> list[Sentence]:
+    placed, end = [], 0
+    for tree in trees:
+        start, end = end, end + len(tree.words)
+        placed.append(_sort_leaves(tree, positions[start:end]))
+    return placed
 
-    words = []
-    for form, leaf in zip(forms, order, strict=True):
-        tag = as_written.words[leaf].tag
-        if not form and tag != EMPTY_TAG:
-            raise InputError(f"the leaf {quote(indices[leaf] + '=')} has no word")
-        words.append(
-            Word(unescape_word(form or "*"), tag, None, None, None, True, tag == EMPTY_TAG)
-        )
-    tree = require_tree(as_written)
-    if order != list(range(len(order))):
-        leaves = [tree.nodes[leaf] for leaf in order]
-        tree = Tree.build([*leaves, *tree.nodes[tree.root :]], tree.n_words)
-    comments = tuple(filter(None, map(str.strip, tail.split("\t")))) if tail else ()
-    return Sentence(tuple(words), tree, id=id, comments=comments)
+
+def _fill_in_words(trees: Sequence[Sentence], tail: str) -> tuple[Sentence, str]:
+    """A tree in the older dialect with its words, and what follows those on the line."""
+    positions = [word.text for word in trees[0].words]
+    if len(trees) > 1 or not all(text.isdecimal() and len(text) < 10 for text in positions):
+        raise InputError("the leaves are neither 'position=word' nor bare positions")
+    spelled, _, rest = tail.lstrip("\t").partition("\t")
+    forms = _WORD.findall(spelled)
+    if len(forms) != len(positions):
+        forms, rest = _WORD.findall(tail), ""
+    if len(forms) != len(positions):
+        raise InputError(f"there are {len(positions)} leaves but {len(forms)} words after the tab")
+    tree = _sort_leaves(trees[0], positions)
+    words = (w._replace(text=unescape_word(f)) for w, f in zip(tree.words, forms, strict=True))
+    return replace(tree, words=tuple(words)), rest
+
+
+def _sort_leaves(as_written: Sentence, positions: list[str]) -> Sentence:
+    if positions == _IN_ORDER[: len(positions)]:
+        return as_written
+    order, tree = _order_leaves(list(map(int, positions))), require_tree(as_written)
+    nodes = [*map(tree.nodes.__getitem__, order), *tree.nodes[tree.root :]]
+    return Sentence(tuple(map(as_written.words.__getitem__, order)), Tree.build(nodes, len(order)))
 
 
 def _order_leaves(positions: Sequence[int]) -> list[int]:

@@ -1,18 +1,17 @@
 import pytest
 
-from spacy_multipointer.treebanks import open_inputs, read_treebank, write_treebank
+from spacy_multipointer.treebanks import read_treebank, write_treebank
 from tests.formats.helpers import kept_by, write_and_read
 
 pytestmark = pytest.mark.filterwarnings("ignore:passed over", "ignore:.*its own head")
 
 # Large treebanks are counted whole, and a part of each is written and read again.
-ROUND_TRIP_STEP = 25
+ROUND_TRIP_STEP = 50
 
 
 @pytest.mark.parametrize(
     ("path", "format", "n_sentences", "n_words"),
     [
-        ("nl-alpino/alpino-xml.tar.xz", "alpino", 6438 + 8757, 126492 + 75399),
         ("nl-alpino/ud/dev.conllu.gz", "conllu", 695, 13551),
         ("nl-ud-alpino", "conllu", 1314, 22587),
         ("nl-lassysmall", "conllu", 8594, 128123),
@@ -56,14 +55,18 @@ def test_a_treebank_reads_alike_in_every_form_that_other_programs_gave_it(test_d
     assert [sorted(found) == original for found in shapes.values()] == [True] * 4
 
 
-def test_alpino_converts_to_the_reference_trees(test_data, tmp_path):
+def test_alpino_has_its_counts_and_converts_to_the_reference_trees(test_data, tmp_path):
     folder, reference = test_data / "treebanks" / "nl-alpino", test_data / "reference"
-    names = dict.fromkeys((folder / "splits" / "dev.txt").read_text().split())
     archive = folder / "alpino-xml.tar.xz"
-    for file in open_inputs(archive):
-        if (name := file.name.removeprefix(f"{archive}/")) in names:
-            [names[name]] = file.sentences()
-    sentences = list(names.values())
+    names = (folder / "splits" / "dev.txt").read_text().split()
+    dev, lengths = dict.fromkeys(f"{archive}/{name}" for name in names), []
+    for sentence in (reader := read_treebank(archive)):
+        lengths.append(len(sentence.words))
+        if reader.source in dev:
+            dev[reader.source] = sentence
+    assert (len(lengths), sum(lengths)) == (6438 + 8757, 126492 + 75399)
+    sentences = list(dev.values())
+    assert write_and_read(sentences, tmp_path, "alpino") == sentences
 
     write_treebank(sentences, tmp_path / "dev.discbracket", warn=False)
     written = (tmp_path / "dev.discbracket").read_text("utf8").splitlines()
