@@ -4,7 +4,7 @@ Order is always that of the words in the sentence: a node precedes another if al
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
 from .index import Index
@@ -82,35 +82,32 @@ def _sisters(index: Index, node: int) -> Iterable[int]:
     return [other for other in index.children[parent] if other != node] if parent >= 0 else ()
 
 
-def _among_sisters(relation: Relation) -> Relation:
+def _sisters_at(holds: Callable[[int], bool], *, to_the_right: bool) -> Relation:
+    """The sisters on one side, by the distance between the nearest words of the two."""
+
     def sisters(index: Index, node: int) -> Iterable[int]:
-        parents = index.parents
-        return [other for other in relation(index, node) if parents[other] == parents[node]]
+        firsts, lasts = index.firsts, index.lasts
+        if to_the_right:
+            return [n for n in _sisters(index, node) if holds(firsts[n] - lasts[node])]
+        return [n for n in _sisters(index, node) if holds(firsts[node] - lasts[n])]
 
     return sisters
 
 
-def _gap_positions(index: Index, node: int) -> Collection[int]:
-    positions = index.tree.yields[index.tree_node(node)]
-    return set(range(positions[0], positions[-1])).difference(positions)
+def _is_in_gap(index: Index, inner: int, outer: int) -> bool:
+    own, around = (index.tree.yields[index.tree_node(node)] for node in (inner, outer))
+    return around[0] < own[0] and own[-1] < around[-1] and set(own).isdisjoint(around)
 
 
-def _in_gap(index: Index, node: int) -> Iterator[int]:
-    if index.tree.has_gap(index.tree_node(node)):
-        gaps = _gap_positions(index, node)
-        for other in chain.from_iterable(index.starting_at[position] for position in gaps):
-            if all(word in gaps for word in index.tree.yields[index.tree_node(other)]):
-                yield other
+def _in_gap(index: Index, node: int) -> Iterable[int]:
+    if not index.tree.has_gap(index.tree_node(node)):
+        return ()
+    return [other for other in index.nodes if _is_in_gap(index, other, node)]
 
 
-def _around(index: Index, node: int) -> Iterator[int]:
-    own = set(index.tree.yields[index.tree_node(node)])
-    for phrase in index.tree.phrases:
-        encloses = (
-            index.firsts[phrase] < index.firsts[node] <= index.lasts[node] < index.lasts[phrase]
-        )
-        if encloses and own.isdisjoint(index.tree.yields[phrase]):
-            yield phrase
+def _around(index: Index, node: int) -> Iterable[int]:
+    gapped = filter(index.tree.has_gap, index.tree.phrases)
+    return [phrase for phrase in gapped if _is_in_gap(index, node, phrase)]
 
 
 def _dependents(index: Index, node: int) -> Iterable[int]:
@@ -138,10 +135,10 @@ _RELATIONS: dict[str, Relation] = {
     "..": _later,
     ",,": _earlier,
     "$": _sisters,
-    "$.": _among_sisters(_next),
-    "$,": _among_sisters(_previous),
-    "$..": _among_sisters(_later),
-    "$,,": _among_sisters(_earlier),
+    "$.": _sisters_at(lambda distance: distance == 1, to_the_right=True),
+    "$,": _sisters_at(lambda distance: distance == 1, to_the_right=False),
+    "$..": _sisters_at(lambda distance: distance > 0, to_the_right=True),
+    "$,,": _sisters_at(lambda distance: distance > 0, to_the_right=False),
     "<^": _in_gap,
     ">^": _around,
     "~>": _dependents,
