@@ -83,7 +83,9 @@ class Reorderer(LabellingPipe):
         for start, tree in zip(words.part_bounds.tolist(), part_trees(gold), strict=False):
             if tree is not None:
                 part, positions = slice(start, start + tree.n_words), canonical_positions(tree)
-                targets[part] = positions if self.target == "positions" else to_successors(positions)
+                targets[part] = (
+                    positions if self.target == "positions" else to_successors(positions)
+                )
                 moved[part] = np.arange(tree.n_words) != positions
         loss = pointer.arc_loss(np.where(targets < 0, -1, targets + 1))
         if self.labeller:

@@ -14,6 +14,8 @@ from .registry import Scorer
 
 _MAX_LENGTH = 250
 _ENCODER = {"@architectures": "multipointer.SentenceEncoder.v1"}
+_TREE_SCORER = {"@scorers": "multipointer.TreeScorer.v1"}
+_TREE_WEIGHTS = {"const_f1": 0.0, "const_df1": 0.0, "const_las": None, "function_f1": None}
 
 
 @Language.factory(
@@ -56,6 +58,48 @@ def make_reorderer(
         max_length=max_length,
         scorer=scorer,
     )
+
+
+@Language.factory(
+    "chart_parser",
+    assigns=["doc._.constituents"],
+    default_config={
+        "model": {"@architectures": "multipointer.ChartNetwork.v1", "tok2vec": _ENCODER},
+        "head_rules": None,
+        "max_length": _MAX_LENGTH,
+        "scorer": _TREE_SCORER,
+    },
+    default_score_weights=_TREE_WEIGHTS | {"const_f1": 1.0},
+)
+def make_chart_parser(
+    nlp: Language,
+    name: str,
+    model: Model,
+    head_rules: str | None,
+    max_length: int,
+    scorer: Scorer | None,
+) -> Any:
+    from .chart_parser import ChartParser
+
+    return ChartParser(
+        nlp.vocab, model, name, head_rules=head_rules, max_length=max_length, scorer=scorer
+    )
+
+
+@registry.architectures("multipointer.ChartNetwork.v1")
+def chart_network(
+    tok2vec: Model,
+    *,
+    arrange_input: bool = True,
+    depth: int = 0,
+    hidden_size: int = 128,
+    product_size: int = 64,
+    recurrent_dropout: float = 0.0,
+) -> Model:
+    settings = locals().copy()
+    from ..architectures.chart import build_chart_network
+
+    return build_chart_network(**settings)
 
 
 @registry.architectures("multipointer.ReorderingNetwork.v1")

@@ -13,9 +13,9 @@ from ..metrics import judge_phrases
 from ..tokens.conversion import doc_to_sentences
 from ..tokens.words import Words
 from ..transforms.augmented import AugmentedTree, decode
-from ..trees import Sentence, Word
+from ..trees import Sentence, Tree, Word
 
-__all__ = ["calibrate_pipeline", "fit_phrase_weights"]
+__all__ = ["calibrate_pipeline", "fit_phrase_weights", "fit_tree_weights"]
 
 
 def calibrate_pipeline(nlp: Language, corpus: Callable[[Language], Iterable[Example]]) -> Language:
@@ -39,13 +39,23 @@ def fit_phrase_weights(
 ) -> list[float]:
     """Weights for the phrases of an `AugmentedTree`'s columns over the batch, given each word's
     evidence for the phrase that it builds."""
-    predicted = []
+    trees = []
     for _, start, end in words.sentences():
         # In place of a confidence, each phrase is told the word that its confidence comes from.
         sources = range(start, end)
         own: dict[str, Any] = {name: values[start:end] for name, values in columns.items()}
-        tree = decode(AugmentedTree(**own, confidences=sources, unary_confidences=sources))
-        predicted.append(Sentence(tuple(map(Word, words.texts[start:end])), tree))
+        trees.append(decode(AugmentedTree(**own, confidences=sources, unary_confidences=sources)))
+    return fit_tree_weights(words, examples, trees, evidence)
+
+
+def fit_tree_weights(
+    words: Words, examples: Sequence[Example], trees: Sequence[Tree], evidence: NDArray[np.float32]
+) -> list[float]:
+    """The same for each sentence's tree, whose confidences are numbers of rows of `evidence`."""
+    predicted = [
+        Sentence(tuple(map(Word, words.texts[start:end])), tree)
+        for tree, (_, start, end) in zip(trees, words.sentences(), strict=True)
+    ]
     gold = [sentence for example in examples for sentence in doc_to_sentences(example.reference)]
     judged = [
         (sentence.tree.nodes[phrase].confidence, verdict)
