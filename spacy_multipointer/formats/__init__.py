@@ -64,7 +64,7 @@ FORMATS = {
     "conllx": Format("conllu", (".conllx",), _CONLLX, "write_conllx"),
     "jsonl": Format("jsonl", (".jsonl",), _ALL),
     # Not text, and in need of spaCy: `treebanks.docbin` reads and writes it.
-    "spacy": Format("spacy", (".spacy",), _ALL & ~Layer.EMPTY_ELEMENTS),
+    "spacy": Format("spacy", (".spacy",), _ALL & ~(Layer.EMPTY_ELEMENTS | Layer.COINDICES)),
 }
 
 COMPRESSIONS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}

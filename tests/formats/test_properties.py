@@ -41,7 +41,7 @@ def test_a_parsers_sentence_is_kept_whole(format, tmp_path):
         tree, n_words = sentence.tree, len(sentence.words)
         heads = {tree.children[phrase][-1] for phrase in (tree.root, *tree.phrases)}
         nodes = [
-            node._replace(is_head=n in heads, confidence=1.0 if n > n_words else None)
+            node._replace(coindex=None, is_head=n in heads, confidence=1.0 if n > n_words else None)
             for n, node in enumerate(tree.nodes)
         ]
         words = [
