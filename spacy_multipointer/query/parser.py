@@ -106,7 +106,8 @@ class Parser:
 
     def _alternatives(self, read: Callable[[], Condition], separator: str) -> Condition:
         """Each may give the same names as the others."""
-        before, given, options = self.names, [], []
+        before, given = self.names, []
+        options: list[Condition] = []
         while not options or self.scanner.take(separator):
             self.names = list(before)
             options.append(read())
