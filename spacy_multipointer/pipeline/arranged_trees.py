@@ -16,7 +16,7 @@ from ..transforms.head_rules import HeadRule, HeadRules, load_head_rules
 from ..transforms.heads import mark_heads
 from ..trees import Sentence, Tree, Word
 
-__all__ = ["rules_from_data", "rules_to_data", "stored_sources", "write_trees"]
+__all__ = ["find_rules", "rules_from_data", "rules_to_data", "stored_sources", "write_trees"]
 
 _LANGUAGES_WITH_RULES = ("de", "en", "nl", "zh")
 # Each layer's columns, with the fields of an `AugmentedTree` that they hold.
@@ -67,10 +67,14 @@ def write_trees(
     write_layers(words, layers)
 
 
-def rules_to_data(name: str | None, lang: str | None) -> dict[str, Any]:
-    """The named head rules, or else the language's, as plain data to save with a component."""
+def find_rules(name: str | None, lang: str | None) -> HeadRules:
+    """The named head rules, or else the language's, or else none."""
     name = name or (lang if lang in _LANGUAGES_WITH_RULES else None)
-    rules = load_head_rules(name) if name else HeadRules({})
+    return load_head_rules(name) if name else HeadRules({})
+
+
+def rules_to_data(rules: HeadRules) -> dict[str, Any]:
+    """As plain data, so that a saved component needs no file of rules."""
     by_label = {
         label: [[rule.from_right, rule.by_position, list(rule.symbols)] for rule in searches]
         for label, searches in rules.by_label.items()

@@ -21,7 +21,7 @@ from ..training.gold_trees import part_trees, stored_trees
 from ..transforms.arrangement import canonical_positions
 from ..transforms.spans import LabelledSpan, from_spans, to_spans
 from ..trees import Tree
-from .arranged_trees import rules_from_data, rules_to_data, stored_sources, write_trees
+from .arranged_trees import find_rules, rules_from_data, rules_to_data, stored_sources, write_trees
 from .charts import FoundSpans, chart_loss, find_spans
 from .labelling import LabellingPipe, Scored
 from .long_sentences import warn_of_parts
@@ -61,7 +61,7 @@ class ChartParser(LabellingPipe):
         nlp: Language | None = None,
         labels: dict[str, list[str]] | None = None,
     ) -> None:
-        rules = rules_to_data(self.head_rules, self.vocab.lang)
+        rules = rules_to_data(find_rules(self.head_rules, self.vocab.lang))
         super().initialize(get_examples, nlp=nlp, labels=labels)
         self.cfg["head_rules"] = rules
 
@@ -111,10 +111,6 @@ class ChartParser(LabellingPipe):
             weights = self.cfg["calibration"].get("constituents")
             trees = self._trees(words, chart, confidence(_evidence(words, chart), weights))
             write_trees(words, trees, rules_from_data(self.cfg["head_rules"]), confidences=True)
-
-    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
-        scores = super().score(examples, **{"dependencies": False} | options)
-        return {name: value for name, value in scores.items() if name != "joint_las"}
 
     def calibrate(self, examples: Sequence[Example]) -> None:
         """Fit the confidences on held-out examples that the earlier components have seen."""

@@ -14,7 +14,7 @@ from .registry import Scorer
 
 _MAX_LENGTH = 250
 _ENCODER = {"@architectures": "multipointer.SentenceEncoder.v1"}
-_TREE_SCORER = {"@scorers": "multipointer.TreeScorer.v1"}
+_TREE_SCORER = {"@scorers": "multipointer.ConstituentScorer.v1"}
 _TREE_WEIGHTS = {"const_f1": 0.0, "const_df1": 0.0, "const_las": None, "function_f1": None}
 
 
@@ -86,6 +86,32 @@ def make_chart_parser(
     )
 
 
+@Language.factory(
+    "multipointer_outside_parser",
+    assigns=["doc._.constituents"],
+    default_config={
+        "parser": None,
+        "head_rules": None,
+        "max_length": _MAX_LENGTH,
+        "scorer": _TREE_SCORER,
+    },
+    default_score_weights=_TREE_WEIGHTS,
+)
+def make_outside_parser(
+    nlp: Language,
+    name: str,
+    parser: Callable[..., Any] | None,
+    head_rules: str | None,
+    max_length: int,
+    scorer: Scorer | None,
+) -> Any:
+    from .outside_parser import OutsideParser
+
+    return OutsideParser(
+        nlp.vocab, name, parser=parser, head_rules=head_rules, max_length=max_length, scorer=scorer
+    )
+
+
 @registry.architectures("multipointer.ChartNetwork.v1")
 def chart_network(
     tok2vec: Model,
@@ -141,6 +167,27 @@ def beam_permutation_decoder(*, beam_size: int = 10) -> Callable[..., Any]:
 
 @registry.scorers("multipointer.OrderScorer.v1")
 def order_scorer() -> Scorer:
-    from ..training.order_scorer import score_order
+    from ..training.reordering_scorers import score_order
 
     return score_order
+
+
+@registry.scorers("multipointer.ConstituentScorer.v1")
+def constituent_scorer() -> Scorer:
+    from ..training.reordering_scorers import score_constituents
+
+    return score_constituents
+
+
+@registry.misc("multipointer.SuPar.v1")
+def supar_parser(model: str) -> Callable[..., Any]:
+    from .adapters import SuPar
+
+    return SuPar(model)
+
+
+@registry.misc("multipointer.Benepar.v1")
+def benepar_parser(model: str) -> Callable[..., Any]:
+    from .adapters import Benepar
+
+    return Benepar(model)

@@ -1,6 +1,9 @@
 """The references' constituent trees, for the components that parse by reordering."""
 
+from collections.abc import Mapping
+from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -12,20 +15,14 @@ from .gold import Gold
 
 __all__ = ["part_trees", "stored_trees"]
 
+# A step of training asks for the same trees several times.
+_decode = lru_cache(maxsize=512)(decode)
+
 
 def stored_trees(words: Words) -> list[Tree | None]:
     """Each sentence's tree, if it has one."""
-    trees: list[Tree | None] = []
     layers = zip(read_layer(words, "constituents"), read_layer(words, "unaries"), strict=True)
-    for arcs, unaries in layers:
-        if arcs is None:
-            trees.append(None)
-            continue
-        columns = {name: arcs[name] for name in AugmentedTree._fields if name in arcs}
-        if unaries is not None:
-            columns |= {"unaries": unaries["labels"], "unary_functions": unaries.get("functions")}  # type: ignore[dict-item]
-        trees.append(decode(AugmentedTree(**columns)))
-    return trees
+    return [_decode(_columns(arcs, unaries or {})) if arcs else None for arcs, unaries in layers]
 
 
 def part_trees(gold: Gold) -> list[Tree | None]:
@@ -43,3 +40,14 @@ def part_trees(gold: Gold) -> list[Tree | None]:
             tree = tree.select_words((matches - bounds[first]).tolist())
         found.append(tree)
     return found
+
+
+def _columns(arcs: Mapping[str, Any], unaries: Mapping[str, Any]) -> AugmentedTree:
+    """In tuples, to be a key of the cache."""
+    columns = {
+        **arcs,
+        "unaries": unaries.get("labels"),
+        "unary_functions": unaries.get("functions"),
+    }
+    known = (name for name in AugmentedTree._fields if columns.get(name) is not None)
+    return AugmentedTree(**{name: tuple(columns[name]) for name in known})

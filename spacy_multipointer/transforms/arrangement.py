@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..errors import MultipointerError
-from ..trees import NO_HEAD, DependencyTree, Sentence, Tree
+from ..trees import NO_HEAD, DependencyTree, Node, Sentence, Tree
 
-__all__ = ["arrange", "canonical_positions", "invert", "restore"]
+__all__ = ["arrange", "canonical_positions", "flat_tree", "invert", "restore", "unwrap", "wrap"]
+
+_WRAPPER = "ROOTSPAN"
 
 
 def canonical_positions(tree: Tree) -> list[int]:
@@ -41,6 +43,30 @@ def restore(sentence: Sentence, positions: Sequence[int]) -> Sentence:
     """Undo `arrange` with the same positions."""
     _check(sentence, positions)
     return _permute(sentence, positions, invert(positions))
+
+
+def flat_tree(n_words: int) -> Tree:
+    """For parsers that read their input from trees."""
+    return Tree((*[Node(n_words)] * n_words, Node(-1, "TOP")), n_words)
+
+
+def wrap(tree: Tree) -> Tree:
+    """Put the root's children in one phrase, for parsers that take a single child for granted."""
+    wrapper = len(tree.nodes)
+    nodes = [n._replace(parent=wrapper) if n.parent == tree.root else n for n in tree.nodes]
+    return Tree.build([*nodes, Node(tree.root, _WRAPPER)], tree.n_words, tree.secondary_edges)
+
+
+def unwrap(tree: Tree) -> Tree:
+    """Take out those phrases, wherever a parser has put them."""
+    parents = {-1: -1}
+    for phrase in (tree.root, *tree.phrases):
+        node = tree.nodes[phrase]
+        parents[phrase] = parents[node.parent] if node.label == _WRAPPER else phrase
+    if all(old == new for old, new in parents.items()):
+        return tree
+    nodes = [node._replace(parent=parents[node.parent]) for node in tree.nodes]
+    return Tree.build(nodes, tree.n_words, tree.secondary_edges)
 
 
 def _check(sentence: Sentence, positions: Sequence[int]) -> None:

@@ -1,4 +1,4 @@
-"""The scores of a predicted arrangement."""
+"""The scores of the reordering recipe's components."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -11,10 +11,16 @@ from ..tokens.words import Words
 from ..transforms.arrangement import canonical_positions
 from .gold import Gold, stored_columns
 from .gold_trees import stored_trees
+from .scorers import score_trees
 
-__all__ = ["score_order"]
+__all__ = ["score_constituents", "score_order"]
 
 _NAMES = ("order_acc", "order_las", "moved_p", "moved_r", "moved_f", "moved_gold", "moved_pred")
+
+
+def score_constituents(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
+    scores = score_trees(examples, dependencies=False)
+    return {name: value for name, value in scores.items() if name != "joint_las"}
 
 
 def score_order(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:

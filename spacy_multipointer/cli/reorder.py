@@ -1,0 +1,108 @@
+"""`multipointer reorder`"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import typer
+
+from ..corpora.paragraphs import Lines
+from ..errors import MultipointerError
+from ..formats import format_for_suffix
+from ..formats.common import quote
+from ..formats.order import HEADER, Order, format_order
+from ..transforms.arrangement import arrange, canonical_positions, flat_tree, wrap
+from ..treebanks import open_output, write_treebank
+from ..trees import Sentence
+from .convert import Empty, Functions, Punctuation, _transforms
+from .options import Encoding, FromFormat, Inputs, Output, read_inputs
+
+__all__ = ["run"]
+
+_FORMATS = ("bracket", "tokens")
+_ORDER_HELP = "Where to write the order file, which `multipointer restore` needs."
+_MODEL_HELP = "A pipeline with a reorderer. Without one, the input's own trees give the order."
+_TO_HELP = "bracket or tokens. Default: what the suffix shows, or else tokens with --model."
+_WRAP_HELP = "Give each root a single child, as SuPar needs. `restore` takes it out again."
+_AS_IN_CONVERT = "As in `multipointer convert`."
+
+
+def run(
+    order: Annotated[str, typer.Option("--order", metavar="FILE", help=_ORDER_HELP)],
+    inputs: Inputs = None,
+    model: Annotated[str | None, typer.Option("--model", metavar="MODEL", help=_MODEL_HELP)] = None,
+    output: Output = None,
+    from_format: FromFormat = None,
+    to_format: Annotated[str | None, typer.Option("--to", metavar="FORMAT", help=_TO_HELP)] = None,
+    wrap_trees: Annotated[bool, typer.Option("--wrap", help=_WRAP_HELP)] = False,
+    empty: Annotated[Empty, typer.Option(help=_AS_IN_CONVERT)] = Empty.keep,
+    punctuation: Annotated[Punctuation, typer.Option(help=_AS_IN_CONVERT)] = Punctuation.keep,
+    functions: Annotated[Functions | None, typer.Option(help=_AS_IN_CONVERT)] = None,
+    lines: Annotated[Lines, typer.Option(help="As in `multipointer parse`.")] = Lines.wrapped,
+    encoding: Encoding = None,
+) -> None:
+    """Put words in the order in which no branches cross, for a continuous parser."""
+    _check_paths(order, output, inputs or [])
+    format = _output_format(to_format, output, "tokens" if model else "bracket")
+    keeps_functions = functions is Functions.keep
+
+    def write(orders: Iterable[Order]) -> None:
+        with open_output(order) as file:
+            write_treebank(
+                _arranged(orders, file, wrap_trees),
+                output,
+                format=format,
+                all_functions=keeps_functions,
+                warn=False,
+            )
+
+    if model is not None:
+        from ..corpora.reading import CorpusReader
+        from .predicted_orders import predict_orders
+
+        corpus = CorpusReader(inputs or ["-"], format=from_format, encoding=encoding, lines=lines)
+        return write(predict_orders(model, corpus))
+    if format == "tokens" and empty is Empty.keep:
+        empty = Empty.drop
+    with read_inputs(inputs, format=from_format, encoding=encoding) as reader:
+        keeps_functions |= reader.format in ("bracket", "discbracket")
+        sentences: Iterable[Sentence] = reader
+        for transform in _transforms(empty, punctuation, functions):
+            sentences = map(transform, sentences)
+        write(_gold_orders(sentences))
+
+
+def _check_paths(order: str, output: str | None, inputs: list[str]) -> None:
+    others = [Path(name).resolve() for name in (output or "-", *inputs)]
+    if Path(order).resolve() in others:
+        raise MultipointerError(f"--order {order} is also the output or an input: name a new file")
+
+
+def _output_format(asked: str | None, output: str | None, default: str) -> str:
+    shown = format_for_suffix(output or "")
+    format = asked or (shown if shown in _FORMATS else default)
+    if format not in _FORMATS:
+        raise MultipointerError(f"reorder writes {' or '.join(_FORMATS)}, not {format!r}")
+    return format
+
+
+def _gold_orders(sentences: Iterable[Sentence]) -> Iterator[Order]:
+    for number, sentence in enumerate(sentences, start=1):
+        if sentence.tree is None:
+            raise MultipointerError(
+                f"sentence {sentence.id or number}, {quote(sentence.text)}, has no constituent "
+                "tree to take its order from: name a reorderer with --model"
+            )
+        if sentence.words:
+            yield Order(sentence, canonical_positions(sentence.tree))
+
+
+def _arranged(orders: Iterable[Order], file: TextIO, wrap_trees: bool) -> Iterator[Sentence]:
+    """Each sentence in its new order, once the order file has it."""
+    file.write(HEADER)
+    for order in orders:
+        file.write(format_order(order))
+        sentence = arrange(order.sentence, order.positions)
+        tree = sentence.tree or flat_tree(len(sentence.words))
+        yield replace(sentence, tree=wrap(tree) if wrap_trees else tree)
