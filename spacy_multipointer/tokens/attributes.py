@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import DEP, HEAD, SENT_START
+from spacy.tokens import Doc
 
 from .glossary import explain_tags
 from .noun_chunks import enable_noun_chunks
 from .records import OWN_HEADS, write_layers
 from .words import Words
 
-__all__ = ["write_attribute", "write_heads"]
+__all__ = ["UNSPECIFIED", "set_columns", "write_attribute", "write_heads"]
 
 # What spaCy's own parser calls an arc that it knows nothing about.
 UNSPECIFIED = "dep"
@@ -30,7 +31,7 @@ def write_attribute(
     values = _label_values(words, labels, guesses, space_label)
     for doc, rows in words.doc_slices():
         if len(doc) and (overwrite or not doc.has_annotation(attribute)):
-            doc.from_array([attribute], values[rows])
+            set_columns(doc, [attribute], values[rows])
 
 
 def write_heads(
@@ -68,12 +69,17 @@ def write_heads(
         if not len(doc) or overwrite or not doc.has_annotation(DEP):
             written.append(doc)
             table[doc_rows, 1][table[doc_rows, 0] == 0] = doc.vocab.strings.add("ROOT")
-            doc.from_array([HEAD, DEP], table[doc_rows])
+            set_columns(doc, [HEAD, DEP], table[doc_rows])
             # spaCy derives boundaries from subtree edges, which crossing arcs can mislead.
-            doc.from_array([SENT_START], starts[doc_rows])
+            set_columns(doc, [SENT_START], starts[doc_rows])
             enable_noun_chunks(doc.vocab)
-            doc.noun_chunks_iterator = doc.vocab.get_noun_chunks
+            doc.noun_chunks_iterator = doc.vocab.get_noun_chunks  # type: ignore[attr-defined]
     write_layers(words if len(written) == len(words.docs) else Words(written), {OWN_HEADS: {}})
+
+
+def set_columns(doc: Doc, attributes: Sequence[int], values: NDArray[np.uint64]) -> None:
+    """`Doc.from_array`, whose annotation does not allow the arrays that it needs."""
+    doc.from_array(list(attributes), values)  # type: ignore[arg-type]
 
 
 def _label_values(

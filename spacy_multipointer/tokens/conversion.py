@@ -13,12 +13,12 @@ from spacy.vocab import Vocab
 
 from ..transforms.retokenize import complete_heads, retokenize
 from ..trees import NO_HEAD, ROOT_LABEL, DependencyTree, Sentence, Word
-from .attributes import UNSPECIFIED
+from .attributes import UNSPECIFIED, set_columns
 from .index import Entry, Index, get_index
 from .layers import ROOT_RELATION, to_layers
 from .noun_chunks import enable_noun_chunks
 from .reading import doc_entries
-from .records import OWN_HEADS, identify, record_key
+from .records import OWN_HEADS, identify, record_key, user_data
 
 __all__ = ["doc_to_sentences", "entry_to_sentence", "sentences_to_doc"]
 
@@ -48,7 +48,7 @@ def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
         HEAD: [distance % 2**64 for distance, _ in arcs],
         DEP: [add(label) for _, label in arcs],
     }
-    doc.from_array(list(columns), np.array(list(columns.values()), np.uint64).T)
+    set_columns(doc, list(columns), np.array(list(columns.values()), np.uint64).T)
 
     starts, row = np.full(len(doc), -1, np.int64), 0
     for sentence in kept:
@@ -58,9 +58,9 @@ def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
         record |= to_layers(_without_token_attributes(sentence, morphs))
         if sentence.dependencies is not None:
             record[OWN_HEADS] = {}
-        doc.user_data[record_key(span.start_char, span.end_char)] = record
+        user_data(doc)[record_key(span.start_char, span.end_char)] = record
     # Last, because setting heads replaces the boundaries with those of the trees.
-    doc.from_array([SENT_START], starts.view(np.uint64))
+    set_columns(doc, [SENT_START], starts.view(np.uint64))
     return doc
 
 

@@ -20,13 +20,13 @@ from ..errors import MultipointerError
 from ..transforms.retokenize import without_space
 from ..trees import Sentence
 from .layers import Record, from_record, repair_layers
-from .records import FORMAT_VERSION, Key, checksum, find_records, identify, record_key
+from .records import FORMAT_VERSION, Key, checksum, find_records, identify, record_key, user_data
 
 __all__ = ["Entry", "Index", "find_entry", "get_index", "tidy_records"]
 
 # How far to either side a look-up by token checks a sentence, so that it takes constant time.
 # Beyond that, the Doc's length shows a change, and `Entry.token` checks all that is handed out.
-_WINDOW = 128
+_WINDOW = 256
 _DAMAGE = (AttributeError, IndexError, KeyError, TypeError, ValueError)
 
 _indices: "WeakKeyDictionary[Doc, Index]" = WeakKeyDictionary()
@@ -86,7 +86,8 @@ class Index:
         # Not `is_space`, which a bare `Vocab()` never sets.
         self.rows = [row for row, text in enumerate(tokens) if not text.isspace()]
         self.texts = [tokens[row] for row in self.rows]
-        self.offsets: list[int] = self.table[self.rows, 1].tolist()
+        self.token_offsets: list[int] = self.table[:, 1].tolist()
+        self.offsets = [self.token_offsets[row] for row in self.rows]
         self.entries = sorted(self._place(doc), key=lambda entry: entry.rows[0])
         self._first_rows = [entry.rows[0] for entry in self.entries]
 
@@ -163,25 +164,29 @@ def find_entry(token: Token, *, check_all: bool = False) -> Entry | None:
     index = _indices.get(doc)
     if index is not None and len(index.table) == len(doc):
         entry = index.entry_at(row)
-        if entry is not None and doc.user_data.get(entry.key) is entry.record:
+        if entry is not None and user_data(doc).get(entry.key) is entry.record:
             reach = len(doc) if check_all else _WINDOW
-            start, end = max(entry.rows[0], row - reach), min(entry.rows[-1], row + reach) + 1
-            if doc[start:end].to_array([ORTH, IDX]).tobytes() == index.table[start:end].tobytes():
+            # A Doc's text is fixed, so the offsets up to the next token's show any change.
+            start, end = max(entry.rows[0], row - reach), min(entry.rows[-1], row + reach) + 2
+            if [near.idx for near in doc[start:end]] == index.token_offsets[start:end]:
                 return entry
     return get_index(doc).entry_at(row) if doc.user_data else None
 
 
 def tidy_records(doc: Doc) -> None:
-    """Keep just the records about the Doc's words, each on a Span of whole tokens."""
+    """Drop the stored trees of words that the Doc does not have, which `Span.as_doc` leaves.
+
+    The others are put on Spans of whole tokens.
+    """
     index = get_index(doc)
     wanted = {
         record_key(entry.offsets[0], entry.offsets[-1] + len(entry.texts[-1])): entry.record
         for entry in index.entries
     }
     # Add before removing, so that a reader in another thread always finds a record.
-    doc.user_data.update(wanted)
+    user_data(doc).update(wanted)
     for key in index.records.keys() - wanted.keys():
-        doc.user_data.pop(key, None)
+        user_data(doc).pop(key, None)
 
 
 def _content(key: Key, record: Record) -> tuple[int, int]:

@@ -32,6 +32,7 @@ __all__ = [
     "identify",
     "read_layer",
     "record_key",
+    "user_data",
     "write_layers",
 ]
 
@@ -48,7 +49,7 @@ def write_layers(words: Words, layers: Mapping[str, Columns]) -> None:
     earlier = {id(doc): find_records(doc) for doc in words.docs}
     for doc in words.docs:
         for key in earlier[id(doc)]:
-            doc.user_data.pop(key, None)
+            user_data(doc).pop(key, None)
     changes_tree = "constituents" in layers or "unaries" in layers
     texts, offsets = words.texts, words.offsets.tolist()
     for doc, start, end in words.sentences():
@@ -58,7 +59,7 @@ def write_layers(words: Words, layers: Mapping[str, Columns]) -> None:
             record.pop(TREE_NOTES, None)
         for name, columns in layers.items():
             record[name] = {column: values[start:end] for column, values in columns.items()}
-        doc.user_data[key] = record
+        user_data(doc)[key] = record
 
 
 def read_layer(words: Words, layer: str) -> list[Columns | None]:
@@ -67,7 +68,7 @@ def read_layer(words: Words, layer: str) -> list[Columns | None]:
     found = []
     for doc, start, end in words.sentences():
         key = record_key(offsets[start], offsets[end - 1] + len(texts[end - 1]))
-        found.append(_carry_over(doc.user_data.get(key), texts[start:end]).get(layer))
+        found.append(_carry_over(user_data(doc).get(key), texts[start:end]).get(layer))
     return found
 
 
@@ -76,11 +77,16 @@ def record_key(start_char: int, end_char: int) -> Key:
     return ("._.", EXTENSION, start_char, end_char)
 
 
+def user_data(doc: Doc) -> dict[Any, Any]:
+    """spaCy annotates the keys as strings, but those of extensions are tuples."""
+    return doc.user_data
+
+
 def find_records(doc: Doc) -> dict[Key, Record]:
     """All records in the Doc's user data, also those of words that it does not have."""
     return {
         key: record
-        for key, record in doc.user_data.copy().items()
+        for key, record in user_data(doc).copy().items()
         if isinstance(key, tuple) and key[:2] == ("._.", EXTENSION) and record is not None
     }
 
@@ -106,5 +112,5 @@ def _carry_over(old: Record | None, texts: Sequence[str]) -> dict[str, Any]:
         return record
     if list(old["lengths"]) == record["lengths"]:
         return dict(old)
-    kept = {OWN_HEADS: {}} if OWN_HEADS in old else {}
+    kept: dict[str, Any] = {OWN_HEADS: {}} if OWN_HEADS in old else {}
     return record | kept | repair_layers(old, texts)

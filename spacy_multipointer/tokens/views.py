@@ -45,22 +45,24 @@ def dependencies(doc: Doc) -> list[Dependency]:
 
 def tree(span: Span) -> Constituent | None:
     entry = span_entry(span, "constituents")
-    return entry and Constituent(span.doc, entry, len(entry.rows))
+    return None if entry is None else Constituent(span.doc, entry, len(entry.rows))
 
 
 def constituent(token: Token) -> Constituent | None:
     entry = token_entry(token, "constituents")
-    return entry and Constituent(token.doc, entry, _tree(entry).nodes[entry.word(token)].parent)
+    if entry is None:
+        return None
+    return Constituent(token.doc, entry, _tree(entry).nodes[entry.word(token)].parent)
 
 
 def function(token: Token) -> str | None:
     entry = token_entry(token, "constituents")
-    return entry and _tree(entry).nodes[entry.word(token)].function
+    return None if entry is None else _tree(entry).nodes[entry.word(token)].function
 
 
 def canonical_position(token: Token) -> int | None:
     entry = token_entry(token, "order")
-    return entry and entry.positions[entry.word(token)]
+    return None if entry is None else entry.positions[entry.word(token)]
 
 
 def _tree(entry: Entry) -> Tree:

@@ -127,6 +127,19 @@ def test_a_merge_and_a_split_that_cancel_in_length_are_noticed(gold):
         held.tokens  # noqa: B018
 
 
+def test_changes_far_off_in_a_long_sentence_give_no_wrong_token(nlp):
+    doc = nlp("en nog " * 200)
+    assert doc[0]._.constituent is not None
+    merge(doc, 300, 302)
+    split(doc, 350, ["n", "og"])
+    root = doc[0]._.constituent
+    while root.parent:
+        root = root.parent
+    with pytest.raises(MultipointerError, match="read it from the Doc again"):
+        root.tokens  # noqa: B018
+    assert doc._.trees[0].tokens == list(doc)
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_merges_and_splits_within_sentences_are_always_repaired(nlp, seed):
     rng, doc = random.Random(seed), nlp(TEXT)
