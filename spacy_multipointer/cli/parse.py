@@ -1,42 +1,172 @@
 """`multipointer parse`"""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Annotated
+import os
+import sys
+from enum import StrEnum
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from ..treebanks import write_treebank
-from ..trees import Sentence, Word
-from .options import Encoding, FromFormat, Inputs, Output, ToFormat, read_inputs
+from ..corpora.chunks import Engine, Settings, make_chunks
+from ..corpora.files import fingerprint, plain_size
+from ..corpora.paragraphs import Lines
+from ..corpora.pieces import draw_pieces, write_pieces
+from ..corpora.reading import CorpusReader
+from ..corpora.records import Fields
+from ..corpora.reporting import Reporter
+from ..errors import MultipointerError
+from ..formats import format_for_suffix
+from ..treebanks.inputs import PLAIN_FORMATS
+from ..treebanks.output import is_standard_output
+from .options import Encoding, FromFormat, Inputs, SkipErrors, ToFormat
 
 __all__ = ["run"]
 
 
+class EngineName(StrEnum):
+    local = "local"
+    ray = "ray"
+
+
+class Compression(StrEnum):
+    gz = "gz"
+    xz = "xz"
+    bz2 = "bz2"
+
+
+_SHARD_WORDS = 100_000
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+
+_MODEL_HELP = "A built-in model such as nl, an installed package, or a pipeline's folder."
+_OUTPUT_HELP = (
+    "A file, or a folder (OUT/) for shards that can be resumed. Default: standard output."
+)
+_LINES_HELP = "What the lines of plain text are. When wrapped, only a blank line ends a paragraph."
+_TEXT_HELP = "The field of a JSON Lines record that holds its text."
+_ID_HELP = "The field that holds its id."
+_LENGTH_HELP = "Parse longer sentences in parts of N words. Default: the model's own limit."
+_PROCESSES_HELP = "How many workers, of one thread each. Default: 1, or with Ray all it has."
+_SHARD_HELP = f"Write a folder of shards of about N words. Default: {_SHARD_WORDS:,}."
+_ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on this machine."
+
+
 def run(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="nl, en, a package or a folder.")],
+    model: Annotated[str, typer.Argument(metavar="MODEL", help=_MODEL_HELP)],
     inputs: Inputs = None,
-    output: Output = None,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="OUT", help=_OUTPUT_HELP)
+    ] = None,
     from_format: FromFormat = None,
     to_format: ToFormat = None,
+    lines: Annotated[Lines, typer.Option(help=_LINES_HELP)] = Lines.wrapped,
+    text_field: Annotated[str, typer.Option(metavar="NAME", help=_TEXT_HELP)] = "text",
+    id_field: Annotated[str, typer.Option(metavar="NAME", help=_ID_HELP)] = "id",
     encoding: Encoding = None,
+    skip_errors: SkipErrors = False,
+    max_length: Annotated[int | None, typer.Option(metavar="N", min=1, help=_LENGTH_HELP)] = None,
+    processes: Annotated[int | None, typer.Option(metavar="N", min=1, help=_PROCESSES_HELP)] = None,
+    shard_size: Annotated[int | None, typer.Option(metavar="N", min=1, help=_SHARD_HELP)] = None,
+    compress: Annotated[Compression | None, typer.Option(help="Compress the shards.")] = None,
+    engine: Annotated[EngineName, typer.Option(help="What runs the workers.")] = EngineName.local,
+    address: Annotated[str | None, typer.Option(metavar="HOST:PORT", help=_ADDRESS_HELP)] = None,
+    gpu: Annotated[bool, typer.Option("--gpu", help="Run the model on a GPU.")] = False,
 ) -> None:
-    """Parse the words of a treebank."""
-    from ..corpora.models import load_parser
-    from ..tokens.conversion import doc_to_sentences, sentences_to_doc
+    """Parse text, JSON Lines records, or the words of a treebank.
 
-    nlp = load_parser(model)
+    Without --to, the format is what the output's suffix shows, or else jsonl, which holds both
+    trees. On a terminal the trees are drawn.
+    """
+    inputs = inputs or ["-"]
+    folder = _shard_folder(output, is_asked=bool(shard_size or compress))
+    _check_apart(inputs, output, is_folder=folder is not None)
+    _check_engine(engine, address)
+    fields = Fields(text_field, id_field)
+    reader = CorpusReader(inputs, format=from_format, encoding=encoding, lines=lines, fields=fields)
+    reporter = Reporter(reader, skip_errors=skip_errors, has_shards=folder is not None)
+    if "-" in inputs and sys.stdin.isatty():
+        print("Type a text, and end it with Ctrl-D on a line of its own.", file=sys.stderr)
+    items = reporter.items()
 
-    def parse(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
-        def bare(sentence: Sentence) -> Sentence:
-            words = [
-                Word(w.text, space_after=w.space_after) for w in sentence.words if not w.is_empty
-            ]
-            return Sentence(tuple(words))
+    # The libraries read these as they are imported, which is also what takes time.
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    from ..corpora.models import model_folder
 
-        pairs = ((sentences_to_doc(nlp.vocab, [bare(s)]), s.id) for s in sentences)
-        for doc, id in nlp.pipe(pairs, as_tuples=True):
-            yield from (replace(sentence, id=id) for sentence in doc_to_sentences(doc))
+    weights = model_folder(model)
+    format = to_format or _default_format(None if folder else output)
+    settings = Settings(model, format, max_length, gpu)
+    to_terminal = is_standard_output(output) and sys.stdout.isatty()
+    if to_terminal and format == "spacy":
+        raise MultipointerError("a .spacy file cannot be shown on a terminal: name one with -o")
+    show_progress = sys.stderr.isatty() and not to_terminal
+    parse = reporter.watch(
+        _make_engine(engine, settings, processes, address),
+        show_progress=show_progress,
+        n_bytes=plain_size(inputs) if show_progress else None,
+    )
 
-    with read_inputs(inputs, format=from_format, encoding=encoding) as reader:
-        write_treebank(parse(reader), output, format=to_format, warn=False)
+    if folder is not None:
+        from ..corpora.shards import write_shards
+
+        job: dict[str, Any] = {"model": fingerprint([weights]), "input": fingerprint(inputs)}
+        job |= {"from": from_format, "to": format, "lines": lines, "encoding": encoding}
+        job |= {"text-field": text_field, "id-field": id_field}
+        job |= {"max-length": max_length, "compress": compress}
+        summary = write_shards(items, parse, folder, job, shard_size or _SHARD_WORDS)
+        print(summary, file=sys.stderr)
+        return
+    pieces = (result.output for result in parse(make_chunks(items)))
+    if to_terminal and to_format is None:
+        draw_pieces(pieces)
+    else:
+        write_pieces(pieces, output, format)
+    if reporter.n_rejected:
+        print(f"Set aside {reporter.n_rejected:,} that could not be parsed.", file=sys.stderr)
+
+
+def _shard_folder(output: str | None, *, is_asked: bool) -> Path | None:
+    if output is None or is_standard_output(output):
+        if is_asked:
+            raise MultipointerError("--shard-size and --compress need a folder: add -o FOLDER/")
+        return None
+    if not (is_asked or output.endswith(("/", os.sep)) or os.path.isdir(output)):
+        return None
+    if Path(output).is_file():
+        raise MultipointerError(f"{output} is a file, and shards need a folder")
+    return Path(output)
+
+
+def _check_apart(inputs: list[str], output: str | None, *, is_folder: bool) -> None:
+    """The output must neither replace an input nor be read as one."""
+    if output is None or is_standard_output(output) or not (is_folder or os.path.isfile(output)):
+        return
+    for path in inputs:
+        if path != "-" and Path(output).resolve().is_relative_to(Path(path).resolve()):
+            raise MultipointerError(f"{output} is part of the input: write somewhere else")
+
+
+def _check_engine(engine: EngineName, address: str | None) -> None:
+    if engine is EngineName.local and address is not None:
+        raise MultipointerError("--address names a Ray cluster: add --engine ray")
+    if engine is EngineName.ray and not (find_spec("ray") and find_spec("pyarrow")):
+        raise MultipointerError('--engine ray needs Ray: pip install "spacy-multipointer[ray]"')
+
+
+def _default_format(output: str | None) -> str:
+    """Nobody who names a parser's output `.txt` wants it without the trees."""
+    shown = format_for_suffix(output or "")
+    return "jsonl" if shown is None or shown in PLAIN_FORMATS else shown
+
+
+def _make_engine(
+    name: EngineName, settings: Settings, n_workers: int | None, address: str | None
+) -> Engine:
+    if name is EngineName.ray:
+        from ..corpora.cluster import parse_on_ray
+
+        return partial(parse_on_ray, settings=settings, n_workers=n_workers, address=address)
+    from ..corpora.processes import parse_locally
+
+    return partial(parse_locally, settings=settings, n_processes=n_workers or 1)

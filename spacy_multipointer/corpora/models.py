@@ -4,11 +4,12 @@ from pathlib import Path
 
 import spacy
 from spacy.language import Language
-from spacy.util import get_package_path, load_config
+from spacy.util import get_model_meta, get_package_path, load_config
 
+from ..errors import MultipointerError
 from ..pipeline.loading import find_model
 
-__all__ = ["load_parser", "model_folder", "reads_tags"]
+__all__ = ["load_parser", "model_folder", "predicts_tags", "reads_tags"]
 
 
 def model_folder(model: str | Path) -> Path:
@@ -17,28 +18,47 @@ def model_folder(model: str | Path) -> Path:
     if isinstance(source, Path):
         return source
     package = get_package_path(source)
-    meta = spacy.util.get_model_meta(package)
+    if not (package / "meta.json").is_file():
+        raise MultipointerError(f"The package {source!r} is no spaCy pipeline.")
+    meta = get_model_meta(package)
     return package / f"{meta['lang']}_{meta['name']}-{meta['version']}"
 
 
-def load_parser(model: str | Path, *, max_length: int | None = None) -> Language:
+def load_parser(model: str | Path, *, max_length: int | None = None, gpu: bool = False) -> Language:
     """The model's own tokenizer, followed by `multipointer`."""
     folder = model_folder(model)
-    settings = load_config(folder / "config.cfg", interpolate=True)["nlp"]
-    nlp = spacy.blank(settings["lang"], config={"nlp": {"tokenizer": settings["tokenizer"]}})
-    if (folder / "tokenizer").exists():
-        nlp.tokenizer.from_disk(folder / "tokenizer", exclude=["vocab"])  # type: ignore[attr-defined]
-    config = {"model": str(model), "overwrite": True, "max_length": max_length}
-    nlp.add_pipe("multipointer", config=config)
+    if gpu:
+        try:
+            spacy.require_gpu()  # type: ignore[attr-defined]
+        except ValueError as error:
+            remedy = "That takes CuPy and a build of torch for CUDA."
+            raise MultipointerError(f"No GPU can be used ({error}). {remedy}") from None
+    try:
+        settings = load_config(folder / "config.cfg", interpolate=True)["nlp"]
+        nlp = spacy.blank(settings["lang"], config={"nlp": {"tokenizer": settings["tokenizer"]}})
+        if (folder / "tokenizer").exists():
+            nlp.tokenizer.from_disk(folder / "tokenizer", exclude=["vocab"])  # type: ignore[attr-defined]
+        config = {"model": str(model), "overwrite": True, "max_length": max_length}
+        nlp.add_pipe("multipointer", config=config)
+    except MultipointerError:
+        raise
+    except Exception as error:
+        # Damaged files and missing plugins fail in each library's own way.
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise MultipointerError(f"The model {str(model)!r} cannot be loaded. {cause}") from error
     return nlp
 
 
-def reads_tags(nlp: Language) -> bool:
-    """Whether the model takes gold tags as input."""
-    pending = [nlp.get_pipe("multipointer").pipeline.config["components"]]  # type: ignore[attr-defined]
+def reads_tags(pipeline: Language) -> bool:
+    """Whether a trained pipeline takes gold tags as input."""
+    pending = [pipeline.config.interpolate()["components"]]
     while pending:
         section = pending.pop()
         if section.get("tag_size"):
             return True
         pending += [value for value in section.values() if isinstance(value, dict)]
     return False
+
+
+def predicts_tags(pipeline: Language) -> bool:
+    return any("token.tag" in pipeline.get_pipe_meta(name).assigns for name in pipeline.pipe_names)

@@ -1,0 +1,50 @@
+"""The units of work: chunks of the input, and what a worker makes of each."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from .passages import Item, Rejection, count_words
+
+__all__ = ["Chunk", "Engine", "Result", "Settings", "make_chunks", "take_words"]
+
+# Enough to batch sentences by length, and little enough for a worker to lose.
+_CHUNK_WORDS = 6_000
+
+Chunk = Sequence[Item]
+
+
+class Settings(NamedTuple):
+    """What a worker needs to know."""
+
+    model: str
+    format: str
+    max_length: int | None = None
+    gpu: bool = False
+
+
+class Result(NamedTuple):
+    output: bytes
+    """A piece that `pieces.write_pieces` can join to others."""
+    n_sentences: int
+    n_words: int
+    rejections: list[Rejection]
+    warnings: list[str]
+
+
+Engine = Callable[[Iterable[Chunk]], Iterator[Result]]
+"""Gives each chunk's result, in order, and reads only a few chunks ahead."""
+
+
+def make_chunks(items: Iterable[Item]) -> Iterator[Chunk]:
+    """The cuts depend on the input alone, so every engine parses the very same batches."""
+    items = iter(items)
+    while chunk := list(take_words(items, _CHUNK_WORDS)):
+        yield chunk
+
+
+def take_words(items: Iterator[Item], n_words: int) -> Iterator[Item]:
+    """The next items, until they have about that many words."""
+    for item in items:
+        yield item
+        if (n_words := n_words - count_words(item)) <= 0:
+            return

@@ -1,0 +1,82 @@
+"""The engine for one machine."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+from itertools import chain
+
+from ..errors import MultipointerError
+from .chunks import Chunk, Result, Settings
+from .worker import Worker
+
+__all__ = ["parse_locally"]
+
+_CHUNKS_AHEAD = 3
+
+
+def parse_locally(
+    chunks: Iterable[Chunk], settings: Settings, n_processes: int
+) -> Iterator[Result]:
+    chunks = iter(chunks)
+    if (first := next(chunks, None)) is None:
+        return
+    chunks = chain([first], chunks)
+    if n_processes == 1:
+        yield from map(Worker(settings), chunks)
+        return
+    try:
+        yield from _parse_in_pool(chunks, settings, n_processes)
+    except BrokenProcessPool:
+        raise MultipointerError(
+            "a worker process was killed, perhaps for lack of memory: try fewer --processes"
+        ) from None
+
+
+def _parse_in_pool(chunks: Iterable[Chunk], settings: Settings, size: int) -> Iterator[Result]:
+    # Forked workers share one start-up and one copy of the model. CUDA and macOS do not allow it.
+    forks = sys.platform == "linux" and not settings.gpu
+    if forks:
+        _get_worker(settings)
+        # The collector would write to every object, and so copy the pages that are shared.
+        gc.freeze()
+    context = multiprocessing.get_context("fork" if forks else "spawn")
+    pool = ProcessPoolExecutor(size, context, initializer=_follow_parent)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for chunk in chunks:
+            pending.append(pool.submit(_parse, settings, chunk))
+            while pending and (pending[0].done() or len(pending) >= size * _CHUNKS_AHEAD):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _get_worker(settings: Settings) -> Worker:
+    return Worker(settings)
+
+
+def _parse(settings: Settings, chunk: Chunk) -> Result:
+    return _get_worker(settings)(chunk)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+
+    def wait_and_exit() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait_and_exit, daemon=True).start()
