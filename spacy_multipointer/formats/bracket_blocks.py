@@ -17,6 +17,8 @@ _SENTENCE_TAG = re.compile(r"""<(?:S|seg|segment|su|msg)\b[^>]*?\bid=["']?([^\s"
 _MARKUP_BEFORE_TREE = re.compile(r"(?:<[^<>()]*>[ \t]*)+(?=\([^()]*\()")
 _MARKUP_AFTER_TREE = re.compile(r"(?<=\))(?:[ \t]*</\w+>)+$")
 _TAB_AFTER_BRACKET = re.compile(r"\) *\t")
+# How a line of a header can start: `(c) 1995`.
+_ASIDE = re.compile(r"\([^()]+\) +\w")
 _COMMENT_MARKS = ("<", "*x*", "#", "%", ";", "//")
 
 
@@ -68,7 +70,7 @@ def _find_blocks(
     raw: list[tuple[int, str]] = []
     next_id, in_header = None, True
     for number, line in lines:
-        text = line.strip(" \t\r\n")
+        text = line.strip(" \t\r\n\f")
         if text.startswith("<"):
             if match := _SENTENCE_TAG.search(text):
                 next_id = match[1]
@@ -84,7 +86,7 @@ def _find_blocks(
         if block is not None:
             yield from _recover(block, raw, one_per_margin) if block.depth > 0 else (block,)
             block = None
-        if text.startswith("("):
+        if text.startswith("(") and not (in_header and _ASIDE.match(text)):
             block, raw = Block(number, line.index("("), next_id), [(number, line)]
             block.add(text)
             next_id, in_header = None, False

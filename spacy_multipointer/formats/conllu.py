@@ -50,7 +50,7 @@ def _restarts(text: str, block: Sequence[tuple[int, str]]) -> bool:
     )
 
 
-def _split(text: str, line: int) -> list[str]:
+def _split(text: str, line: int, *, may_be_short: bool) -> list[str]:
     columns = text.split("\t")
     if len(columns) == 10 and all(columns):
         return columns
@@ -60,7 +60,7 @@ def _split(text: str, line: int) -> list[str]:
     if len(columns) == 10:
         return [column or "_" for column in columns]
     # CoNLL-X files often leave out the two columns for projective heads.
-    if len(spaced) == 8 and spaced[6].isdecimal() and not spaced[7].isdecimal():
+    if may_be_short and len(spaced) == 8:
         return [*spaced, "_", "_"]
     found = len(columns) if len(columns) > 1 else len(spaced)
     raise InputError(f"expected 10 columns, but found {found} in {quote(text)}", line=line)
@@ -69,11 +69,12 @@ def _split(text: str, line: int) -> list[str]:
 def _parse(block: Sequence[tuple[int, str]], repairs: list[Repair]) -> Sentence:
     comments, extra_rows, lines = [], [], []
     rows: list[list[str]] = []
+    all_short = all(len(_SPACES.split(text)) == 8 for _, text in block)
     for line, text in block:
         if text.startswith("#"):
             comments.append(text[1:].removeprefix(" "))
             continue
-        columns = _split(text, line)
+        columns = _split(text, line, may_be_short=all_short)
         if columns[0] == str(len(rows) + 1):
             rows.append(columns)
             lines.append(line)

@@ -17,7 +17,7 @@ _CONLL_ROW = re.compile(
 _TREE_START = re.compile(
     r"^[ \t]*(?:<[^<>()\n]*>[ \t]*)*\(\s*+([^\s()]*+)\s*+\("
     r"(?:(?:\s*+[^\s()]++\s*+\(){50}|(?:\s*+[^\s()]*+\s*+\(){0,50}+"
-    r"\s*+[^\s()]++[ \t]++[^ \t\n()]++\s*+\)\s*+(?:[()]|\Z))",
+    r"\s*+[^\s()]++[ \t\n]++[^ \t\n()]++\s*+\)\s*+(?:[()]|\Z))",
     re.MULTILINE,
 )
 _PROSE = re.compile(r"^\w", re.MULTILINE)

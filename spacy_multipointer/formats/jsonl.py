@@ -154,7 +154,9 @@ def _without_defaults(record: NamedTuple) -> _Object:
 
 
 def _format_tree(tree: Tree) -> _Object:
-    nodes = [_without_defaults(node) | {"parent": node.parent - tree.root} for node in tree.nodes]
+    nodes: list[_Object] = [
+        _without_defaults(node) | {"parent": node.parent - tree.root} for node in tree.nodes
+    ]
     nodes[tree.root]["parent"] = None
     for phrase in range(tree.root, len(nodes)):
         nodes[phrase]["words"] = tree.yields[phrase]

@@ -148,7 +148,7 @@ def _zip_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | 
                         yield inner, member
 
 
-def _blocks(name: str, file: io.BufferedReader) -> Iterator[bytes]:
+def _blocks(name: str, file: "io.BufferedReader[Any]") -> Iterator[bytes]:
     with _damage_as_input_error(name):
         while block := file.read1(_BLOCK_SIZE):
             yield block

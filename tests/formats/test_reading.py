@@ -76,6 +76,11 @@ def test_a_missing_and_a_surplus_bracket_do_not_cancel_out(tmp_path):
     assert [fault.line for fault in faults] == [2, 4]
 
 
+def test_any_header_may_come_before_the_trees(tmp_path):
+    text = f"Trees (second pass)\n(c) 1995 The Authors\n\n{GOOD}\f\n{GOOD}"
+    assert texts(read_text(text, tmp_path)) == [["Rain", "fell"]] * 2
+
+
 def test_ctb_markup_gives_the_id_also_on_the_line_of_the_tree(tmp_path):
     text = '<S ID=4>\n( (IP (VV 来)))\n</S>\n<seg id="5"> ( (IP (VV 去))) </seg>\n'
     assert [sentence.id for sentence in read_text(text, tmp_path)] == ["4", "5"]
@@ -138,6 +143,13 @@ def test_a_word_that_is_its_own_head_becomes_a_root_beside_the_real_one(tmp_path
         assert read_text(text.format(0), tmp_path)[0].dependencies.heads == (-1, -1)
     with pytest.raises(InputError, match="input:2: word 2 is its own ancestor"):
         read_text(text.format(2), tmp_path)
+
+
+def test_eight_columns_are_conllx_but_one_short_line_is_a_fault(tmp_path):
+    row = "{} Ja _ INTJ _ _ 0 root".replace(" ", "\t")
+    assert texts(read_text(f"{row.format(1)}\n{row.format(2)}", tmp_path)) == [["Ja", "Ja"]]
+    with pytest.raises(InputError, match="input:2: expected 10 columns"):
+        read_text(f"{row.format(1)}\t_\t_\n{row.format(2)}", tmp_path)
 
 
 def test_conll_with_spaces_or_without_blank_lines(tmp_path):
