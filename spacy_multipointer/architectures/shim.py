@@ -27,7 +27,7 @@ class NetworkShim(Shim):
         self.make_network = make_network
         self.learned: Mapping[str, Any] = {}
         self.use_fast_path = True
-        self._fast_network: nn.Module | None = None
+        self._fast_network: Callable[..., Any] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_fast_network": None}
@@ -49,16 +49,14 @@ class NetworkShim(Shim):
     def device(self) -> torch.device:
         return next(self.network.parameters()).device
 
-    def network_for(self, *, is_train: bool) -> nn.Module:
-        """On a CPU, inference gets the fast path, which is made anew after the weights change."""
-        if not is_train and self.use_fast_path:
-            if self._fast_network is None and self.device.type == "cpu":
-                from ..modules.fast import accelerate
+    @property
+    def fast_network(self) -> Callable[..., Any] | None:
+        """The stand-in for inference on a CPU, which is made anew after the weights change."""
+        if self.use_fast_path and self._fast_network is None and self.device.type == "cpu":
+            from ..modules.fast import accelerate
 
-                self._fast_network = accelerate(self.network)
-            if self._fast_network is not None:
-                return self._fast_network
-        return self.network.train(is_train)
+            self._fast_network = accelerate(self.network)
+        return self._fast_network if self.use_fast_path else None
 
     def build(self, **learned: Any) -> None:
         self.learned, self._fast_network = learned, None
@@ -138,7 +136,10 @@ def network_shims(model: Model) -> list[NetworkShim]:
 
 def run_network(model: Model, *inputs: Any, is_train: bool) -> Any:
     """Call the network of a model's own shim, with the dropout that spaCy has set."""
-    network = model.shims[0].network_for(is_train=is_train)  # type: ignore[attr-defined]
+    shim: Any = model.shims[0]
+    if not is_train and (fast_network := shim.fast_network):
+        return fast_network(*inputs)
+    network = shim.network.train(is_train)
     with torch.set_grad_enabled(is_train):
         return network(*inputs, dropout=model.attrs["dropout_rate"] if is_train else 0.0)
 

@@ -1,6 +1,7 @@
 """Sentences of like length padded together, and back to a flat list of words."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,16 +26,15 @@ class Group(NamedTuple):
     """`(batch, length)`: the word at each place. Padding repeats a sentence's last word."""
     lengths: Ints
     """`(batch,)`"""
-
-    @property
-    def mask(self) -> NDArray[np.bool_]:
-        """`(batch, length)`: false for padding."""
-        return np.arange(self.words.shape[1]) < self.lengths[:, None]
+    mask: NDArray[np.bool_]
+    """`(batch, length)`: false for padding."""
+    rows: Ints
+    """`words[mask]`"""
 
 
 def group_by_length(bounds: Ints) -> list[Group]:
     """Group the sentences that lie between consecutive `bounds`."""
-    lengths = np.diff(bounds)
+    lengths = bounds[1:] - bounds[:-1]
     order = np.argsort(-lengths, kind="stable")
     cuts, longest, padding = [], 0, 0
     for rank, length in enumerate(lengths[order].tolist()):
@@ -45,9 +45,11 @@ def group_by_length(bounds: Ints) -> list[Group]:
             cuts.append(rank)
             longest, padding = length, 0
     groups = []
-    for members in np.split(order, cuts)[1:]:
-        places = np.minimum(np.arange(lengths[members[0]]), lengths[members, None] - 1)
-        groups.append(Group(bounds[members, None] + places, lengths[members]))
+    for start, end in pairwise([*cuts, len(order)]):
+        members = order[start:end]
+        places, own = np.arange(lengths[members[0]]), lengths[members, None]
+        words, mask = bounds[members, None] + np.minimum(places, own - 1), places < own
+        groups.append(Group(words, own[:, 0], mask, words[mask]))
     return groups
 
 

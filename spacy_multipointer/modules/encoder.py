@@ -30,18 +30,15 @@ class CharacterCNN(nn.Module):
     def __init__(self, n_characters: int, *, size: int, n_filters: int, window: int) -> None:
         super().__init__()
         self.window = window
+        self.margins = ((window - 1) // 2, window // 2)
         self.embedding = nn.Embedding(n_characters, size, padding_idx=PADDING)
         self.filters = nn.Linear(window * size, n_filters)
 
     def forward(self, characters: Tensor) -> Tensor:
         """`(types, characters)` to `(types, n_filters)`."""
-        features = self.filters(self.embedding(self.windows(characters)).flatten(2))
+        windows = functional.pad(characters, self.margins, value=PADDING).unfold(1, self.window, 1)
+        features = self.filters(self.embedding(windows).flatten(2))
         return features.masked_fill((characters == PADDING)[..., None], -torch.inf).amax(1).tanh()
-
-    def windows(self, characters: Tensor) -> Tensor:
-        """`(types, characters)` to `(types, characters, window)`."""
-        margins = ((self.window - 1) // 2, self.window // 2)
-        return functional.pad(characters, margins, value=PADDING).unfold(1, self.window, 1)
 
 
 class SentenceEncoder(nn.Module):
@@ -65,6 +62,7 @@ class SentenceEncoder(nn.Module):
         recurrent_dropout: float,
     ) -> None:
         super().__init__()
+        self.width = width
         self.lexicon = Lexicon(**lexicon)
         self.tag_rows = {tag: row for row, tag in enumerate(tags, start=1)}
         self.unk_replacement = unk_replacement
@@ -92,6 +90,9 @@ class SentenceEncoder(nn.Module):
         ]
         return unpad(states, batch.groups)
 
+    def look_up_tags(self, tags: Sequence[str]) -> list[int]:
+        return [self.tag_rows.get(tag, UNKNOWN) for tag in tags]
+
     def _embed(self, batch: EncoderBatch) -> Tensor:
         type_words, type_characters = self.lexicon.look_up(batch.types)
         words = self._tensor(type_words[batch.type_indices])
@@ -102,8 +103,7 @@ class SentenceEncoder(nn.Module):
         spellings = self.characters(self._tensor(type_characters))
         parts = [self.words(words), spellings.index_select(0, self._tensor(batch.type_indices))]
         if self.tags is not None and batch.tags is not None:
-            rows = [self.tag_rows.get(tag, UNKNOWN) for tag in batch.tags]
-            parts.append(self.tags(self._tensor(rows)))
+            parts.append(self.tags(self._tensor(self.look_up_tags(batch.tags))))
         return torch.cat(parts, dim=-1)
 
     def _tensor(self, indices: Any) -> Tensor:

@@ -3,7 +3,7 @@
 A decoder reads encoder states only, never an earlier decision, so one pass gives all its scores.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from .biaffine import ArcLabeller, BiaffinePointer
 from .dropout import sentence_dropout
 from .lstm import LSTM
 
-__all__ = ["PointerNetwork", "PointerScores"]
+__all__ = ["PointerNetwork", "PointerScores", "forbidden_arcs"]
 
 
 class PointerScores(NamedTuple):
@@ -31,11 +31,11 @@ class PointerScores(NamedTuple):
     """`(words, label_size)`: each word as the start of an arc."""
     targets: Tensor
     """`(words + 1, label_size)`: each word as its end, and then the root."""
-    labeller: ArcLabeller
+    labeller: Callable[[Tensor, Tensor], dict[str, Tensor]]
 
     def labels(self, targets: Tensor) -> dict[str, Tensor]:
         """Each column's logits for arcs to `(words,)` targets, where -1 is the root."""
-        return self.labeller(self.words, self.targets.index_select(0, targets % len(self.targets)))
+        return self.labeller(self.words, self.targets[targets])
 
     def arc_loss(self, positions: NDArray[np.int64]) -> Tensor:
         """The mean cross-entropy of `(words,)` columns of `arcs`, of which -1 is unknown."""
@@ -114,7 +114,7 @@ class PointerNetwork(nn.Module):
             label_targets.append(labels)
             if self.projection is not None:
                 states = functional.elu(self.projection(states))
-            forbidden = torch.as_tensor(_forbidden_arcs(group, self.permutes), device=states.device)
+            forbidden = torch.as_tensor(forbidden_arcs(group, self.permutes), device=states.device)
             for name, task in tasks.items():
                 decoded = states
                 if task.decoder is not None:
@@ -136,7 +136,7 @@ class PointerNetwork(nn.Module):
         return sentence_dropout(functional.elu(hidden), dropout).split(self.sizes, dim=-1)
 
 
-def _forbidden_arcs(group: Group, permutes: bool) -> NDArray[np.bool_]:
+def forbidden_arcs(group: Group, permutes: bool) -> NDArray[np.bool_]:
     batch, length = group.words.shape
     forbidden = np.zeros((batch, length, 1 + length), bool)
     forbidden[:, :, 0] = permutes

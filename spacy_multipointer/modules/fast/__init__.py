@@ -1,33 +1,33 @@
-"""The fast path for inference on a CPU: a network's heavy layers in 8-bit integers.
+"""The fast path: stand-ins for the networks, for inference on a CPU with ONNX Runtime.
 
-The layers are swapped and the network's own `forward` stays, so the path serves every network.
-Activations are scaled per word or per sentence, never per batch: a result does not depend on what
-it is batched with.
+Each is made from a torch network's weights when it is first needed, and takes and returns the same.
+The BiLSTM, which is most of the work, runs in 8-bit integers, and the rest in single precision.
 """
 
-import copy
+from collections.abc import Callable
+from typing import Any
 
 from torch import nn
 
-from ..encoder import CharacterCNN
-from ..lstm import LSTM, BiLSTM
-from .layers import QuantizedBiLSTM, QuantizedLinear, QuantizedLSTM, TabulatedCNN
+from ..classifier import WordClassifier
+from ..encoder import SentenceEncoder
+from ..pointer import PointerNetwork
+from ..window import WindowEncoder
+from .encoder import FastSentenceEncoder
+from .pointer import FastPointerNetwork
+from .words import FastWindowEncoder, FastWordClassifier
 
 __all__ = ["accelerate"]
 
-_REPLACEMENTS = {
-    nn.Linear: QuantizedLinear,
-    LSTM: QuantizedLSTM,
-    BiLSTM: QuantizedBiLSTM,
-    CharacterCNN: TabulatedCNN,
+_STAND_INS: dict[type, Callable[[Any], Callable[..., Any]]] = {
+    PointerNetwork: FastPointerNetwork,
+    SentenceEncoder: FastSentenceEncoder,
+    WindowEncoder: FastWindowEncoder,
+    WordClassifier: FastWordClassifier,
 }
 
 
-def accelerate(network: nn.Module) -> nn.Module:
-    """A copy for inference, which shares the weights that it does not replace."""
-    if type(network) in _REPLACEMENTS:
-        return _REPLACEMENTS[type(network)](network)
-    fast = copy.copy(network)
-    fast._modules = {name: part and accelerate(part) for name, part in network._modules.items()}
-    fast.training = False
-    return fast
+def accelerate(network: nn.Module) -> Callable[..., Any] | None:
+    """The network's stand-in, if it has one."""
+    stand_in = _STAND_INS.get(type(network))
+    return stand_in(network) if stand_in else None

@@ -1,102 +1,123 @@
-"""Small ONNX graphs, run by ONNX Runtime on one thread.
-
-The few messages needed are written out here, since importing the `onnx` package would take longer
-than loading a model. Field numbers are those of `onnx.proto`.
-"""
+"""Small ONNX graphs, run by ONNX Runtime on one thread. Field numbers are those of `onnx.proto`."""
 
 import os
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from .protobuf import message
 
 # ONNX Runtime reports its use to Microsoft unless this is set before it starts.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
-__all__ = ["INPUT", "Graph"]
+__all__ = ["Graph", "Run", "by_rows"]
 
-INPUT = "input"
-
-_ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int64": 7}
-_CONTRIBUTED = "com.microsoft"
-_OPERATOR_SETS = {"": 17, _CONTRIBUTED: 1}
-_IR_VERSION = 8
-
+Run = Callable[..., list[NDArray[Any]]]
+Operand = str | list[int] | NDArray[Any] | Tensor
 Attribute = int | str | list[int]
+
+_ELEMENT_TYPES = {"float32": 1, "int8": 3, "int32": 6, "int64": 7, "bool": 9}
+_OPERATOR_SETS = {"": 17, "com.microsoft": 1}
+_IR_VERSION = 8
+# Few enough for the processor's cache, and for the memory that a session holds on to.
+_ROWS_AT_ONCE = 512
 
 
 class Graph:
-    """From one float array, `INPUT`, to the result of the last node."""
+    """Values go by their names. An operand is such a name, a constant, or "" for none."""
 
     def __init__(self) -> None:
+        self._inputs: dict[str, str] = {}
         self._nodes: list[bytes] = []
         self._constants: list[bytes] = []
 
-    def add(
-        self,
-        operator: str,
-        *inputs: str | NDArray[Any],
-        contributed: bool = False,
-        **attributes: Attribute,
-    ) -> str:
-        """Add a node and return its result's name. An input is a name, a constant or empty."""
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        result = f"node{len(self._nodes) + 1}"
-        fields = [*((1, name) for name in names), (2, result), (4, operator)]
-        fields += [(7, _CONTRIBUTED if contributed else "")]
-        self._nodes.append(_message(*fields, *((5, _attribute(*a)) for a in attributes.items())))
-        return result
+    def input(self, dtype: str = "float32") -> str:
+        """The next argument of the compiled graph."""
+        name = f"input{len(self._inputs)}"
+        self._inputs[name] = dtype
+        return name
 
-    def compile(self) -> onnxruntime.InferenceSession:
-        floats = _message((1, _message((1, _ELEMENT_TYPES["float32"]))))
-        graph = _message(
+    def add(self, operator: str, *operands: Operand, **attributes: Attribute) -> str:
+        return self._node(operator, operands, attributes, n_results=1)[0]
+
+    def split(self, value: str, sizes: Sequence[int]) -> list[str]:
+        """Along the last axis."""
+        return self._node("Split", [value, list(sizes)], {"axis": -1}, n_results=len(sizes))
+
+    def linear(self, value: str, layer: nn.Linear) -> str:
+        product = self.add("MatMul", value, layer.weight.T)
+        return product if layer.bias is None else self.add("Add", product, layer.bias)
+
+    def compile(self, *results: str) -> Run:
+        """A function from the inputs to these results, which are floats."""
+        graph = message(
             *((1, node) for node in self._nodes),
-            (2, "layer"),
+            (2, "network"),
             *((5, constant) for constant in self._constants),
-            (11, _message((1, INPUT), (2, floats))),
-            (12, _message((1, f"node{len(self._nodes)}"), (2, floats))),
+            *((11, _value(name, dtype)) for name, dtype in self._inputs.items()),
+            *((12, _value(name, "float32")) for name in results),
         )
-        sets = ((8, _message((1, name), (2, version))) for name, version in _OPERATOR_SETS.items())
+        sets = ((8, message((1, name), (2, version))) for name, version in _OPERATOR_SETS.items())
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        # An arena for each layer would keep the memory of the largest batch for ever.
-        options.enable_cpu_mem_arena = False
+        # It would be planned, and kept, for every shape of batch.
         options.enable_mem_pattern = False
-        model = _message((1, _IR_VERSION), (7, graph), *sets)
-        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        model = message((1, _IR_VERSION), (7, graph), *sets)
+        session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        names = list(self._inputs)
+        return lambda *arrays: session.run(results, dict(zip(names, arrays, strict=True)))
 
-    def _constant(self, array: NDArray[Any]) -> str:
+    def _node(
+        self,
+        operator: str,
+        operands: Sequence[Operand],
+        attributes: dict[str, Attribute],
+        *,
+        n_results: int,
+    ) -> list[str]:
+        names = [value if isinstance(value, str) else self._constant(value) for value in operands]
+        results = [f"node{len(self._nodes)}_{number}" for number in range(n_results)]
+        domain, _, operator = operator.rpartition(".")
+        node = message(
+            *((1, name) for name in names),
+            *((2, name) for name in results),
+            (4, operator),
+            *((5, _attribute(name, value)) for name, value in attributes.items()),
+            (7, domain),
+        )
+        self._nodes.append(node)
+        return results
+
+    def _constant(self, value: Operand) -> str:
+        array = value.detach().numpy() if isinstance(value, Tensor) else np.asarray(value)
         name = f"constant{len(self._constants)}"
-        data = array.astype(array.dtype.newbyteorder("<")).tobytes()
-        shape = ((1, size) for size in np.shape(array))
+        shape = ((1, size) for size in array.shape)
+        data = array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes()
         element_type = _ELEMENT_TYPES[array.dtype.name]
-        self._constants.append(_message(*shape, (2, element_type), (8, name), (9, data)))
+        self._constants.append(message(*shape, (2, element_type), (8, name), (9, data)))
         return name
+
+
+def by_rows(run: Run, *arrays: NDArray[Any]) -> NDArray[Any]:
+    """The one result of a graph that treats each row on its own."""
+    starts = range(0, len(arrays[0]), _ROWS_AT_ONCE)
+    parts = [run(*(array[s : s + _ROWS_AT_ONCE] for array in arrays))[0] for s in starts]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _value(name: str, dtype: str) -> bytes:
+    return message((1, name), (2, message((1, message((1, _ELEMENT_TYPES[dtype]))))))
 
 
 def _attribute(name: str, value: Attribute) -> bytes:
     if isinstance(value, list):
-        return _message((1, name), *((8, item) for item in value), (20, 7))
+        return message((1, name), *((8, item) for item in value), (20, 7))
     if isinstance(value, str):
-        return _message((1, name), (4, value), (20, 3))
-    return _message((1, name), (3, value), (20, 2))
-
-
-def _message(*fields: tuple[int, int | str | bytes]) -> bytes:
-    parts = []
-    for number, value in fields:
-        if isinstance(value, int):
-            parts += [_varint(number << 3), _varint(value)]
-        else:
-            data = value.encode() if isinstance(value, str) else value
-            parts += [_varint(number << 3 | 2), _varint(len(data)), data]
-    return b"".join(parts)
-
-
-def _varint(value: int) -> bytes:
-    value %= 1 << 64
-    shifts = range(0, max(1, value.bit_length()), 7)
-    return bytes(value >> shift & 127 | (128 if value >> shift > 127 else 0) for shift in shifts)
+        return message((1, name), (4, value), (20, 3))
+    return message((1, name), (3, value), (20, 2))

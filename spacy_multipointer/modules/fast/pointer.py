@@ -1,0 +1,105 @@
+"""The stand-in for `PointerNetwork`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..batching import Group
+from ..biaffine import ArcLabeller, BiaffinePointer
+from ..pointer import PointerNetwork, PointerScores, forbidden_arcs
+from .graph import Graph, by_rows
+from .lstm import add_lstm
+from .words import split_columns
+
+__all__ = ["FastPointerNetwork"]
+
+_NEVER, _ZERO = np.float32(-np.inf), np.float32(0)
+
+
+class FastPointerNetwork:
+    def __init__(self, network: PointerNetwork) -> None:
+        tasks: dict[str, Any] = dict(network.tasks)
+        self.permutes = network.permutes
+        self.labellers = {name: _FastLabeller(task.labeller) for name, task in tasks.items()}
+        arc_root, label_root = network.root.detach().split(network.sizes)
+        self.label_root = label_root.numpy()
+
+        graph = Graph()
+        states, distances, forbidden = graph.input(), graph.input("int64"), graph.input()
+
+        def split(layer: torch.nn.Linear, inputs: str) -> list[str]:
+            return graph.split(graph.add("Elu", graph.linear(inputs, layer)), network.sizes)
+
+        arc_targets, label_targets = split(network.target_mlp, states)
+        arc_targets = graph.add("Transpose", arc_targets, perm=[0, 2, 1])
+        if network.projection is not None:
+            states = graph.add("Elu", graph.linear(states, network.projection))
+        arcs, label_words = [], []
+        for task in tasks.values():
+            decoded = states if task.decoder is None else add_lstm(graph, states, task.decoder)
+            arc_words, labels = split(task.mlp, decoded)
+            scores = _point(graph, task.pointer, arc_words, arc_targets, arc_root, distances)
+            arcs.append(graph.add("Add", scores, forbidden))
+            label_words.append(labels)
+        self.run = graph.compile(*arcs, graph.add("Concat", label_targets, *label_words, axis=-1))
+
+    def __call__(self, vectors: Tensor, groups: Sequence[Group]) -> dict[str, PointerScores]:
+        inputs, size = vectors.numpy(), len(self.label_root)
+        # A row for each word and the root: its state as a target, and then in each task.
+        labels = np.empty((len(inputs) + 1, (1 + len(self.labellers)) * size), np.float32)
+        labels[-1, :size] = self.label_root
+        arcs = []
+        for group in groups:
+            batch, length = group.words.shape
+            places = np.arange(length)
+            distances = np.repeat((places - places[:, None])[None], batch, axis=0)
+            forbidden = np.where(forbidden_arcs(group, self.permutes), _NEVER, _ZERO)
+            *scores, states = self.run(inputs[group.words], distances, forbidden)
+            labels[group.rows] = states[group.mask]
+            arcs.append([torch.from_numpy(task_scores) for task_scores in scores])
+        targets = torch.from_numpy(labels[:, :size])
+        return {
+            name: PointerScores(
+                groups,
+                [scores[task] for scores in arcs],
+                torch.from_numpy(labels[:-1, (task + 1) * size : (task + 2) * size]),
+                targets,
+                labeller,
+            )
+            for task, (name, labeller) in enumerate(self.labellers.items())
+        }
+
+
+class _FastLabeller:
+    def __init__(self, labeller: ArcLabeller) -> None:
+        self.n_labels = labeller.n_labels
+        graph = Graph()
+        words, targets = graph.input(), graph.input()
+        features = graph.add("Concat", words, targets, graph.add("Mul", words, targets), axis=-1)
+        logits = graph.linear(features, labeller.diagonal)
+        if labeller.bilinear is not None:
+            n_first, *others = labeller.n_labels.values()
+            queries = graph.add("Reshape", graph.linear(words, labeller.bilinear), [0, n_first, -1])
+            products = graph.add("MatMul", queries, graph.add("Unsqueeze", targets, [2]))
+            padded = graph.add("Pad", graph.add("Squeeze", products, [2]), [0, 0, 0, sum(others)])
+            logits = graph.add("Add", logits, padded)
+        self.run = graph.compile(logits)
+
+    def __call__(self, words: Tensor, targets: Tensor) -> dict[str, Tensor]:
+        return split_columns(by_rows(self.run, words.numpy(), targets.numpy()), self.n_labels)
+
+
+def _point(
+    graph: Graph, pointer: BiaffinePointer, words: str, targets: str, root: Tensor, distances: str
+) -> str:
+    queries = graph.linear(words, pointer.bilinear)
+    scores = graph.add("MatMul", queries, targets)
+    if pointer.distance is not None:
+        limit = np.array(pointer.max_distance)
+        columns = graph.add("Add", graph.add("Clip", distances, np.array(-limit), limit), limit)
+        by_distance = graph.linear(words, pointer.distance)
+        scores = graph.add("Add", scores, graph.add("GatherElements", by_distance, columns, axis=2))
+    return graph.add("Concat", graph.add("MatMul", queries, root[:, None]), scores, axis=2)
