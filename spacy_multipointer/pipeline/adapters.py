@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from ..errors import MultipointerError
-from .multipointer import _is_building_from_config
+from .loading import is_building_from_config
 
 __all__ = ["Benepar", "SuPar"]
 
@@ -24,7 +24,7 @@ class _Adapter:
     package: str
 
     def __init__(self, model: str) -> None:
-        if _is_building_from_config() and os.environ.get(_PERMISSION) != "1":
+        if is_building_from_config() and os.environ.get(_PERMISSION) != "1":
             raise MultipointerError(
                 f"The config names the {self.package} model {model!r}. Such a model is a pickle, "
                 f"which can run any code when it is loaded. If you trust it, set {_PERMISSION}=1."

@@ -1,5 +1,6 @@
 """Finding and loading the pipelines that `multipointer` runs."""
 
+import traceback
 from pathlib import Path
 
 from spacy.language import Language
@@ -7,7 +8,7 @@ from spacy.util import is_package, load_model
 
 from ..errors import MultipointerError
 
-__all__ = ["built_in_languages", "find_model", "load_pipeline"]
+__all__ = ["built_in_languages", "find_model", "is_building_from_config", "load_pipeline"]
 
 BUILT_IN = Path(__file__).parent.parent / "models"
 
@@ -44,3 +45,9 @@ def load_pipeline(source: str | Path, *, tokenizer: bool = True) -> Language:
         return load_model(source)
     overrides = {"nlp.tokenizer": {"@tokenizers": "multipointer.NoTokenizer.v1"}}
     return load_model(source, config=overrides, exclude=["tokenizer"])
+
+
+def is_building_from_config() -> bool:
+    """spaCy gives a factory no sign of this."""
+    code = Language.from_config.__code__
+    return any(frame.f_code is code for frame, _ in traceback.walk_stack(None))

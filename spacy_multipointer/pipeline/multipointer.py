@@ -1,7 +1,6 @@
 """`multipointer`: a trained pipeline as a guest in the user's own."""
 
 import threading
-import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -14,8 +13,11 @@ from spacy.training import Example
 from spacy.util import ensure_path, load_config_from_str, load_model_from_config
 
 from ..architectures.shim import network_shims
+from ..architectures.threads import one_thread
 from ..errors import MultipointerError
-from .loading import find_model, load_pipeline
+from ..tokens.noun_chunks import enable_noun_chunks
+from ..tokens.words import SharedDocs
+from .loading import find_model, is_building_from_config, load_pipeline
 from .saving import SavedPipe
 from .shadow import copy_analysis, make_shadow
 
@@ -23,7 +25,13 @@ __all__ = ["Multipointer"]
 
 # A batch ends at this many tokens, however many Docs spaCy would put in it.
 _BATCH_TOKENS = 8192
-_PARSERS = {"multitask_parser", "chart_parser", "reorderer", "multipointer"}
+_PARSERS = {
+    "multitask_parser",
+    "chart_parser",
+    "reorderer",
+    "multipointer",
+    "multipointer_outside_parser",
+}
 _LOADING = threading.RLock()
 
 
@@ -42,6 +50,8 @@ class Multipointer(Pipe):
     ) -> None:
         if max_length is not None and max_length < 1:
             raise MultipointerError(f"max_length must be at least 1, not {max_length}.")
+        # Here too, since under `n_process` this process only receives the parsed Docs.
+        enable_noun_chunks(nlp.vocab)
         self.vocab = nlp.vocab
         self.name = name
         self.overwrite = overwrite
@@ -51,7 +61,7 @@ class Multipointer(Pipe):
         self._pipeline: Language | None = None
         # A pipeline that is built from a config may be about to load weights of its own, and
         # `model` may be long gone. Otherwise a wrong name should fail now, in `add_pipe`.
-        if not _is_building_from_config():
+        if not is_building_from_config():
             self._load_model()
 
     @property
@@ -116,7 +126,7 @@ class Multipointer(Pipe):
         for _, component in pipeline.pipeline:
             if hasattr(component, "overwrite"):
                 component.overwrite = self.overwrite
-            if self.max_length is not None and hasattr(component, "max_length"):
+            if self.max_length is not None and getattr(component, "max_length", None):
                 component.max_length = self.max_length
             if isinstance(component, SavedPipe):
                 for shim in network_shims(component.model):
@@ -135,17 +145,13 @@ class Multipointer(Pipe):
         # Our own components are guests already, but for the tensor that their listeners read.
         tensors = [doc.tensor for doc in docs]
         try:
-            for component in ours:
-                component.set_annotations(docs, component.predict(docs))
+            shared = SharedDocs(docs)
+            with one_thread():
+                for component in ours:
+                    component.set_annotations(shared, component.predict(shared))
         finally:
             for doc, tensor in zip(docs, tensors, strict=True):
                 doc.tensor = tensor
-
-
-def _is_building_from_config() -> bool:
-    """spaCy gives a factory no sign of this."""
-    code = Language.from_config.__code__
-    return any(frame.f_code is code for frame, _ in traceback.walk_stack(None))
 
 
 def _batches(docs: Iterable[Doc], max_docs: int) -> Iterator[list[Doc]]:
