@@ -1,1 +1,77 @@
-"""Dependency and discontinuous constituency parsing for spaCy."""
+"""Dependency and discontinuous constituency parsing for spaCy.
+
+The components need no import: `nlp.add_pipe("multipointer")`. The names below are all that is
+public. Each is loaded on first use, so that the treebank tools start without spaCy.
+"""
+
+import sys
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .discodop import from_discodop, to_discodop
+    from .display import render
+    from .errors import InputError, MultipointerError, MultipointerWarning
+    from .evaluation import evaluate, paired_bootstrap
+    from .query import PatternError
+    from .tokens.benepar import enable_benepar_extensions
+    from .tokens.constituent import Constituent
+    from .tokens.conversion import doc_to_sentences, sentences_to_doc
+    from .tokens.dependency import Dependency
+    from .tokens.index import tidy_records
+    from .tokens.matcher import ConstituentMatcher
+    from .tokens.noun_chunks import enable_noun_chunks
+    from .transforms.empties import drop_empty
+    from .transforms.functions import drop_functions
+    from .transforms.heads import load_head_rules, mark_heads
+    from .transforms.punctuation import attach_punctuation, move_punctuation_to_root
+    from .transforms.traces import resolve_traces
+    from .treebanks import read_treebank, write_treebank
+    from .trees import Sentence
+
+_MODULES = {
+    "Constituent": "tokens.constituent",
+    "ConstituentMatcher": "tokens.matcher",
+    "Dependency": "tokens.dependency",
+    "InputError": "errors",
+    "MultipointerError": "errors",
+    "MultipointerWarning": "errors",
+    "PatternError": "query",
+    "Sentence": "trees",
+    "attach_punctuation": "transforms.punctuation",
+    "doc_to_sentences": "tokens.conversion",
+    "drop_empty": "transforms.empties",
+    "drop_functions": "transforms.functions",
+    "enable_benepar_extensions": "tokens.benepar",
+    "enable_noun_chunks": "tokens.noun_chunks",
+    "evaluate": "evaluation",
+    "from_discodop": "discodop",
+    "load_head_rules": "transforms.heads",
+    "mark_heads": "transforms.heads",
+    "move_punctuation_to_root": "transforms.punctuation",
+    "paired_bootstrap": "evaluation",
+    "read_treebank": "treebanks",
+    "render": "display",
+    "resolve_traces": "transforms.traces",
+    "sentences_to_doc": "tokens.conversion",
+    "tidy_records": "tokens.index",
+    "to_discodop": "discodop",
+    "write_treebank": "treebanks",
+}
+
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if "spacy.tokens" in sys.modules:
+    # Registers the extensions, for a program that reads Docs without making a pipeline.
+    import_module(f"{__name__}.tokens")

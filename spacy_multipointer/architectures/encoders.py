@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import torch
 from spacy.attrs import LOWER, PREFIX, SHAPE, SPACY, SUFFIX, TAG
 from spacy.tokens import Doc
 from thinc.api import Model
@@ -28,6 +27,8 @@ __all__ = ["Encoder", "build_sentence_encoder", "build_window_encoder", "learn_v
 Encoder = Model[list[Doc], list[Floats2d]]
 
 _WINDOW_FEATURES = [LOWER, PREFIX, SUFFIX, SHAPE, SPACY]
+# A word that is its own suffix still has two features.
+_SALTS = np.arange(len(_WINDOW_FEATURES), dtype=np.uint64) * np.uint64(7919)
 
 
 def build_sentence_encoder(
@@ -67,7 +68,7 @@ def learn_vocabularies(model: Model, docs: Sequence[Doc]) -> None:
 def _forward(
     model: Model, docs: list[Doc], is_train: bool, *, encode: Callable[[Model, Words, bool], Tensor]
 ) -> tuple[list[Floats2d], Callable[[list[Floats2d]], list[Doc]]]:
-    words = Words(docs)
+    words = Words.of(docs)
     if not len(words):
         return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
     vectors = encode(model, words, is_train)
@@ -86,15 +87,10 @@ def _encode_sentences(model: Any, words: Words, is_train: bool) -> Tensor:
 
 
 def _encode_windows(model: Any, words: Words, is_train: bool) -> Tensor:
-    shim = model.shims[0]
-    values = np.concatenate([doc.to_array(_WINDOW_FEATURES) for doc in words.docs])[words.rows]
+    values = words.attributes(_WINDOW_FEATURES)
     # A line break separates words as a space does.
-    values[:-1, -1] |= np.diff(words.rows) > 1
-    salts = np.arange(len(_WINDOW_FEATURES), dtype=np.uint64) * np.uint64(7919)
-    rows = ((values + salts) % np.uint64(shim.network.embedding.num_embeddings)).astype(np.int64)
-    features = torch.as_tensor(rows, device=shim.device)
-    doc_numbers = torch.as_tensor(words.doc_numbers, device=shim.device)
-    return run_network(model, features, doc_numbers, is_train=is_train)
+    values[:-1, -1] |= words.rows[1:] > words.rows[:-1] + 1
+    return run_network(model, values + _SALTS, words.doc_numbers, is_train=is_train)
 
 
 def _init_sentence_encoder(model: Any, X: list[Doc] | None = None, Y: Any = None) -> None:

@@ -60,8 +60,9 @@ def _build_head(
 def _forward(
     model: Model, words: Words, is_train: bool, *, by_sentence: bool
 ) -> tuple[Any, Callable[[Tensor], Any]]:
-    arrays, backprop_arrays = model.layers[0](list(words.docs), is_train)
-    vectors = join_rows(model.ops, words, arrays).requires_grad_(is_train)
+    arrays, backprop_arrays = model.layers[0](words.docs, is_train)
+    vectors = join_rows(model.ops, words, arrays)
+    vectors.requires_grad = is_train
     groups = [group_by_length(words.part_bounds)] if by_sentence else []
     scores = run_network(model, vectors, *groups, is_train=is_train)
 

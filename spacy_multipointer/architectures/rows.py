@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from thinc.api import Ops, torch2xp, xp2torch
 from thinc.types import Floats2d
@@ -13,15 +14,15 @@ __all__ = ["join_rows", "split_rows"]
 
 
 def join_rows(ops: Ops, words: Words, arrays: Sequence[Floats2d]) -> Tensor:
-    joined = ops.xp.concatenate([ops.asarray2f(array) for array in arrays if len(array)])
+    joined = ops.xp.concatenate([ops.xp.asarray(array) for array in arrays if len(array)])
     if len(joined) > len(words):
         joined = joined[ops.asarray(words.rows)]
-    return xp2torch(joined)
+    return torch.from_numpy(joined) if ops.xp is np else xp2torch(joined)
 
 
 def split_rows(ops: Ops, words: Words, vectors: Tensor) -> list[Floats2d]:
     """White space gets zeros."""
-    joined = torch2xp(vectors.detach().to(torch.float32), ops=ops)
+    joined = torch2xp(vectors.float(), ops=ops)
     if words.doc_rows[-1] > len(words):
         spaced = ops.alloc2f(int(words.doc_rows[-1]), vectors.shape[1])
         spaced[ops.asarray(words.rows)] = joined

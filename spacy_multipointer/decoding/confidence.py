@@ -15,7 +15,7 @@ _PRIOR_STRENGTH = 2.0
 
 
 def logit(probabilities: Floats) -> Floats:
-    bounded = probabilities.clip(_MARGIN, 1 - _MARGIN)
+    bounded = np.minimum(np.maximum(probabilities, _MARGIN), 1 - _MARGIN)
     return np.log(bounded / (1 - bounded))
 
 

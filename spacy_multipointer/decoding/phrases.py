@@ -60,7 +60,7 @@ def phrase_evidence(
     # Members must find their heads inside and all others outside, bar the head's later dependents.
     as_predicted = np.where(members > 0, attaches_inside, 1 - attaches_inside)
     matters = counted[:, None, :] & (lower | ~sisters)
-    words_right = np.where(matters, as_predicted, np.float32(1)).clip(0, 1).prod(-1)
+    words_right = np.where(matters, as_predicted, np.float32(1)).prod(-1)
 
     together = lower & (orders[:, None, :] == orders[:, :, None])
     label_right = (together * label_probabilities[:, None, :]).max(-1)
@@ -68,7 +68,7 @@ def phrase_evidence(
     sisters_right = np.where(sisters, sister_labels, np.float32(1)).prod(-1)
     has_gap = (inside[:, :, 1:] > inside[:, :, :-1]).sum(-1) + inside[:, :, 0] > 1
     estimates = [words_right * label_right, words_right, label_right, sisters_right]
-    return np.concatenate([logit(np.stack(estimates, -1)), has_gap[..., None]], -1)
+    return np.concatenate([logit(np.array(estimates)), has_gap[None]]).transpose(1, 2, 0)
 
 
 def _ancestors(heads: Ints) -> Flags:
@@ -76,7 +76,7 @@ def _ancestors(heads: Ints) -> Flags:
     batch, length = heads.shape
     rows = np.arange(batch * length).reshape(batch, length)
     above = np.where(heads < 0, rows, rows[:, :1] + heads).reshape(-1)
-    ancestors = np.tile(np.eye(length, dtype=bool), (batch, 1))
+    ancestors = rows.reshape(-1, 1) % length == np.arange(length)
     for _ in range(length.bit_length()):
         ancestors |= ancestors[above]
         above = above[above]

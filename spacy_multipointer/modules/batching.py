@@ -13,10 +13,10 @@ __all__ = ["Group", "group_by_length", "pad", "unpad"]
 
 Ints = NDArray[np.int64]
 
-# A group's padded size, unless one sentence is longer. It bounds memory.
-MAX_PADDED_WORDS = 2048
+# A group's padded size, unless one sentence is longer. It bounds memory, and suits the cache.
+MAX_PADDED_WORDS = 512
 # Starting another group costs about as much as this many sentences of padding.
-_GROUP_COST = 3
+_GROUP_COST = 2
 
 
 class Group(NamedTuple):

@@ -1,6 +1,8 @@
 """A very small encoder that sees a few words each way, for finding sentences."""
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -13,6 +15,7 @@ class WindowEncoder(nn.Module):
     def __init__(self, *, width: int, depth: int, window: int, rows: int) -> None:
         super().__init__()
         self.window = window
+        self.n_rows = np.uint64(rows)
         self.embedding = nn.EmbeddingBag(rows, width, mode="sum")
         # Small, so that a feature that training never saw says little.
         nn.init.normal_(self.embedding.weight, std=0.02)
@@ -20,8 +23,17 @@ class WindowEncoder(nn.Module):
             nn.Linear((2 * window + 1) * width, width) for _ in range(depth)
         )
 
-    def forward(self, features: Tensor, doc_numbers: Tensor, *, dropout: float = 0.0) -> Tensor:
-        """`(words, n_features)` rows and `(words,)` ascending numbers to `(words, width)`."""
+    def look_up(self, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
+        return (hashes % self.n_rows).view(np.int64)
+
+    def forward(
+        self, hashes: NDArray[np.uint64], docs: NDArray[np.int64], *, dropout: float = 0.0
+    ) -> Tensor:
+        """`(words, features)` and each word's Doc, `(words,)` ascending, to `(words, width)`."""
+        features, doc_numbers = (
+            torch.as_tensor(array, device=self.embedding.weight.device)
+            for array in (self.look_up(hashes), docs)
+        )
         n_words = len(features)
         offsets = torch.arange(-self.window, self.window + 1, device=features.device)
         neighbours = torch.arange(n_words, device=features.device)[:, None] + offsets

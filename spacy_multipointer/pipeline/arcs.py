@@ -1,12 +1,12 @@
 """From a pointer network's scores to labelled arcs, with the evidence for their confidence."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from spacy.attrs import IS_PUNCT
 
 from ..decoding import TreeDecoder
 from ..decoding.confidence import logit
@@ -15,7 +15,7 @@ from ..modules.pointer import PointerScores
 from ..tokens.words import Words
 from ..transforms.augmented import split_label
 from ..trees import NO_HEAD
-from .labelling import Guess, best_labels
+from .labelling import Guess
 
 __all__ = ["ROOT_INDEX", "Arcs", "find_constituents", "find_dependencies"]
 
@@ -42,12 +42,13 @@ def find_dependencies(words: Words, scores: PointerScores, decoder: TreeDecoder,
     heads, log_probabilities = _search(words, scores, decoder)
     arc_right = np.empty(len(words), np.float32)
     for group, arcs in zip(scores.groups, log_probabilities, strict=True):
-        chosen = np.take_along_axis(arcs, heads[group.words][..., None] + 1, axis=2)[..., 0]
-        arc_right[group.words[group.mask]] = np.exp(chosen[group.mask])
-    (labels, label_right), *_ = _label(words, scores, heads, only_roots=True).values()
-    heads, is_link = _join_parts(words, heads)
-    labels[is_link], arc_right[is_link] = link, 0
-    evidence = logit(np.stack([arc_right * label_right, arc_right, label_right], axis=-1))
+        arc_right[group.rows] = np.exp(arcs[(*group.mask.nonzero(), heads[group.rows] + 1)])
+    guess = _label(words, scores, heads, only_roots=True)["dependencies"]
+    labels, label_right = guess.indices, guess.probabilities
+    if words.is_cut:
+        heads, is_link = _join_parts(words, heads)
+        labels[is_link], arc_right[is_link] = link, 0
+    evidence = logit(np.array([arc_right * label_right, arc_right, label_right]).T)
     return Arcs(heads, {"dependencies": labels}, evidence)
 
 
@@ -57,39 +58,47 @@ def find_constituents(
     """The arcs of one phrase agree in their labels; a projective decoder leaves no gaps."""
     heads, log_probabilities = _search(words, scores, decoder)
     guesses = _label(words, scores, heads, only_roots=False)
-    labels, label_right = guesses["constituents"]
-    label_orders = np.array([split_label(label)[1] or NO_PHRASE for label in inventory])
-    counted = words.attribute(IS_PUNCT) == 0
+    labels, label_right = guesses["constituents"].indices, guesses["constituents"].probabilities
+    orders = _orders(tuple(inventory))[labels]
+    counted = ~words.is_punctuation
 
     delegates = np.empty(len(words), np.int64)
     evidence = np.empty((len(words), 5), np.float32)
     for group, arcs in zip(scores.groups, log_probabilities, strict=True):
         rows, mask = group.words, group.mask
         own_heads = np.where(mask, heads[rows], NO_HEAD)
-        orders, weights = label_orders[labels[rows]], label_right[rows]
+        weights = label_right[rows]
         chosen = choose_delegates(
-            own_heads, orders, labels[rows], weights, continuous=decoder.projective
+            own_heads, orders[rows], labels[rows], weights, continuous=decoder.projective
         )
-        delegates[rows[mask]] = np.take_along_axis(rows, chosen, axis=1)[mask]
-        orders = np.take_along_axis(orders, chosen, axis=1)
-        probabilities = np.exp(arcs[:, :, 1:])
-        features = phrase_evidence(own_heads, orders, probabilities, weights, counted[rows] & mask)
-        evidence[rows[mask]] = features[mask]
+        delegates[group.rows] = (rows[:, :1] + chosen)[mask]
+        evidence[group.rows] = phrase_evidence(
+            own_heads,
+            orders[delegates[rows]],
+            np.exp(arcs[:, :, 1:]),
+            weights,
+            counted[rows] & mask,
+        )[mask]
 
     columns = {
         "constituents": labels[delegates],
         "functions": guesses["functions"].indices,
         "head_functions": guesses["head_functions"].indices[delegates],
     }
-    return Arcs(_join_parts(words, heads)[0], columns, evidence)
+    return Arcs(_join_parts(words, heads)[0] if words.is_cut else heads, columns, evidence)
+
+
+@lru_cache(maxsize=16)
+def _orders(labels: tuple[str, ...]) -> Ints:
+    return np.array([split_label(label)[1] or NO_PHRASE for label in labels])
 
 
 def _search(words: Words, scores: PointerScores, decoder: TreeDecoder) -> tuple[Ints, list[Floats]]:
     """Each word's head in its part of the sentence, and each group's log-probabilities."""
     heads = np.empty(len(words), np.int64)
-    log_probabilities = [logits.float().log_softmax(-1).cpu().numpy() for logits in scores.arcs]
+    log_probabilities = [logits.log_softmax(-1).numpy(force=True) for logits in scores.arcs]
     for group, arcs in zip(scores.groups, log_probabilities, strict=True):
-        heads[group.words[group.mask]] = decoder(arcs, group.lengths)[group.mask]
+        heads[group.rows] = decoder(arcs, group.lengths)[group.mask]
     return heads, log_probabilities
 
 
@@ -101,10 +110,11 @@ def _label(
     is_root = heads == NO_HEAD
     targets = np.where(is_root, NO_HEAD, words.part_firsts + heads)
     logits = scores.labels(torch.as_tensor(targets, device=scores.words.device))
-    first = next(iter(logits))
+    arrays = {column: values.numpy(force=True) for column, values in logits.items()}
+    first = next(iter(arrays))
     if only_roots:
-        logits[first][:, ROOT_INDEX] = -torch.inf
-    guesses = best_labels(logits)
+        arrays[first][:, ROOT_INDEX] = -np.inf
+    guesses = {column: Guess(values) for column, values in arrays.items()}
     guesses[first].indices[is_root] = ROOT_INDEX
     guesses[first].probabilities[is_root] = 1
     return guesses

@@ -29,7 +29,7 @@ class Encoder(Tok2Vec, SavedPipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[Floats2d]:
         with one_thread():
-            return super().predict(list(docs))
+            return super().predict(docs if isinstance(docs, list) else list(docs))
 
     def update(self, examples: Iterable[Example], **options: Any) -> dict[str, float]:
         examples = list(examples)

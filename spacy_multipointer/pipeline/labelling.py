@@ -1,6 +1,7 @@
 """What the components that predict labels have in common."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,11 +33,16 @@ class Scored(NamedTuple):
     scores: Any
 
 
-class Guess(NamedTuple):
-    """The best label of each word in one column."""
+class Guess:
+    """The best label of each word in one column, from `(words, labels)` logits."""
 
-    indices: NDArray[np.int64]
-    probabilities: NDArray[np.float32]
+    def __init__(self, logits: NDArray[np.float32]) -> None:
+        self._logits = logits
+        self.indices: NDArray[np.int64] = logits.argmax(-1)
+
+    @cached_property
+    def probabilities(self) -> NDArray[np.float32]:
+        return 1 / np.exp(self._logits - self._logits.max(-1, keepdims=True)).sum(-1)
 
 
 class LabellingPipe(SavedPipe):
@@ -45,6 +51,9 @@ class LabellingPipe(SavedPipe):
     A subclass says what the references hold, in `reference_labels`. As it stands, the model
     classifies single words.
     """
+
+    max_length: int | None = None
+    """The length beyond which a sentence is taken in parts."""
 
     def __init__(
         self, vocab: Vocab, model: Model, name: str, *, scorer: Callable[..., Any] | None
@@ -137,7 +146,7 @@ class LabellingPipe(SavedPipe):
         return loss.item(), loss
 
     def predict(self, docs: Iterable[Doc]) -> tuple[Words, Any]:
-        words = self.words_of(list(docs))
+        words = self.words_of(docs)
         with one_thread():
             return words, self.guess(words) if len(words) else None
 
@@ -156,8 +165,8 @@ class LabellingPipe(SavedPipe):
     def n_labels(self) -> Mapping[str, Any]:
         return {column: len(labels) for column, labels in self.label_data.items()}
 
-    def words_of(self, docs: Sequence[Doc]) -> Words:
-        return Words(docs)
+    def words_of(self, docs: Iterable[Doc]) -> Words:
+        return Words.of(docs, max_length=self.max_length)
 
     def begin_update(self, words: Words, examples: Sequence[Example]) -> tuple[Any, Any]:
         return self.model.begin_update(words)
@@ -181,15 +190,9 @@ class LabellingPipe(SavedPipe):
         return torch.stack(losses).sum()
 
     def names(self, column: str, indices: NDArray[np.int64]) -> list[str]:
-        labels = self.label_data[column]
-        return [labels[index] for index in indices.tolist()]
+        return list(map(self.label_data[column].__getitem__, indices.tolist()))
 
 
 def best_labels(logits: Mapping[str, Tensor]) -> dict[str, Guess]:
     """From each column's `(words, labels)` logits."""
-    guesses = {}
-    for column, scores in logits.items():
-        probabilities = scores.detach().float().softmax(-1).cpu().numpy()
-        indices = probabilities.argmax(-1)
-        guesses[column] = Guess(indices, probabilities[np.arange(len(indices)), indices])
-    return guesses
+    return {column: Guess(scores.numpy(force=True)) for column, scores in logits.items()}

@@ -15,7 +15,7 @@ _REPORTED: WeakSet[Doc] = WeakSet()
 
 
 def warn_of_parts(words: Words) -> None:
-    if len(words.part_bounds) == len(words.bounds):
+    if not words.is_cut:
         return
     cuts = np.setdiff1d(words.part_bounds, words.bounds)
     docs = [words.docs[number] for number in words.doc_numbers[cuts].tolist()]

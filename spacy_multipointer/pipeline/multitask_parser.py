@@ -1,6 +1,5 @@
 """`multitask_parser`: dependencies and constituents from two pointer decoders on one encoder."""
 
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -16,9 +15,10 @@ from torch import Tensor
 
 from ..decoding import TreeDecoder
 from ..decoding.confidence import confidence, fit_weights
-from ..errors import MultipointerError, MultipointerWarning
+from ..errors import MultipointerError
 from ..modules.pointer import PointerScores
 from ..tokens.attributes import UNSPECIFIED, write_heads
+from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.records import write_layers
 from ..tokens.words import Words
 from ..training.calibration import fit_phrase_weights
@@ -27,6 +27,7 @@ from ..transforms.augmented import split_label
 from ..trees import NO_HEAD, ROOT_LABEL
 from .arcs import Arcs, find_constituents, find_dependencies
 from .labelling import LabellingPipe
+from .long_sentences import warn_of_parts
 
 __all__ = ["MultitaskParser"]
 
@@ -54,6 +55,7 @@ class MultitaskParser(LabellingPipe):
         if not decoders:
             raise MultipointerError(f"'{name}' needs a task: set dependencies or constituents.")
         super().__init__(vocab, model, name, scorer=scorer)
+        enable_noun_chunks(vocab)
         self.decoders = decoders
         self.max_length = max_length
         self.overwrite = overwrite
@@ -86,9 +88,6 @@ class MultitaskParser(LabellingPipe):
         sizes = super().n_labels()
         return {task: {column: sizes[column] for column in _COLUMNS[task]} for task in self.tasks}
 
-    def words_of(self, docs: Sequence[Doc]) -> Words:
-        return Words(docs, max_length=self.max_length)
-
     def compute_loss(
         self, gold: Gold, labels: Mapping[str, Sequence[str | None]], scores: Any
     ) -> Tensor:
@@ -109,13 +108,7 @@ class MultitaskParser(LabellingPipe):
         return torch.stack(losses).sum()
 
     def guess(self, words: Words) -> dict[str, Arcs]:
-        if len(words.part_bounds) > len(words.bounds):
-            warnings.warn(
-                f"A sentence of over {self.max_length} words is parsed in parts, which are joined "
-                "under its root. Set max_length to change that limit.",
-                MultipointerWarning,
-                stacklevel=2,
-            )
+        warn_of_parts(words)
         scores = self.model.predict(words)
         found = {}
         for task in self.tasks:

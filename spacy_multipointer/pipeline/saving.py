@@ -10,6 +10,7 @@ from spacy.util import ensure_path
 
 from ..architectures.storage import load_model, save_model
 from ..errors import MultipointerError
+from ..tokens.glossary import explain_tags
 
 __all__ = ["FORMAT_VERSION", "SavedPipe"]
 
@@ -28,6 +29,7 @@ class SavedPipe(TrainablePipe):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         super().from_disk(path, exclude=[*exclude, "model"])
         self._check_version(self.cfg)
+        explain_tags(self.labels)
         if "model" not in exclude:
             load_model(self.model, ensure_path(path))
         return self
@@ -39,6 +41,7 @@ class SavedPipe(TrainablePipe):
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         self._check_version(srsly.json_loads(srsly.msgpack_loads(bytes_data).get("cfg", "{}")))
         super().from_bytes(bytes_data, exclude=exclude)
+        explain_tags(self.labels)
         return self
 
     def _check_version(self, cfg: dict[str, Any]) -> None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from spacy.attrs import SENT_START
 from spacy.tokens import Doc
 
+from ..tokens.attributes import set_columns
 from ..tokens.words import Words
 from .labelling import LabellingPipe
 
@@ -52,13 +53,13 @@ class SentenceFinder(LabellingPipe):
             is_open[words.bounds[:-1]] = False
             starts[words.rows[is_open & (guesses | _after_blank_line(words))]] = 1
         for doc, rows in words.doc_slices():
-            if not words.token_starts[rows].all():
-                doc.from_array([SENT_START], starts[rows].view(np.uint64))
+            set_columns(doc, [SENT_START], starts[rows].view(np.uint64))
+        words.set_starts(starts)
 
 
 def _after_blank_line(words: Words) -> NDArray[np.bool_]:
     found = np.zeros(len(words), bool)
-    for word in (np.flatnonzero(np.diff(words.rows) > 1) + 1).tolist():
+    for word in ((words.rows[1:] > words.rows[:-1] + 1).nonzero()[0] + 1).tolist():
         number = words.doc_numbers[word]
         previous, own = (words.rows[word - 1 : word + 1] - words.doc_rows[number]).tolist()
         space = words.docs[number][max(0, previous + 1) : own].text

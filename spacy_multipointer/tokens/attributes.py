@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import DEP, HEAD, SENT_START
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
+from ..trees import ROOT_LABEL
 from .glossary import explain_tags
 from .noun_chunks import enable_noun_chunks
 from .records import OWN_HEADS, write_layers
@@ -16,6 +18,7 @@ __all__ = ["UNSPECIFIED", "set_columns", "write_attribute", "write_heads"]
 
 # What spaCy's own parser calls an arc that it knows nothing about.
 UNSPECIFIED = "dep"
+_ROOT_ID = get_string_id(ROOT_LABEL)
 
 
 def write_attribute(
@@ -52,9 +55,9 @@ def write_heads(
     is_start = words.token_starts == 1
     is_word = np.zeros(n_rows, bool)
     is_word[words.rows] = True
-    sentence_numbers = np.cumsum(is_start) - 1
+    sentence_numbers = is_start.cumsum() - 1
     # The anchor of leading white space is the first word, or the first token if there is no word.
-    anchors = np.flatnonzero(is_start)
+    anchors = is_start.nonzero()[0]
     first_words = words.rows[words.bounds[:-1]]
     anchors[sentence_numbers[first_words]] = first_words
     targets = np.maximum(np.maximum.accumulate(rows * is_word), anchors[sentence_numbers])
@@ -65,10 +68,11 @@ def write_heads(
     table[:, 1] = _label_values(words, labels, guesses, UNSPECIFIED)
     starts = np.where(is_start, 1, -1).view(np.uint64)
     written = []
+    table[targets == rows, 1] = _ROOT_ID
     for doc, doc_rows in words.doc_slices():
         if not len(doc) or overwrite or not doc.has_annotation(DEP):
             written.append(doc)
-            table[doc_rows, 1][table[doc_rows, 0] == 0] = doc.vocab.strings.add("ROOT")
+            doc.vocab.strings.add(ROOT_LABEL)
             set_columns(doc, [HEAD, DEP], table[doc_rows])
             # spaCy derives boundaries from subtree edges, which crossing arcs can mislead.
             set_columns(doc, [SENT_START], starts[doc_rows])
@@ -87,7 +91,7 @@ def _label_values(
 ) -> NDArray[np.uint64]:
     """Each row's label as a string id that its Doc's vocabulary knows."""
     ids = np.zeros(len(labels), np.uint64)
-    used = np.unique(guesses).tolist()
+    used = np.bincount(guesses).nonzero()[0].tolist()
     explain_tags(labels[index] for index in used)
     space_id = 0
     for strings in {id(doc.vocab): doc.vocab.strings for doc in words.docs}.values():

@@ -51,25 +51,23 @@ def write_layers(words: Words, layers: Mapping[str, Columns]) -> None:
         for key in earlier[id(doc)]:
             user_data(doc).pop(key, None)
     changes_tree = "constituents" in layers or "unaries" in layers
-    texts, offsets = words.texts, words.offsets.tolist()
-    for doc, start, end in words.sentences():
-        key = record_key(offsets[start], offsets[end - 1] + len(texts[end - 1]))
-        record = _carry_over(earlier[id(doc)].get(key), texts[start:end])
+    # Tuples of numbers and strings soon drop out of the garbage collector's rounds.
+    tuples = [(name, [(c, tuple(v)) for c, v in layer.items()]) for name, layer in layers.items()]
+    for doc, key, part, identity in _identities(words):
+        record = _carry_over(earlier[id(doc)].get(key), identity, words.texts[part])
         if changes_tree:
             record.pop(TREE_NOTES, None)
-        for name, columns in layers.items():
-            record[name] = {column: values[start:end] for column, values in columns.items()}
+        for name, columns in tuples:
+            record[name] = {column: values[part] for column, values in columns}
         user_data(doc)[key] = record
 
 
 def read_layer(words: Words, layer: str) -> list[Columns | None]:
     """Each sentence's layer, repaired after merges and splits; `None` where it has none."""
-    texts, offsets = words.texts, words.offsets.tolist()
-    found = []
-    for doc, start, end in words.sentences():
-        key = record_key(offsets[start], offsets[end - 1] + len(texts[end - 1]))
-        found.append(_carry_over(user_data(doc).get(key), texts[start:end]).get(layer))
-    return found
+    return [
+        _carry_over(user_data(doc).get(key), identity, words.texts[part]).get(layer)
+        for doc, key, part, identity in _identities(words)
+    ]
 
 
 def record_key(start_char: int, end_char: int) -> Key:
@@ -105,9 +103,25 @@ def checksum(texts: Iterable[str]) -> int:
     return zlib.crc32(without_space("".join(texts)).encode("utf8", "surrogatepass"))
 
 
-def _carry_over(old: Record | None, texts: Sequence[str]) -> dict[str, Any]:
+def _identities(words: Words) -> list[tuple[Doc, Key, slice, Record]]:
+    """Each sentence's Doc, key, words and record without layers."""
+    if words.identities is None:
+        texts, offsets = words.texts, words.offsets.tolist()
+        words.identities = [
+            (
+                doc,
+                record_key(offsets[start], offsets[end - 1] + len(texts[end - 1])),
+                slice(start, end),
+                identify(texts[start:end]),
+            )
+            for doc, start, end in words.sentences()
+        ]
+    return words.identities
+
+
+def _carry_over(old: Record | None, identity: Record, texts: Sequence[str]) -> dict[str, Any]:
     """A new record for these words, with the old one's layers if it is about them."""
-    record = identify(texts)
+    record = dict(identity)
     if old is None or (old["version"], old["checksum"]) != (FORMAT_VERSION, record["checksum"]):
         return record
     if list(old["lengths"]) == record["lengths"]:

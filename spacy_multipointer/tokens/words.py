@@ -1,20 +1,30 @@
 """The words of a batch of Docs as flat arrays, so that no component loops over tokens."""
 
-from collections.abc import Iterator, Sequence
+import copy
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import IDX, IS_SPACE, ORTH, SENT_START
+from spacy.attrs import IDX, IS_PUNCT, IS_SPACE, ORTH, SENT_START
 from spacy.tokens import Doc
 
-__all__ = ["Words"]
+__all__ = ["SharedDocs", "Words"]
 
 Ints = NDArray[np.int64]
 
+_ATTRIBUTES = [ORTH, IS_SPACE, SENT_START, IDX, IS_PUNCT]
 # How good a place it is to cut an over-long sentence after this word.
 _PAUSES = dict.fromkeys(",，、–—", 1) | dict.fromkeys(".!?;:。！？；", 2)
+_BY_SENTENCE = ("sentence_firsts", "part_bounds", "part_firsts")
+
+
+class SharedDocs(list[Doc]):
+    """Docs that only this package's components will see for now, which so share their `Words`."""
+
+    words: "Words | None" = None
 
 
 class Words:
@@ -24,47 +34,80 @@ class Words:
     `is_sent_start` is true; one without words is left out.
     """
 
+    token_starts: Ints
+    """For each row, 1 if it starts a sentence, -1 if it does not, and 0 if that is unset."""
+    bounds: Ints
+    """Each sentence's first word, and the number of words."""
+    identities: list[Any] | None
+    """Kept here by `records`, which would work them out for each layer."""
+
     def __init__(self, docs: Sequence[Doc], *, max_length: int | None = None) -> None:
         self.docs = docs
         self.max_length = max_length
-        arrays = [doc.to_array([ORTH, IS_SPACE, SENT_START, IDX]) for doc in docs]
-        table = np.concatenate([np.empty((0, 4), np.uint64), *arrays])
-        self.doc_rows: Ints = np.cumsum([0, *map(len, arrays)])
+        table = self._table(_ATTRIBUTES).view(np.int64)
+        self.doc_rows: Ints = np.array([0, *accumulate(map(len, docs))])
         """Each Doc's first row, and the number of rows."""
-        self.token_starts: Ints = table[:, 2].astype(np.int64)
-        """For each row, 1 if it starts a sentence, -1 if it does not, and 0 if that is unset."""
-        self.token_starts[self.doc_rows[:-1][np.diff(self.doc_rows) > 0]] = 1
-        self.rows: Ints = np.flatnonzero(table[:, 1] == 0)
+        self.rows: Ints = (table[:, 1] == 0).nonzero()[0]
         """Each word's row."""
-        self.orths: NDArray[np.uint64] = table[self.rows, 0]
-        self.offsets: Ints = table[self.rows, 3].astype(np.int64)
+        orths, _, _, offsets, is_punctuation = table[self.rows].T
+        self.orths: NDArray[np.uint64] = orths.view(np.uint64)
+        self.offsets: Ints = offsets
         """Each word's first character in its Doc."""
-        sentence_numbers = np.cumsum(self.token_starts == 1)[self.rows]
-        firsts = np.flatnonzero(np.diff(sentence_numbers, prepend=0))
-        self.bounds: Ints = np.append(firsts, len(self.rows))
-        """Each sentence's first word, and the number of words."""
+        self.is_punctuation: NDArray[np.bool_] = is_punctuation != 0
+        # An empty Doc's first row is the next Doc's, or else one beyond the last.
+        table[self.doc_rows[self.doc_rows < len(table)], 2] = 1
+        self.set_starts(table[:, 2])
+
+    @classmethod
+    def of(cls, docs: Iterable[Doc], *, max_length: int | None = None) -> "Words":
+        """The same, but found only once for `SharedDocs`."""
+        if not isinstance(docs, SharedDocs):
+            return cls(list(docs), max_length=max_length)
+        if docs.words is None:
+            docs.words = cls(docs)
+        if max_length is None or len(docs.words) <= max_length:
+            return docs.words
+        if np.diff(docs.words.bounds).max() <= max_length:
+            return docs.words
+        words = copy.copy(docs.words)
+        words.max_length = max_length
+        words.set_starts(words.token_starts)
+        return words
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    def set_starts(self, token_starts: Ints) -> None:
+        """Take note of new sentence boundaries. The Docs are left as they are."""
+        self.token_starts = token_starts
+        numbers = (token_starts == 1).cumsum()[self.rows]
+        is_bound = np.ones(len(numbers) + 1, bool)
+        is_bound[1:-1] = numbers[1:] != numbers[:-1]
+        self.bounds = is_bound.nonzero()[0]
+        self.identities = None
+        for name in _BY_SENTENCE:
+            self.__dict__.pop(name, None)
+
     @cached_property
     def doc_numbers(self) -> Ints:
         """Each word's Doc."""
-        return np.searchsorted(self.doc_rows, self.rows, side="right") - 1
+        return self.doc_rows.searchsorted(self.rows, side="right") - 1
 
     @cached_property
     def sentence_firsts(self) -> Ints:
         """For each word, the first word of its sentence."""
-        return np.repeat(self.bounds[:-1], np.diff(self.bounds))
+        return _firsts(self.bounds)
 
     @cached_property
     def part_bounds(self) -> Ints:
         """Like `bounds`, with sentences over `max_length` cut, after punctuation if possible."""
         limit = self.max_length
+        if limit is None:
+            return self.bounds
         cuts = []
-        for sentence in np.flatnonzero(np.diff(self.bounds) > (limit or len(self))).tolist():
+        for sentence in np.flatnonzero(np.diff(self.bounds) > limit).tolist():
             start, end = self.bounds[sentence : sentence + 2].tolist()
-            while limit and end - start > limit:
+            while end - start > limit:
                 places = range(start + limit, start + limit // 2, -1)
                 start = max(places, key=lambda place: _PAUSES.get(self.texts[place - 1], 0))
                 cuts.append(start)
@@ -73,20 +116,27 @@ class Words:
     @cached_property
     def part_firsts(self) -> Ints:
         """For each word, the first word of its part of the sentence."""
-        return np.repeat(self.part_bounds[:-1], np.diff(self.part_bounds))
+        return _firsts(self.part_bounds) if self.is_cut else self.sentence_firsts
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether any sentence has several parts."""
+        return len(self.part_bounds) > len(self.bounds)
 
     @cached_property
     def types(self) -> tuple[list[str], Ints]:
         """The distinct texts, and for each word the index of its own."""
-        orths, firsts, indices = np.unique(self.orths, return_index=True, return_inverse=True)
+        orths = self.orths.tolist()
+        doc_numbers = dict(zip(orths, self.doc_numbers.tolist(), strict=True))
+        indices = dict(zip(doc_numbers, range(len(doc_numbers)), strict=True))
         strings = [doc.vocab.strings for doc in self.docs]
-        pairs = zip(self.doc_numbers[firsts].tolist(), orths.tolist(), strict=True)
-        return [strings[doc][orth] for doc, orth in pairs], indices
+        texts = [strings[number][orth] for orth, number in doc_numbers.items()]
+        return texts, np.fromiter(map(indices.__getitem__, orths), np.int64, len(orths))
 
     @cached_property
     def texts(self) -> list[str]:
         types, indices = self.types
-        return [types[index] for index in indices.tolist()]
+        return list(map(types.__getitem__, indices.tolist()))
 
     def sentences(self) -> Iterator[tuple[Doc, int, int]]:
         """Each sentence's Doc, first word, and the word after its last."""
@@ -99,12 +149,22 @@ class Words:
         for doc, (start, end) in zip(self.docs, pairwise(self.doc_rows.tolist()), strict=True):
             yield doc, slice(start, end)
 
-    def attribute(self, attribute: int | str) -> NDArray[np.uint64]:
-        """Each word's value of a token attribute."""
-        arrays = [doc.to_array([attribute]).reshape(-1) for doc in self.docs]
-        return np.concatenate([np.empty(0, np.uint64), *arrays])[self.rows]
+    def attributes(self, attributes: Sequence[int]) -> NDArray[np.uint64]:
+        """`(words, attributes)`: the values that the tokens have now."""
+        return self._table(attributes)[self.rows]
+
+    def attribute(self, attribute: int) -> NDArray[np.uint64]:
+        return self.attributes([attribute])[:, 0]
 
     def strings(self, attribute: int) -> list[str]:
         """The same for an attribute that holds a string; empty where it is unset."""
         pairs = zip(self.doc_numbers.tolist(), self.attribute(attribute).tolist(), strict=True)
         return [self.docs[number].vocab.strings[value] for number, value in pairs]
+
+    def _table(self, attributes: Sequence[int]) -> NDArray[np.uint64]:
+        arrays = [doc.to_array(list(attributes)) for doc in self.docs]
+        return np.concatenate(arrays or [np.empty(0, np.uint64)]).reshape(-1, len(attributes))
+
+
+def _firsts(bounds: Ints) -> Ints:
+    return bounds[:-1].repeat(bounds[1:] - bounds[:-1])

@@ -1,7 +1,7 @@
 """The fast path: stand-ins for the networks, for inference on a CPU with ONNX Runtime.
 
 Each is made from a torch network's weights when it is first needed, and takes and returns the same.
-The BiLSTM, which is most of the work, runs in 8-bit integers, and the rest in single precision.
+The BiLSTM and the wide layers over it, which are most of the work, run in 8-bit integers.
 """
 
 from collections.abc import Callable

@@ -21,7 +21,7 @@ Run = Callable[..., list[NDArray[Any]]]
 Operand = str | list[int] | NDArray[Any] | Tensor
 Attribute = int | str | list[int]
 
-_ELEMENT_TYPES = {"float32": 1, "int8": 3, "int32": 6, "int64": 7, "bool": 9}
+_ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "bool": 9}
 _OPERATOR_SETS = {"": 17, "com.microsoft": 1}
 _IR_VERSION = 8
 # Few enough for the processor's cache, and for the memory that a session holds on to.

@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 
 from ..lstm import LSTM, BiLSTM
 from .graph import Graph
+from .integers import quantize_weights
 
 __all__ = ["add_lstm", "add_quantized_bilstm"]
 
 Floats = NDArray[np.float32]
 
-# Without VNNI, x86 sums two 8-bit products in 16 bits, which larger weights would overflow.
-_LARGEST_WEIGHT = 64
 # ONNX orders the gates input, output, forget, cell.
 _GATE_ORDER = [0, 3, 1, 2]
 _PINS = np.array([1, -1], np.float32)
@@ -73,7 +72,7 @@ def _add_layer(
     inputs = graph.add("Add", graph.add("Mul", states, _with_pins(1 / bounds, -1)), pins)
     weights = _with_pins(weights.reshape(*biases.shape, *bounds.shape) * bounds, 2, -1)
     (weights, scales), (state_weights, state_scales) = (
-        _quantize(matrix.reshape(n_directions, 4 * (size + len(_PINS)), -1))
+        quantize_weights(matrix.reshape(n_directions, 4 * (size + len(_PINS)), -1))
         for matrix in (weights, _with_pins(state_weights, 2, -1))
     )
     biases = _with_pins(biases, 2)
@@ -108,9 +107,3 @@ def _with_pins(array: Floats, *axes: int) -> Floats:
     widths = np.zeros((array.ndim, 2), np.int64)
     widths[list(axes), 1] = len(_PINS)
     return np.pad(array, widths)
-
-
-def _quantize(weights: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """`(..., outputs, inputs)` to integers `(..., inputs, outputs)`, and each output's scale."""
-    scales = np.maximum(np.abs(weights).max(-1), np.float32(1e-20)) / np.float32(_LARGEST_WEIGHT)
-    return np.rint(weights / scales[..., None]).astype(np.int8).swapaxes(-1, -2), scales

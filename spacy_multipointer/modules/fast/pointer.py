@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..batching import Group
 from ..biaffine import ArcLabeller, BiaffinePointer
 from ..pointer import PointerNetwork, PointerScores, forbidden_arcs
 from .graph import Graph, by_rows
+from .integers import Quantized, quantize_rows, quantized_linear
 from .lstm import add_lstm
 from .words import split_columns
 
@@ -30,17 +31,20 @@ class FastPointerNetwork:
         graph = Graph()
         states, distances, forbidden = graph.input(), graph.input("int64"), graph.input()
 
-        def split(layer: torch.nn.Linear, inputs: str) -> list[str]:
-            return graph.split(graph.add("Elu", graph.linear(inputs, layer)), network.sizes)
+        def mlp(layer: nn.Linear, inputs: Quantized) -> str:
+            return graph.add("Elu", quantized_linear(graph, inputs, layer))
 
-        arc_targets, label_targets = split(network.target_mlp, states)
+        encoded = quantize_rows(graph, states)
+        arc_targets, label_targets = graph.split(mlp(network.target_mlp, encoded), network.sizes)
         arc_targets = graph.add("Transpose", arc_targets, perm=[0, 2, 1])
         if network.projection is not None:
-            states = graph.add("Elu", graph.linear(states, network.projection))
+            states = mlp(network.projection, encoded)
         arcs, label_words = [], []
         for task in tasks.values():
-            decoded = states if task.decoder is None else add_lstm(graph, states, task.decoder)
-            arc_words, labels = split(task.mlp, decoded)
+            decoded = encoded
+            if task.decoder is not None:
+                decoded = quantize_rows(graph, add_lstm(graph, states, task.decoder))
+            arc_words, labels = graph.split(mlp(task.mlp, decoded), network.sizes)
             scores = _point(graph, task.pointer, arc_words, arc_targets, arc_root, distances)
             arcs.append(graph.add("Add", scores, forbidden))
             label_words.append(labels)

@@ -11,6 +11,7 @@ from torch import Tensor
 from ..classifier import WordClassifier
 from ..window import WindowEncoder
 from .graph import Graph, by_rows
+from .integers import quantize_rows, quantized_linear
 
 __all__ = ["FastWindowEncoder", "FastWordClassifier", "split_columns"]
 
@@ -22,6 +23,7 @@ class FastWindowEncoder:
 
     def __init__(self, encoder: WindowEncoder) -> None:
         self.window = window = encoder.window
+        self.look_up = encoder.look_up
         graph = Graph()
         features, is_word = graph.input("int64"), graph.input()
         embedded = graph.add("Gather", encoder.embedding.weight, features)
@@ -34,11 +36,11 @@ class FastWindowEncoder:
             states = graph.add("Add", states, graph.add("Relu", hidden))
         self.run = graph.compile(states)
 
-    def __call__(self, features: Tensor, doc_numbers: Tensor) -> Tensor:
-        rows = np.arange(len(features)) + self.window * doc_numbers.numpy()
-        spaced = np.zeros((rows[-1] + 1, features.shape[1]), np.int64)
+    def __call__(self, hashes: NDArray[np.uint64], docs: NDArray[np.int64]) -> Tensor:
+        rows = np.arange(len(hashes)) + self.window * docs
+        spaced = np.zeros((rows[-1] + 1, hashes.shape[1]), np.int64)
         is_word = np.zeros((len(spaced), 1), np.float32)
-        spaced[rows], is_word[rows] = features.numpy(), 1
+        spaced[rows], is_word[rows] = self.look_up(hashes), 1
         return torch.from_numpy(self.run(spaced, is_word)[0][rows])
 
 
@@ -46,10 +48,11 @@ class FastWordClassifier:
     def __init__(self, classifier: WordClassifier) -> None:
         self.n_labels = classifier.n_labels
         graph = Graph()
-        vectors = graph.input()
+        inputs = quantize_rows(graph, graph.input())
+        outputs = quantized_linear(graph, inputs, classifier.hidden or classifier.output)
         if classifier.hidden is not None:
-            vectors = graph.add("Elu", graph.linear(vectors, classifier.hidden))
-        self.run = graph.compile(graph.linear(vectors, classifier.output))
+            outputs = graph.linear(graph.add("Elu", outputs), classifier.output)
+        self.run = graph.compile(outputs)
 
     def __call__(self, vectors: Tensor) -> dict[str, Tensor]:
         return split_columns(by_rows(self.run, vectors.numpy()), self.n_labels)

@@ -1,0 +1,46 @@
+"""Weights, and linear layers, in 8-bit integers."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import nn
+
+from .graph import Graph
+
+__all__ = ["Quantized", "quantize_rows", "quantize_weights", "quantized_linear"]
+
+Floats = NDArray[np.float32]
+
+# Without VNNI, x86 sums two 8-bit products in 16 bits, which larger weights would overflow.
+_LARGEST_WEIGHT = np.float32(64)
+_TINY = np.array(1e-20, np.float32)
+_STEP = np.array(1 / 127, np.float32)
+_ZERO_POINT = np.array(128, np.uint8)
+
+
+class Quantized(NamedTuple):
+    """Vectors in a graph, each with a scale of its own."""
+
+    integers: str
+    peaks: str
+
+
+def quantize_weights(weights: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """`(..., outputs, inputs)` to integers `(..., inputs, outputs)`, and each output's scale."""
+    scales = np.maximum(np.abs(weights).max(-1), _TINY) / _LARGEST_WEIGHT
+    return np.rint(weights / scales[..., None]).astype(np.int8).swapaxes(-1, -2), scales
+
+
+def quantize_rows(graph: Graph, vectors: str) -> Quantized:
+    peaks = graph.add("Max", graph.add("ReduceMax", graph.add("Abs", vectors), axes=[-1]), _TINY)
+    scaled = graph.add("Div", vectors, peaks)
+    return Quantized(graph.add("QuantizeLinear", scaled, _STEP, _ZERO_POINT), peaks)
+
+
+def quantized_linear(graph: Graph, vectors: Quantized, layer: nn.Linear) -> str:
+    weights, scales = quantize_weights(layer.weight.detach().numpy())
+    product = graph.add(
+        "com.microsoft.MatMulIntegerToFloat", vectors.integers, weights, _STEP, scales, _ZERO_POINT
+    )
+    return graph.add("Add", graph.add("Mul", product, vectors.peaks), layer.bias)
