@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import accumulate, pairwise
 from operator import itemgetter
 
@@ -18,6 +17,7 @@ __all__ = ["format_brackets", "parse_brackets"]
 _ADDED_ROOT = Node(-1, "TOP")
 # Only ASCII white space separates: words may hold other kinds.
 _PIECE = re.compile(r"[ \t\n]*+([^ \t\n)]*+)[ \t\n]*+([^ \t\n)]*+)([ \t\n)]*+)(.*)", re.DOTALL)
+_CACHE_SIZE = 20_000
 
 _Piece = tuple[Word | None, tuple[object, ...], int]
 
@@ -36,14 +36,26 @@ def parse_brackets(text: str, line: int = 1) -> list[Sentence]:
     if surplus > 0:
         raise InputError(f"the tree that starts here has {surplus} ')' too many", line=line)
     try:
-        pieces = list(map(_read_piece, texts))
+        pieces = list(map(_PIECES.__getitem__, texts))
     except InputError as error:
         raise InputError(error.cause, line=line + _lines_before_fault(texts)) from None
     return [check_size(_build(tree, line), line) for tree in _split_trees(pieces, line)]
 
 
-# Most pieces recur, and looking one up costs a fraction of reading it.
-@lru_cache(maxsize=32768)
+class _PieceCache(dict[str, _Piece]):
+    """Most pieces recur, and looking one up costs a fraction of reading it. The cache is emptied
+    when full, since an `lru_cache` takes more memory the longer it has been evicting."""
+
+    def __missing__(self, text: str) -> _Piece:
+        if len(self) >= _CACHE_SIZE:
+            self.clear()
+        piece = self[text] = _read_piece(text)
+        return piece
+
+
+_PIECES = _PieceCache()
+
+
 def _read_piece(text: str) -> _Piece:
     """What lies between two opening brackets: a word or none, the node's fields after its parent,
     and the number of phrases that end here, which is -1 where one starts."""

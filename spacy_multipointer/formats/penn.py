@@ -37,14 +37,17 @@ _FEATURES = re.compile(r"[|\[]|#x28#")
 
 
 def unescape_word(text: str) -> str:
+    if text.isalnum():
+        return text
     return _ESCAPE.sub(
         lambda match: _UNESCAPED.get(match[0]) or unescape_characters(match[0]), text
     )
 
 
-@lru_cache(maxsize=16384)
 def escape_word(text: str, *, penn: bool) -> str:
     """With `penn`, a parenthesis is `-LRB-`; without, disco-dop's `#LRB#`."""
+    if text.isalnum():
+        return text
     if penn:
         text = _SPECIAL_IN_PENN.sub(escape_character, text)
         return text.replace("(", "-LRB-").replace(")", "-RRB-")

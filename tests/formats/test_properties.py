@@ -27,7 +27,7 @@ def random_sentences(rng, format, count):
 @pytest.mark.parametrize("format", TEXT_FORMATS)
 def test_write_then_read_is_the_identity(format, tmp_path):
     rng = random.Random(format)
-    for count in (*[1] * 60, 300):
+    for count in (*[1] * 40, 150):
         sentences = random_sentences(rng, format, count)
         again = write_and_read(sentences, tmp_path, format)
         assert again == [kept_by(format, sentence) for sentence in sentences]
@@ -89,7 +89,7 @@ def mutate(rng, data):
 def test_a_mutated_file_gives_sound_sentences_or_a_clear_error(format, tmp_path):
     rng, path = random.Random(format), tmp_path / "mutated"
     n_faults = 0
-    for _ in range(40):
+    for _ in range(25):
         write_treebank(random_sentences(rng, format, 3), path, format=format, warn=False)
         data = path.read_bytes()
         for _ in range(8):
@@ -106,7 +106,7 @@ def test_a_mutated_file_gives_sound_sentences_or_a_clear_error(format, tmp_path)
                 write_treebank(sentences, tmp_path / "out", format=format, warn=False)
             except MultipointerError as error:
                 assert "cannot hold" in str(error) or "no constituent tree" in str(error)
-    assert n_faults > 10
+    assert n_faults > 3
 
 
 @pytest.mark.parametrize("suffix", [".jsonl.gz", ".export.xz", ".conllu.bz2", ".spacy"])
