@@ -33,7 +33,7 @@ _LAYERS = {
 
 
 def stored_sources(words: Words) -> NDArray[np.int64]:
-    """The word at each place, counted over the batch. Without an order, a sentence keeps its own."""
+    """The word at each place, counted over the batch. A sentence without an order stays."""
     layers = zip(read_layer(words, "order"), np.diff(words.bounds).tolist(), strict=True)
     stored = (range(length) if layer is None else layer["positions"] for layer, length in layers)
     positions = np.fromiter(chain.from_iterable(stored), np.int64)

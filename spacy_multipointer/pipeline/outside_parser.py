@@ -74,7 +74,7 @@ class OutsideParser(Pipe):
             return
         warn_of_parts(words)
         sources = stored_sources(words)
-        texts = [escape_word(words.texts[word], penn=True) for word in sources.tolist()]
+        texts = [words.texts[word] for word in sources.tolist()]
         bounds = words.part_bounds.tolist()
         parses = self._parse(words, [texts[start:end] for start, end in pairwise(bounds)])
 
@@ -94,8 +94,8 @@ class OutsideParser(Pipe):
         write_trees(words, trees, self.rules, confidences=False, spare_tags=spare_tags)
 
     def _parse(self, words: Words, sentences: Sequence[list[str]]) -> list[Sentence]:
-        # Copies, since a parser may change its input.
-        results = list(self.parser([list(texts) for texts in sentences]))
+        escaped = [[escape_word(text, penn=True) for text in texts] for texts in sentences]
+        results = list(self.parser(escaped))
         parses = []
         for number, texts in enumerate(sentences):
             if number == len(results) or results[number] is None:
