@@ -6,7 +6,7 @@ spaCy imports this module for every pipeline, so each function imports what it n
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from spacy.language import Language
 from spacy.training import Example
@@ -33,6 +33,7 @@ def sentence_encoder(
     unk_replacement: float = 0.5,
     word_dropout: float = 0.0,
     recurrent_dropout: float = 0.0,
+    context: Model | None = None,
 ) -> Model:
     settings = locals().copy()
     from ..architectures.encoders import build_sentence_encoder
@@ -93,10 +94,10 @@ def beam_decoder(*, beam_size: int = 10, projective: bool = False) -> Callable[.
 
 
 @registry.scorers("multipointer.TreeScorer.v1")
-def tree_scorer() -> Scorer:
-    from ..training.scorers import score_trees
+def tree_scorer(*, params: str = "proper.prm", punctuation: bool = True) -> Scorer:
+    from ..training.scorers import make_tree_scorer
 
-    return score_trees
+    return make_tree_scorer(params, punctuation=punctuation)
 
 
 @registry.scorers("multipointer.UnaryScorer.v1")
@@ -126,6 +127,12 @@ def corpus(
     gold_tags: bool = False,
     retokenize: float = 0.0,
     noise: float = 0.0,
+    dependencies: Path | None = None,
+    join: Literal["auto", "id", "position", "none"] = "auto",
+    resolve_traces: bool = False,
+    encoding: str | None = None,
+    part: Literal["all", "train", "dev"] = "all",
+    functions: bool = True,
 ) -> Reader:
     settings = locals().copy()
     from ..training.corpus import Corpus

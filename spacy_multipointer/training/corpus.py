@@ -14,12 +14,13 @@ from spacy.util import minibatch
 
 from ..errors import MultipointerError
 from ..tokens.conversion import sentences_to_doc
-from ..transforms.empties import drop_empty
+from ..transforms.functions import drop_functions
 from ..transforms.heads import load_head_rules, mark_heads
 from ..transforms.punctuation import attach_punctuation
-from ..treebanks import read_treebank
 from ..trees import Sentence
+from .join import JoinBy
 from .noise import as_tokenized, as_typed
+from .sources import Part, read_sentences, take_part
 
 __all__ = ["Corpus"]
 
@@ -40,6 +41,12 @@ class Corpus:
     gold_tags: bool
     retokenize: float
     noise: float
+    dependencies: Path | None
+    join: JoinBy
+    resolve_traces: bool
+    encoding: str | None
+    part: Part
+    functions: bool
     # spaCy asks for the examples once for each component, and again for each evaluation.
     _references: dict[int, list[Doc]] = field(default_factory=dict)
 
@@ -59,12 +66,21 @@ class Corpus:
         rules_name = self.head_rules or (nlp.lang if nlp.lang in _LANGUAGES_WITH_RULES else None)
         rules = load_head_rules(rules_name) if rules_name else None
         sentences = []
-        for sentence in map(drop_empty, islice(read_treebank(self.path), self.limit or None)):
-            if not sentence.words or 0 < self.max_length < len(sentence.words):
+        found = read_sentences(
+            self.path,
+            self.dependencies,
+            join=self.join,
+            resolve=self.resolve_traces,
+            encoding=self.encoding,
+        )
+        for sentence in islice(take_part(found, self.part), self.limit or None):
+            if 0 < self.max_length < len(sentence.words):
                 continue
             if self.attach_punctuation:
                 sentence = attach_punctuation(sentence)
             sentence = mark_heads(sentence, rules)
+            if not self.functions:
+                sentence = drop_functions(sentence)
             if rng.random() < self.retokenize:
                 sentence = as_tokenized(sentence, nlp)
             sentences.append(as_typed(sentence, rng) if rng.random() < self.noise else sentence)

@@ -1,8 +1,10 @@
 """Scores for `spacy train` and `spacy evaluate`. Tokens are aligned by their characters."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 from statistics import harmonic_mean
 from typing import Any
 
@@ -10,25 +12,41 @@ from spacy.scorer import Scorer
 from spacy.training import Example
 
 from ..errors import MultipointerWarning
-from ..metrics import Counts, Scores, score
+from ..metrics import Counts, Scores, load_convention, score
 from ..tokens.conversion import doc_to_sentences
 from ..tokens.words import Words
 from ..transforms.augmented import encode
 from ..trees import DependencyTree, Sentence
 from .gold import Gold, stored_columns
 
-__all__ = ["score_tags", "score_trees", "score_unaries"]
+__all__ = ["make_tree_scorer", "score_tags", "score_trees", "score_unaries"]
+
+
+def make_tree_scorer(params: str, *, punctuation: bool) -> Callable[..., dict[str, float | None]]:
+    # The file is read only to score, so that a trained pipeline loads without it.
+    return partial(score_trees, params=params, punctuation=punctuation)
 
 
 def score_trees(
-    examples: Iterable[Example], *, dependencies: bool = True, constituents: bool = True, **_: Any
+    examples: Iterable[Example],
+    *,
+    dependencies: bool = True,
+    constituents: bool = True,
+    params: str = "proper.prm",
+    punctuation: bool = True,
+    **_: Any,
 ) -> dict[str, float | None]:
-    """Attachment scores over all words, and brackets as `discodop eval` counts them."""
+    """Attachment scores, with or without punctuation, and brackets as `discodop eval` counts them.
+
+    EVALB would leave out each sentence in which a punctuation mark is mistagged.
+    """
+    convention = replace(load_convention(params), scorer="discodop")
+    uas, las = map(attrgetter, ("uas", "las") if punctuation else ("uas_no_punct", "las_no_punct"))
     pairs = [(doc_to_sentences(eg.reference), doc_to_sentences(eg.predicted)) for eg in examples]
     results: dict[str, float | None] = {}
-    total = Scores.total(score(gold, predicted) for gold, predicted in pairs)
+    total = Scores.total(score(gold, predicted, convention) for gold, predicted in pairs)
     if dependencies:
-        results |= {"dep_uas": _f1(total.uas), "dep_las": _f1(total.las)}
+        results |= {"dep_uas": _f1(uas(total)), "dep_las": _f1(las(total))}
         if not total.las.gold:
             _warn_unscored("dependencies", "heads and dependency labels")
     if constituents:
@@ -36,7 +54,7 @@ def score_trees(
         results |= {
             "const_f1": _f1(total.brackets),
             "const_df1": _f1(total.discontinuous),
-            "const_las": _f1(augmented.las),
+            "const_las": _f1(las(augmented)),
             "function_f1": _f1(total.function_brackets) if total.functions.gold else None,
         }
         if not total.exact.gold:

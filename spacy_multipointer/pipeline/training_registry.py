@@ -1,0 +1,42 @@
+"""The functions that the papers' way of training needs. docs/papers.md has their settings.
+
+spaCy imports this module for every pipeline, so each function imports what it needs itself.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+
+
+@registry.schedules("multipointer.PlateauDecay.v1")
+def plateau_decay(
+    initial_rate: float, *, decay: float = 0.75, patience: int = 5
+) -> Iterable[float]:
+    from ..training.plateau import PlateauDecay
+
+    return PlateauDecay(initial_rate, decay=decay, patience=patience)
+
+
+@registry.loggers("multipointer.PlateauLogger.v1")
+def plateau_logger(logger: Callable[..., Any]) -> Callable[..., Any]:
+    from ..training.plateau import reporting_logger
+
+    return partial(reporting_logger, logger=logger)
+
+
+@registry.batchers("multipointer.SentenceBatcher.v1")
+def sentence_batcher(*, size: int = 32, max_padded: int = 5000) -> Callable[..., Any]:
+    from ..training.sentence_batches import batch_by_sentences
+
+    return partial(batch_by_sentences, size=size, max_padded=max_padded)
+
+
+@registry.callbacks("multipointer.Word2Vec.v1")
+def word2vec(path: Path | None, *, extra_words: int = 100_000) -> Callable[[Language], None]:
+    from ..training.word2vec import start_from_word2vec
+
+    return partial(start_from_word2vec, path=path, extra_words=extra_words)
