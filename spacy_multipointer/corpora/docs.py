@@ -1,5 +1,6 @@
 """Passages to Docs, and parsed Docs to sentences."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ from spacy.attrs import SENT_START, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..errors import InputError
 from ..tokens.conversion import doc_to_sentences
 from ..tokens.layers import to_layers
 from ..tokens.reading import doc_entries
@@ -15,6 +17,10 @@ from .passages import Passage
 
 __all__ = ["clear_tags", "make_doc", "parsed_sentences", "store_ids"]
 
+# spaCy's tokenizer splits these off one by one, in quadratic time.
+_MAX_SYMBOLS = 2_000
+_SYMBOLS = re.compile(r"[^\w\s]{100,}|_{100,}")
+
 
 def make_doc(nlp: Language, passage: Passage, *, with_tags: bool = False) -> Doc:
     """Given words and sentence boundaries are set, and the rest is left to the pipeline."""
@@ -22,6 +28,8 @@ def make_doc(nlp: Language, passage: Passage, *, with_tags: bool = False) -> Doc
         doc = Doc(nlp.vocab, list(passage.words), list(passage.spaces))
         if with_tags:
             doc.from_array([TAG], np.array([*map(nlp.vocab.strings.add, passage.tags)], np.uint64))
+    elif any(len(run) > _MAX_SYMBOLS for run in _SYMBOLS.findall(passage.text)):
+        raise InputError(f"the text is past the limit of {_MAX_SYMBOLS:,} symbols in a row")
     else:
         doc = nlp.make_doc(passage.text)
     if passage.is_sentence:

@@ -17,7 +17,7 @@ from ..errors import MultipointerError
 from .chunks import Chunk, Result, Settings
 from .worker import Worker
 
-__all__ = ["parse_locally"]
+__all__ = ["load_worker", "parse_locally"]
 
 _CHUNKS_AHEAD = 3
 
@@ -30,7 +30,7 @@ def parse_locally(
         return
     chunks = chain([first], chunks)
     if n_processes == 1:
-        yield from map(Worker(settings), chunks)
+        yield from map(load_worker(settings), chunks)
         return
     try:
         yield from _parse_in_pool(chunks, settings, n_processes)
@@ -44,9 +44,7 @@ def _parse_in_pool(chunks: Iterable[Chunk], settings: Settings, size: int) -> It
     # Forked workers share one start-up and one copy of the model. CUDA and macOS do not allow it.
     forks = sys.platform == "linux" and not settings.gpu
     if forks:
-        _get_worker(settings)
-        # The collector would write to every object, and so copy the pages that are shared.
-        gc.freeze()
+        load_worker(settings)
     context = multiprocessing.get_context("fork" if forks else "spawn")
     pool = ProcessPoolExecutor(size, context, initializer=_follow_parent)
     pending: deque[Future[Result]] = deque()
@@ -62,12 +60,16 @@ def _parse_in_pool(chunks: Iterable[Chunk], settings: Settings, size: int) -> It
 
 
 @cache
-def _get_worker(settings: Settings) -> Worker:
-    return Worker(settings)
+def load_worker(settings: Settings) -> Worker:
+    """The one worker of a process that does nothing else."""
+    worker = Worker(settings)
+    # Or every full collection visits all of spaCy and torch, and copies the pages that forks share.
+    gc.freeze()
+    return worker
 
 
 def _parse(settings: Settings, chunk: Chunk) -> Result:
-    return _get_worker(settings)(chunk)
+    return load_worker(settings)(chunk)
 
 
 def _follow_parent() -> None:

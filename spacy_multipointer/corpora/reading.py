@@ -71,6 +71,9 @@ class CorpusReader:
 
     def _read(self, stream: Stream) -> Iterator[Item]:
         name, prefix = stream.name, self._id_prefix(stream.name)
+        if stream.is_member and self._is_no_corpus(name):
+            self._pass_over(name)
+            return
         on_guess = partial(self._warn_of_guess, name)
         if self._format in (None, "jsonl") and looks_like_records(stream):
             shown, file = "jsonl", None
@@ -81,8 +84,7 @@ class CorpusReader:
             shown = file.shown_format or "text"
 
         if stream.is_member and not self._is_wanted(name, shown):
-            self._n_passed += 1
-            self._passed += [Path(name).name] if self._n_passed <= _NAMES_SHOWN else []
+            self._pass_over(name)
         elif file is None or file.format == "jsonl":
             lines = file.lines() if file else record_lines(stream, self._encoding, on_guess)
             try:
@@ -97,16 +99,24 @@ class CorpusReader:
                 if (passage := bare_passage(sentence, f"{prefix}{number}", name)).words:
                     yield passage
 
+    def _is_no_corpus(self, name: str) -> bool:
+        """Whether its name alone rules out a file that was found in a folder or an archive."""
+        kind = self._file_type(name)
+        can_be_corpus = kind.startswith("text/") or kind.endswith("xml") or self._format is not None
+        return not can_be_corpus or bool(_ABOUT_THE_CORPUS.match(uncompressed_name(name).name))
+
     def _is_wanted(self, name: str, shown: str) -> bool:
-        """Whether to read a file that was found in a folder or an archive."""
-        if self._format not in (None, "text", "tokens"):
-            return shown == self._format
-        plain = uncompressed_name(name)
-        if shown != "text":
-            return self._format is None and plain.suffix.lower() != ".json"
-        kind = self._file_types.get(plain.suffix.lower(), "text/plain")
-        is_text = self._format is not None or kind == "text/plain"
-        return is_text and not _ABOUT_THE_CORPUS.match(plain.name)
+        """The same, once its content has shown a format."""
+        if self._format is not None:
+            return shown == ("text" if self._format == "tokens" else self._format)
+        return shown != "text" or self._file_type(name) == "text/plain"
+
+    def _file_type(self, name: str) -> str:
+        return self._file_types.get(uncompressed_name(name).suffix.lower(), "text/plain")
+
+    def _pass_over(self, name: str) -> None:
+        self._n_passed += 1
+        self._passed += [Path(name).name] if self._n_passed <= _NAMES_SHOWN else []
 
     def _id_prefix(self, name: str) -> str:
         """Among several files, the numbers that stand in for ids start with the file's name."""

@@ -4,7 +4,6 @@ import codecs
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 from typing import Any, NamedTuple
 
 from ..errors import InputError
@@ -92,20 +91,25 @@ def read_records(lines: Iterable[str], fields: Fields, source: str, prefix: str)
             elif isinstance(sentence := next(jsonl.read([line])), InputError):
                 raise sentence
             else:
-                yield bare_passage(sentence, f"{prefix}{number}", source)
+                passage = bare_passage(sentence, f"{prefix}{number}", source)
+                _check_text(passage.text, passage.id, *passage.comments, *passage.tags)
+                yield passage
         except InputError as error:
             yield Rejection(error.cause, source, line_number, id, line, is_record=True)
 
 
 def record_passages(text: str, id: str, source: str, line: int | None = None) -> Iterator[Passage]:
-    if _SURROGATE.search(text) or _SURROGATE.search(id):
-        raise InputError("the record has half of a surrogate pair, which is no character")
-    pieces = cut_text([text])
-    if (first := next(pieces, None)) is None:
-        raise InputError("the text is empty")
-    for part, piece in enumerate(chain([first], pieces), start=1):
+    _check_text(text, id)
+    for part, piece in enumerate(cut_text([text]), start=1):
         comments = (f"newdoc id = {id}",) if part == 1 else ()
         yield Passage(piece, id, source, line, part=part, comments=comments)
+
+
+def _check_text(text: str, *notes: str) -> None:
+    if _SURROGATE.search("".join([text, *notes])):
+        raise InputError("the record has half of a surrogate pair, which is no character")
+    if not text.strip():
+        raise InputError("the text is empty")
 
 
 def _load(line: str) -> dict[str, Any]:
