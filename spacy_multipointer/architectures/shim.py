@@ -50,6 +50,11 @@ class NetworkShim(Shim):
         return next(self.network.parameters()).device
 
     @property
+    def weights(self) -> list[Tensor]:
+        """The parameters that learn."""
+        return [parameter for parameter in self.network.parameters() if parameter.requires_grad]
+
+    @property
     def fast_network(self) -> Callable[..., Any] | None:
         """The stand-in for inference on a CPU, which is made anew after the weights change."""
         if self.use_fast_path and self._fast_network is None and self.device.type == "cpu":
@@ -62,13 +67,24 @@ class NetworkShim(Shim):
         self.learned, self._fast_network = learned, None
         self._model = self.make_network(**learned).to(get_torch_default_device()).eval()
 
+    def restore(self, learned: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
+        # Building draws random weights; loading a model should not use up the user's seed.
+        with torch.random.fork_rng(devices=[]):
+            self.build(**learned)
+        self.network.load_state_dict(tensors)
+
+    def rate_scale(self, optimizer: Optimizer) -> float:
+        """This network's learning rate, as a multiple of the optimizer's."""
+        return 1.0
+
     def finish_update(self, optimizer: Optimizer) -> None:
         """Step all weights as one vector, so that the optimizer clips them together."""
-        parameters = list(self.network.parameters())
+        parameters = self.weights
         if all(parameter.grad is None for parameter in parameters):
             return
         gradient = _flatten([torch.zeros_like(p) if p.grad is None else p.grad for p in parameters])
-        weights, _ = optimizer((self.id, "weights"), _flatten(parameters), gradient)
+        scale = self.rate_scale(optimizer)
+        weights, _ = optimizer((self.id, "weights"), _flatten(parameters), gradient, lr_scale=scale)
         self._assign(weights)
         self.network.zero_grad()
 
@@ -77,7 +93,7 @@ class NetworkShim(Shim):
         if (self.id, "weights") not in params:
             yield
             return
-        backup = _flatten(list(self.network.parameters()))
+        backup = _flatten(self.weights)
         self._assign(params[self.id, "weights"])
         try:
             yield
@@ -110,10 +126,7 @@ class NetworkShim(Shim):
         try:
             tensors = safetensors.torch.load(data)
             header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
-            # Building draws random weights; loading a model should not use up the user's seed.
-            with torch.random.fork_rng(devices=[]):
-                self.build(**json.loads(header["__metadata__"]["learned"]))
-            self.network.load_state_dict(tensors)
+            self.restore(json.loads(header["__metadata__"]["learned"]), tensors)
         except (safetensors.SafetensorError, KeyError, RuntimeError) as error:
             raise MultipointerError(
                 "The saved weights are damaged, or do not fit the model in the config. Copy the "
@@ -123,7 +136,7 @@ class NetworkShim(Shim):
 
     def _assign(self, weights: Any) -> None:
         self._fast_network = None
-        parameters = list(self.network.parameters())
+        parameters = self.weights
         parts = xp2torch(weights).split([parameter.numel() for parameter in parameters])
         for parameter, part in zip(parameters, parts, strict=True):
             # Through `data`, since `nlp.update` steps an encoder before its listeners' backprop.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from thinc.api import get_current_ops
 from torch import Tensor
 
 __all__ = ["Group", "group_by_length", "pad", "unpad"]
@@ -17,6 +18,11 @@ Ints = NDArray[np.int64]
 MAX_PADDED_WORDS = 512
 # Starting another group costs about as much as this many sentences of padding.
 _GROUP_COST = 2
+# A GPU computes a group's sentences side by side, so it pays for groups rather than for padding.
+_GPU_PADDED_WORDS = 8192
+_GPU_GROUP_COST = 64
+# Scores for arcs, spans and attention grow with the square of a sentence's length.
+_GPU_PADDED_PAIRS = 1 << 19
 
 
 class Group(NamedTuple):
@@ -32,18 +38,22 @@ class Group(NamedTuple):
     """`words[mask]`"""
 
 
-def group_by_length(bounds: Ints) -> list[Group]:
-    """Group the sentences that lie between consecutive `bounds`."""
+def group_by_length(bounds: Ints, *, cpu_cost: int = _GROUP_COST) -> list[Group]:
+    """Group the sentences that lie between consecutive `bounds`, for the device that spaCy uses."""
+    on_cpu = get_current_ops().device_type == "cpu"
+    cost = cpu_cost if on_cpu else _GPU_GROUP_COST
     lengths = bounds[1:] - bounds[:-1]
     order = np.argsort(-lengths, kind="stable")
-    cuts, longest, padding = [], 0, 0
+    cuts, longest, padding, full = [], 0, 0, 0
     for rank, length in enumerate(lengths[order].tolist()):
         padding += longest - length
-        if not cuts or (
-            padding > _GROUP_COST * longest or (rank - cuts[-1] + 1) * longest > MAX_PADDED_WORDS
-        ):
+        if rank >= full or padding > cost * longest:
             cuts.append(rank)
             longest, padding = length, 0
+            room = (
+                MAX_PADDED_WORDS if on_cpu else min(_GPU_PADDED_WORDS, _GPU_PADDED_PAIRS // length)
+            )
+            full = rank + room // length
     groups = []
     for start, end in pairwise([*cuts, len(order)]):
         members = order[start:end]

@@ -24,6 +24,8 @@ class EncoderBatch(NamedTuple):
     tags: Sequence[str] | None
     """Each word's gold tag, if the encoder reads those."""
     groups: Sequence[Group]
+    context: Tensor | None = None
+    """`(words, context_size)`: another model's vectors, if the encoder reads those."""
 
 
 class CharacterCNN(nn.Module):
@@ -39,6 +41,31 @@ class CharacterCNN(nn.Module):
         windows = functional.pad(characters, self.margins, value=PADDING).unfold(1, self.window, 1)
         features = self.filters(self.embedding(windows).flatten(2))
         return features.masked_fill((characters == PADDING)[..., None], -torch.inf).amax(1).tanh()
+
+
+class _Standardizer(nn.Module):
+    """Centres vectors, and scales them like the character features that stand beside them.
+
+    A transformer's vectors share a large mean, which dropout would turn into noise.
+    """
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("scale", torch.ones(1))
+
+    def fit(self, sample: Tensor) -> None:
+        """From `(words, size)`. A listener has only zeros to show before training."""
+        mean = sample.mean(0)
+        if (spread := (sample - mean).square().mean().sqrt()) > 1e-3:
+            self.mean.copy_(mean)
+            self.scale.copy_(0.5 / spread)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return (vectors - self.mean) * self.scale
 
 
 class SentenceEncoder(nn.Module):
@@ -60,6 +87,7 @@ class SentenceEncoder(nn.Module):
         unk_replacement: float,
         word_dropout: float,
         recurrent_dropout: float,
+        context_size: int = 0,
     ) -> None:
         super().__init__()
         self.width = width
@@ -73,8 +101,9 @@ class SentenceEncoder(nn.Module):
             self.lexicon.n_characters, size=char_size, n_filters=char_filters, window=char_window
         )
         self.tags = nn.Embedding(len(tags) + 1, tag_size) if tag_size else None
+        self.context = _Standardizer(context_size) if context_size else None
         self.lstm = BiLSTM(
-            word_size + char_filters + tag_size,
+            word_size + char_filters + tag_size + context_size,
             width // 2,
             depth=depth,
             residual=residual,
@@ -104,6 +133,8 @@ class SentenceEncoder(nn.Module):
         parts = [self.words(words), spellings.index_select(0, self._tensor(batch.type_indices))]
         if self.tags is not None and batch.tags is not None:
             parts.append(self.tags(self._tensor(self.look_up_tags(batch.tags))))
+        if self.context is not None:
+            parts.append(self.context(batch.context))
         return torch.cat(parts, dim=-1)
 
     def _tensor(self, indices: Any) -> Tensor:

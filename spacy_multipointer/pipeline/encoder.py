@@ -7,8 +7,11 @@ from spacy.language import Language
 from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer
 from thinc.types import Floats2d
 
+from ..architectures.clipping import clip_together
 from ..architectures.encoders import learn_vocabularies
 from ..architectures.threads import one_thread
 from ..training.gold import give_sentence_starts
@@ -18,7 +21,24 @@ __all__ = ["Encoder"]
 
 
 class Encoder(Tok2Vec, SavedPipe):
-    """spaCy's `tok2vec`, but it learns its vocabulary from all the training data."""
+    """spaCy's `tok2vec`, but it learns its vocabulary from all the training data, and its
+    gradient is clipped together with its listeners'."""
+
+    def __init__(self, vocab: Vocab, model: Model, name: str = "multipointer_encoder") -> None:
+        super().__init__(vocab, model, name)
+        self._components: dict[str, Any] = {}
+
+    def find_listeners(self, component: Any) -> None:
+        super().find_listeners(component)
+        if (name := getattr(component, "name", "")) in self.listener_map:
+            self._components[name] = component
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        """`spacy train` calls this when all have their gradients, and before the listeners step."""
+        if sgd.grad_clip:
+            heads = [c.model for name, c in self._components.items() if name in self.listener_map]
+            clip_together([self.model, *heads], sgd.grad_clip)
+        super().finish_update(sgd)
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None

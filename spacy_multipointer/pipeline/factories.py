@@ -11,10 +11,10 @@ from spacy.language import Language
 from thinc.api import Model
 
 from ..tokens.extensions import register_extensions
-from . import registry, reordering_registry, training_registry
+from . import registry, reordering_registry, training_registry, transformer_registry
 from .registry import Scorer
 
-__all__ = ["registry", "reordering_registry", "training_registry"]
+__all__ = ["registry", "reordering_registry", "training_registry", "transformer_registry"]
 
 register_extensions()
 

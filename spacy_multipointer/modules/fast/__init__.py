@@ -29,5 +29,8 @@ _STAND_INS: dict[type, Callable[[Any], Callable[..., Any]]] = {
 
 def accelerate(network: nn.Module) -> Callable[..., Any] | None:
     """The network's stand-in, if it has one."""
+    if isinstance(network, SentenceEncoder) and network.context is not None:
+        # The 8-bit LSTM needs bounds on its inputs, and another model's vectors have none.
+        return None
     stand_in = _STAND_INS.get(type(network))
     return stand_in(network) if stand_in else None

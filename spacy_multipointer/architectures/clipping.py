@@ -1,0 +1,26 @@
+"""Clipping the gradients of several models by their joint norm. thinc clips each on its own."""
+
+from collections.abc import Iterable
+
+import torch
+from thinc.api import Model, xp2torch
+from torch import Tensor
+
+from .shim import NetworkShim
+
+__all__ = ["clip_together"]
+
+
+def clip_together(models: Iterable[Model], max_norm: float) -> None:
+    gradients: list[Tensor] = []
+    for node in {node.id: node for model in models for node in model.walk()}.values():
+        # These tensors share their memory with thinc's arrays.
+        gradients += [xp2torch(node.get_grad(name)) for name in node.grad_names]
+        for shim in node.shims:
+            if isinstance(shim, NetworkShim):
+                gradients += [weight.grad for weight in shim.weights if weight.grad is not None]
+    if gradients:
+        norm = torch.stack([gradient.norm() for gradient in gradients]).norm()
+        scale = (max_norm / norm).clamp(max=1)
+        for gradient in gradients:
+            gradient.mul_(scale)
