@@ -10,13 +10,12 @@ from spacy.attrs import ORTH, SENT_START, SPACY, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import minibatch
 
 from ..errors import MultipointerError
 from ..tokens.conversion import sentences_to_doc
 from ..transforms.functions import drop_functions
 from ..transforms.heads import load_head_rules, mark_heads
-from ..transforms.punctuation import attach_punctuation
+from ..transforms.punctuation import attach_punctuation, is_punctuation
 from ..trees import Sentence
 from .join import JoinBy
 from .noise import as_tokenized, as_typed
@@ -88,7 +87,16 @@ class Corpus:
             rng.shuffle(sentences)
         # A Doc's sentences have the same layers, so that a batcher can balance the tasks.
         for _, alike in groupby(sorted(sentences, key=_layers), key=_layers):
-            for group in minibatch(alike, self.sentences_per_doc):
+            group: list[Sentence] = []
+            for sentence in alike:
+                group.append(sentence)
+                # Nothing in shuffled text tells where an unpunctuated sentence ends, so one in the
+                # middle of a Doc would teach the sentence finder to break anywhere.
+                is_open = self.shuffle and not is_punctuation(sentence.words[-1])
+                if is_open or len(group) == self.sentences_per_doc:
+                    yield sentences_to_doc(nlp.vocab, group)
+                    group = []
+            if group:
                 yield sentences_to_doc(nlp.vocab, group)
 
 
