@@ -54,7 +54,9 @@ def save_small(nlp: Language, path: Path) -> None:
         nlp.vocab.reset_vectors(width=0)
     nlp.config["paths"].update(dict.fromkeys(nlp.config["paths"]))
     nlp.meta["spacy_version"] = ">=3.8.0,<3.9.0"
-    nlp.meta["requirements"] = [f"spacy-multipointer>={version('spacy-multipointer')}"]
+    has_transformer = any("transformer" in node.name for model in models for node in model.walk())
+    extra = "[transformers]" if has_transformer else ""
+    nlp.meta["requirements"] = [f"spacy-multipointer{extra}>={version('spacy-multipointer')}"]
     nlp.to_disk(path)
     if not nlp.vocab.vectors_length:
         # Every string of the training data is in here, and none is needed.
