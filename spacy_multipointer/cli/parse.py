@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import closing
 from enum import StrEnum
 from functools import partial
 from importlib.util import find_spec
@@ -117,11 +118,12 @@ def run(
         summary = write_shards(items, parse, folder, job, shard_size or _SHARD_WORDS)
         print(summary, file=sys.stderr)
         return
-    pieces = (result.output for result in parse(make_chunks(items)))
-    if to_terminal and to_format is None:
-        draw_pieces(pieces)
-    else:
-        write_pieces(pieces, output, format)
+    with closing(parse(make_chunks(items))) as results:
+        pieces = (result.output for result in results)
+        if to_terminal and to_format is None:
+            draw_pieces(pieces)
+        else:
+            write_pieces(pieces, output, format)
     if reporter.n_rejected:
         print(f"Set aside {reporter.n_rejected:,} that could not be parsed.", file=sys.stderr)
 

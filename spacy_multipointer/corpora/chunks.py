@@ -1,11 +1,11 @@
 """The units of work: chunks of the input, and what a worker makes of each."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from .passages import Item, Rejection, count_words
 
-__all__ = ["Chunk", "Engine", "Result", "Settings", "make_chunks", "take_words"]
+__all__ = ["Chunk", "Engine", "Result", "Results", "Settings", "make_chunks", "take_words"]
 
 # Enough to batch sentences by length, and little enough for a worker to lose.
 _CHUNK_WORDS = 6_000
@@ -31,8 +31,9 @@ class Result(NamedTuple):
     warnings: list[str]
 
 
-Engine = Callable[[Iterable[Chunk]], Iterator[Result]]
-"""Gives each chunk's result, in order, and reads only a few chunks ahead."""
+Results = Generator[Result, None, None]
+Engine = Callable[[Iterable[Chunk]], Results]
+"""Gives each chunk's result in order, and reads only a few ahead. Closing stops its workers."""
 
 
 def make_chunks(items: Iterable[Item]) -> Iterator[Chunk]:

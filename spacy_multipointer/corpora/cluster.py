@@ -9,7 +9,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from itertools import chain, count, islice
 from typing import Any
 from unittest.mock import patch
@@ -17,8 +17,7 @@ from unittest.mock import patch
 import numpy as np
 
 from ..errors import MultipointerError
-from .chunks import Chunk, Result, Settings
-from .processes import load_worker
+from .chunks import Chunk, Result, Results, Settings
 
 __all__ = ["connect", "parse_on_ray"]
 
@@ -35,7 +34,7 @@ Batch = Mapping[str, Any]
 
 def parse_on_ray(
     chunks: Iterable[Chunk], settings: Settings, n_workers: int | None, address: str | None
-) -> Iterator[Result]:
+) -> Results:
     chunks = iter(chunks)
     if (first := next(chunks, None)) is None:
         return
@@ -69,24 +68,28 @@ def connect(address: str | None = None, *, n_cpus: int | None = None) -> Iterato
     if ray.is_initialized():
         yield ray
         return
-    options: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
-    with ExitStack() as stack:
-        # Ray prints notices to standard output, where the trees may be going.
-        stack.enter_context(redirect_stdout(sys.stderr))
-        if address == "local":
-            options |= {"num_cpus": n_cpus, "include_dashboard": False}
-            # With dashboard and statistics off, Ray still starts this server. All it then does
-            # is ask the cloud providers' metadata addresses where it runs.
-            stack.enter_context(patch("ray._private.node.Node.start_api_server"))
+    # Ray prints its notices to standard output. A writer that sends trees there has opened it.
+    with redirect_stdout(sys.stderr):
         try:
-            ray.init(address, **options)
-        except (ConnectionError, ValueError) as error:
+            _start(ray, address, n_cpus)
+        except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
             raise MultipointerError(f"cannot use Ray at {address!r}: {error}") from None
-    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-    try:
-        yield ray
-    finally:
-        ray.shutdown()
+        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+        try:
+            yield ray
+        finally:
+            ray.shutdown()
+
+
+def _start(ray: Any, address: str, n_cpus: int | None) -> None:
+    options = {"logging_level": logging.ERROR, "log_to_driver": False}
+    if address != "local":
+        ray.init(address, **options)
+        return
+    # With dashboard and statistics off, Ray still starts this server. All it then does is ask the
+    # cloud providers' metadata addresses where it runs, and no option prevents that.
+    with patch("ray._private.node.Node.start_api_server"):
+        ray.init(address, num_cpus=n_cpus, include_dashboard=False, **options)
 
 
 def _run(ray: Any, chunks: Iterator[Chunk], settings: Settings, pool: Any) -> Iterator[Result]:
@@ -116,7 +119,8 @@ def _run(ray: Any, chunks: Iterator[Chunk], settings: Settings, pool: Any) -> It
         max_task_retries=_MAX_RETRIES,
         num_gpus=int(settings.gpu),
     )
-    early, n_done = {}, 0
+    early: dict[int, bytes] = {}
+    n_done = 0
     for batch in dataset.iter_batches(batch_size=None, prefetch_batches=0):
         early.update(zip(batch["number"].tolist(), batch["data"], strict=True))
         while n_done in early:
@@ -167,12 +171,15 @@ class _Parser:
     def __call__(self, batch: Batch) -> Batch:
         from ray import cloudpickle
 
-        chunks = (cloudpickle.loads(data) if data else [] for data in batch["data"])
+        chunks: list[Chunk] = [cloudpickle.loads(data) if data else [] for data in batch["data"]]
         results = [cloudpickle.dumps(self._parse(chunk)) for chunk in chunks]
         return {"number": batch["number"], "data": np.array(results, object)}
 
     def _parse(self, chunk: Chunk) -> Result | MultipointerError:
         """An error is returned, so that it reaches the user as one message."""
+        # Not at the top, where the mailbox and the first stage would load spaCy too.
+        from .processes import load_worker
+
         try:
             return load_worker(self._settings)(chunk)
         except MultipointerError as error:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.attrs import SENT_START, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -27,7 +28,7 @@ def make_doc(nlp: Language, passage: Passage, *, with_tags: bool = False) -> Doc
     if passage.words:
         doc = Doc(nlp.vocab, list(passage.words), list(passage.spaces))
         if with_tags:
-            doc.from_array([TAG], np.array([*map(nlp.vocab.strings.add, passage.tags)], np.uint64))
+            _set_column(doc, TAG, np.array([*map(nlp.vocab.strings.add, passage.tags)], np.uint64))
     elif any(len(run) > _MAX_SYMBOLS for run in _SYMBOLS.findall(passage.text)):
         raise InputError(f"the text is past the limit of {_MAX_SYMBOLS:,} symbols in a row")
     else:
@@ -35,12 +36,16 @@ def make_doc(nlp: Language, passage: Passage, *, with_tags: bool = False) -> Doc
     if passage.is_sentence:
         starts = np.full(len(doc), -1, np.int64)
         starts[0] = 1
-        doc.from_array([SENT_START], starts.view(np.uint64))
+        _set_column(doc, SENT_START, starts.view(np.uint64))
     return doc
 
 
 def clear_tags(doc: Doc) -> None:
-    doc.from_array([TAG], np.zeros(len(doc), np.uint64))
+    _set_column(doc, TAG, np.zeros(len(doc), np.uint64))
+
+
+def _set_column(doc: Doc, attribute: int, values: NDArray[np.uint64]) -> None:
+    doc.from_array([attribute], values)  # type: ignore[arg-type]
 
 
 def parsed_sentences(doc: Doc, passage: Passage) -> list[Sentence]:
@@ -66,4 +71,4 @@ def store_ids(doc: Doc, passage: Passage) -> None:
     for number, entry in enumerate(doc_entries(doc, None), start=1):
         comments = passage.comments if number == 1 else ()
         notes = Sentence((), None, None, passage.sentence_id(number), comments, passage.ranges)
-        doc.user_data[entry.key] = {**entry.record, **to_layers(notes)}
+        doc.user_data[entry.key] = {**entry.record, **to_layers(notes)}  # type: ignore[index]

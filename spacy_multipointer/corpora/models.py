@@ -29,7 +29,7 @@ def load_parser(model: str | Path, *, max_length: int | None = None, gpu: bool =
     folder = model_folder(model)
     if gpu:
         try:
-            spacy.require_gpu()  # type: ignore[attr-defined]
+            spacy.require_gpu()
         except ValueError as error:
             remedy = "That takes CuPy and a build of torch for CUDA."
             raise MultipointerError(f"No GPU can be used ({error}). {remedy}") from None
@@ -37,7 +37,7 @@ def load_parser(model: str | Path, *, max_length: int | None = None, gpu: bool =
         settings = load_config(folder / "config.cfg", interpolate=True)["nlp"]
         nlp = spacy.blank(settings["lang"], config={"nlp": {"tokenizer": settings["tokenizer"]}})
         if (folder / "tokenizer").exists():
-            nlp.tokenizer.from_disk(folder / "tokenizer", exclude=["vocab"])  # type: ignore[attr-defined]
+            nlp.tokenizer.from_disk(folder / "tokenizer", exclude=["vocab"])  # type: ignore[union-attr]
         config = {"model": str(model), "overwrite": True, "max_length": max_length}
         nlp.add_pipe("multipointer", config=config)
     except MultipointerError:

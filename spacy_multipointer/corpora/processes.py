@@ -14,7 +14,7 @@ from functools import cache
 from itertools import chain
 
 from ..errors import MultipointerError
-from .chunks import Chunk, Result, Settings
+from .chunks import Chunk, Result, Results, Settings
 from .worker import Worker
 
 __all__ = ["load_worker", "parse_locally"]
@@ -22,9 +22,7 @@ __all__ = ["load_worker", "parse_locally"]
 _CHUNKS_AHEAD = 3
 
 
-def parse_locally(
-    chunks: Iterable[Chunk], settings: Settings, n_processes: int
-) -> Iterator[Result]:
+def parse_locally(chunks: Iterable[Chunk], settings: Settings, n_processes: int) -> Results:
     chunks = iter(chunks)
     if (first := next(chunks, None)) is None:
         return

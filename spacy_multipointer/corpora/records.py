@@ -19,6 +19,7 @@ __all__ = ["Fields", "looks_like_records", "read_records", "record_lines", "reco
 _SUFFIXES = (".jsonl", ".ndjson", ".json")
 _FIRST_KEY = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_ARRAY = re.compile(r"\[\s*(?:\{|$)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -81,6 +82,9 @@ def read_records(lines: Iterable[str], fields: Fields, source: str, prefix: str)
     """A record without an id gets its number, after `prefix`."""
     filled = ((n, line.strip()) for n, line in enumerate(lines, start=1) if line.strip())
     for number, (line_number, line) in enumerate(filled, start=1):
+        if number == 1 and _ARRAY.match(line):
+            cause = "this is a JSON array: make it JSON Lines, for example with jq -c '.[]'"
+            raise InputError(cause, line=line_number)
         id = None
         try:
             record = _load(line)

@@ -4,12 +4,13 @@ import sys
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from itertools import chain
 
 from tqdm import tqdm
 
 from ..errors import MultipointerWarning
-from .chunks import Chunk, Engine, Result
+from .chunks import Chunk, Engine, Result, Results
 from .passages import Item, Passage, Rejection
 from .reading import CorpusReader
 
@@ -48,7 +49,7 @@ class Reporter:
     def watch(self, engine: Engine, *, show_progress: bool, n_bytes: int | None) -> Engine:
         """The engine, with all that its results have to say passed on to standard error."""
 
-        def run(chunks: Iterable[Chunk]) -> Iterator[Result]:
+        def run(chunks: Iterable[Chunk]) -> Results:
             positions: deque[int] = deque()
 
             def marked() -> Iterator[Chunk]:
@@ -59,9 +60,10 @@ class Reporter:
             # Workers are forked, which a thread makes unsafe.
             tqdm.monitor_interval = 0
             options = {"unit": "B", "unit_scale": True, "leave": False, "miniters": 1}
-            with tqdm(desc="Parsing", total=n_bytes, disable=not show_progress, **options) as bar:
+            bar = tqdm(desc="Parsing", total=n_bytes, disable=not show_progress, **options)
+            with bar, closing(engine(marked())) as results:
                 n_words = 0
-                for result in engine(marked()):
+                for result in results:
                     n_words += result.n_words
                     bar.set_postfix_str(f"{n_words:,} words", refresh=False)
                     bar.update(positions.popleft() - bar.n)

@@ -5,7 +5,7 @@ import json
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, count, islice, pairwise
 from pathlib import Path
@@ -62,12 +62,13 @@ def write_shards(
                 leftover.unlink()
         places: deque[tuple[_Share, bool]] = deque()
         chunks = _chunks_to_parse(iter(items), manifest, folder, shard_words, places)
-        results, n_written = engine(chunks), 0
-        for first in results:
-            share = places[0][0]
-            own = _until_last(chain([first], results), places)
-            manifest.add(_write_shard(share, own, folder, job["to"], job["compress"]))
-            n_written += 1
+        n_written = 0
+        with closing(engine(chunks)) as results:
+            for first in results:
+                share = places[0][0]
+                own = _until_last(chain([first], results), places)
+                manifest.add(_write_shard(share, own, folder, job["to"], job["compress"]))
+                n_written += 1
         manifest.finish()
         return _summary(list(manifest.shards.values()), n_written, folder)
 
