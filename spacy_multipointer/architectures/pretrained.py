@@ -92,8 +92,9 @@ def _keep_layers(config: Any, depth: int, name: str) -> None:
 def _load(model_class: Any, name: str | None, **options: Any) -> Any:
     # Weights that the file lacks are drawn at random, which should not use up the user's seed.
     with _quiet(), torch.random.fork_rng(devices=[]):
+        # Kernels are code, which the library would otherwise fetch from the hub.
         model, report = model_class.from_pretrained(
-            name, dtype=torch.float32, output_loading_info=True, **options
+            name, dtype=torch.float32, use_kernels=False, output_loading_info=True, **options
         )
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise KeyError(f"it lacks the weights {missing[0]}")

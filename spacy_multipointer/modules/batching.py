@@ -43,17 +43,14 @@ def group_by_length(bounds: Ints, *, cpu_cost: int = _GROUP_COST) -> list[Group]
     on_cpu = get_current_ops().device_type == "cpu"
     cost = cpu_cost if on_cpu else _GPU_GROUP_COST
     lengths = bounds[1:] - bounds[:-1]
-    order = np.argsort(-lengths, kind="stable")
+    order = (-lengths).argsort(kind="stable")
     cuts, longest, padding, full = [], 0, 0, 0
     for rank, length in enumerate(lengths[order].tolist()):
         padding += longest - length
         if rank >= full or padding > cost * longest:
             cuts.append(rank)
             longest, padding = length, 0
-            room = (
-                MAX_PADDED_WORDS if on_cpu else min(_GPU_PADDED_WORDS, _GPU_PADDED_PAIRS // length)
-            )
-            full = rank + room // length
+            full = rank + (MAX_PADDED_WORDS if on_cpu else _gpu_words(length)) // length
     groups = []
     for start, end in pairwise([*cuts, len(order)]):
         members = order[start:end]
@@ -61,6 +58,10 @@ def group_by_length(bounds: Ints, *, cpu_cost: int = _GROUP_COST) -> list[Group]
         words, mask = bounds[members, None] + np.minimum(places, own - 1), places < own
         groups.append(Group(words, own[:, 0], mask, words[mask]))
     return groups
+
+
+def _gpu_words(length: int) -> int:
+    return min(_GPU_PADDED_WORDS, _GPU_PADDED_PAIRS // length)
 
 
 def pad(vectors: Tensor, indices: Ints) -> Tensor:

@@ -2,7 +2,6 @@ from importlib.util import find_spec
 
 import pytest
 
-from spacy_multipointer.pipeline import factories  # noqa: F401  (registers the architectures)
 from tests.transformers.tiny import save_transformer
 
 

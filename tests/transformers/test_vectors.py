@@ -20,8 +20,9 @@ def library_vectors(name, words, layers):
     inputs = AutoTokenizer.from_pretrained(name)(
         words, is_split_into_words=True, return_tensors="pt", return_token_type_ids=True
     )
+    model = AutoModel.from_pretrained(name, use_kernels=False)
     with torch.no_grad():
-        states = AutoModel.from_pretrained(name)(**inputs, output_hidden_states=True).hidden_states
+        states = model(**inputs, output_hidden_states=True).hidden_states
     mean = np.mean([states[layer][0].numpy() for layer in layers], axis=0)
     owners = np.array(inputs.word_ids())
     return np.stack([mean[owners == word].mean(0) for word in range(len(words))])
@@ -45,6 +46,7 @@ def test_a_saved_transformer_needs_no_source(any_transformer):
     loaded = make("/gone", [1, 2]).from_bytes(model.to_bytes())
     for copy in (loaded, pickle.loads(pickle.dumps(model))):
         np.testing.assert_array_equal(copy.predict(docs)[0], model.predict(docs)[0])
+    assert not loaded.shims[0].network.model.use_kernels
     with pytest.raises(MultipointerError, match="first 2 layers"):
         make("/gone", [3]).from_bytes(model.to_bytes())
 

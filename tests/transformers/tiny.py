@@ -24,6 +24,7 @@ _SIZES = {
 }
 _CHARACTERS = string.ascii_letters + string.punctuation
 _WORDS = ["de", "het", "een", "kat", "slaapt"]
+# A first pipeline also loads the plugin, and so registers its architectures.
 _VOCAB = spacy.blank("xx").vocab
 
 
@@ -72,16 +73,18 @@ def fine_tuned(name, **settings):
     return make(name, **settings).initialize()
 
 
-def make_doc(*sentences):
+def make_doc(*sentences, vocab=_VOCAB):
     words = [word for sentence in sentences for word in sentence]
     starts = [place == 0 for sentence in sentences for place in range(len(sentence))]
-    return Doc(_VOCAB, words=words, sent_starts=starts)
+    return Doc(vocab, words=words, sent_starts=starts)
 
 
 def tiny_config(recipe, corpus, **context):
     """One of the project's configs, made small, with these settings for its transformer."""
     overrides = {f"paths.{split}": str(corpus / f"{split}.spacy") for split in ("train", "dev")}
     overrides |= TINY | {"corpora.train.limit": 30, "corpora.dev.limit": 5}
+    if recipe == "reorder":
+        overrides = {key: value for key, value in overrides.items() if ".parser." not in key}
     overrides |= {f"components.encoder.model.context.{k}": v for k, v in context.items()}
     return load_config(PROJECT / "configs" / f"{recipe}.cfg", overrides=overrides)
 
