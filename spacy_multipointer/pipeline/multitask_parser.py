@@ -124,12 +124,18 @@ class MultitaskParser(LabellingPipe):
         self, docs: Iterable[Doc], scores: tuple[Words, dict[str, Arcs] | None]
     ) -> None:
         words, found = scores
-        if not found:
-            return
-        write_layers(words, {task: self._layer(task, arcs) for task, arcs in found.items()})
-        if arcs := found.get("dependencies"):
-            labels, guesses = self.label_data["dependencies"], arcs.labels["dependencies"]
-            write_heads(words, arcs.heads, labels, guesses, overwrite=self.overwrite)
+        if found:
+            write_layers(words, {task: self._layer(task, arcs) for task, arcs in found.items()})
+        if "dependencies" in self.tasks:
+            # White space gets its heads even in a batch without words.
+            heads = guesses = np.empty(0, np.int64)
+            if found:
+                heads, guesses = (
+                    found["dependencies"].heads,
+                    found["dependencies"].labels["dependencies"],
+                )
+            labels = self.label_data["dependencies"]
+            write_heads(words, heads, labels, guesses, overwrite=self.overwrite)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         return super().score(examples, **{task: task in self.tasks for task in _COLUMNS} | options)

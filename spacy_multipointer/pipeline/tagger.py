@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 from spacy.attrs import POS, TAG
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy.tokens import Doc
@@ -43,14 +44,13 @@ class Tagger(LabellingPipe):
         self, docs: Iterable[Doc], scores: tuple[Words, dict[str, Guess] | None]
     ) -> None:
         words, guesses = scores
-        for column, guess in (guesses or {}).items():
+        for column, labels in self.label_data.items():
             attribute, space_label = _COLUMNS[column]
-            labels = self.label_data[column]
             write_attribute(
                 words,
                 attribute,
                 labels,
-                guess.indices,
+                guesses[column].indices if guesses else np.empty(0, np.int64),
                 space_label=space_label,
                 overwrite=self.overwrite,
             )

@@ -124,7 +124,7 @@ def test_a_new_layer_shows_at_once_and_keeps_the_others(gold):
     write_layers(words, {"unaries": {"labels": ["XP"] + [""] * 10}})
     assert (gold[0]._.constituent.label, gold[8]._.constituent.label) == ("XP", "SMAIN")
     assert gold._.dependencies == dependencies
-    assert read_layer(words, "unaries")[1] == {"labels": ["", "", ""]}
+    assert read_layer(words, "unaries")[1] == {"labels": ("", "", "")}
     assert read_layer(words, "order") == [None, None]
     gold.user_data.clear()
     with pytest.raises(MultipointerError, match="no constituents"):

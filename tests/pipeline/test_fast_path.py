@@ -1,0 +1,118 @@
+"""The 8-bit path against the torch networks that it stands in for."""
+
+import numpy as np
+import pytest
+import spacy
+import torch
+
+from spacy_multipointer import doc_to_sentences, read_treebank
+from spacy_multipointer.metrics import score
+from spacy_multipointer.modules.batching import group_by_length
+from spacy_multipointer.modules.classifier import WordClassifier
+from spacy_multipointer.modules.encoder import EncoderBatch, SentenceEncoder
+from spacy_multipointer.modules.fast import accelerate
+from spacy_multipointer.modules.pointer import PointerNetwork
+from spacy_multipointer.modules.window import WindowEncoder
+from tests.project import SAMPLE
+
+BOUNDS = np.array([0, 1, 8, 10, 31, 50])
+TYPES = ["a", "B", "abba", "c" * 40, "\u200b", "7"]
+
+
+def randomized(network):
+    torch.manual_seed(0)
+    for parameter in network.parameters():
+        torch.nn.init.normal_(parameter, std=0.25)
+    return network.eval().requires_grad_(False)
+
+
+def assert_close(fast, reference, share=0.04):
+    finite = reference.isfinite()
+    assert torch.equal(fast.isfinite(), finite)
+    assert (fast - reference)[finite].norm() <= share * reference[finite].norm()
+
+
+def encoder_batch(bounds):
+    indices = np.random.default_rng(0).integers(len(TYPES), size=BOUNDS[-1])[bounds[0] : bounds[-1]]
+    return EncoderBatch(
+        TYPES, indices, [TYPES[i] for i in indices], group_by_length(bounds - bounds[0])
+    )
+
+
+@pytest.mark.parametrize(
+    ("depth", "residual", "char_window", "tag_size"),
+    [(1, False, 1, 0), (3, True, 4, 5), (2, False, 3, 0)],
+)
+def test_the_encoder_is_close_and_exactly_alike_in_any_batch(
+    depth, residual, char_window, tag_size
+):
+    encoder = SentenceEncoder(
+        lexicon={"words": ["a", "b"], "n_rare": 0, "characters": "abc"},
+        tags=["a", "7"],
+        width=30,
+        depth=depth,
+        residual=residual,
+        word_size=7,
+        char_size=5,
+        char_filters=9,
+        char_window=char_window,
+        tag_size=tag_size,
+        unk_replacement=0.5,
+        word_dropout=0.1,
+        recurrent_dropout=0.1,
+    )
+    fast = accelerate(randomized(encoder))
+    together = fast(encoder_batch(BOUNDS))
+    assert_close(together, encoder(encoder_batch(BOUNDS)))
+    alone = [fast(encoder_batch(BOUNDS[n : n + 2])) for n in range(len(BOUNDS) - 1)]
+    assert torch.equal(torch.cat(alone), together)
+
+
+@pytest.mark.parametrize(("decoder_size", "full", "max_distance"), [(0, False, 4), (12, True, 0)])
+def test_the_pointer_network(decoder_size, full, max_distance):
+    network = PointerNetwork(
+        input_size=20,
+        n_labels={"one": {"a": 5}, "two": {"b": 3, "c": 4}},
+        decoder_size=decoder_size,
+        arc_size=10,
+        label_size=6,
+        full_labeller=full,
+        max_distance=max_distance,
+        recurrent_dropout=0.0,
+    )
+    inputs = torch.randn(BOUNDS[-1], 20), group_by_length(BOUNDS)
+    fast, reference = accelerate(randomized(network))(*inputs), network(*inputs)
+    targets = torch.randint(-1, BOUNDS[-1], (BOUNDS[-1],))
+    for task, expected in reference.items():
+        assert_close(*(torch.cat([a.flatten() for a in s.arcs]) for s in (fast[task], expected)))
+        for column, logits in expected.labels(targets).items():
+            assert_close(fast[task].labels(targets)[column], logits)
+
+
+@pytest.mark.parametrize("hidden_size", [0, 8])
+def test_the_classifier(hidden_size):
+    network = WordClassifier(input_size=20, n_labels={"a": 5, "b": 2}, hidden_size=hidden_size)
+    vectors = torch.randn(1100, 20)
+    fast = accelerate(randomized(network))(vectors)
+    for column, logits in network(vectors).items():
+        assert_close(fast[column], logits)
+
+
+@pytest.mark.parametrize("window", [1, 2])
+def test_the_window_encoder(window):
+    network = randomized(WindowEncoder(width=8, depth=2, window=window, rows=31))
+    hashes = np.random.default_rng(0).integers(2**64, size=(9, 3), dtype=np.uint64)
+    docs = np.array([0, 0, 0, 1, 3, 3, 3, 3, 4])
+    assert_close(accelerate(network)(hashes, docs), network(hashes, docs), share=1e-5)
+
+
+def test_the_built_in_model_parses_alike_on_both_paths():
+    texts = [sentence.text for sentence in read_treebank(SAMPLE / "train.conllu")]
+    results = []
+    for fast in (False, True):
+        nlp = spacy.blank("nl")
+        nlp.add_pipe("multipointer", config={"fast": fast})
+        results.append([sentence for doc in nlp.pipe(texts) for sentence in doc_to_sentences(doc)])
+    agreement = score(*results)
+    assert results[0] != results[1]
+    assert min(agreement.las.f1, agreement.brackets.f1, agreement.xpos.f1) > 0.98

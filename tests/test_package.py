@@ -1,0 +1,48 @@
+import subprocess
+import sys
+from importlib.metadata import distribution
+
+import spacy
+from spacy.util import registry
+
+import spacy_multipointer
+from spacy_multipointer.pipeline.loading import BUILT_IN
+
+
+def test_every_public_name_resolves():
+    assert all(getattr(spacy_multipointer, name) for name in spacy_multipointer.__all__)
+
+
+def test_every_registered_name_has_an_entry_point():
+    spacy.blank("nl")
+    declared = {point.name for point in distribution("spacy-multipointer").entry_points}
+    names = (
+        name for kind in registry.get_registry_names() for name in getattr(registry, kind).get_all()
+    )
+    assert {name for name in names if name.startswith("multipointer")} <= declared
+
+
+def test_a_blank_pipeline_knows_the_components_and_loads_no_network():
+    program = """
+import sys, spacy
+before = set(sys.modules)
+from importlib.metadata import distribution
+for point in distribution("spacy-multipointer").entry_points:
+    if point.group != "console_scripts":
+        point.load()
+print(*set(sys.modules) - before)
+assert spacy.blank("nl").has_factory("multitask_parser")
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    heavy = ("torch", "transformers", "onnxruntime", "scipy", "spacy_multipointer.modules")
+    assert [name for name in result.stdout.split() if name.startswith(heavy)] == []
+
+
+def test_built_in_models_are_small_and_hold_no_pickle():
+    folders = [folder for folder in BUILT_IN.iterdir() if folder.is_dir()]
+    assert folders
+    for folder in folders:
+        files = [path for path in folder.rglob("*") if path.is_file()]
+        assert sum(path.stat().st_size for path in files) <= 12_000_000
+        assert all(path.suffix == ".safetensors" for path in files if path.stat().st_size > 400_000)

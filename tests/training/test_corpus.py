@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import pytest
+import spacy
+from spacy.util import registry
+
+from spacy_multipointer import doc_to_sentences, read_treebank, write_treebank
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return spacy.blank("nl")
+
+
+def read(nlp, path, **options):
+    return list(registry.readers.get("multipointer.Corpus.v1")(path, **options)(nlp))
+
+
+def test_docs_have_gold_tokens_and_sentences_and_only_the_reference_has_trees(nlp, sample_corpus):
+    examples = read(nlp, sample_corpus / "dev.spacy", sentences_per_doc=10)
+    assert [len(example.reference._.trees) for example in examples] == [10, 10, 5]
+    doc, reference = examples[0].predicted, examples[0].reference
+    assert [[t.text for t in s] for s in doc.sents] == [
+        [t.text for t in s] for s in reference.sents
+    ]
+    assert not (doc.user_data or doc.has_annotation("DEP") or doc.has_annotation("TAG"))
+    assert read(nlp, sample_corpus / "dev.spacy", gold_tags=True)[0].predicted.has_annotation("TAG")
+
+
+def test_punctuation_is_attached_and_spacys_tokens_get_trees(nlp, tmp_path):
+    path = tmp_path / "one.discbracket"
+    path.write_text("(ROOT (SMAIN (n 0=Jan/Piet!) (ww 2=slaapt)) (let 1=,))\n")
+    (plain,) = read(nlp, path)
+    assert [c.text for c in plain.reference._.constituents] == ["Jan/Piet! , slaapt"]
+    (example,) = read(nlp, path, retokenize=1.0)
+    tokens = [token.text for token in nlp.make_doc(plain.text)]
+    assert [token.text for token in example.reference._.constituents[0].tokens] == tokens
+    assert len(tokens) > 3
+
+
+def test_noise_keeps_both_trees(nlp, sample_corpus):
+    examples = read(nlp, sample_corpus / "dev.spacy", noise=1.0)
+    noisy = [sentence for example in examples for sentence in doc_to_sentences(example.reference)]
+    for sentence, clean in zip(noisy, read_treebank(sample_corpus / "dev.spacy"), strict=True):
+        assert sentence.text != clean.text
+        assert sentence.dependencies.heads == clean.dependencies.heads[: len(sentence.words)]
+        assert len(sentence.tree.phrases) == len(clean.tree.phrases)
+
+
+def test_each_epoch_draws_equally_and_afresh_from_separate_corpora(nlp, sample_corpus, tmp_path):
+    sentences = list(read_treebank(sample_corpus / "train.spacy"))
+    separate = [replace(s, dependencies=None) for s in sentences[:20]]
+    separate += [replace(s, tree=None) for s in sentences[20:]]
+    write_treebank(separate, tmp_path / "separate.spacy")
+    examples = read(nlp, tmp_path / "separate.spacy", shuffle=True)
+    batcher = registry.batchers.get("multipointer.BalancedBatcher.v1")(lambda epoch: [epoch])
+    seen = set()
+    for _ in range(5):
+        (epoch,) = batcher(examples)
+        assert (
+            sorted(eg.reference.has_annotation("DEP") for eg in epoch) == [False] * 4 + [True] * 4
+        )
+        seen.update(example.text for example in epoch)
+    assert len(seen) > 8
+
+
+def test_no_shuffled_sentence_follows_one_without_punctuation(nlp, sample_corpus):
+    examples = read(nlp, sample_corpus / "train.spacy", shuffle=True, noise=0.5)
+    ends = [[sent[-1].is_punct for sent in example.reference.sents] for example in examples]
+    assert sum(map(len, ends)) == 140
+    assert all(all(doc[:-1]) for doc in ends)
+    assert not all(doc[-1] for doc in ends)

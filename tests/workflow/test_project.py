@@ -1,0 +1,80 @@
+"""`spacy project run all`, in a copy of the project."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+import zipfile
+
+import pytest
+import spacy
+import srsly
+from spacy.util import load_config
+
+from tests.project import PROJECT, TINY
+
+
+@pytest.fixture
+def project(tmp_path):
+    """With a smaller encoder than the real one, for time's sake."""
+    folder = tmp_path / "my project"
+    for name in ("assets", "configs", "scripts"):
+        ignored = shutil.ignore_patterns("downloads")
+        shutil.copytree(PROJECT / name, folder / name, ignore=ignored)
+    shutil.copy(PROJECT / "project.yml", folder)
+    config = folder / "configs" / "joint.cfg"
+    load_config(config, overrides=TINY).to_disk(config, interpolate=False)
+    return folder
+
+
+def workflow(*arguments):
+    return [sys.executable, "-m", "spacy", "project", "run", *arguments]
+
+
+def run(project, *arguments):
+    return subprocess.run(workflow(*arguments), cwd=project, capture_output=True, encoding="utf8")
+
+
+def test_the_default_workflow_ends_in_a_wheel_that_loads(project, tmp_path):
+    result = run(project, "all")
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "invented sample" in result.stdout
+    assert "--vars.corpus=alpino" in result.stdout
+    scores = srsly.read_json(project / "metrics" / "sample-joint.raw-text.json")
+    assert min(scores["dep_las"], scores["const_f1"], scores["sents_f"]) > 0.5
+
+    (wheel,) = (project / "packages").glob("nl_multipointer_sm-*.whl")
+    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    (metadata,) = (tmp_path / "site").glob("*.dist-info/METADATA")
+    assert "Requires-Dist: spacy-multipointer" in metadata.read_text().replace("_", "-")
+    (folder,) = (tmp_path / "site" / "nl_multipointer_sm").glob("nl_multipointer_sm-*")
+    nlp = spacy.load(folder)
+    assert len(nlp("Zij leest een boek. Hij slaapt.")._.trees) == 2
+    assert set(nlp.get_pipe("parser").cfg["calibration"]) == {"dependencies", "constituents"}
+
+
+def test_own_files_go_in_through_variables_and_a_killed_run_resumes(project):
+    files = [f"--vars.{s}_constituents=assets/sample/{s}.export" for s in ("train", "dev")]
+    result = run(project, "prepare", ".", "--vars.corpus=mine", *files)
+    assert "train: 140 sentences with constituents, 0 with dependencies" in result.stdout
+
+    command = [sys.executable, "-m", "scripts.train", "configs/joint.cfg", "corpus/mine", "out"]
+    command += ["--steps", "120"]
+    progress = project / "out" / "checkpoints" / "progress.json"
+    with subprocess.Popen(command, cwd=project, stdout=subprocess.DEVNULL) as process:
+        while not (progress.exists() and srsly.read_json(progress)["last_step"]):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.kill()
+    reached = srsly.read_json(progress)
+
+    options = {"cwd": project, "capture_output": True, "encoding": "utf8", "env": os.environ}
+    other = subprocess.run([*command, "--training.dropout", "0.5"], **options)
+    assert (other.returncode, "another config" in other.stderr) == (1, True)
+    resumed = subprocess.run(command, **options)
+    assert f"Resuming at step {reached['last_step']}" in resumed.stdout, resumed.stderr
+    best = spacy.load(project / "out" / "model-best")
+    assert best.meta["performance"]["joint_las"] > reached["best_score"]
+    assert best.config["training"]["max_steps"] == 120
+    assert best("Zij leest een boek.")._.constituents
