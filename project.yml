@@ -1,7 +1,8 @@
 title: "Train a multipointer model"
 description: >
   From a treebank to an installable wheel. By default on a small invented sample; `--vars.corpus=alpino`
-  trains the built-in Dutch model. docs/training.md explains the variables.
+  trains the built-in Dutch model. docs/training.md explains the variables. The workflow `paper`
+  runs an experiment from the papers: see docs/papers.md.
 
 vars:
   # sample, alpino, or a name for your own files below
@@ -25,10 +26,25 @@ vars:
   name: "multipointer_sm"
   version: "0.1.0"
 
+  # For the workflow `paper`, which also reads treebanks, steps and gpu. Its corpus is ptb, lctb,
+  # zctb, negra, tiger, dptb, craft, craft-traces or pcc.
+  # joint or reorder. Default: joint, where the corpus has it.
+  recipe: ""
+  # Names in configs/variants/, or .cfg files of your own, separated by commas
+  variants: ""
+  # A text file of word vectors to start from
+  word2vec: ""
+  seed: 0
+  # Train on the first so many sentences. 0: on all.
+  limit: 0
+  # test or dev
+  split: "test"
+
 directories: ["corpus", "training", "metrics", "packages"]
 
 workflows:
   all: ["prepare", "train", "evaluate", "package", "report"]
+  paper: ["paper-prepare", "paper-train", "paper-score"]
 
 commands:
   - name: "prepare"
@@ -95,4 +111,33 @@ commands:
         python -m scripts.package training/${vars.corpus}-${vars.config}/model-best --built-in
         --name ${vars.name} --version ${vars.version}
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
+    no_skip: true
+
+  - name: "paper-prepare"
+    help: "Write an experiment's standard splits and its complete config"
+    script:
+      - >-
+        python -m scripts.paper prepare ${vars.corpus}
+        --recipe "${vars.recipe}" --variants "${vars.variants}" --seed ${vars.seed}
+        --treebanks "${vars.treebanks}" --word2vec "${vars.word2vec}"
+        --steps ${vars.steps} --limit ${vars.limit}
+    no_skip: true
+
+  - name: "paper-train"
+    help: "Train an experiment, or go on from its last checkpoint"
+    script:
+      - >-
+        python -m scripts.paper train ${vars.corpus}
+        --recipe "${vars.recipe}" --variants "${vars.variants}" --seed ${vars.seed}
+        --gpu-id ${vars.gpu}
+    # The script itself knows which experiments are finished.
+    no_skip: true
+
+  - name: "paper-score"
+    help: "Print an experiment's scores beside the paper's"
+    script:
+      - >-
+        python -m scripts.paper score ${vars.corpus}
+        --recipe "${vars.recipe}" --variants "${vars.variants}" --seed ${vars.seed}
+        --gpu-id ${vars.gpu} --split ${vars.split}
     no_skip: true

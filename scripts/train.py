@@ -10,7 +10,7 @@ import json
 import shutil
 import sys
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,11 +23,9 @@ from spacy.util import load_config, registry
 from thinc.api import Config, Optimizer
 
 from spacy_multipointer.errors import MultipointerError
+from spacy_multipointer.training.plateau import PlateauDecay
+from spacy_multipointer.training.steps import set_steps, steps_needed
 from spacy_multipointer.treebanks import open_output
-
-# A small corpus needs fewer steps than a config asks for: this many for each of its words.
-STEPS_PER_WORD = 0.08
-FEWEST_STEPS = 200
 
 
 @dataclass
@@ -38,6 +36,7 @@ class Progress:
     last_step: int = 0
     best_step: int = 0
     best_score: float = -1.0
+    scores: list[float] = field(default_factory=list)
 
 
 def main() -> None:
@@ -52,11 +51,7 @@ def main() -> None:
     overrides |= parse_config_overrides(rest)
     try:
         config = load_config(arguments.config, overrides=overrides)
-        training = config["training"]
-        training["max_steps"] = arguments.steps or _steps_needed(config)
-        training["eval_frequency"] = min(
-            training["eval_frequency"], training["max_steps"] // 4 or 1
-        )
+        set_steps(config, arguments.steps or _steps_needed(config))
         setup_gpu(arguments.gpu_id)
         train_resumably(config, arguments.output, arguments.gpu_id)
     except (MultipointerError, OSError) as error:
@@ -67,7 +62,7 @@ def main() -> None:
 
 def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
     folder = output / "checkpoints"
-    progress = _read_progress(folder, _fingerprint(config))
+    progress = _read_progress(folder, fingerprint(config))
     start = progress.last_step
     nlp = init_nlp(config, use_gpu=gpu_id)
     if start:
@@ -87,9 +82,15 @@ def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
 def _prepare_run(nlp: Language, folder: Path, progress: Progress) -> None:
     """Give the pipeline a config for the remaining steps, until the training loop has read it."""
     original, config, start = nlp.config, nlp.config.interpolate(), progress.last_step
+    # These are kept apart, and may refer to sections of the config that are moved below.
+    components, nlp._pipe_configs = nlp._pipe_configs, config["components"]
 
     @registry.optimizers("resumed_optimizer")
     def resumed_optimizer(optimizer: Optimizer) -> Optimizer:
+        for schedule in optimizer.schedules.values():
+            if isinstance(schedule, PlateauDecay):
+                for score in progress.scores:
+                    schedule.observe(score)
         for _ in range(start):
             optimizer.step_schedules()
         return optimizer
@@ -97,7 +98,7 @@ def _prepare_run(nlp: Language, folder: Path, progress: Progress) -> None:
     @registry.loggers("checkpoint_logger")
     def checkpoint_logger(logger: Callable[..., Any]) -> Callable[..., Any]:
         def set_up(nlp: Language, stdout: IO[str], stderr: IO[str]) -> Any:
-            nlp.config = original
+            nlp.config, nlp._pipe_configs = original, components
             log, finish = logger(nlp, stdout, stderr)
 
             def log_and_keep(info: dict[str, Any] | None) -> None:
@@ -120,6 +121,7 @@ def _prepare_run(nlp: Language, folder: Path, progress: Progress) -> None:
 
 def _keep_checkpoint(saved: Path, folder: Path, info: dict[str, Any], progress: Progress) -> None:
     step = progress.last_step = info["step"]
+    progress.scores.append(info["score"])
     if info["score"] > progress.best_score:
         progress.best_step, progress.best_score = step, info["score"]
     shutil.copytree(saved, folder / str(step), dirs_exist_ok=True)
@@ -142,7 +144,7 @@ def _read_progress(folder: Path, fingerprint: str) -> Progress:
     return progress
 
 
-def _fingerprint(config: Config) -> str:
+def fingerprint(config: Config) -> str:
     digest = hashlib.sha256(config.to_str().encode())
     for split in ("train", "dev"):
         digest.update(Path(config["paths"][split]).read_bytes())
@@ -151,7 +153,7 @@ def _fingerprint(config: Config) -> str:
 
 def _steps_needed(config: Config) -> int:
     n_words = sum(map(len, DocBin().from_disk(config["paths"]["train"]).tokens))
-    needed = max(FEWEST_STEPS, int(round(STEPS_PER_WORD * n_words, -2)))
+    needed = steps_needed(n_words)
     return min(config["training"]["max_steps"] or needed, needed)
 
 

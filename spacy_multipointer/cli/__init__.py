@@ -11,8 +11,18 @@ from ..errors import MultipointerError
 
 __all__ = ["main"]
 
-# Each is a module of this package with a function `run`.
-COMMANDS = ("parse", "convert", "evaluate", "search", "draw", "reorder", "restore")
+# Each is a module of this package with a function `run`, and `_` in place of `-`.
+COMMANDS = (
+    "parse",
+    "convert",
+    "evaluate",
+    "search",
+    "draw",
+    "reorder",
+    "restore",
+    "inspect",
+    "init-config",
+)
 
 
 def main() -> None:
@@ -41,5 +51,5 @@ def _build_app(asked: list[str]) -> typer.Typer:
     app.callback(help="Parse text, and convert, score, search and draw trees.")(lambda: None)
     # Only the command that is asked for is imported, so that it starts at once.
     for name in [name for name in COMMANDS if name in asked] or COMMANDS:
-        app.command(name)(import_module(f"{__name__}.{name}").run)
+        app.command(name)(import_module(f"{__name__}.{name.replace('-', '_')}").run)
     return app

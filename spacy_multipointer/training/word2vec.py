@@ -35,7 +35,7 @@ def start_from_word2vec(nlp: Language, *, path: Path | None, extra_words: int) -
 
 
 def _learn(
-    learn: Callable[..., None], path: Path, extra_words: int, shim: Any, docs: Sequence[Doc]
+    learn: Callable[..., None], path: Path, extra_words: int, model: Any, docs: Sequence[Doc]
 ) -> None:
     vocab = docs[0].vocab
     table = _read(path, set(map(word_key, Words(docs).types[0])), extra_words)
@@ -43,7 +43,7 @@ def _learn(
     original = vocab.vectors
     vocab.vectors = Vectors(strings=vocab.strings, data=np.stack([*table.values()]), keys=keys)
     try:
-        learn(shim, docs, pretrained_words=len(table))
+        learn(model, docs, pretrained_words=len(table))
     finally:
         vocab.vectors = original
 

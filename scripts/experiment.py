@@ -1,0 +1,82 @@
+"""One run of the papers' experiments: a corpus, a recipe, variants and a seed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from thinc.api import Config, ConfigValidationError
+
+from spacy_multipointer.errors import MultipointerError
+
+from .paper_corpora import CORPORA, Corpus
+
+CONFIGS = Path(__file__).parent.parent / "configs"
+
+
+@dataclass(frozen=True)
+class Experiment:
+    corpus_name: str
+    recipe: str
+    variants: tuple[str, ...]
+    """Names in `configs/variants/RECIPE`, or the paths of other overlays."""
+    seed: int
+
+    @classmethod
+    def from_options(cls, corpus: str, recipe: str, variants: str, seed: int) -> "Experiment":
+        if corpus not in CORPORA:
+            raise MultipointerError(
+                f"There is no experiment on {corpus!r}. Set --vars.corpus to one of "
+                f"{', '.join(CORPORA)}."
+            )
+        recipes = list(CORPORA[corpus].configs)
+        if recipe and recipe not in recipes:
+            raise MultipointerError(
+                f"There is no recipe {recipe!r} for {corpus}. Set --vars.recipe to "
+                f"{' or '.join(recipes)}."
+            )
+        names = tuple(filter(None, map(str.strip, variants.split(","))))
+        return cls(corpus, recipe or recipes[0], names, seed)
+
+    @property
+    def corpus(self) -> Corpus:
+        return CORPORA[self.corpus_name]
+
+    @property
+    def name(self) -> str:
+        variants = [Path(variant).stem for variant in self.variants]
+        return "-".join([self.corpus_name, self.recipe, *variants, f"seed{self.seed}"])
+
+    @property
+    def data(self) -> Path:
+        return Path("corpus", self.name)
+
+    @property
+    def output(self) -> Path:
+        return Path("training", self.name)
+
+    def config(self) -> Config:
+        """The corpus's config under each variant in turn, with its variables left as they are."""
+        base = CONFIGS / f"{self.corpus.configs[self.recipe]}-{self.recipe}.cfg"
+        config = Config().from_disk(base, interpolate=False)
+        for variant in self.variants:
+            try:
+                config = config.merge(Config().from_disk(self._file(variant), interpolate=False))
+                config.interpolate()
+            except ConfigValidationError as error:
+                detail = " ".join(str(error).split())
+                raise MultipointerError(
+                    f"The variant {variant} does not fit {base.name}. {detail}"
+                ) from None
+        config["components"] = {n: config["components"][n] for n in config["nlp"]["pipeline"]}
+        config["system"]["seed"] = self.seed
+        return config
+
+    def _file(self, variant: str) -> Path:
+        folder = CONFIGS / "variants" / self.recipe
+        path = Path(variant) if variant.endswith(".cfg") else folder / f"{variant}.cfg"
+        if not path.is_file():
+            names = ", ".join(sorted(file.stem for file in folder.glob("*.cfg")))
+            raise MultipointerError(
+                f"There is no variant {variant!r} of the recipe {self.recipe}. Name a .cfg file of "
+                f"your own, or choose from {names}."
+            )
+        return path

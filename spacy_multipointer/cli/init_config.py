@@ -1,0 +1,119 @@
+"""`multipointer init-config`"""
+
+import shlex
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import MultipointerError
+from ..training.own_files import OwnFiles
+from ..training.report import Report, make_report
+from ..treebanks.output import is_standard_output, open_output
+from .options import Encoding, Output
+from .treebank_options import (
+    Dev,
+    Empty,
+    EmptyOption,
+    HeadRules,
+    Join,
+    JoinOption,
+    Train,
+    read_splits,
+)
+
+__all__ = ["run"]
+
+
+class Recipe(StrEnum):
+    joint = "joint"
+    reorder = "reorder"
+
+
+_RECIPE_HELP = "`joint` learns both layers, and `reorder` constituents by reordering words."
+_LANG_HELP = "spaCy's code for the language. Default: en, de, nl or zh as the words show, or xx."
+_GPU_HELP = "A wider network in larger batches, and a transformer is fine-tuned."
+_TRANSFORMER_HELP = "A Hugging Face model or its folder. It stays frozen without --gpu."
+
+
+def run(
+    train: Train,
+    dev: Dev = None,
+    output: Output = None,
+    recipe: Annotated[Recipe, typer.Option(help=_RECIPE_HELP)] = Recipe.joint,
+    lang: Annotated[str | None, typer.Option(metavar="CODE", help=_LANG_HELP)] = None,
+    gpu: Annotated[bool, typer.Option("--gpu/--cpu", help=_GPU_HELP)] = False,
+    transformer: Annotated[str | None, typer.Option(metavar="NAME", help=_TRANSFORMER_HELP)] = None,
+    join: JoinOption = Join.auto,
+    empty: EmptyOption = Empty.drop,
+    head_rules: HeadRules = None,
+    encoding: Encoding = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+) -> None:
+    """Write a config for `spacy train` that fits a treebank.
+
+    Without --dev, every tenth sentence is held out.
+    """
+    if not is_standard_output(output) and Path(str(output)).exists() and not force:
+        raise MultipointerError(f"{output} exists: name another file, or replace it with --force")
+    splits = read_splits(train, dev, join, empty, encoding)
+    for files in filter(None, splits):
+        _check_usable(files)
+    report = make_report(*splits, head_rules=head_rules)
+    _check_scorable(report)
+
+    from ..training import own_config
+
+    reading: dict[str, Any] = {"join": join.value, "resolve_traces": empty is Empty.resolve}
+    lang = lang or own_config.guess_language(splits[0].sentences)
+    config = own_config.fit_config(recipe, lang, *splits, report, reading | {"encoding": encoding})
+    if gpu:
+        own_config.size_for_gpu(config)
+    if transformer:
+        own_config.add_transformer(config, transformer, fine_tune=gpu)
+    with open_output(output) as file:
+        print(config.to_str(interpolate=False), file=file)
+
+    name = "CONFIG" if is_standard_output(output) else shlex.quote(str(output))
+    lines = [*_summary(config, report), "Train with:"]
+    lines.append(f"  spacy train {name} --output training{' --gpu-id 0' * gpu}")
+    print("\n".join(lines), file=sys.stderr)
+
+
+def _check_usable(files: OwnFiles) -> None:
+    if not (files.path.is_file() or files.path.is_dir()):
+        raise MultipointerError("a config must name its data: give files or folders, not a pipe")
+    if files.disagreements:
+        raise MultipointerError(
+            f"the layers in {files.path} and {files.dependencies} disagree: "
+            f"{files.disagreements[0].rstrip('.')}. `multipointer inspect` lists all such places, "
+            "and --join none takes the layers as separate corpora"
+        )
+
+
+def _check_scorable(report: Report) -> None:
+    layers = [key for key in ("with_constituents", "with_dependencies") if report["train"][key]]
+    if "dev" in report and not any(report["dev"][key] for key in layers):
+        raise MultipointerError("the dev data has another layer than the training data: add --dev")
+
+
+def _summary(config: Any, report: Report) -> list[str]:
+    train = report["train"]
+    lines = [
+        f"Sentences: {train['with_constituents']:,} with constituents, "
+        f"{train['with_dependencies']:,} with dependencies",
+        f"Language: {config['nlp']['lang']} (--lang names another)",
+        f"Pipeline: {', '.join(config['nlp']['pipeline'])}",
+        f"Steps: {config['training']['max_steps']:,}",
+    ]
+    if train["head_choices"]:
+        missed = sum(miss["count"] for miss in train["head_misses"].values())
+        share = f"{missed / train['head_choices']:.1%}"
+        lines.append(f"Head rules: {report['head_rules']}, which miss {share} of the phrases")
+    if "dev" not in report:
+        lines.append("Dev data: every tenth sentence, which is not trained on")
+    if train["with_empty_elements"] and not config["corpora"]["train"]["resolve_traces"]:
+        lines.append("Empty elements are dropped (--empty resolve makes traces crossing branches)")
+    return lines

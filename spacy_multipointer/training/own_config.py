@@ -1,0 +1,133 @@
+"""A config for a user's own treebank: a recipe's template, fitted to what the files hold."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.util import load_config
+from thinc.api import Config
+
+from ..errors import MultipointerError
+from ..trees import Sentence
+from .own_files import OwnFiles
+from .report import Report
+from .steps import set_steps, steps_needed
+
+__all__ = ["add_transformer", "fit_config", "guess_language", "size_for_gpu"]
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_GUESSED_LANGUAGES = ("en", "de", "nl", "zh")
+# Of the words in their own language, spaCy's stop words are a larger share than this.
+_STOP_WORD_SHARE = 0.25
+_MOST_STEPS = 30_000
+_FEWEST_WITHOUT_DEV = 10
+
+
+def guess_language(sentences: Sequence[Sentence]) -> str:
+    """By stop words; `xx`, spaCy's language-neutral class, if it is none of a few."""
+    texts = [word.text.lower() for s in sentences for word in s.words if word.text.isalpha()]
+    counts = {
+        lang: sum(map(import_module(f"spacy.lang.{lang}").STOP_WORDS.__contains__, texts))
+        for lang in _GUESSED_LANGUAGES
+    }
+    best = max(counts, key=counts.__getitem__)
+    return best if counts[best] > _STOP_WORD_SHARE * len(texts) else "xx"
+
+
+def fit_config(
+    recipe: str,
+    lang: str,
+    train: OwnFiles,
+    dev: OwnFiles | None,
+    report: Report,
+    reading: dict[str, Any],
+) -> Config:
+    """`reading` has further settings for both readers."""
+    try:
+        spacy.blank(lang)
+    except ImportError as error:
+        raise MultipointerError(f"spaCy cannot load {lang!r}: use --lang xx. {error}") from None
+    config = load_config(_TEMPLATES / f"{recipe}.cfg")
+    config["nlp"]["lang"] = lang
+    _set_corpora(config, train, dev, report, reading)
+    if lang == "zh":
+        # spaCy's tokens are single characters, which would undo the treebank's words.
+        config["corpora"]["train"]["retokenize"] = 0.0
+    if recipe == "joint":
+        _set_tasks(config["components"]["parser"], report, is_penn=train.is_penn)
+    elif not report["train"]["with_constituents"]:
+        raise MultipointerError("Reordering needs constituents: use --recipe joint.")
+    labels = report["train"]["labels"]
+    for name, needed in (("tagger", "tags"), ("unary_tagger", "unary_chains")):
+        if not labels[needed]:
+            _remove(config, name)
+    set_steps(config, min(steps_needed(report["train"]["words"]), _MOST_STEPS))
+    return config
+
+
+def size_for_gpu(config: Config) -> None:
+    """A wider encoder, and batches whose padded size is bounded."""
+    config["components"]["encoder"]["model"]["width"] = 512
+    batcher = {"@batchers": "multipointer.SentenceBatcher.v1", "size": 64, "max_padded": 5000}
+    config["training"]["batcher"]["batcher"] = batcher
+    config["training"]["optimizer"]["learn_rate"]["initial_rate"] = 0.003
+
+
+def add_transformer(config: Config, name: str, *, fine_tune: bool) -> None:
+    if fine_tune:
+        context: dict[str, Any] = {
+            "@architectures": "multipointer.FineTunedTransformer.v1",
+            "optimizer_rate": "${training.optimizer.learn_rate.initial_rate}",
+            "mixed_precision": True,
+        }
+    else:
+        config["paths"]["cache"] = "cache"
+        context = {
+            "@architectures": "multipointer.FrozenTransformer.v1",
+            "layers": [6, 7, 8],
+            "cache": "${paths.cache}",
+        }
+    config["components"]["encoder"]["model"]["context"] = context | {"name": name}
+
+
+def _set_corpora(
+    config: Config, train: OwnFiles, dev: OwnFiles | None, report: Report, reading: dict[str, Any]
+) -> None:
+    if dev is None and report["train"]["sentences"] < _FEWEST_WITHOUT_DEV:
+        raise MultipointerError(
+            f"{train.path} has too few sentences to hold out every tenth. Name a split with --dev."
+        )
+    for split, files in (("train", train), ("dev", dev or train)):
+        reader = config["corpora"][split]
+        config["paths"][split] = str(files.path.absolute())
+        if files.dependencies is not None:
+            config["paths"][f"{split}_dependencies"] = str(files.dependencies.absolute())
+            reader["dependencies"] = f"${{paths.{split}_dependencies}}"
+        reader |= reading | ({"part": split} if dev is None else {})
+    rules = report["head_rules"]
+    config["corpora"]["train"]["head_rules"] = (
+        str(Path(rules).absolute()) if Path(rules).is_file() else rules
+    )
+
+
+def _set_tasks(parser: dict[str, Any], report: Report, *, is_penn: bool) -> None:
+    train = report["train"]
+    parser["dependencies"] = train["with_dependencies"] > 0
+    parser["constituents"] = train["with_constituents"] > 0
+    parser["dependency_decoder"]["projective"] = not train["non_projective"]
+    parser["constituent_decoder"]["projective"] = not train["discontinuous"]
+    if is_penn and not train["discontinuous"]:
+        scorer = {"@scorers": "multipointer.TreeScorer.v1", "params": "COLLINS.prm"}
+        parser["scorer"] = scorer | {"punctuation": False}
+
+
+def _remove(config: Config, name: str) -> None:
+    """The others get their own copy of the listener that they may have shared with it."""
+    components = config["components"]
+    if removed := components.pop(name, None):
+        config["nlp"]["pipeline"].remove(name)
+        for model in (component.get("model", {}) for component in components.values()):
+            if model.get("tok2vec") == f"${{components.{name}.model.tok2vec}}":
+                model["tok2vec"] = dict(removed["model"]["tok2vec"])
