@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .corpora.batches import BatchParser
     from .discodop import from_discodop, to_discodop
     from .display import render
     from .errors import InputError, MultipointerError, MultipointerWarning
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from .trees import Sentence
 
 _MODULES = {
+    "BatchParser": "corpora.batches",
     "Constituent": "tokens.constituent",
     "ConstituentMatcher": "tokens.matcher",
     "Dependency": "tokens.dependency",

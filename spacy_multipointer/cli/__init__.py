@@ -5,13 +5,13 @@ import sys
 import warnings
 from importlib import import_module
 
-import typer
+import click
 
 from ..errors import MultipointerError
 
 __all__ = ["main"]
 
-# Each is a module of this package with a function `run`, and `_` in place of `-`.
+# Each is a module of this package with a command `run`, and `_` in place of `-`.
 COMMANDS = (
     "parse",
     "convert",
@@ -41,15 +41,13 @@ def main() -> None:
         sys.exit(f"Error: {place}{error.strerror or error}")
 
 
-def _build_app(asked: list[str]) -> typer.Typer:
-    app = typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
+def _build_app(asked: list[str]) -> click.Group:
+    """With click, since typer alone takes longer to start than converting a file does."""
+    app = click.Group(
+        help="Parse text, and convert, score, search and draw trees.",
+        context_settings={"show_default": True, "max_content_width": 100},
     )
-    app.callback(help="Parse text, and convert, score, search and draw trees.")(lambda: None)
     # Only the command that is asked for is imported, so that it starts at once.
     for name in [name for name in COMMANDS if name in asked] or COMMANDS:
-        app.command(name)(import_module(f"{__name__}.{name.replace('-', '_')}").run)
+        app.add_command(import_module(f"{__name__}.{name.replace('-', '_')}").run, name)
     return app

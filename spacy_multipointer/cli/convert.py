@@ -1,11 +1,12 @@
 """`multipointer convert`"""
 
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from typing import Annotated
 
-import typer
+import click
 
+from ..errors import MultipointerWarning
 from ..formats import format_for_suffix
 from ..transforms.empties import drop_empty
 from ..transforms.functions import drop_functions
@@ -13,7 +14,16 @@ from ..transforms.punctuation import attach_punctuation, move_punctuation_to_roo
 from ..transforms.traces import resolve_traces
 from ..treebanks import write_treebank
 from ..trees import Sentence
-from .options import Encoding, FromFormat, Inputs, Output, SkipErrors, ToFormat, read_inputs
+from .options import (
+    INPUTS_HELP,
+    encoding_option,
+    from_option,
+    inputs_argument,
+    output_option,
+    read_inputs,
+    skip_errors_option,
+    to_option,
+)
 
 __all__ = ["run"]
 
@@ -42,16 +52,31 @@ _FUNCTIONS_HELP = (
 )
 
 
+@click.command(epilog=INPUTS_HELP)
+@inputs_argument
+@output_option
+@from_option
+@to_option
+@click.option("--empty", type=click.Choice(Empty), default=Empty.keep, help=_EMPTY_HELP)
+@click.option(
+    "--punctuation",
+    type=click.Choice(Punctuation),
+    default=Punctuation.keep,
+    help=_PUNCTUATION_HELP,
+)
+@click.option("--functions", type=click.Choice(Functions), help=_FUNCTIONS_HELP)
+@encoding_option
+@skip_errors_option
 def run(
-    inputs: Inputs = None,
-    output: Output = None,
-    from_format: FromFormat = None,
-    to_format: ToFormat = None,
-    empty: Annotated[Empty, typer.Option(help=_EMPTY_HELP)] = Empty.keep,
-    punctuation: Annotated[Punctuation, typer.Option(help=_PUNCTUATION_HELP)] = Punctuation.keep,
-    functions: Annotated[Functions | None, typer.Option(help=_FUNCTIONS_HELP)] = None,
-    encoding: Encoding = None,
-    skip_errors: SkipErrors = False,
+    inputs: Sequence[str],
+    output: str | None,
+    from_format: str | None,
+    to_format: str | None,
+    empty: Empty,
+    punctuation: Punctuation,
+    functions: Functions | None,
+    encoding: str | None,
+    skip_errors: bool,
 ) -> None:
     """Convert treebanks from one format to another."""
     with read_inputs(
@@ -60,6 +85,8 @@ def run(
         sentences: Iterable[Sentence] = reader
         for transform in _transforms(empty, punctuation, functions):
             sentences = map(transform, sentences)
+        if reader.format is None:
+            warnings.warn("the input holds no sentences", MultipointerWarning, stacklevel=1)
         may_cross = empty is Empty.resolve or punctuation is Punctuation.root
         write_treebank(
             sentences,

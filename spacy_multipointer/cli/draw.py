@@ -2,28 +2,34 @@
 
 import shutil
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from ..draw import Figure, PictureFormat, format_of_path, write_pictures
 from ..errors import MultipointerError, MultipointerWarning
 from ..query import Pattern
 from ..query.report import Hit
 from ..treebanks import open_output
-from .options import Encoding, FromFormat, Inputs, Output, SkipErrors
+from .options import (
+    INPUTS_HELP,
+    encoding_option,
+    from_option,
+    inputs_argument,
+    output_option,
+    skip_errors_option,
+)
 from .selection import (
     Empty,
-    EmptyOption,
-    HeadRulesName,
-    Limit,
     Punctuation,
-    PunctuationOption,
+    empty_option,
     find_hits,
+    head_rules_option,
+    limit_option,
+    punctuation_option,
     read_hits,
 )
 
@@ -59,25 +65,42 @@ _SENTENCE_HELP = "Draw only this sentence of a file, counted from 1. Can be repe
 _WIDTH_HELP = "Cut text into strips of N columns; 0 for none. Default: a terminal's width."
 
 
+@click.command(epilog=INPUTS_HELP)
+@inputs_argument
+@output_option
+@click.option("--to", type=click.Choice(To), help=_TO_HELP)
+@click.option("--layer", type=click.Choice(Layer), help=_LAYER_HELP)
+@click.option("--tags", type=click.Choice(Tags), default=Tags.short, help=_TAGS_HELP)
+@click.option(
+    "--sentence", type=click.IntRange(min=1), multiple=True, metavar="N", help=_SENTENCE_HELP
+)
+@click.option("--pattern", help=_PATTERN_HELP)
+@click.option("--phrase", is_flag=True, help=_PHRASE_HELP)
+@limit_option
+@click.option("--width", type=click.IntRange(min=0), metavar="N", help=_WIDTH_HELP)
+@head_rules_option
+@empty_option
+@punctuation_option
+@from_option
+@encoding_option
+@skip_errors_option
 def run(
-    inputs: Inputs = None,
-    output: Output = None,
-    to: Annotated[To | None, typer.Option(help=_TO_HELP)] = None,
-    layer: Annotated[Layer | None, typer.Option(help=_LAYER_HELP)] = None,
-    tags: Annotated[Tags, typer.Option(help=_TAGS_HELP)] = Tags.short,
-    sentence: Annotated[
-        list[int] | None, typer.Option(metavar="N", min=1, help=_SENTENCE_HELP)
-    ] = None,
-    pattern: Annotated[str | None, typer.Option("--pattern", help=_PATTERN_HELP)] = None,
-    phrase: Annotated[bool, typer.Option("--phrase", help=_PHRASE_HELP)] = False,
-    limit: Limit = None,
-    width: Annotated[int | None, typer.Option(metavar="N", min=0, help=_WIDTH_HELP)] = None,
-    head_rules: HeadRulesName = None,
-    empty: EmptyOption = Empty.keep,
-    punctuation: PunctuationOption = Punctuation.keep,
-    from_format: FromFormat = None,
-    encoding: Encoding = None,
-    skip_errors: SkipErrors = False,
+    inputs: Sequence[str],
+    output: str | None,
+    to: To | None,
+    layer: Layer | None,
+    tags: Tags,
+    sentence: Sequence[int],
+    pattern: str | None,
+    phrase: bool,
+    limit: int | None,
+    width: int | None,
+    head_rules: str | None,
+    empty: Empty,
+    punctuation: Punctuation,
+    from_format: str | None,
+    encoding: str | None,
+    skip_errors: bool,
 ) -> None:
     """Draw trees as text, or to a .svg, .html, .tex or .tikz file."""
     if phrase and pattern is None:

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from typing import Annotated, Any, Literal, cast
+from typing import Any, Literal, cast
 
-import typer
+import click
 
 from ..evaluation import evaluate, open_sides, paired_bootstrap
-from .options import Encoding, FromFormat
+from .options import encoding_option, from_option
 
 __all__ = ["run"]
 
@@ -57,21 +57,36 @@ _ALIGN_HELP = "Match different words or sentence boundaries by their characters.
 _COMPARE_HELP = "Another parser's output, to test the difference by a paired bootstrap."
 
 
+@click.command(
+    epilog="GOLD, PREDICTED: each a file, a folder, an archive, or - for standard input."
+)
+@click.argument("gold", metavar="GOLD")
+@click.argument("predicted", metavar="PREDICTED")
+@click.option("--params", metavar="FILE", help=_PARAMS_HELP)
+@click.option("--scorer", type=click.Choice(Scorer), help=_SCORER_HELP)
+@click.option("--ignore-root", is_flag=True, help="Never count the root as a bracket.")
+@click.option("--align", is_flag=True, help=_ALIGN_HELP)
+@click.option("--compare", metavar="OTHER", help=_COMPARE_HELP)
+@click.option(
+    "--samples", type=click.IntRange(min=1), default=10000, help="The bootstrap's samples."
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="The bootstrap's seed.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@from_option
+@encoding_option
 def run(
-    gold: Annotated[str, typer.Argument(metavar="GOLD", help="A file, folder or archive, or -.")],
-    predicted: Annotated[str, typer.Argument(metavar="PREDICTED", help="Likewise.")],
-    params: Annotated[str | None, typer.Option(metavar="FILE", help=_PARAMS_HELP)] = None,
-    scorer: Annotated[Scorer | None, typer.Option(help=_SCORER_HELP)] = None,
-    ignore_root: Annotated[
-        bool, typer.Option("--ignore-root", help="Never count the root as a bracket.")
-    ] = False,
-    align: Annotated[bool, typer.Option("--align", help=_ALIGN_HELP)] = False,
-    compare: Annotated[str | None, typer.Option(metavar="OTHER", help=_COMPARE_HELP)] = None,
-    samples: Annotated[int, typer.Option(min=1, help="The bootstrap's samples.")] = 10_000,
-    seed: Annotated[int, typer.Option(min=0, help="The bootstrap's seed.")] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
-    from_format: FromFormat = None,
-    encoding: Encoding = None,
+    gold: str,
+    predicted: str,
+    params: str | None,
+    scorer: Scorer | None,
+    ignore_root: bool,
+    align: bool,
+    compare: str | None,
+    samples: int,
+    seed: int,
+    as_json: bool,
+    from_format: str | None,
+    encoding: str | None,
 ) -> None:
     """Score predicted trees against gold ones, as EVALB, disco-dop and udeval do."""
     sources = [gold, predicted] if compare is None else [gold, predicted, compare]
@@ -90,7 +105,7 @@ def run(
     if as_json:
         print(json.dumps(_rounded(result), indent=2))
     else:
-        typer.echo("\n\n".join(_report(result, align)))
+        click.echo("\n\n".join(_report(result, align)))
 
 
 def _rounded(result: dict[str, Any]) -> dict[str, Any]:

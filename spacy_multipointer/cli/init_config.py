@@ -2,26 +2,28 @@
 
 import shlex
 import sys
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from ..errors import MultipointerError
 from ..training.own_files import OwnFiles
 from ..training.report import Report, make_report
 from ..treebanks.output import is_standard_output, open_output
-from .options import Encoding, Output
+from .options import encoding_option, output_option
 from .treebank_options import (
-    Dev,
+    TRAIN_HELP,
     Empty,
-    EmptyOption,
-    HeadRules,
     Join,
-    JoinOption,
-    Train,
+    dev_option,
+    empty_option,
+    head_rules_option,
+    join_option,
     read_splits,
+    train_argument,
 )
 
 __all__ = ["run"]
@@ -38,19 +40,32 @@ _GPU_HELP = "A wider network in larger batches, and a transformer is fine-tuned.
 _TRANSFORMER_HELP = "A Hugging Face model or its folder. It stays frozen without --gpu."
 
 
+@click.command(epilog=TRAIN_HELP)
+@train_argument
+@dev_option
+@output_option
+@click.option("--recipe", type=click.Choice(Recipe), default=Recipe.joint, help=_RECIPE_HELP)
+@click.option("--lang", metavar="CODE", help=_LANG_HELP)
+@click.option("--gpu/--cpu", help=_GPU_HELP)
+@click.option("--transformer", metavar="NAME", help=_TRANSFORMER_HELP)
+@join_option
+@empty_option
+@head_rules_option
+@encoding_option
+@click.option("--force", is_flag=True, help="Replace an existing file.")
 def run(
-    train: Train,
-    dev: Dev = None,
-    output: Output = None,
-    recipe: Annotated[Recipe, typer.Option(help=_RECIPE_HELP)] = Recipe.joint,
-    lang: Annotated[str | None, typer.Option(metavar="CODE", help=_LANG_HELP)] = None,
-    gpu: Annotated[bool, typer.Option("--gpu/--cpu", help=_GPU_HELP)] = False,
-    transformer: Annotated[str | None, typer.Option(metavar="NAME", help=_TRANSFORMER_HELP)] = None,
-    join: JoinOption = Join.auto,
-    empty: EmptyOption = Empty.drop,
-    head_rules: HeadRules = None,
-    encoding: Encoding = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+    train: Sequence[Path],
+    dev: Sequence[Path],
+    output: str | None,
+    recipe: Recipe,
+    lang: str | None,
+    gpu: bool,
+    transformer: str | None,
+    join: Join,
+    empty: Empty,
+    head_rules: str | None,
+    encoding: str | None,
+    force: bool,
 ) -> None:
     """Write a config for `spacy train` that fits a treebank.
 

@@ -1,23 +1,25 @@
 """`multipointer inspect`"""
 
 import json
-from typing import Annotated
+from collections.abc import Sequence
+from pathlib import Path
 
-import typer
+import click
 
 from ..training.report import make_report
 from ..training.report_text import format_report
 from ..treebanks import open_output
-from .options import Encoding, Output
+from .options import encoding_option, output_option
 from .treebank_options import (
-    Dev,
+    TRAIN_HELP,
     Empty,
-    EmptyOption,
-    HeadRules,
     Join,
-    JoinOption,
-    Train,
+    dev_option,
+    empty_option,
+    head_rules_option,
+    join_option,
     read_splits,
+    train_argument,
 )
 
 __all__ = ["run"]
@@ -25,16 +27,26 @@ __all__ = ["run"]
 _RARE_HELP = "A label is rare if the training data has it fewer than N times."
 
 
+@click.command(epilog=TRAIN_HELP)
+@train_argument
+@dev_option
+@output_option
+@join_option
+@empty_option
+@head_rules_option
+@encoding_option
+@click.option("--rare", type=click.IntRange(min=1), default=5, metavar="N", help=_RARE_HELP)
+@click.option("--json", "as_json", is_flag=True, help="Print everything, as JSON.")
 def run(
-    train: Train,
-    dev: Dev = None,
-    output: Output = None,
-    join: JoinOption = Join.auto,
-    empty: EmptyOption = Empty.drop,
-    head_rules: HeadRules = None,
-    encoding: Encoding = None,
-    rare: Annotated[int, typer.Option(metavar="N", min=1, help=_RARE_HELP)] = 5,
-    as_json: Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")] = False,
+    train: Sequence[Path],
+    dev: Sequence[Path],
+    output: str | None,
+    join: Join,
+    empty: Empty,
+    head_rules: str | None,
+    encoding: str | None,
+    rare: int,
+    as_json: bool,
 ) -> None:
     """Report on a treebank before training on it."""
     splits = read_splits(train, dev, join, empty, encoding)

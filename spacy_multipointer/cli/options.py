@@ -3,9 +3,8 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated
 
-import typer
+import click
 
 from ..errors import InputError
 from ..formats import FORMATS
@@ -13,66 +12,47 @@ from ..treebanks import TreebankReader, read_treebank
 from ..treebanks.inputs import ErrorHandler
 
 __all__ = [
-    "Encoding",
-    "FromFormat",
-    "Inputs",
-    "Output",
-    "SkipErrors",
-    "ToFormat",
+    "INPUTS_HELP",
+    "encoding_option",
+    "from_option",
+    "inputs_argument",
+    "output_option",
     "read_inputs",
+    "skip_errors_option",
     "skipping_errors",
+    "to_option",
 ]
 
 _FAULTS_SHOWN = 20
 
+INPUTS_HELP = "INPUT: files, folders or archives, compressed or not. Default: standard input."
 
-def _check_format(name: str | None) -> str | None:
-    if name is not None and name not in FORMATS:
-        raise typer.BadParameter(f"{name!r} is not one of {', '.join(FORMATS)}")
-    return name
-
-
-Inputs = Annotated[
-    list[str] | None,
-    typer.Argument(
-        metavar="[INPUT]...",
-        help="Files, folders or archives, compressed or not. Default: standard input.",
-        show_default=False,
-    ),
-]
-Output = Annotated[
-    str | None,
-    typer.Option("--output", "-o", metavar="OUT", help="A file. Default: standard output."),
-]
-FromFormat = Annotated[
-    str | None,
-    typer.Option(
-        "--from",
-        metavar="FORMAT",
-        callback=_check_format,
-        help="The input's format. Default: what its content shows.",
-    ),
-]
-ToFormat = Annotated[
-    str | None,
-    typer.Option(
-        "--to",
-        metavar="FORMAT",
-        callback=_check_format,
-        help=f"One of {', '.join(FORMATS)}. Default: what the output's suffix shows.",
-    ),
-]
-Encoding = Annotated[
-    str | None,
-    typer.Option(
-        "--encoding",
-        metavar="NAME",
-        help="The input's encoding, such as gb18030. Default: as declared, UTF-8 or Latin-1.",
-    ),
-]
-SkipErrors = Annotated[
-    bool, typer.Option("--skip-errors", help="Go on after a broken sentence, and count those.")
-]
+inputs_argument = click.argument("inputs", metavar="[INPUT]...", nargs=-1)
+output_option = click.option(
+    "--output", "-o", metavar="OUT", help="A file. Default: standard output."
+)
+from_option = click.option(
+    "--from",
+    "from_format",
+    type=click.Choice(FORMATS),
+    metavar="FORMAT",
+    help="The input's format. Default: what its content shows.",
+)
+to_option = click.option(
+    "--to",
+    "to_format",
+    type=click.Choice(FORMATS),
+    metavar="FORMAT",
+    help=f"One of {', '.join(FORMATS)}. Default: what the output's suffix shows.",
+)
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The input's encoding, such as gb18030. Default: as declared, UTF-8 or Latin-1.",
+)
+skip_errors_option = click.option(
+    "--skip-errors", is_flag=True, help="Go on after a broken sentence, and count those."
+)
 
 
 @contextmanager

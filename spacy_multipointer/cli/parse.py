@@ -2,14 +2,15 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import closing
 from enum import StrEnum
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from ..corpora.chunks import Engine, Settings, make_chunks
 from ..corpora.files import fingerprint, plain_size
@@ -22,7 +23,14 @@ from ..errors import MultipointerError
 from ..formats import format_for_suffix
 from ..treebanks.inputs import PLAIN_FORMATS
 from ..treebanks.output import is_standard_output
-from .options import Encoding, FromFormat, Inputs, SkipErrors, ToFormat
+from .options import (
+    INPUTS_HELP,
+    encoding_option,
+    from_option,
+    inputs_argument,
+    skip_errors_option,
+    to_option,
+)
 
 __all__ = ["run"]
 
@@ -41,7 +49,7 @@ class Compression(StrEnum):
 _SHARD_WORDS = 100_000
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
-_MODEL_HELP = "A built-in model such as nl, an installed package, or a pipeline's folder."
+_MODEL_HELP = "a built-in model such as nl, an installed package, or a pipeline's folder."
 _OUTPUT_HELP = (
     "A file, or a folder (OUT/) for shards that can be resumed. Default: standard output."
 )
@@ -54,26 +62,47 @@ _SHARD_HELP = f"Write a folder of shards of about N words. Default: {_SHARD_WORD
 _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on this machine."
 
 
+@click.command(epilog=f"MODEL: {_MODEL_HELP}\n\n{INPUTS_HELP}")
+@click.argument("model", metavar="MODEL")
+@inputs_argument
+@click.option("--output", "-o", metavar="OUT", help=_OUTPUT_HELP)
+@from_option
+@to_option
+@click.option("--lines", type=click.Choice(Lines), default=Lines.wrapped, help=_LINES_HELP)
+@click.option("--text-field", default="text", metavar="NAME", help=_TEXT_HELP)
+@click.option("--id-field", default="id", metavar="NAME", help=_ID_HELP)
+@encoding_option
+@skip_errors_option
+@click.option("--max-length", type=click.IntRange(min=1), metavar="N", help=_LENGTH_HELP)
+@click.option("--processes", type=click.IntRange(min=1), metavar="N", help=_PROCESSES_HELP)
+@click.option("--shard-size", type=click.IntRange(min=1), metavar="N", help=_SHARD_HELP)
+@click.option("--compress", type=click.Choice(Compression), help="Compress the shards.")
+@click.option(
+    "--engine",
+    type=click.Choice(EngineName),
+    default=EngineName.local,
+    help="What runs the workers.",
+)
+@click.option("--address", metavar="HOST:PORT", help=_ADDRESS_HELP)
+@click.option("--gpu", is_flag=True, help="Run the model on a GPU.")
 def run(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help=_MODEL_HELP)],
-    inputs: Inputs = None,
-    output: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="OUT", help=_OUTPUT_HELP)
-    ] = None,
-    from_format: FromFormat = None,
-    to_format: ToFormat = None,
-    lines: Annotated[Lines, typer.Option(help=_LINES_HELP)] = Lines.wrapped,
-    text_field: Annotated[str, typer.Option(metavar="NAME", help=_TEXT_HELP)] = "text",
-    id_field: Annotated[str, typer.Option(metavar="NAME", help=_ID_HELP)] = "id",
-    encoding: Encoding = None,
-    skip_errors: SkipErrors = False,
-    max_length: Annotated[int | None, typer.Option(metavar="N", min=1, help=_LENGTH_HELP)] = None,
-    processes: Annotated[int | None, typer.Option(metavar="N", min=1, help=_PROCESSES_HELP)] = None,
-    shard_size: Annotated[int | None, typer.Option(metavar="N", min=1, help=_SHARD_HELP)] = None,
-    compress: Annotated[Compression | None, typer.Option(help="Compress the shards.")] = None,
-    engine: Annotated[EngineName, typer.Option(help="What runs the workers.")] = EngineName.local,
-    address: Annotated[str | None, typer.Option(metavar="HOST:PORT", help=_ADDRESS_HELP)] = None,
-    gpu: Annotated[bool, typer.Option("--gpu", help="Run the model on a GPU.")] = False,
+    model: str,
+    inputs: Sequence[str],
+    output: str | None,
+    from_format: str | None,
+    to_format: str | None,
+    lines: Lines,
+    text_field: str,
+    id_field: str,
+    encoding: str | None,
+    skip_errors: bool,
+    max_length: int | None,
+    processes: int | None,
+    shard_size: int | None,
+    compress: Compression | None,
+    engine: EngineName,
+    address: str | None,
+    gpu: bool,
 ) -> None:
     """Parse text, JSON Lines records, or the words of a treebank.
 
@@ -140,7 +169,7 @@ def _shard_folder(output: str | None, *, is_asked: bool) -> Path | None:
     return Path(output)
 
 
-def _check_apart(inputs: list[str], output: str | None, *, is_folder: bool) -> None:
+def _check_apart(inputs: Sequence[str], output: str | None, *, is_folder: bool) -> None:
     """The output must neither replace an input nor be read as one."""
     if output is None or is_standard_output(output) or not (is_folder or os.path.isfile(output)):
         return

@@ -1,11 +1,11 @@
 """`multipointer reorder`"""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import TextIO
 
-import typer
+import click
 
 from ..corpora.paragraphs import Lines
 from ..errors import MultipointerError
@@ -16,7 +16,14 @@ from ..transforms.arrangement import arrange, canonical_positions, flat_tree, wr
 from ..treebanks import open_output, write_treebank
 from ..trees import Sentence
 from .convert import Empty, Functions, Punctuation, _transforms
-from .options import Encoding, FromFormat, Inputs, Output, read_inputs
+from .options import (
+    INPUTS_HELP,
+    encoding_option,
+    from_option,
+    inputs_argument,
+    output_option,
+    read_inputs,
+)
 
 __all__ = ["run"]
 
@@ -28,22 +35,39 @@ _WRAP_HELP = "Give each root a single child, as SuPar needs. `restore` takes it 
 _AS_IN_CONVERT = "As in `multipointer convert`."
 
 
+@click.command(epilog=INPUTS_HELP)
+@click.option("--order", required=True, metavar="FILE", help=_ORDER_HELP)
+@inputs_argument
+@click.option("--model", metavar="MODEL", help=_MODEL_HELP)
+@output_option
+@from_option
+@click.option("--to", "to_format", metavar="FORMAT", help=_TO_HELP)
+@click.option("--wrap", "wrap_trees", is_flag=True, help=_WRAP_HELP)
+@click.option("--empty", type=click.Choice(Empty), default=Empty.keep, help=_AS_IN_CONVERT)
+@click.option(
+    "--punctuation", type=click.Choice(Punctuation), default=Punctuation.keep, help=_AS_IN_CONVERT
+)
+@click.option("--functions", type=click.Choice(Functions), help=_AS_IN_CONVERT)
+@click.option(
+    "--lines", type=click.Choice(Lines), default=Lines.wrapped, help="As in `multipointer parse`."
+)
+@encoding_option
 def run(
-    order: Annotated[str, typer.Option("--order", metavar="FILE", help=_ORDER_HELP)],
-    inputs: Inputs = None,
-    model: Annotated[str | None, typer.Option("--model", metavar="MODEL", help=_MODEL_HELP)] = None,
-    output: Output = None,
-    from_format: FromFormat = None,
-    to_format: Annotated[str | None, typer.Option("--to", metavar="FORMAT", help=_TO_HELP)] = None,
-    wrap_trees: Annotated[bool, typer.Option("--wrap", help=_WRAP_HELP)] = False,
-    empty: Annotated[Empty, typer.Option(help=_AS_IN_CONVERT)] = Empty.keep,
-    punctuation: Annotated[Punctuation, typer.Option(help=_AS_IN_CONVERT)] = Punctuation.keep,
-    functions: Annotated[Functions | None, typer.Option(help=_AS_IN_CONVERT)] = None,
-    lines: Annotated[Lines, typer.Option(help="As in `multipointer parse`.")] = Lines.wrapped,
-    encoding: Encoding = None,
+    order: str,
+    inputs: Sequence[str],
+    model: str | None,
+    output: str | None,
+    from_format: str | None,
+    to_format: str | None,
+    wrap_trees: bool,
+    empty: Empty,
+    punctuation: Punctuation,
+    functions: Functions | None,
+    lines: Lines,
+    encoding: str | None,
 ) -> None:
     """Put words in the order in which no branches cross, for a continuous parser."""
-    _check_paths(order, output, inputs or [])
+    _check_paths(order, output, inputs)
     format = _output_format(to_format, output, "tokens" if model else "bracket")
     keeps_functions = functions is Functions.keep
 
@@ -73,7 +97,7 @@ def run(
         write(_gold_orders(sentences))
 
 
-def _check_paths(order: str, output: str | None, inputs: list[str]) -> None:
+def _check_paths(order: str, output: str | None, inputs: Sequence[str]) -> None:
     others = [Path(name).resolve() for name in (output or "-", *inputs)]
     if Path(order).resolve() in others:
         raise MultipointerError(f"--order {order} is also the output or an input: name a new file")

@@ -1,30 +1,33 @@
 """`multipointer restore`"""
 
-from typing import Annotated
-
-import typer
+import click
 
 from ..errors import MultipointerError
 from ..formats import format_for_suffix
 from ..treebanks import read_treebank, write_treebank
 from ..treebanks.reordered import read_order_file, restore_parses
-from .options import Encoding, FromFormat, Output, ToFormat
+from .options import encoding_option, from_option, output_option, to_option
 
 __all__ = ["run"]
 
-_TREES_HELP = "A continuous tree for each reordered sentence. Default: standard input."
+_TREES_HELP = "TREES: a continuous tree for each reordered sentence. Default: standard input."
 _ORDER_HELP = "The order file that `multipointer reorder` wrote."
 
 
+@click.command(epilog=_TREES_HELP)
+@click.option("--order", required=True, metavar="FILE", help=_ORDER_HELP)
+@click.argument("trees", metavar="[TREES]", default="-")
+@output_option
+@from_option
+@to_option
+@encoding_option
 def run(
-    order: Annotated[str, typer.Option("--order", metavar="FILE", help=_ORDER_HELP)],
-    trees: Annotated[
-        str, typer.Argument(metavar="[TREES]", help=_TREES_HELP, show_default=False)
-    ] = "-",
-    output: Output = None,
-    from_format: FromFormat = None,
-    to_format: ToFormat = None,
-    encoding: Encoding = None,
+    order: str,
+    trees: str,
+    output: str | None,
+    from_format: str | None,
+    to_format: str | None,
+    encoding: str | None,
 ) -> None:
     """Put the words of continuous trees back in their original order."""
     if trees == order == "-":

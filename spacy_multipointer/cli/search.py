@@ -1,28 +1,35 @@
 """`multipointer search`"""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import TextIO
 
-import typer
+import click
 
 from ..draw import printable
 from ..query import Pattern
 from ..query.report import Hit, mark_words, node_text, write_csv, write_json_lines
 from ..treebanks import open_output
 from ..treebanks.output import is_standard_output
-from .options import Encoding, FromFormat, Inputs, Output, SkipErrors
+from .options import (
+    INPUTS_HELP,
+    encoding_option,
+    from_option,
+    inputs_argument,
+    output_option,
+    skip_errors_option,
+)
 from .selection import (
     Empty,
-    EmptyOption,
-    HeadRulesName,
-    Limit,
     Punctuation,
-    PunctuationOption,
+    empty_option,
     find_hits,
+    head_rules_option,
+    limit_option,
+    punctuation_option,
     read_hits,
 )
 
@@ -45,21 +52,38 @@ _SUFFIXES = {".jsonl": Report.jsonl, ".json": Report.jsonl, ".csv": Report.csv}
 _TO_HELP = "Default: what the output's suffix shows, or else text."
 
 
+@click.command(epilog=f"PATTERN: such as 'NP{{gap}} < REL=clause'.\n\n{INPUTS_HELP}")
+@click.argument("pattern")
+@inputs_argument
+@output_option
+@click.option("--count", is_flag=True, help="Only the number of matches.")
+@click.option("--to", type=click.Choice(Report), help=_TO_HELP)
+@click.option("--json", is_flag=True, help="Short for --to jsonl.")
+@click.option(
+    "--color", type=click.Choice(Colour), default=Colour.auto, help="`auto` colours a terminal."
+)
+@limit_option
+@head_rules_option
+@empty_option
+@punctuation_option
+@from_option
+@encoding_option
+@skip_errors_option
 def run(
-    pattern: Annotated[str, typer.Argument(help="Such as 'NP{gap} < REL=clause'.")],
-    inputs: Inputs = None,
-    output: Output = None,
-    count: Annotated[bool, typer.Option("--count", help="Only the number of matches.")] = False,
-    to: Annotated[Report | None, typer.Option(help=_TO_HELP)] = None,
-    json: Annotated[bool, typer.Option("--json", help="Short for --to jsonl.")] = False,
-    color: Annotated[Colour, typer.Option(help="`auto` colours a terminal.")] = Colour.auto,
-    limit: Limit = None,
-    head_rules: HeadRulesName = None,
-    empty: EmptyOption = Empty.keep,
-    punctuation: PunctuationOption = Punctuation.keep,
-    from_format: FromFormat = None,
-    encoding: Encoding = None,
-    skip_errors: SkipErrors = False,
+    pattern: str,
+    inputs: Sequence[str],
+    output: str | None,
+    count: bool,
+    to: Report | None,
+    json: bool,
+    color: Colour,
+    limit: int | None,
+    head_rules: str | None,
+    empty: Empty,
+    punctuation: Punctuation,
+    from_format: str | None,
+    encoding: str | None,
+    skip_errors: bool,
 ) -> None:
     """Find a Tregex-style pattern in treebanks or parsed corpora.
 
@@ -101,7 +125,7 @@ def _report_for(output: str | None) -> Report:
 
 def _write_lines(hits: Iterable[Hit], out: TextIO, in_colour: bool) -> None:
     def paint(text: str, colour: str) -> str:
-        return typer.style(text, fg=colour, bold=colour == "red") if in_colour else text
+        return click.style(text, fg=colour, bold=colour == "red") if in_colour else text
 
     for source, number, sentence, matches in hits:
         place = paint(f"{printable(source)}:{number}:", "cyan")

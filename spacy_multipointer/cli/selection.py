@@ -4,9 +4,8 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, groupby, islice
-from typing import Annotated
 
-import typer
+import click
 
 from ..errors import MultipointerWarning
 from ..query import Pattern
@@ -21,12 +20,12 @@ from .options import read_inputs
 
 __all__ = [
     "Empty",
-    "EmptyOption",
-    "HeadRulesName",
-    "Limit",
     "Punctuation",
-    "PunctuationOption",
+    "empty_option",
     "find_hits",
+    "head_rules_option",
+    "limit_option",
+    "punctuation_option",
     "read_hits",
 ]
 
@@ -39,23 +38,27 @@ _TRANSFORMS = {
     Punctuation.root: move_punctuation_to_root,
 }
 
-EmptyOption = Annotated[Empty, typer.Option(help="Empty elements, as in `convert`.")]
-PunctuationOption = Annotated[
-    Punctuation, typer.Option(help="With `attach`, punctuation under the root makes no gaps.")
-]
-HeadRulesName = Annotated[
-    str | None,
-    typer.Option(
-        "--head-rules",
-        metavar="RULES",
-        help=f"For patterns with heads: {', '.join(_SCHEMES)} or a file. "
-        "Default: the heads that the trees have, or else the rules that suit their labels.",
-    ),
-]
-Limit = Annotated[
-    int | None,
-    typer.Option("--limit", metavar="N", min=1, help="Stop after the first N selected sentences."),
-]
+empty_option = click.option(
+    "--empty", type=click.Choice(Empty), default=Empty.keep, help="Empty elements, as in `convert`."
+)
+punctuation_option = click.option(
+    "--punctuation",
+    type=click.Choice(Punctuation),
+    default=Punctuation.keep,
+    help="With `attach`, punctuation under the root makes no gaps.",
+)
+head_rules_option = click.option(
+    "--head-rules",
+    metavar="RULES",
+    help=f"For patterns with heads: {', '.join(_SCHEMES)} or a file. "
+    "Default: the heads that the trees have, or else the rules that suit their labels.",
+)
+limit_option = click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Stop after the first N selected sentences.",
+)
 
 
 @contextmanager

@@ -1,14 +1,24 @@
 """The options by which `inspect` and `init-config` find and read a treebank."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from ..training.own_files import OwnFiles, read_own_files
 
-__all__ = ["Dev", "Empty", "EmptyOption", "HeadRules", "Join", "JoinOption", "Train", "read_splits"]
+__all__ = [
+    "TRAIN_HELP",
+    "Empty",
+    "Join",
+    "dev_option",
+    "empty_option",
+    "head_rules_option",
+    "join_option",
+    "read_splits",
+    "train_argument",
+]
 
 
 class Join(StrEnum):
@@ -23,34 +33,41 @@ class Empty(StrEnum):
     resolve = "resolve"
 
 
-Train = Annotated[
-    list[Path],
-    typer.Argument(
-        metavar="TRAIN...", help="The training data: a file or folder, or one for each layer."
-    ),
-]
-Dev = Annotated[
-    list[Path] | None,
-    typer.Option("--dev", metavar="PATH", help="The dev data. Give it twice for two layers."),
-]
-JoinOption = Annotated[
-    Join, typer.Option(help="How the layers' sentences pair up; `none` for separate corpora.")
-]
-EmptyOption = Annotated[
-    Empty, typer.Option(help="Empty elements: `resolve` turns traces into crossing branches.")
-]
-HeadRules = Annotated[
-    str | None,
-    typer.Option(
-        metavar="RULES", help="ptb, negra, alpino, ctb or a file. Default: those that fit best."
-    ),
-]
+TRAIN_HELP = "TRAIN: the training data, a file or folder, or one for each layer."
+
+train_argument = click.argument(
+    "train", metavar="TRAIN...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+dev_option = click.option(
+    "--dev",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    metavar="PATH",
+    help="The dev data. Give it twice for two layers.",
+)
+join_option = click.option(
+    "--join",
+    type=click.Choice(Join),
+    default=Join.auto,
+    help="How the layers' sentences pair up; `none` for separate corpora.",
+)
+empty_option = click.option(
+    "--empty",
+    type=click.Choice(Empty),
+    default=Empty.drop,
+    help="Empty elements: `resolve` turns traces into crossing branches.",
+)
+head_rules_option = click.option(
+    "--head-rules",
+    metavar="RULES",
+    help="ptb, negra, alpino, ctb or a file. Default: those that fit best.",
+)
 
 
 def read_splits(
-    train: list[Path], dev: list[Path] | None, join: Join, empty: Empty, encoding: str | None
+    train: Sequence[Path], dev: Sequence[Path], join: Join, empty: Empty, encoding: str | None
 ) -> tuple[OwnFiles, OwnFiles | None]:
-    def read(paths: list[Path]) -> OwnFiles:
+    def read(paths: Sequence[Path]) -> OwnFiles:
         resolve = empty is Empty.resolve
         return read_own_files(paths, join=join.value, resolve=resolve, encoding=encoding)
 

@@ -60,5 +60,5 @@ def test_convert_imports_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "spacy_multipointer", "convert"]
     result = subprocess.run(command, input=QUESTION, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert "typer" in imported
+    assert "click" in imported
     assert not imported & {"spacy", "thinc", "torch", "numpy"}

@@ -181,4 +181,27 @@ def test_the_command_starts_without_heavy_libraries(write):
     command = [sys.executable, "-X", "importtime", "-m", "spacy_multipointer", "evaluate"]
     log = subprocess.run([*command, path, path], capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert "typer" in imported and imported.isdisjoint({"numpy", "spacy", "torch"})
+    assert "click" in imported and imported.isdisjoint({"numpy", "spacy", "torch"})
+
+
+@pytest.mark.parametrize("tag", ["$[", "$LRB", "$*LRB*"])
+def test_a_parameter_file_deletes_the_stts_bracket_tag_in_any_spelling(write, tag):
+    gold = write("gold", f"(TOP (S (NP (N a) ({tag} -LRB-)) (VP (V b))))")
+    predicted = write("predicted", f"(TOP (S (NP (N a)) ({tag} -LRB-) (VP (V b))))")
+    params = write("negra.prm", "DELETE_LABEL TOP", f"DELETE_LABEL {tag}")
+    assert evaluate(gold, predicted, params=params)["f1"] == 100
+
+
+def test_a_side_can_be_a_list_of_paths(write):
+    right, wrong = write("right", RIGHT), write("wrong", WRONG)
+    result = evaluate([right, right], [right, wrong])
+    assert (result["convention"], result["exact_match"]) == ("COLLINS.prm", 50)
+
+
+@pytest.mark.parametrize(
+    ("predicted", "message"),
+    [("(TOP (NP (N|soort|ev a)))", "different tag sets"), ("(TOP (np (n a)))", "different case")],
+)
+def test_a_zero_that_comes_from_spelling_is_explained(write, predicted, message):
+    with pytest.warns(MultipointerWarning, match=message):
+        evaluate(write("gold", "(TOP (NP (n a)))"), write("predicted", predicted))
