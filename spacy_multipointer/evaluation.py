@@ -6,20 +6,22 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import tee
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from .errors import MultipointerError, MultipointerWarning
 from .formats.common import ROOT_LABELS
+from .formats.penn import split_tag
 from .metrics import COLLINS, PROPER, Convention, Counts, load_convention, score_each
 from .metrics.bootstrap import Difference, bootstrap
 from .metrics.conventions import Scorer
 from .metrics.figures import figures, sum_by_length
 from .treebanks import TreebankReader, open_inputs, read_treebank
+from .treebanks.streams import Source
 from .trees import Sentence
 
 __all__ = ["evaluate", "open_sides", "paired_bootstrap"]
 
-Trees = str | os.PathLike[str] | Iterable[Sentence]
+Trees = Source | Iterable[Sentence]
 Params = str | os.PathLike[str] | Convention | None
 
 _COMPARED = {"f1": "brackets", "df1": "discontinuous", "uas": "uas", "las": "las"}
@@ -43,9 +45,9 @@ def evaluate(
 ) -> dict[str, Any]:
     """Figures from 0 to 100, under the keys that `multipointer evaluate --json` prints.
 
-    Each side is a path or a series of sentences. `params` is a parameter file, `"proper.prm"` or
-    `"COLLINS.prm"`; it and `scorer` default to what suits the gold format. Other words or sentence
-    boundaries are an error, unless `align` matches them by characters.
+    Each side is a path, a list of paths or a series of sentences. `params` is a parameter file,
+    `"proper.prm"` or `"COLLINS.prm"`; it and `scorer` default to what suits the gold format. Other
+    words or sentence boundaries are an error, unless `align` matches them by characters.
     """
     sides, convention = open_sides((gold, predicted), params, scorer, ignore_root)
     scored = score_each(sides[0], sides[1], convention, align=align)
@@ -117,9 +119,9 @@ def open_sides(
     if scorer not in (None, "evalb", "discodop"):
         raise MultipointerError(f"there is no scorer {scorer!r}: use evalb or discodop")
     sides = [
-        read_treebank(source, format=format, encoding=encoding)
-        if isinstance(source, str | os.PathLike)
-        else source
+        read_treebank(paths, format=format, encoding=encoding)
+        if (paths := _paths(source))
+        else cast(Iterable[Sentence], source)
         for source in sources
     ]
     if isinstance(params, Convention):
@@ -135,8 +137,13 @@ def open_sides(
     if is_plain or (formats[0] == "discbracket" and _has_penn_escapes(sources[0], encoding)):
         # The scorers see `-LRB-` where we have read `(`, and delete words as they are spelled.
         words = words - {"(", ")"} | {k for k, v in _PENN_ESCAPES.items() if v in words}
+    labels = convention.deleted_labels
+    if any(split_tag(label) == ("$(", None, None) for label in labels):
+        # Readers give this tag for all its spellings, such as `$[` and `$*LRB*`.
+        labels |= {"$("}
     convention = replace(
         convention,
+        deleted_labels=labels,
         # EVALB reads nothing but plain brackets.
         scorer=scorer or (convention.scorer if is_plain else "discodop"),
         deleted_words=words,
@@ -145,17 +152,23 @@ def open_sides(
     return Sides(sides, convention)
 
 
+def _paths(source: Trees) -> list[str | os.PathLike[str]]:
+    """No paths for a series of sentences."""
+    items = source if isinstance(source, list | tuple) else [source]
+    return [item for item in items if isinstance(item, str | os.PathLike)]
+
+
 def _has_penn_escapes(source: Trees, encoding: str | None) -> bool:
     """Whether the first parenthesis among the words is `-LRB-`, and not disco-dop's `#LRB#`."""
     # A pipe cannot be read twice.
-    if isinstance(source, str | os.PathLike) and (os.path.isfile(source) or os.path.isdir(source)):
-        with warnings.catch_warnings(action="ignore"):
-            for match in filter(None, map(_ESCAPED_WORD.search, _lines(source, encoding))):
-                return match[1] == "-"
+    paths = [path for path in _paths(source) if os.path.isfile(path) or os.path.isdir(path)]
+    with warnings.catch_warnings(action="ignore"):
+        for match in filter(None, map(_ESCAPED_WORD.search, _lines(paths, encoding))):
+            return match[1] == "-"
     return False
 
 
-def _lines(source: str | os.PathLike[str], encoding: str | None) -> Iterator[str]:
+def _lines(source: Source, encoding: str | None) -> Iterator[str]:
     for file in open_inputs(source, encoding=encoding, on_error=lambda error: None):
         if file.format == "discbracket":
             yield from file.lines()
@@ -175,5 +188,11 @@ def _warn_of_pitfalls(result: dict[str, Any], convention: Convention) -> None:
             f"the root ({names}) counts as a bracket, since {convention.name} does not delete it. "
             "To leave it out, use --ignore-root"
         )
+    if result["tag_accuracy"] == 0:
+        messages.append("no tag is right: do the two sides have different tag sets?")
+    rows = result["by_label"]
+    gold, predicted = ({k for k in rows if rows[k][side]} for side in ("gold", "predicted"))
+    if gold.isdisjoint(predicted) and {k.upper() for k in gold} & {k.upper() for k in predicted}:
+        messages.append("no bracket is right, since the two sides write labels in different case")
     for message in messages:
         warnings.warn(message, MultipointerWarning, stacklevel=3)

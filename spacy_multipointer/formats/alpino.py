@@ -42,7 +42,8 @@ def _parse(record: Sequence[Element], default_id: str | None) -> Sentence:
             nodes.append(Node(-1, "TOP"))
             continue
         is_word = "word" in element.attributes
-        label, morph = ("", None) if is_word else (get("cat", "").upper(), get("postag"))
+        label, morph = ("", None) if is_word else (get("cat", ""), get("postag"))
+        label = label.upper() if label.islower() else label
         parent = numbers.get(element.parent, -1)
         nodes.append(Node(parent, label, value_or_none(get("rel")), False, get("coindex"), morph))
         indexed[get("index")] = numbers[place]
@@ -80,10 +81,14 @@ def _order_words(record: Sequence[Element], places: Iterable[int]) -> list[int]:
         if by_begin.setdefault(int(begin), place) != place:
             raise InputError(f'two words have begin="{begin}"', line=element.line)
     begins = sorted(by_begin)
-    for expected, begin_found in enumerate(begins, start=min([*begins, 1])):
-        if begin_found != expected:
-            line = record[by_begin[begin_found]].line
-            raise InputError(f'no word has begin="{expected}"', line=line)
+    expected, end = min([*begins, 1]), None
+    for position in begins:
+        element = record[by_begin[position]]
+        # In older files, a name such as `Den Haag` is one word that takes several positions.
+        if position != expected and str(position) != end:
+            raise InputError(f'no word has begin="{expected}"', line=element.line)
+        expected = position + 1
+        end = element.attributes.get("end") if " " in element.attributes["word"] else None
     return [by_begin[number] for number in begins]
 
 
@@ -142,7 +147,8 @@ def _format_nodes(sentence: Sentence, tree: Tree) -> Iterator[str]:
         next_id += 1
         is_phrase = isinstance(item, int) and number >= tree.n_words
         if is_phrase:
-            attributes |= {"cat": node.label.lower(), "postag": node.morph, "coindex": node.coindex}
+            label = node.label.lower() if node.label.isupper() else node.label
+            attributes |= {"cat": label, "postag": node.morph, "coindex": node.coindex}
             if number == tree.root:
                 attributes |= {"cat": "top", "rel": "top"}
             below = [*tree.children[number], *secondary.get(number, ())]

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..trees import Node, Sentence, Tree, Word
 from .common import EMPTY_TAG, ROOT_LABELS, quote, require_tree
 from .limits import MAX_PARTS, check_size, too_long
-from .penn import has_features, join_label, split_label, split_tag, unescape_word
+from .penn import join_label, split_label, split_tag, unescape_word
 
 __all__ = ["format_brackets", "parse_brackets"]
 
@@ -148,11 +148,9 @@ def format_brackets(
         if number < tree.n_words:
             word = words[number]
             tag = word.tag or word.pos or (EMPTY_TAG if word.is_empty else "--")
-            if function and has_features(tag):
-                function = None
-            parts.append(f" ({join_label(tag, function, coindex)} {leaves[number]})")
+            parts.append(f" ({join_label(tag, function, coindex, True)} {leaves[number]})")
         else:
-            parts.append(f" ({join_label(label or root_label, function, coindex)}")
+            parts.append(f" ({join_label(label or root_label, function, coindex, False)}")
             pending.append(-1)
             pending += children[number][::-1]
     return "".join(parts)[1:]

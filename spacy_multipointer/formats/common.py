@@ -10,6 +10,7 @@ from ..trees import Node, SecondaryEdge, Sentence, Tree, TreeError
 __all__ = [
     "CHARACTER_ESCAPE",
     "EMPTY_TAG",
+    "ESCAPE_CODE",
     "ROOT_LABELS",
     "Repair",
     "attempt",
@@ -27,7 +28,9 @@ _T = TypeVar("_T")
 
 EMPTY_TAG = "-NONE-"
 ROOT_LABELS = frozenset({"", "ROOT", "TOP", "VROOT", "root", "top", "vroot"})
-CHARACTER_ESCAPE = "#x[0-9A-F]{2,4}#"
+ESCAPE_CODE = "x(?:0[9A-D]|1[C-F]|2[03589D]|3D|5C|85|A0|1680|200[0-9A]|202[89F]|205F|3000)"
+"""White space and `#%()-=\\`. No writer escapes anything else, so a word `#xAB#` is left alone."""
+CHARACTER_ESCAPE = f"#{ESCAPE_CODE}#"
 """How a character is written where the format has no way of its own: `#x20#` is a space."""
 
 _CHARACTER_ESCAPE = re.compile(CHARACTER_ESCAPE)
@@ -47,8 +50,7 @@ def unescape_characters(text: str) -> str:
 
 
 def _character(match: re.Match[str]) -> str:
-    code = int(match[0][2:-1], 16)
-    return match[0] if 0xD800 <= code <= 0xDFFF else chr(code)
+    return chr(int(match[0][2:-1], 16))
 
 
 def one_line(text: str) -> str:

@@ -7,7 +7,15 @@ from itertools import chain
 
 from ..errors import InputError
 from ..trees import NO_HEAD, DependencyTree, ExtraRow, Sentence, TreeError, Word
-from .common import Repair, attempt, escape_character, one_line, quote, unescape_characters
+from .common import (
+    ESCAPE_CODE,
+    Repair,
+    attempt,
+    escape_character,
+    one_line,
+    quote,
+    unescape_characters,
+)
 from .limits import MAX_PARTS, check_size, too_long
 
 __all__ = ["read", "write", "write_conllx"]
@@ -19,19 +27,22 @@ _TEXT_COMMENT = re.compile(r"text\s*=")
 _RANGE = re.compile(r"([0-9]{1,6})-([0-9]{1,6})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
 _SPACES = re.compile(r"[ \t]+")
-_SPECIAL = re.compile(r"[\t\n\r]|#(?=x[0-9A-F]{2,4}[#\t\n\r])")
+_SPECIAL = re.compile(rf"[\t\n\r]|#(?={ESCAPE_CODE}[#\t\n\r])")
 
 
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
     block: list[tuple[int, str]] = []
     has_rows = False
-    for number, line in enumerate(chain(lines, [""]), start=1):
-        text = line.strip(" \t\r\n")
+    for number, line in enumerate(chain(lines, [None]), start=1):
+        text = (line or "").strip(" \t\r\n")
         # An id or a first word starts a sentence, even where the blank line is missing.
         if has_rows and (not text or text.startswith("# sent_id") or _restarts(text, block)):
             if len(block) <= MAX_PARTS:
                 repairs: list[Repair] = []
                 result = attempt(_parse, block, repairs)
+                if line is None and isinstance(result, Sentence) and _lacks_words(result):
+                    cause = "the file ends before this sentence has all the words of its `text`"
+                    result = InputError(cause, line=block[0][0])
                 yield from (*repairs, result)
             block, has_rows = [], False
         if text and len(block) <= MAX_PARTS:
@@ -50,18 +61,26 @@ def _restarts(text: str, block: Sequence[tuple[int, str]]) -> bool:
     )
 
 
+def _lacks_words(sentence: Sentence) -> bool:
+    """A file that is cut between two lines can leave a sound tree over half the text."""
+    words = "".join(_surface(sentence).split())
+    comments = filter(_TEXT_COMMENT.match, sentence.comments)
+    texts = ("".join(comment.partition("=")[2].split()) for comment in comments)
+    return any(text != words and text.startswith(words) for text in texts)
+
+
 def _split(text: str, line: int, *, may_be_short: bool) -> list[str]:
     columns = text.split("\t")
     if len(columns) == 10 and all(columns):
         return columns
     spaced = _SPACES.split(text)
-    if len(spaced) == 10:
+    if len(spaced) == 10 and not may_be_short:
         return spaced
     if len(columns) == 10:
         return [column or "_" for column in columns]
     # CoNLL-X files often leave out the two columns for projective heads.
-    if may_be_short and len(spaced) == 8:
-        return [*spaced, "_", "_"]
+    if may_be_short:
+        return [*(spaced if len(spaced) == 8 else (column or "_" for column in columns)), "_", "_"]
     found = len(columns) if len(columns) > 1 else len(spaced)
     raise InputError(f"expected 10 columns, but found {found} in {quote(text)}", line=line)
 
@@ -69,7 +88,7 @@ def _split(text: str, line: int, *, may_be_short: bool) -> list[str]:
 def _parse(block: Sequence[tuple[int, str]], repairs: list[Repair]) -> Sentence:
     comments, extra_rows, lines = [], [], []
     rows: list[list[str]] = []
-    all_short = all(len(_SPACES.split(text)) == 8 for _, text in block)
+    all_short = all(text.count("\t") == 7 or len(_SPACES.split(text)) == 8 for _, text in block)
     for line, text in block:
         if text.startswith("#"):
             comments.append(text[1:].removeprefix(" "))

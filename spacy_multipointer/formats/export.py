@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..trees import ROOT_LABEL, Node, SecondaryEdge, Sentence, Word
 from .common import (
     EMPTY_TAG,
+    ESCAPE_CODE,
     attempt,
     build_tree,
     escape_character,
@@ -28,7 +29,8 @@ _PHRASE = re.compile(r"#([5-9][0-9]{2}|[1-9][0-9]{3,5})")
 _COLUMN_NAMES = re.compile(r"%%\s*word\s.*\bparent\b")
 _SEPARATORS = re.compile(r"[ \t]+"), re.compile(r" *\t[ \t]*")
 _SPECIAL = re.compile(
-    r"[^\S\xa0]|^%(?=%)|^#(?=(?:BOS|EOS|BOT|EOT|FORMAT|[0-9]{3,6})$)|#(?=x[0-9A-F]{2,4}[#\s])"
+    r"[^\S\xa0]|^%(?=%)|^#(?=(?:BOS|EOS|BOT|EOT|FORMAT|[0-9]{3,6})$)"
+    rf"|#(?={ESCAPE_CODE}[#\s])"
 )
 
 _Row = tuple[int, list[str]]

@@ -123,6 +123,8 @@ def _parse_row(data: object, n_words: int) -> ExtraRow:
     row = ExtraRow(_get(data, "position", int), _get_strings(data, "columns"))
     if len(row.columns) != 10 or not 0 <= row.position <= n_words:
         raise InputError("an extra row needs 10 columns and a position in the sentence")
+    if not all(column and set(column).isdisjoint("\t\n\r") for column in row.columns):
+        raise InputError("a column of an extra row is empty, or holds a tab or a line break")
     return row
 
 

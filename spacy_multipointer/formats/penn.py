@@ -3,9 +3,15 @@
 import re
 from functools import lru_cache
 
-from .common import CHARACTER_ESCAPE, escape_character, unescape_characters, value_or_none
+from .common import (
+    CHARACTER_ESCAPE,
+    ESCAPE_CODE,
+    escape_character,
+    unescape_characters,
+    value_or_none,
+)
 
-__all__ = ["escape_word", "has_features", "join_label", "split_label", "split_tag", "unescape_word"]
+__all__ = ["escape_word", "join_label", "reads_back", "split_label", "split_tag", "unescape_word"]
 
 Label = tuple[str, str | None, str | None]
 """A category, its function and its co-index."""
@@ -23,14 +29,15 @@ _UNESCAPED = {
 }
 _ESCAPE = re.compile("|".join([*map(re.escape, _UNESCAPED), CHARACTER_ESCAPE]))
 # What would be read as an escape, also if its last character were the first of a real one.
-_LOOKALIKE = r"-(?=[LR][RCS]B[-()])|#(?=(?:[LR]RB|x[0-9A-F]{2,4})[-#()\s\\])|\\(?=/)"
+_LOOKALIKE = rf"-(?=[LR][RCS]B[-()])|#(?=(?:[LR]RB|{ESCAPE_CODE})[-#()\s\\])|\\(?=/)"
 _SPECIAL = re.compile(rf"{_LOOKALIKE}|\s")
 # CRAFT has no-break and thin spaces in its words, which can stay as they are.
 _SPECIAL_IN_PENN = re.compile(rf"{_LOOKALIKE}|[^\S\xa0\u2000-\u200a\u202f]")
-_SPECIAL_IN_LABEL = re.compile(r"[\s()]|#(?=x[0-9A-F]{2,4}[#()\s])")
+_SPECIAL_IN_LABEL = re.compile(rf"[\s()]|#(?={ESCAPE_CODE}[#()\s])")
 
 _LABEL = re.compile(r"(-[^-]+-|[^-=]+)((?:-[^-=]+|=[0-9]+)*)")
 _COINDEX = re.compile(r"[-=][0-9]+(?=[-=]|$)")
+_FUNCTION = re.compile(r"(?:(?![0-9]+-)[^-=]+-)+")
 # The STTS tag for brackets and quotes, as disco-dop, treetools and others spell it.
 _STTS_BRACKET = re.compile(r"^\$(?:\[|LRB|-LRB-|\*LRB\*|#LRB#)(?=-|$)")
 _FEATURES = re.compile(r"[|\[]|#x28#")
@@ -79,11 +86,20 @@ def split_tag(text: str) -> tuple[str | None, str | None, str | None]:
 
 
 @lru_cache(maxsize=4096)
-def join_label(label: str, function: str | None, coindex: str | None) -> str:
+def join_label(label: str, function: str | None, coindex: str | None, is_tag: bool) -> str:
+    """A function is left out where it would pass for part of the label, or for a co-index."""
+    if not _FUNCTION.fullmatch(f"{function}-") or (is_tag and _has_features(label)):
+        function = None
     text = ("$[" if label == "$(" else label) + (f"-{function}" if function else "")
     return _SPECIAL_IN_LABEL.sub(escape_character, text + (coindex or ""))
 
 
-def has_features(tag: str) -> bool:
-    """Whether a function that is joined to this tag could not be told from it."""
+@lru_cache(maxsize=4096)
+def reads_back(label: str, function: str | None, is_tag: bool) -> bool:
+    """Whether both come back from brackets, as the label `R-SIMPX` and the function `-` do not."""
+    split = split_tag if is_tag else split_label
+    return split(join_label(label, function, None, is_tag)) == (label, function, None)
+
+
+def _has_features(tag: str) -> bool:
     return tag != "$(" and any(mark in tag for mark in "|[(")

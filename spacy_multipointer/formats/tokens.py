@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from ..errors import InputError
 from ..trees import Sentence, Word
-from .common import attempt, escape_character, unescape_characters
+from .common import ESCAPE_CODE, attempt, escape_character, unescape_characters
 from .limits import check_size
 
 __all__ = ["read", "write"]
 
 _WORD = re.compile(r"[^ \t\r\n\f\v]+")
-_SPECIAL = re.compile(r"\s|#(?=x[0-9A-F]{2,4}[#\s])")
+_SPECIAL = re.compile(rf"\s|#(?={ESCAPE_CODE}[#\s])")
 
 
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:

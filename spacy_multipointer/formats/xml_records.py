@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from ..errors import InputError, MultipointerError
-from .common import quote
+from .common import Repair, quote
 from .limits import MAX_DEPTH, MAX_ENTITIES, MAX_ENTITY_LENGTH, MAX_PARTS, too_deep, too_long
 
 __all__ = ["DECLARATION", "Element", "escape", "find_records", "format_attributes"]
@@ -118,6 +118,11 @@ class _Document:
         if self._depth > _MAX_ELEMENT_DEPTH:
             raise too_deep(self._line)
         name = name.rpartition(":")[2]
+        if name == "subcorpus" and "external" in attributes:
+            cause = (
+                f"the subcorpus {quote(attributes['external'])} is not loaded: read its file too"
+            )
+            self._done.append(Repair(cause, line=self._line))
         if self._open and name == self._name:
             raise InputError(f"the <{name}> before this one is not closed", line=self._line)
         if self._open or name == self._name:

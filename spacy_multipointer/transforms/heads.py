@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from os import PathLike
 from typing import Literal, NamedTuple
 
 from ..trees import ROOT_LABEL, Sentence, Tree, Word
@@ -34,12 +35,17 @@ class _Child(NamedTuple):
     function: str | None
 
 
-def mark_heads(sentence: Sentence, rules: HeadRules | None = None) -> Sentence:
+def mark_heads(
+    sentence: Sentence, rules: HeadRules | str | PathLike[str] | None = None
+) -> Sentence:
     """Mark one child of each phrase, and of the root, as its head, in place of earlier marks.
 
     A child with the function `hd` or `HD` comes first, then the rules, then a fallback. Neither
-    of these takes punctuation or an empty element where there is something else.
+    of these takes punctuation or an empty element where there is something else. `rules` can also
+    be what `load_head_rules` takes.
     """
+    if isinstance(rules, str | PathLike):
+        rules = load_head_rules(rules)
     if sentence.tree is None:
         return sentence
     heads = {choice.child for choice in choose_heads(sentence.words, sentence.tree, rules)}

@@ -3,10 +3,11 @@
 import codecs
 import io
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
-from ..errors import InputError, MultipointerError
+from ..errors import InputError, MultipointerError, MultipointerWarning
 from ..formats.limits import MAX_LINE_LENGTH
 
 __all__ = ["check_encoding", "decode_lines"]
@@ -50,6 +51,8 @@ def decode_lines(
             raise InputError(str(error), line=1) from None
         # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
         encoding = None if encoding.startswith(("utf-16", "utf-32")) else encoding
+        if encoding in ("iso8859-1", "iso8859-15", "cp1252"):
+            blocks = _doubting(blocks, encoding)
     texts = _decode(blocks, encoding) if encoding else _decode_undeclared(iter(blocks), on_guess)
 
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
@@ -69,6 +72,22 @@ def decode_lines(
     # DOS programs end a file with Ctrl-Z.
     if rest := rest.lstrip("\ufeff").removesuffix("\x1a") + newlines.decode("", final=True):
         yield rest
+
+
+def _doubting(blocks: Iterable[bytes], declared: str) -> Iterator[bytes]:
+    """`iconv` and editors change a file's encoding and leave its declaration."""
+    blocks = iter(blocks)
+    for block in blocks:
+        if block.isascii():
+            yield block
+            continue
+        if all(not _UTF8_CHARACTER.sub(b"", run) for run in _HIGH_RUN.findall(block)):
+            message = (
+                f"an XML file declares {declared} and is read so, but looks like UTF-8; "
+                "if it is, use --encoding utf-8"
+            )
+            warnings.warn(message, MultipointerWarning, stacklevel=2)
+        yield from chain([block], blocks)
 
 
 def _decode(blocks: Iterable[bytes], encoding: str) -> Iterator[str]:

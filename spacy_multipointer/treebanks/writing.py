@@ -4,12 +4,13 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from ..errors import MultipointerError, MultipointerWarning
-from ..formats import Layer, format_for_suffix, get_format
+from ..formats import Layer, format_for_suffix, get_format, uncompressed_name
 from ..formats.layers import describe_layers, find_layers
+from ..formats.penn import reads_back
 from ..transforms.empties import drop_empty
 from ..trees import Sentence, Tree
 from .docbin import write_docbin
@@ -18,6 +19,7 @@ from .output import Destination, is_standard_output, open_binary_output, open_ou
 __all__ = ["write_treebank"]
 
 _BRACKET_MODULES = ("bracket", "discbracket")
+_ARCHIVES = (".zip", ".tar", ".tgz")
 
 
 def write_treebank(
@@ -42,12 +44,13 @@ def write_treebank(
         first = list(islice(sentences, 1))
         format = "conllu" if first and first[0].tree is None else "discbracket"
         sentences = chain(first, sentences)
+    _check_destination(destination, format)
     fitter = _Fitter(format, all_functions)
     fitted = fitter.fit(sentences)
     if format == "spacy":
         with open_binary_output(destination) as binary:
             binary.write(write_docbin(fitted))
-    elif format == "alpino" and _is_folder(destination):
+    elif _is_folder(destination):
         from .folders import write_alpino_folder
 
         write_alpino_folder(fitted, Path(destination or ""))
@@ -56,6 +59,17 @@ def write_treebank(
             file.writelines(get_format(format).write(fitted))
     if warn and (message := fitter.describe_losses()):
         warnings.warn(message, MultipointerWarning, stacklevel=2)
+
+
+def _check_destination(destination: Destination, format: str) -> None:
+    name = os.fspath(destination or "")
+    if _is_folder(destination):
+        if format != "alpino":
+            raise MultipointerError(f"{name} is a folder: name a file, or write alpino into it")
+    elif uncompressed_name(name).suffix.lower() in _ARCHIVES:
+        raise MultipointerError(
+            f"{name}: archives are read but not written: name a file such as trees.export.gz"
+        )
 
 
 def _is_folder(destination: Destination) -> bool:
@@ -69,9 +83,13 @@ class _Fitter:
 
     def __init__(self, name: str, all_functions: bool) -> None:
         self._name, self._format = name, get_format(name)
-        self._upper_case_only = self._format.module in _BRACKET_MODULES and not all_functions
+        self._is_brackets = self._format.module in _BRACKET_MODULES
+        self._all_functions = all_functions
         self._lost = Layer(0)
         self._lost_functions = False
+        self._n_wordless = 0
+        self._misread = ""
+        self._has_space_words = False
 
     def fit(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         cannot_hold = ~self._format.holds
@@ -82,10 +100,16 @@ class _Fitter:
             self._lost |= lost
             if Layer.EMPTY_ELEMENTS in lost:
                 sentence = drop_empty(sentence)
-            if self._upper_case_only and sentence.tree is not None:
+            if self._is_brackets and sentence.tree is not None and not self._all_functions:
                 sentence = self._without_lower_case_functions(sentence, sentence.tree)
+            if self._is_brackets and sentence.tree is not None:
+                self._misread = self._misread or _first_misread(sentence, sentence.tree)
+            if self._name == "spacy":
+                self._has_space_words |= any(word.text.isspace() for word in sentence.words)
             if sentence.words:
                 yield sentence
+            else:
+                self._n_wordless += 1
 
     def _without_lower_case_functions(self, sentence: Sentence, tree: Tree) -> Sentence:
         unwanted = {f for f in {node.function for node in tree.nodes} if f and f.islower()}
@@ -103,4 +127,19 @@ class _Fitter:
             parts.append(
                 "dropped the functions (`convert --functions keep` joins them to the labels)"
             )
+        if self._n_wordless:
+            parts.append(f"dropped the sentences that are left without words ({self._n_wordless})")
+        if self._has_space_words:
+            parts.append("words of white space alone will not read back from spacy")
+        if self._misread:
+            parts.append(f"some labels will not read back from {self._name}, as {self._misread}")
         return "; also ".join(parts)
+
+
+def _first_misread(sentence: Sentence, tree: Tree) -> str:
+    tags = [word.tag for word in sentence.words]
+    for node, tag in zip_longest(tree.nodes, tags):
+        label = tag or node.label
+        if label and not reads_back(label, node.function, bool(tag)):
+            return repr(label) + (f" with the function {node.function!r}" if node.function else "")
+    return ""

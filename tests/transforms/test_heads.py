@@ -104,3 +104,9 @@ def test_a_faulty_rule_is_named_by_its_line(tmp_path, line):
 def test_an_unknown_name_lists_the_known_ones():
     with pytest.raises(MultipointerError, match="en, ptb, de"):
         load_head_rules("klingon")
+
+
+def test_rules_can_be_given_by_name():
+    sentence = parse("(NP (DT the) (NN dog))")
+    assert mark_heads(sentence, "en") == mark_heads(sentence, load_head_rules("en"))
+    assert mark_heads(sentence, "en") != mark_heads(sentence)
