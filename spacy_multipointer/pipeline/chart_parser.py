@@ -77,9 +77,6 @@ class ChartParser(LabellingPipe):
             return {}
         return {column: sorted({"", *labels.get(column, ())}) for column in _COLUMNS}
 
-    def words_of(self, docs: Sequence[Doc]) -> Words:
-        return Words(docs, max_length=self.max_length)
-
     def begin_update(self, words: Words, examples: Sequence[Example]) -> tuple[Any, Any]:
         """Training reads the words in their gold arrangement."""
         places = np.arange(len(words))

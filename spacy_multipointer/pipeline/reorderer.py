@@ -71,9 +71,6 @@ class Reorderer(LabellingPipe):
     def n_labels(self) -> dict[str, Any]:
         return {_TASK: super().n_labels()}
 
-    def words_of(self, docs: Sequence[Doc]) -> Words:
-        return Words(docs, max_length=self.max_length)
-
     def compute_loss(
         self, gold: Gold, labels: Mapping[str, Sequence[str | None]], scores: Any
     ) -> Tensor:
