@@ -37,6 +37,8 @@ def render(
     _check("format", format, get_args(PictureFormat))
     _check("layer", layer, (*get_args(Layer), None))
     _check("tags", tags, get_args(Tags))
+    if width is not None and width < 0:
+        raise MultipointerError(f"`width` is {width}: use a number of columns, or 0 for no limit")
     figures = (replace(figure, tags=tags) for figure in _figures(source, layer, context))
     return "".join(write_pictures(figures, format, layer=layer, width=width))
 
@@ -72,13 +74,15 @@ def _doc_figures(source: Any, layer: Layer | None, context: bool) -> Iterator[Fi
         sentence, node = locate(source)
         whole = context or source.parent is None
         yield Figure(sentence, None if whole else node, highlight=[node] if context else ())
-    elif isinstance(source, Doc) and layer != "constituents" and source.has_annotation("DEP"):
+        return
+    # The tokens' own heads are a tree to draw, whichever layers were stored.
+    has_arcs = layer != "constituents" and source.doc.has_annotation("DEP")
+    if has_arcs and isinstance(source, Doc):
         yield from map(Figure, doc_to_sentences(source))
-    else:
-        span = source.doc[source.i : source.i + 1] if isinstance(source, Token) else source[:]
-        for entry in overlapping_entries(
-            span, layer if layer == "dependencies" else "constituents"
-        ):
-            inside = [word for word, row in enumerate(entry.rows) if span.start <= row < span.end]
-            highlight = inside if len(inside) < len(entry.rows) else ()
-            yield Figure(entry_to_sentence(span.doc, entry), highlight=highlight)
+        return
+    span = source.doc[source.i : source.i + 1] if isinstance(source, Token) else source[:]
+    needed = layer if layer == "dependencies" else "constituents"
+    for entry in overlapping_entries(span, None if has_arcs else needed):
+        inside = [word for word, row in enumerate(entry.rows) if span.start <= row < span.end]
+        highlight = inside if len(inside) < len(entry.rows) else ()
+        yield Figure(entry_to_sentence(span.doc, entry), highlight=highlight)

@@ -74,6 +74,8 @@ class ConstituentMatcher:
 
         In a Span, those whose node lies within it. The rest of a pattern sees the whole sentence.
         """
+        if not isinstance(doclike, Doc | Span):
+            raise MultipointerError(f"cannot match {doclike!r:.40}: give a parsed Doc or a Span")
         span = doclike[:]
         entries = overlapping_entries(doclike, "constituents")
         matches = [match for entry in entries for match in self._match_sentence(span, entry)]
@@ -101,7 +103,7 @@ class ConstituentMatcher:
                         yield ConstituentMatch(match_id, view(node), views)
 
 
-def overlapping_entries(doclike: Doc | Span, layer: str) -> list[Entry]:
+def overlapping_entries(doclike: Doc | Span, layer: str | None) -> list[Entry]:
     """The entries of the sentences that have a word in the Doc or the Span."""
     if isinstance(doclike, Doc):
         return doc_entries(doclike, layer)

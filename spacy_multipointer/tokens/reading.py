@@ -30,7 +30,7 @@ def doc_entries(doc: Doc, layer: str | None) -> list[Entry]:
     return [_require(entry, layer) for entry in index.entries]
 
 
-def token_entry(token: Token, layer: str, *, check_all: bool = False) -> Entry | None:
+def token_entry(token: Token, layer: str | None, *, check_all: bool = False) -> Entry | None:
     """The entry of the token's sentence; `None` for white space."""
     if token.text.isspace():
         return None

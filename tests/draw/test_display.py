@@ -44,7 +44,17 @@ def test_the_dependencies_of_another_parser():
     assert "nsubj" in render(doc, "text")
 
 
+def test_a_span_with_dependencies_alone_is_drawn_as_its_doc_is():
+    doc = sentences_to_doc(Vocab(), islice(read_treebank(SAMPLE.with_suffix(".conllu")), 2))
+    assert render(list(doc.sents), "text") == render(doc, "text")
+    assert words(render(doc[1]), "[@fill]") == doc[1].text
+    with pytest.raises(MultipointerError, match="no constituents"):
+        render(doc[:2], layer="constituents")
+
+
 def test_errors(doc):
+    with pytest.raises(MultipointerError, match="`width` is -1"):
+        render(doc, "text", width=-1)
     with pytest.raises(MultipointerError, match="add `multipointer`"):
         render(Doc(Vocab(), ["Ongelezen"]))
     with pytest.raises(MultipointerError, match="`format` is 'png': use 'text'"):

@@ -76,4 +76,7 @@ def test_errors_leave_the_matcher_as_it_was(doc, matcher):
         matcher.remove("BAD")
     with pytest.raises(MultipointerError, match="add `multipointer`"):
         matcher(Doc(doc.vocab, ["Ongelezen"]))
+    for other in (doc.text, doc._.trees[0]):
+        with pytest.raises(MultipointerError, match="give a parsed Doc or a Span"):
+            matcher(other)
     assert matcher(Doc(doc.vocab, [])) == []
