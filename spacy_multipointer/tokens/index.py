@@ -20,14 +20,22 @@ from ..errors import MultipointerError
 from ..transforms.retokenize import without_space
 from ..trees import Sentence
 from .layers import Record, from_record, repair_layers
-from .records import FORMAT_VERSION, Key, checksum, find_records, identify, record_key, user_data
+from .records import (
+    DAMAGE,
+    FORMAT_VERSION,
+    Key,
+    checksum,
+    find_records,
+    identify,
+    record_key,
+    user_data,
+)
 
 __all__ = ["Entry", "Index", "find_entry", "get_index", "tidy_records"]
 
 # How far to either side a look-up by token checks a sentence, so that it takes constant time.
 # Beyond that, the Doc's length shows a change, and `Entry.token` checks all that is handed out.
 _WINDOW = 256
-_DAMAGE = (AttributeError, IndexError, KeyError, TypeError, ValueError)
 
 _indices: "WeakKeyDictionary[Doc, Index]" = WeakKeyDictionary()
 
@@ -47,7 +55,7 @@ class Entry:
     def sentence(self) -> Sentence:
         try:
             return from_record(self.record, self.texts)
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise _damaged(self.key, error) from error
 
     @cached_property
@@ -194,7 +202,7 @@ def _content(key: Key, record: Record) -> tuple[int, int]:
     try:
         if (version := record["version"]) == FORMAT_VERSION:
             return sum(record["lengths"]), int(record["checksum"])
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise _damaged(key, error) from error
     raise MultipointerError(
         f"this Doc's trees are stored in format version {version}, and this release reads "

@@ -24,6 +24,7 @@ from .layers import TREE_NOTES, Record, repair_layers
 from .words import Words
 
 __all__ = [
+    "DAMAGE",
     "FORMAT_VERSION",
     "OWN_HEADS",
     "Key",
@@ -39,6 +40,8 @@ __all__ = [
 FORMAT_VERSION = 1
 # A layer without columns, which says that the tokens' heads and labels were set by this package.
 OWN_HEADS = "own_heads"
+# What reading a damaged record can raise.
+DAMAGE = (AttributeError, IndexError, KeyError, TypeError, ValueError)
 
 Columns = Mapping[str, Sequence[Any]]
 Key = tuple[str, str, int, int]
@@ -54,7 +57,11 @@ def write_layers(words: Words, layers: Mapping[str, Columns]) -> None:
     # Tuples of numbers and strings soon drop out of the garbage collector's rounds.
     tuples = [(name, [(c, tuple(v)) for c, v in layer.items()]) for name, layer in layers.items()]
     for doc, key, part, identity in _identities(words):
-        record = _carry_over(earlier[id(doc)].get(key), identity, words.texts[part])
+        try:
+            record = _carry_over(earlier[id(doc)].get(key), identity, words.texts[part])
+        except DAMAGE:
+            # Parsing again is the remedy for a damaged record.
+            record = dict(identity)
         if changes_tree:
             record.pop(TREE_NOTES, None)
         for name, columns in tuples:

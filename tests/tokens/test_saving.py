@@ -108,6 +108,14 @@ def test_unreadable_records_are_refused(gold, change, message):
         gold._.get("trees")
 
 
+@pytest.mark.parametrize("damage", [{"lengths": None}, {"lengths": [1]}, {"version": 2}, {}, "?"])
+def test_parsing_again_mends_an_unreadable_record(nlp, parsed, damage):
+    expected = describe(parsed)
+    key, record = next(iter(parsed.user_data.items()))
+    parsed.user_data[key] = record | damage if isinstance(damage, dict) and damage else damage
+    assert describe(nlp.get_pipe("random_parser")(parsed)) == expected
+
+
 def test_format_version_1_still_opens(nlp, gold):
     doc = Doc(nlp.vocab).from_json(json.loads(VERSION_1.read_text("utf8")))
     assert describe(doc) == describe(gold)
