@@ -73,5 +73,5 @@ def _arranged_docs(batch: Arranged) -> list[Doc]:
     orths, docs = words.attribute(ORTH)[sources].tolist(), []
     for start, end in zip(words.part_bounds[:-1], words.part_bounds[1:], strict=True):
         doc = Doc(words.docs[words.doc_numbers[start]].vocab, words=orths[start:end])
-        docs.append(doc.from_array([TAG, SENT_START], table[start:end]))
+        docs.append(doc.from_array([TAG, SENT_START], table[start:end]))  # type: ignore[arg-type]
     return docs

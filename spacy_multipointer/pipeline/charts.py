@@ -59,7 +59,7 @@ def chart_loss(
     known_ends = np.searchsorted(ends[ends - starts == 1], ends) + 1
     parents = np.array(find_parents(known_ends.tolist()), np.int64)
     logits = scores.functions(starts, ends, parents)
-    n_known = max(1, np.count_nonzero(ends - starts == 1))
+    n_known = max(1, int(np.count_nonzero(ends - starts == 1)))
     return total / n_known + label_loss(logits, torch.as_tensor(functions, device=device))
 
 

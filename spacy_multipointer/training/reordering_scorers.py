@@ -55,6 +55,7 @@ def score_order(examples: Iterable[Example], **_: Any) -> dict[str, float | None
     # Without a labeller, the label is what the position shows.
     is_labelled_right = is_right & (np.isnan(labels) | (labels == is_moved))
     total = int(is_known.sum())
-    values = [int(is_right.sum()) / total, int(is_labelled_right.sum()) / total]
-    values += [moved.precision, moved.recall, moved.f1, moved.gold / total, moved.predicted / total]
+    accuracies = int(is_right.sum()) / total, int(is_labelled_right.sum()) / total
+    shares = moved.gold / total, moved.predicted / total
+    values = (*accuracies, moved.precision, moved.recall, moved.f1, *shares)
     return dict(zip(_NAMES, values, strict=True))
