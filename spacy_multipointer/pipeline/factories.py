@@ -23,12 +23,22 @@ MAX_LENGTH = 250
 _ENCODER = {"@architectures": "multipointer.SentenceEncoder.v1"}
 _CLASSIFIER = {"@architectures": "multipointer.WordClassifier.v1", "tok2vec": _ENCODER}
 _EXACT = {"@misc": "multipointer.ExactDecoder.v1"}
+_PARSE = [
+    "token.head",
+    "token.dep",
+    "doc._.constituents",
+    "doc._.dependencies",
+    "doc._.trees",
+    "span._.tree",
+    "token._.constituent",
+    "token._.function",
+]
 _TREE_SCORES = ["dep_uas", "dep_las", "const_las", "const_f1", "const_df1"]
 
 
 @Language.factory(
     "multipointer",
-    assigns=["token.is_sent_start", "token.tag", "token.pos", "token.head", "token.dep"],
+    assigns=["token.is_sent_start", "doc.sents", "token.tag", "token.pos", *_PARSE],
     default_config={"model": None, "overwrite": False, "max_length": None, "fast": True},
     default_score_weights=dict.fromkeys(_TREE_SCORES, 0.0),
 )
@@ -49,7 +59,8 @@ def make_multipointer(
 
 @Language.factory(
     "multitask_parser",
-    assigns=["token.head", "token.dep", "doc._.constituents", "doc._.dependencies"],
+    requires=["token.is_sent_start"],
+    assigns=_PARSE,
     default_config={
         "model": {"@architectures": "multipointer.PointerNetwork.v1", "tok2vec": _ENCODER},
         "dependencies": True,
@@ -127,7 +138,7 @@ def make_tagger(
 
 @Language.factory(
     "multipointer_senter",
-    assigns=["token.is_sent_start"],
+    assigns=["token.is_sent_start", "doc.sents"],
     default_config={
         "model": _CLASSIFIER | {"tok2vec": {"@architectures": "multipointer.WindowEncoder.v1"}},
         "scorer": {"@scorers": "spacy.senter_scorer.v1"},

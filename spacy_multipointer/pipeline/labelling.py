@@ -97,6 +97,11 @@ class LabellingPipe(SavedPipe):
         labels: dict[str, list[str]] | None = None,
     ) -> None:
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+        if not isinstance(labels, Mapping | None):
+            raise MultipointerError(
+                f"The labels of '{self.name}' must be a list for each column, as its label_data "
+                f"and `spacy init labels` give them, not a {type(labels).__name__}."
+            )
         examples = list(get_examples())
         if labels is None:
             found = self.reference_labels(Words([example.reference for example in examples]))

@@ -1,6 +1,7 @@
 """Finding and loading the pipelines that `multipointer` runs."""
 
 import traceback
+from importlib.util import find_spec
 from pathlib import Path
 
 from spacy.language import Language
@@ -25,12 +26,12 @@ def find_model(model: str | Path | None, lang: str | None) -> str | Path:
         return BUILT_IN / str(name)
     if model is not None and (Path(model) / "config.cfg").is_file():
         return Path(model)
-    if isinstance(model, str) and model.isidentifier() and is_package(model):
+    if isinstance(model, str) and _is_pipeline_package(model):
         return model
     missing = (
         f"There is no built-in model for the language {lang!r}."
         if model is None
-        else f"{str(model)!r} is no built-in model, installed package or pipeline folder."
+        else f"{str(model)!r} is no built-in model, installed pipeline or pipeline folder."
     )
     raise MultipointerError(
         f"{missing} The built-in languages are: {', '.join(languages) or 'none'}. To train a model "
@@ -51,3 +52,8 @@ def is_building_from_config() -> bool:
     """spaCy gives a factory no sign of this."""
     code = Language.from_config.__code__
     return any(frame.f_code is code for frame, _ in traceback.walk_stack(None))
+
+
+def _is_pipeline_package(name: str) -> bool:
+    spec = find_spec(name) if name.isidentifier() and is_package(name) else None
+    return bool(spec and spec.origin and Path(spec.origin).with_name("meta.json").is_file())

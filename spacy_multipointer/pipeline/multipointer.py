@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import srsly
 from spacy.language import Language
-from spacy.pipeline import Pipe
+from spacy.pipeline import DependencyParser, Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import ensure_path, load_config_from_str, load_model_from_config
@@ -16,7 +16,7 @@ from ..architectures.shim import network_shims
 from ..architectures.threads import one_thread
 from ..errors import MultipointerError
 from ..tokens.noun_chunks import enable_noun_chunks
-from ..tokens.words import SharedDocs
+from ..tokens.words import SharedDocs, check_max_length
 from .loading import find_model, is_building_from_config, load_pipeline
 from .saving import SavedPipe
 from .shadow import copy_analysis, make_shadow
@@ -48,8 +48,7 @@ class Multipointer(Pipe):
         max_length: int | None = None,
         fast: bool = True,
     ) -> None:
-        if max_length is not None and max_length < 1:
-            raise MultipointerError(f"max_length must be at least 1, not {max_length}.")
+        check_max_length(max_length)
         # Here too, since under `n_process` this process only receives the parsed Docs.
         enable_noun_chunks(nlp.vocab)
         self.vocab = nlp.vocab
@@ -57,6 +56,7 @@ class Multipointer(Pipe):
         self.overwrite = overwrite
         self.max_length = max_length
         self.fast = fast
+        self._host = nlp
         self._source = (model, nlp.lang)
         self._pipeline: Language | None = None
         # A pipeline that is built from a config may be about to load weights of its own, and
@@ -123,7 +123,22 @@ class Multipointer(Pipe):
                 f"The model {str(self._source[0])!r} has no component of spacy-multipointer that "
                 f"parses, only {pipeline.pipe_names}. Name a pipeline that was trained with it."
             )
-        for _, component in pipeline.pipeline:
+        self._configure(pipeline)
+        self._pipeline = pipeline
+        return pipeline
+
+    def _configure(self, pipeline: Language) -> None:
+        for name, component in pipeline.pipeline:
+            meta = pipeline.get_pipe_meta(name)
+            if meta.retokenizes:
+                raise MultipointerError(
+                    f"The model {str(self._source[0])!r} changes the tokens, in {name!r}. Save it "
+                    f"without that component, and add it to your own pipeline after {self.name!r}."
+                )
+            if isinstance(component, Multipointer):
+                self._configure(component.pipeline)
+            if meta.factory == "tagger":
+                component.cfg["overwrite"] = self.overwrite  # type: ignore[attr-defined]
             if hasattr(component, "overwrite"):
                 component.overwrite = self.overwrite
             if self.max_length is not None and getattr(component, "max_length", None):
@@ -131,16 +146,14 @@ class Multipointer(Pipe):
             if isinstance(component, SavedPipe):
                 for shim in network_shims(component.model):
                     shim.use_fast_path = self.fast
-        self._pipeline = pipeline
-        return pipeline
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
         pipeline = self.pipeline
-        components = [component for _, component in pipeline.pipeline]
+        components, heads = _enabled(pipeline), not self._precedes_spacys_parser()
         ours = [component for component in components if isinstance(component, SavedPipe)]
-        if len(ours) < len(components) or pipeline.vocab.vectors_length:
+        if len(ours) < len(components) or pipeline.vocab.vectors_length or not heads:
             shadows = [make_shadow(doc, pipeline.vocab) for doc in docs]
-            copy_analysis(list(pipeline.pipe(shadows)), docs, overwrite=self.overwrite)
+            copy_analysis(list(pipeline.pipe(shadows)), docs, overwrite=self.overwrite, heads=heads)
             return
         # Our own components are guests already, but for the tensor that their listeners read.
         tensors = [doc.tensor for doc in docs]
@@ -152,6 +165,20 @@ class Multipointer(Pipe):
         finally:
             for doc, tensor in zip(docs, tensors, strict=True):
                 doc.tensor = tensor
+
+    def _precedes_spacys_parser(self) -> bool:
+        """That parser leaves its roots the heads that they had, and hangs in the cycles."""
+        found = False
+        for component in reversed(_enabled(self._host)):
+            if component is self:
+                return found
+            found = found or isinstance(component, DependencyParser)
+        return False
+
+
+def _enabled(nlp: Language) -> list[Any]:
+    """`nlp.pipeline` is too slow for each call: it formats an error message in advance."""
+    return [component for name, component in nlp._components if name not in nlp._disabled]
 
 
 def _batches(docs: Iterable[Doc], max_docs: int) -> Iterator[list[Doc]]:

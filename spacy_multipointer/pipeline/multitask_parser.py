@@ -1,5 +1,6 @@
 """`multitask_parser`: dependencies and constituents from two pointer decoders on one encoder."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -15,12 +16,12 @@ from torch import Tensor
 
 from ..decoding import TreeDecoder
 from ..decoding.confidence import confidence, fit_weights
-from ..errors import MultipointerError
+from ..errors import MultipointerError, MultipointerWarning
 from ..modules.pointer import PointerScores
 from ..tokens.attributes import UNSPECIFIED, write_heads
 from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.records import write_layers
-from ..tokens.words import Words
+from ..tokens.words import Words, check_max_length
 from ..training.calibration import fit_phrase_weights
 from ..training.gold import UNKNOWN, Gold, stored_columns, token_heads, token_strings
 from ..transforms.augmented import split_label
@@ -54,6 +55,7 @@ class MultitaskParser(LabellingPipe):
     ) -> None:
         if not decoders:
             raise MultipointerError(f"'{name}' needs a task: set dependencies or constituents.")
+        check_max_length(max_length)
         super().__init__(vocab, model, name, scorer=scorer)
         enable_noun_chunks(vocab)
         self.decoders = decoders
@@ -76,6 +78,15 @@ class MultitaskParser(LabellingPipe):
         return "dependencies" if split_label(label)[1] is None else "constituents"
 
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        missing = [task for task in self.decoders if not labels.get(task)]
+        if 0 < len(missing) < len(self.decoders):
+            warnings.warn(
+                f"'{self.name}' will not learn {missing[0]}: the training data has none. If that "
+                f"is meant, set {missing[0]} = false. Constituents are lost in a DocBin without "
+                "store_user_data=True, and in spaCy's reader with gold_preproc or max_length.",
+                MultipointerWarning,
+                stacklevel=1,
+            )
         firsts = {"dependencies": [ROOT_LABEL, UNSPECIFIED], "constituents": [ROOT_LABEL]}
         return {
             column: list(dict.fromkeys([*firsts.get(column, [""]), *labels.get(column, ())]))

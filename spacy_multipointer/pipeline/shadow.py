@@ -28,14 +28,18 @@ def make_shadow(doc: Doc, vocab: Vocab) -> Doc:
     return shadow.from_array([SENT_START], doc.to_array([SENT_START])) if len(doc) else shadow
 
 
-def copy_analysis(shadows: Sequence[Doc], docs: Sequence[Doc], *, overwrite: bool) -> None:
+def copy_analysis(
+    shadows: Sequence[Doc], docs: Sequence[Doc], *, overwrite: bool, heads: bool
+) -> None:
     for shadow, doc in zip(shadows, docs, strict=True):
         if len(doc):
             doc.from_array([SENT_START], shadow.to_array([SENT_START]))
-        for key in find_records(doc):
-            del doc.user_data[key]
+        earlier = {key: doc.user_data.pop(key) for key in find_records(doc)}
         for key, record in find_records(shadow).items():
+            # The mark is about the host's tokens, whose heads may stay as they are.
             doc.user_data[key] = {name: part for name, part in record.items() if name != OWN_HEADS}
+            if OWN_HEADS in earlier.get(key, ()):
+                doc.user_data[key][OWN_HEADS] = {}
 
     source, words = Words(shadows), Words(docs)
     if not len(words):
@@ -52,7 +56,7 @@ def copy_analysis(shadows: Sequence[Doc], docs: Sequence[Doc], *, overwrite: boo
                 overwrite=overwrite,
             )
     layers = read_layer(source, "dependencies")
-    if all(layers):
-        heads = np.concatenate([layer["heads"] for layer in layers if layer])
+    if heads and all(layers):
+        found = np.concatenate([layer["heads"] for layer in layers if layer])
         labels, indices = np.unique(source.strings(DEP), return_inverse=True)
-        write_heads(words, heads, labels.tolist(), indices, overwrite=overwrite)
+        write_heads(words, found, labels.tolist(), indices, overwrite=overwrite)

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from spacy.attrs import IDX, IS_PUNCT, IS_SPACE, ORTH, SENT_START
 from spacy.tokens import Doc
 
-__all__ = ["SharedDocs", "Words"]
+from ..errors import MultipointerError
+
+__all__ = ["SharedDocs", "Words", "check_max_length"]
 
 Ints = NDArray[np.int64]
 
@@ -106,6 +108,7 @@ class Words:
             return self.bounds
         cuts = []
         for sentence in np.flatnonzero(np.diff(self.bounds) > limit).tolist():
+            check_max_length(limit)
             start, end = self.bounds[sentence : sentence + 2].tolist()
             while end - start > limit:
                 places = range(start + limit, start + limit // 2, -1)
@@ -164,6 +167,11 @@ class Words:
     def _table(self, attributes: Sequence[int]) -> NDArray[np.uint64]:
         arrays = [doc.to_array(list(attributes)) for doc in self.docs]
         return np.concatenate(arrays or [np.empty(0, np.uint64)]).reshape(-1, len(attributes))
+
+
+def check_max_length(max_length: int | None) -> None:
+    if max_length is not None and max_length < 1:
+        raise MultipointerError(f"max_length must be at least 1, not {max_length}.")
 
 
 def _firsts(bounds: Ints) -> Ints:

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 import spacy
 from spacy.tokens import Doc
+from spacy.training import Example
 
-from spacy_multipointer import MultipointerError, doc_to_sentences
+from spacy_multipointer import MultipointerError, MultipointerWarning, doc_to_sentences
 
 TEXT = "De buurman heeft een fiets gekocht die rood is. Wat leest zij?"
 WORDS = ["Zij", "leest", ".", "Hij", "slaapt", ".", "Wij", "eten", "."]
@@ -84,6 +85,20 @@ def test_earlier_annotation_stays_unless_overwrite_is_set(nlp, tiny_model):
     assert doc[2].tag_ == "LET"
 
 
+def test_heads_are_left_to_a_parser_of_spacys_that_follows(nlp, tiny_model):
+    both = host(tiny_model)
+    parser = both.add_pipe("parser")
+    parser.add_label("nsubj")
+    both.initialize()
+    # First without the parser itself, which can hang on heads that are set.
+    doc = both.get_pipe("multipointer")(both.make_doc(TEXT))
+    assert not doc.has_annotation("DEP")
+    assert doc._.dependencies == nlp(TEXT)._.dependencies
+    assert doc._.trees == both(TEXT)._.trees == nlp(TEXT)._.trees
+    both.disable_pipe("parser")
+    assert [token.dep_ for token in both(TEXT)] == [token.dep_ for token in nlp(TEXT)]
+
+
 def test_the_hosts_vectors_and_tensor_are_untouched(tiny_model):
     nlp = spacy.blank("nl")
     nlp.vocab.set_vector("fiets", np.ones(3, "f"))
@@ -106,6 +121,45 @@ def test_a_saved_pipeline_needs_its_model_no_more(tiny_model, tmp_path):
         assert doc_to_sentences(loaded(TEXT)) == expected
 
 
+def test_settings_reach_a_model_that_is_itself_a_saved_host(nlp, tmp_path):
+    nlp.to_disk(tmp_path)
+    outer = host(tmp_path, overwrite=True, max_length=2)
+    with pytest.warns(MultipointerWarning, match="over 2 words"):
+        doc = outer(Doc(outer.vocab, WORDS[:3], tags=["X"] * 3))
+    assert doc[2].tag_ == "LET"
+
+
+def test_parsing_again_through_a_saved_host_keeps_the_noun_chunks(nlp, tmp_path):
+    nlp.to_disk(tmp_path)
+    outer = host(tmp_path)
+    doc = outer(TEXT)
+    expected = [chunk.text for chunk in doc.noun_chunks]
+    assert [chunk.text for chunk in outer(doc).noun_chunks] == expected
+
+
+def test_overwrite_reaches_spacys_tagger_inside_the_model(tiny_model, tmp_path):
+    inner = spacy.load(tiny_model, disable=["tagger"])
+    tagger = inner.add_pipe("tagger", name="spacys_tagger")
+    tagger.initialize(lambda: [Example.from_dict(inner.make_doc("ja"), {"tags": ["NEW"]})])
+    inner.to_disk(tmp_path)
+    outer = host(tmp_path, overwrite=True)
+    assert outer(Doc(outer.vocab, ["ja"], tags=["OLD"]))[0].tag_ == "NEW"
+
+
+def test_a_model_that_changes_the_tokens_is_refused(tiny_model, tmp_path):
+    inner = spacy.load(tiny_model)
+    inner.add_pipe("merge_noun_chunks")
+    inner.to_disk(tmp_path)
+    with pytest.raises(MultipointerError, match="changes the tokens, in 'merge_noun_chunks'"):
+        host(tmp_path)
+
+
+def test_analyze_pipes_knows_the_extensions(nlp):
+    attributes = nlp.analyze_pipes()["attrs"]
+    for name in ("doc.sents", "doc._.constituents", "token._.function"):
+        assert attributes[name]["assigns"] == ["multipointer"]
+
+
 def test_parsing_again_replaces_the_trees(nlp):
     doc = nlp(TEXT)
     with doc.retokenize() as retokenizer:
@@ -124,6 +178,8 @@ def test_workers_give_the_same_trees(nlp):
 def test_a_missing_model_is_explained(tmp_path):
     with pytest.raises(MultipointerError, match=r"'fi'.*languages are: .*nl.*spacy project run"):
         spacy.blank("fi").add_pipe("multipointer")
+    with pytest.raises(MultipointerError, match="'numpy' is no built-in model"):
+        host("numpy")
     with pytest.raises(MultipointerError, match="nowhere"):
         host(tmp_path / "nowhere")
     spacy.blank("nl").to_disk(tmp_path)

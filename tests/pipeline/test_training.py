@@ -1,6 +1,7 @@
 """The trainable components, through spaCy's training interface."""
 
 import pickle
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 
@@ -132,6 +133,20 @@ def test_label_data_initializes_another_pipeline(overfitted):
     assert len(nlp(TEXT)._.trees) == 1
 
 
+def test_wrong_settings_are_explained(sentences):
+    with pytest.raises(MultipointerError, match="max_length must be at least 1, not 0"):
+        parser_pipeline(max_length=0)
+    nlp = parser_pipeline()
+    assert nlp.analyze_pipes()["problems"] == {"multitask_parser": ["token.is_sent_start"]}
+    parser, examples = nlp.get_pipe("multitask_parser"), make_examples(nlp, sentences)
+    with pytest.raises(MultipointerError, match="label_data"):
+        parser.initialize(lambda: examples, labels=["nsubj"])
+    parser.initialize(lambda: examples)
+    parser.max_length = -1
+    with pytest.raises(MultipointerError, match="max_length must be at least 1, not -1"):
+        nlp(TEXT)
+
+
 def test_labels_can_be_added_until_there_are_weights():
     nlp = parser_pipeline()
     parser = nlp.get_pipe("multitask_parser")
@@ -142,7 +157,7 @@ def test_labels_can_be_added_until_there_are_weights():
     assert [parser.add_label(label) for label in ("obj", "NP#1", "obj")] == [1, 1, 0]
     nlp.initialize()
     assert parser.tasks == ["dependencies", "constituents"]
-    with pytest.raises(MultipointerError, match="before nlp.initialize"):
+    with pytest.raises(MultipointerError, match=r"before nlp\.initialize"):
         parser.add_label("nsubj")
 
 
@@ -157,7 +172,9 @@ def test_either_task_can_be_off(sentences, off, on, score, by):
         field = "tree" if off == "constituents" else off
         sentences = [replace(sentence, **{field: None}) for sentence in sentences]
     examples = make_examples(nlp, sentences)
-    train(nlp, examples)
+    warning = pytest.warns(MultipointerWarning, match=f"will not learn {off}")
+    with warning if by == "data" else nullcontext():
+        train(nlp, examples)
     scores = nlp.evaluate(examples)
     assert scores[score] == scores["joint_las"] == 1.0
     doc = nlp(TEXT)
@@ -238,7 +255,7 @@ def test_embeddings_start_from_the_vocabularys_vectors(sentences):
     config = {"model": ENCODER | {"pretrained_words": 3}}
     encoder = nlp.add_pipe("multipointer_encoder", config=config)
     examples = make_examples(nlp, sentences)
-    with pytest.raises(MultipointerError, match="initialize.vectors"):
+    with pytest.raises(MultipointerError, match=r"initialize\.vectors"):
         encoder.initialize(lambda: examples)
     rng = np.random.default_rng(0)
     one, other = rng.normal(size=(2, 20)).astype("f")
