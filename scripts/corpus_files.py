@@ -29,7 +29,8 @@ class File:
         blocks = (data[start : start + _BLOCK_SIZE] for start in range(0, len(data), _BLOCK_SIZE))
         stream = Stream(self.name, data[:_BLOCK_SIZE], blocks, is_member=False)
         encoding = self.encoding if self.encoding and not _is_utf8(data) else None
-        file = InputFile(stream, decode_lines(stream.head, blocks, encoding, str), None, _fail)
+        lines = decode_lines(stream.head, blocks, encoding, on_guess=lambda: None)
+        file = InputFile(stream, lines, None, _fail)
         if file.shown_format is None and not file.is_blank:
             raise file.fault or InputError("the content shows no treebank format", self.name)
         return file.sentences()

@@ -70,7 +70,7 @@ def prepare(experiment: Experiment, root: Path, word2vec: str, steps: int, limit
         write_treebank(sentences, experiment.data / f"{split}.jsonl")
         print(f"{split}: {len(sentences):,} sentences")
         if expected not in (None, len(sentences)):
-            notes.append(f"The {split} split has {len(sentences):,} sentences, not {expected:,}.")
+            notes.append(f"Sentences in {split}: {len(sentences):,}, not {expected:,}.")
         elif is_cut and len(sentences) == limit:
             notes.append(f"Only the first {limit:,} training sentences were used.")
 
@@ -81,7 +81,7 @@ def prepare(experiment: Experiment, root: Path, word2vec: str, steps: int, limit
         notes.append("The word embeddings started at random, since no word2vec file was named.")
     if steps:
         set_steps(config, steps)
-        notes.append(f"Training was limited to {steps:,} steps.")
+        notes.append(f"Training ended at step {steps:,} at the latest.")
     experiment.output.mkdir(parents=True, exist_ok=True)
     config.to_disk(experiment.output / "config.cfg", interpolate=False)
     (experiment.output / "notes.json").write_text(json.dumps(notes))

@@ -31,7 +31,7 @@ def make_report(
         report["dev"] = _report_on(dev, rules)
         seen = set(map(_texts, train.sentences))
         report["dev_sentences_in_train"] = sum(_texts(s) in seen for s in dev.sentences)
-    known, held_out = report["train"]["labels"], report.get("dev", report["train"])["labels"]
+    known, held_out = report["train"]["labels"], report["dev" if dev else "train"]["labels"]
     return report | {
         "rare_below": rare_below,
         "rare_labels": {

@@ -23,7 +23,7 @@ _ROWS = (
 
 
 def format_report(report: Report) -> str:
-    splits = {name: report[name] for name in ("train", "dev") if name in report}
+    splits: dict[str, Report] = {name: report[name] for name in ("train", "dev") if name in report}
     sections = [_sizes(splits), _labels(report), _heads(report), _disagreements(splits)]
     if n_shared := report.get("dev_sentences_in_train"):
         sections.append(iter([f"Dev sentences that are also in train: {n_shared:,}"]))

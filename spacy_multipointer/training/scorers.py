@@ -50,7 +50,9 @@ def score_trees(
         if not total.las.gold:
             _warn_unscored("dependencies", "heads and dependency labels")
     if constituents:
-        augmented = Scores.total(score(*map(_as_augmented, pair)) for pair in pairs)
+        augmented = Scores.total(
+            score(_as_augmented(one), _as_augmented(two)) for one, two in pairs
+        )
         results |= {
             "const_f1": _f1(total.brackets),
             "const_df1": _f1(total.discontinuous),
@@ -61,7 +63,7 @@ def score_trees(
             _warn_unscored(
                 "constituents", "trees, which a DocBin needs store_user_data=True to keep"
             )
-    known = [las for key in ("dep_las", "const_las") if (las := results.get(key)) is not None]
+    known = [value for key in ("dep_las", "const_las") if (value := results.get(key)) is not None]
     return results | {"joint_las": harmonic_mean(known) if known else None}
 
 

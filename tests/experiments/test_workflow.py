@@ -97,7 +97,7 @@ def test_a_right_parse_gets_full_marks_whatever_the_root_is_called(experiment):
 
 def test_a_finished_run_is_kept_and_its_departures_are_listed(experiment):
     first = experiment("negra", "joint", options=["--limit", 1])
-    assert "train split has 1 sentences, not 18,602" in first
+    assert "Sentences in train: 1, not 18,602" in first
     assert "started at random" in first
     assert "already trained" not in first
     again = experiment("negra", "joint", options=["--limit", 1, "--split", "dev"])
