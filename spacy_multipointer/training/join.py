@@ -32,7 +32,7 @@ def join_layers(
 
     Words, spacing and tags are those of the dependencies. A pair whose words differ is refused.
     """
-    joined = []
+    joined: list[Sentence] = []
     for number, (one, other) in enumerate(pair_layers(constituents, dependencies, by=by), start=1):
         if one is None or other is None:
             joined += filter(None, (one, other))
