@@ -19,6 +19,7 @@ from ..modules.lexicon import learn_lexicon
 from ..modules.window import WindowEncoder
 from ..tokens.words import Words
 from .rows import join_rows, split_rows
+from .settings import check_settings
 from .shim import NetworkShim, run_network
 from .vectors import copy_vectors, frequent_vector_words
 
@@ -43,6 +44,7 @@ _SALTS = np.arange(len(_WINDOW_FEATURES), dtype=np.uint64) * np.uint64(7919)
 def build_sentence_encoder(
     *, min_count: int, pretrained_words: int | None, context: Encoder | None, **settings: Any
 ) -> Encoder:
+    check_settings(settings)
     if settings["width"] % 2:
         raise MultipointerError("The encoder's width must be even: each direction gets half.")
     learn = partial(_learn_vocabulary, min_count=min_count, pretrained_words=pretrained_words)
@@ -58,6 +60,7 @@ def build_sentence_encoder(
 
 
 def build_window_encoder(**settings: Any) -> Encoder:
+    check_settings(settings)
     return Model(
         "multipointer_window_encoder",
         partial(_forward, encode=_encode_windows),

@@ -17,6 +17,7 @@ from ..modules.pointer import PointerNetwork, PointerScores
 from ..tokens.words import Words
 from .encoders import Encoder, learn_vocabularies
 from .rows import join_rows, split_rows
+from .settings import check_settings
 from .shim import NetworkShim, run_network
 
 __all__ = ["build_pointer_network", "build_word_classifier", "initialize_head"]
@@ -25,11 +26,13 @@ __all__ = ["build_pointer_network", "build_word_classifier", "initialize_head"]
 def build_pointer_network(
     tok2vec: Encoder, **settings: Any
 ) -> Model[Words, dict[str, PointerScores]]:
+    check_settings(settings)
     network = partial(PointerNetwork, **settings)
     return _build_head("multipointer_pointer_network", tok2vec, network, by_sentence=True)
 
 
 def build_word_classifier(tok2vec: Encoder, **settings: Any) -> Model[Words, dict[str, Tensor]]:
+    check_settings(settings)
     network = partial(WordClassifier, **settings)
     return _build_head("multipointer_word_classifier", tok2vec, network, by_sentence=False)
 

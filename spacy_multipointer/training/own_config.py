@@ -124,10 +124,5 @@ def _set_tasks(parser: dict[str, Any], report: Report, *, is_penn: bool) -> None
 
 
 def _remove(config: Config, name: str) -> None:
-    """The others get their own copy of the listener that they may have shared with it."""
-    components = config["components"]
-    if removed := components.pop(name, None):
+    if config["components"].pop(name, None):
         config["nlp"]["pipeline"].remove(name)
-        for model in (component.get("model", {}) for component in components.values()):
-            if model.get("tok2vec") == f"${{components.{name}.model.tok2vec}}":
-                model["tok2vec"] = dict(removed["model"]["tok2vec"])

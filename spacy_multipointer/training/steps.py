@@ -21,3 +21,7 @@ def set_steps(config: Mapping[str, Any], steps: int) -> None:
     training = config["training"]
     n_evaluations = max(_FEWEST_EVALUATIONS, ceil(steps / training["eval_frequency"]))
     training["max_steps"], training["eval_frequency"] = steps, steps // n_evaluations or 1
+    # As a number: `nlp.resume_training()` reads the optimizer's section without its variables.
+    schedule = training.get("optimizer", {}).get("learn_rate")
+    if isinstance(schedule, dict) and schedule.get("total_steps") == "${training.max_steps}":
+        schedule["total_steps"] = steps

@@ -22,6 +22,7 @@ from spacy_multipointer import (
     read_treebank,
     sentences_to_doc,
 )
+from spacy_multipointer.pipeline.loading import find_model
 
 ENCODER = {
     "@architectures": "multipointer.SentenceEncoder.v1",
@@ -282,3 +283,26 @@ def test_scores_align_other_tokens_by_their_characters(overfitted, sentences):
         retokenizer.merge(doc[-2:])
     scores = overfitted.get_pipe("multitask_parser").score([Example(doc, example.reference)])
     assert 0.5 < scores["dep_las"] < 1.0
+
+
+@pytest.mark.parametrize(
+    ("model", "name"),
+    [
+        ({"arc_size": 0}, "arc_size"),
+        ({"decoder_size": -1}, "decoder_size"),
+        ({"tok2vec": {"word_dropout": 1.5}}, "word_dropout"),
+    ],
+)
+def test_a_setting_out_of_range_is_named(model, name):
+    with pytest.raises(MultipointerError, match=f"{name} must be at least"):
+        parser_pipeline(model=model)
+
+
+def test_the_built_in_pipeline_can_be_trained_further(sentences):
+    nlp = spacy.load(find_model("nl", None))
+    nlp.remove_pipe("tagger")
+    examples, optimizer = make_examples(nlp, sentences), nlp.resume_training()
+    optimizer.learn_rate = 0.001
+    losses = [nlp.update(examples, sgd=optimizer)["parser"] for _ in range(8)]
+    assert losses[-1] < losses[0]
+    assert nlp.config.interpolate()["components"]["parser"]["model"]["tok2vec"]["width"] == 256
