@@ -122,7 +122,8 @@ def test_a_stock_transformer_serves_through_listeners(bert, sample_corpus, tmp_p
     if as_context:
         components["encoder"]["model"]["context"] = listener
     else:
-        components["tagger"]["model"]["tok2vec"] = listener
+        for name in ("tagger", "parser", "unary_tagger"):
+            components[name]["model"]["tok2vec"] = dict(listener)
         del components["encoder"]
         pipeline.remove("encoder")
     nlp, examples = start(config)
