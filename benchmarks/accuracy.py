@@ -105,9 +105,8 @@ def print_calibration(name, judged):
     bins = np.minimum(confidences * N_BINS, N_BINS - 1).astype(int)
     error = np.abs(np.bincount(bins, confidences - correct)).sum() / len(bins)
     surest = np.argsort(-confidences, kind="stable")[: len(bins) // 2]
-    print(
-        f"| {name} | {error:.3f} | {100 * correct.mean():.1f} | {100 * correct[surest].mean():.1f} |"
-    )
+    precisions = (f"{100 * part.mean():.1f}" for part in (correct, correct[surest]))
+    print(f"| {name} | {error:.3f} | {' | '.join(precisions)} |")
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ class PointerScores(NamedTuple):
             total = total + functional.cross_entropy(
                 logits.flatten(0, 1), targets, ignore_index=-1, reduction="sum"
             )
-        return total / max(1, np.count_nonzero(positions >= 0))
+        return total / max(1, int(np.count_nonzero(positions >= 0)))
 
 
 class _Task(nn.Module):

@@ -106,7 +106,7 @@ class LabellingPipe(SavedPipe):
         if labels is None:
             found = self.reference_labels(Words([example.reference for example in examples]))
             labels = {
-                column: sorted({*self.label_data.get(column, ()), *values} - {None})  # type: ignore[type-var, arg-type]
+                column: sorted({*self.label_data.get(column, ()), *values} - {None})  # type: ignore[arg-type]
                 for column, values in found.items()
             }
         self.cfg = {"labels": self.complete_labels(labels), "calibration": {}}

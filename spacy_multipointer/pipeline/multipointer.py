@@ -82,7 +82,7 @@ class Multipointer(Pipe):
             try:
                 self._annotate(docs)
             except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)  # type: ignore[arg-type]
+                self.get_error_handler()(self.name, self, docs, error)
             else:
                 yield from docs
 
@@ -141,7 +141,7 @@ class Multipointer(Pipe):
                 component.cfg["overwrite"] = self.overwrite  # type: ignore[attr-defined]
             if hasattr(component, "overwrite"):
                 component.overwrite = self.overwrite
-            if self.max_length is not None and getattr(component, "max_length", None):
+            if self.max_length and hasattr(component, "max_length") and component.max_length:
                 component.max_length = self.max_length
             if isinstance(component, SavedPipe):
                 for shim in network_shims(component.model):

@@ -10,8 +10,8 @@ from spacy.attrs import DEP, POS, SENT_START, TAG
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..tokens.attributes import write_attribute, write_heads
-from ..tokens.records import OWN_HEADS, find_records, read_layer
+from ..tokens.attributes import set_columns, write_attribute, write_heads
+from ..tokens.records import OWN_HEADS, find_records, read_layer, user_data
 from ..tokens.words import Words
 
 __all__ = ["copy_analysis", "make_shadow"]
@@ -25,21 +25,21 @@ def make_shadow(doc: Doc, vocab: Vocab) -> Doc:
         spaces=[bool(token.whitespace_) for token in doc],
         tags=[token.tag_ for token in doc],
     )
-    return shadow.from_array([SENT_START], doc.to_array([SENT_START])) if len(doc) else shadow
+    _copy_starts(doc, shadow)
+    return shadow
 
 
 def copy_analysis(
     shadows: Sequence[Doc], docs: Sequence[Doc], *, overwrite: bool, heads: bool
 ) -> None:
     for shadow, doc in zip(shadows, docs, strict=True):
-        if len(doc):
-            doc.from_array([SENT_START], shadow.to_array([SENT_START]))
-        earlier = {key: doc.user_data.pop(key) for key in find_records(doc)}
+        _copy_starts(shadow, doc)
+        earlier = {key: user_data(doc).pop(key) for key in find_records(doc)}
         for key, record in find_records(shadow).items():
             # The mark is about the host's tokens, whose heads may stay as they are.
-            doc.user_data[key] = {name: part for name, part in record.items() if name != OWN_HEADS}
+            user_data(doc)[key] = {name: part for name, part in record.items() if name != OWN_HEADS}
             if OWN_HEADS in earlier.get(key, ()):
-                doc.user_data[key][OWN_HEADS] = {}
+                user_data(doc)[key][OWN_HEADS] = {}
 
     source, words = Words(shadows), Words(docs)
     if not len(words):
@@ -60,3 +60,7 @@ def copy_analysis(
         found = np.concatenate([layer["heads"] for layer in layers if layer])
         labels, indices = np.unique(source.strings(DEP), return_inverse=True)
         write_heads(words, found, labels.tolist(), indices, overwrite=overwrite)
+
+
+def _copy_starts(source: Doc, target: Doc) -> None:
+    set_columns(target, [SENT_START], source.to_array([SENT_START]).view(np.uint64))

@@ -1,6 +1,7 @@
 """`unary_tagger`: the chains of phrases directly above words, which arcs cannot encode."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +42,7 @@ class UnaryTagger(LabellingPipe):
         confidences = np.ones(len(words))
         weights = self.cfg["calibration"].get("unaries")
         confidences[has_chain] = confidence(_evidence(guesses)[has_chain], weights)
-        layer = {
+        layer: dict[str, list[Any]] = {
             "labels": self.names("labels", guesses["labels"].indices),
             "functions": self.names("functions", guesses["functions"].indices * has_chain),
             "confidences": confidences.tolist(),
@@ -52,7 +53,7 @@ class UnaryTagger(LabellingPipe):
         """Fit the confidences on held-out examples that the earlier components have seen."""
         words, guesses = self.predict(example.predicted for example in examples)
         if guesses is not None:
-            columns = {
+            columns: dict[str, list[Any]] = {
                 "heads": [NO_HEAD] * len(words),
                 "labels": [ROOT_LABEL] * len(words),
                 "unaries": self.names("labels", guesses["labels"].indices),

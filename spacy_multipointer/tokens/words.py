@@ -132,7 +132,7 @@ class Words:
         orths = self.orths.tolist()
         doc_numbers = dict(zip(orths, self.doc_numbers.tolist(), strict=True))
         indices = dict(zip(doc_numbers, range(len(doc_numbers)), strict=True))
-        strings = [doc.vocab.strings for doc in self.docs]
+        strings: list[Any] = [doc.vocab.strings for doc in self.docs]
         texts = [strings[number][orth] for orth, number in doc_numbers.items()]
         return texts, np.fromiter(map(indices.__getitem__, orths), np.int64, len(orths))
 
@@ -165,7 +165,7 @@ class Words:
         return [self.docs[number].vocab.strings[value] for number, value in pairs]
 
     def _table(self, attributes: Sequence[int]) -> NDArray[np.uint64]:
-        arrays = [doc.to_array(list(attributes)) for doc in self.docs]
+        arrays: list[Any] = [doc.to_array(list(attributes)) for doc in self.docs]
         return np.concatenate(arrays or [np.empty(0, np.uint64)]).reshape(-1, len(attributes))
 
 

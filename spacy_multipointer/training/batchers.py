@@ -18,7 +18,9 @@ def balanced_batches(examples: Iterable[Example], *, batcher: Batcher) -> Iterab
 
     As many are drawn as there are of the other kind, or with both layers if those are more.
     """
-    both, constituents, dependencies = [], [], []
+    both: list[Example] = []
+    constituents: list[Example] = []
+    dependencies: list[Example] = []
     for example in examples:
         has_tree = any(read_layer(Words([example.reference]), "constituents"))
         if has_tree == example.reference.has_annotation("DEP"):

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from itertools import groupby, islice
 from pathlib import Path
 
+import numpy as np
 from spacy.attrs import ORTH, SENT_START, SPACY, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import MultipointerError
+from ..tokens.attributes import set_columns
 from ..tokens.conversion import sentences_to_doc
 from ..transforms.functions import drop_functions
 from ..transforms.heads import load_head_rules, mark_heads
@@ -56,7 +58,8 @@ class Corpus:
         for reference in self._references[id(nlp.vocab)]:
             orths, spaces = reference.to_array([ORTH, SPACY]).T.tolist()
             doc = Doc(nlp.vocab, words=orths, spaces=list(map(bool, spaces)))
-            yield Example(doc.from_array(given, reference.to_array(given)), reference)
+            set_columns(doc, given, reference.to_array(given).view(np.uint64))
+            yield Example(doc, reference)
 
     def _read(self, nlp: Language) -> Iterator[Doc]:
         if self.path is None:

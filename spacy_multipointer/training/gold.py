@@ -9,6 +9,7 @@ from spacy.attrs import DEP, HEAD, SENT_START
 from spacy.training import Example
 
 from ..errors import MultipointerError
+from ..tokens.attributes import set_columns
 from ..tokens.records import read_layer
 from ..tokens.words import Words
 
@@ -93,7 +94,7 @@ def give_sentence_starts(examples: Sequence[Example]) -> None:
             is_start = np.isin(_character_edges(words)[:-1], edges)
             starts = np.full(len(doc), -1)
             starts[words.rows[is_start][1:]] = starts[0] = 1
-            doc.from_array([SENT_START], starts.view(np.uint64))
+            set_columns(doc, [SENT_START], starts.view(np.uint64))
 
 
 def _match(words: Words, reference: Words) -> Ints:

@@ -133,11 +133,10 @@ def decode(arcs: AugmentedTree) -> Tree:
     roots = [word for word, head in enumerate(heads) if head == NO_HEAD]
     downward = list(roots)
     for word in downward:
-        for order, dependents in levels[word].items():
+        for dependents in levels[word].values():
             downward += dependents
-            if order is None:
-                for dependent in dependents:
-                    joined[dependent] = joined[word]
+        for dependent in levels[word].get(None, ()):
+            joined[dependent] = joined[word]
         builder.attach(tops[word], joined[word], _at(arcs.functions, word), word == roots[0])
     return Tree.build(builder.nodes, n_words)
 

@@ -69,9 +69,9 @@ def _add_layer(
     bounds = bounds * np.float32(1.001)
     pins = np.zeros_like(_with_pins(bounds, -1))
     pins[:, -len(_PINS) :] = _PINS
-    inputs = graph.add("Add", graph.add("Mul", states, _with_pins(1 / bounds, -1)), pins)
+    inputs = graph.add("Add", graph.add("Mul", states, _with_pins(np.reciprocal(bounds), -1)), pins)
     weights = _with_pins(weights.reshape(*biases.shape, *bounds.shape) * bounds, 2, -1)
-    (weights, scales), (state_weights, state_scales) = (
+    (integers, scales), (state_integers, state_scales) = (
         quantize_weights(matrix.reshape(n_directions, 4 * (size + len(_PINS)), -1))
         for matrix in (weights, _with_pins(state_weights, 2, -1))
     )
@@ -81,7 +81,7 @@ def _add_layer(
     outputs = graph.add(
         "com.microsoft.DynamicQuantizeLSTM",
         graph.add("Reshape", inputs, [0, 0, -1]),
-        *(weights, state_weights, _two_biases(biases), lengths, "", "", ""),
+        *(integers, state_integers, _two_biases(biases), lengths, "", "", ""),
         *(scales, zero_points, state_scales, zero_points),
         hidden_size=size + len(_PINS),
         direction="bidirectional",
