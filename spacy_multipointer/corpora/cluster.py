@@ -22,8 +22,6 @@ from .chunks import Chunk, Result, Results, Settings
 __all__ = ["connect", "parse_on_ray"]
 
 _CHUNKS_AHEAD = 4
-# Ray would go on for ever with a chunk that takes its worker down.
-_MAX_RETRIES = 10
 # Ray reads these as it is imported.
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_DISABLE_PROGRESS_BARS": "1"}
 # Despite its name, this keeps Ray on the loopback interface on Linux too.
@@ -72,7 +70,8 @@ def connect(address: str | None = None, *, n_cpus: int | None = None) -> Iterato
     with redirect_stdout(sys.stderr):
         try:
             _start(ray, address, n_cpus)
-        except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
+        except Exception as error:
+            # Ray raises a bare Exception when its start takes too long.
             raise MultipointerError(f"cannot use Ray at {address!r}: {error}") from None
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         try:
@@ -116,7 +115,6 @@ def _run(ray: Any, chunks: Iterator[Chunk], settings: Settings, pool: Any) -> It
         compute=pool,
         batch_size=None,
         num_cpus=1,
-        max_task_retries=_MAX_RETRIES,
         num_gpus=int(settings.gpu),
     )
     early: dict[int, bytes] = {}

@@ -75,9 +75,8 @@ def write_shards(
 
 def _summary(shards: list[Shard], n_written: int, folder: Path) -> str:
     n_sentences, n_words = sum(s.sentences for s in shards), sum(s.words for s in shards)
-    summary = (
-        f"{folder} has {n_sentences:,} sentences, {n_words:,} words, in {len(shards):,} shards"
-    )
+    summary = f"{folder} is complete. Sentences: {n_sentences:,}. Words: {n_words:,}."
+    summary += f" Shards: {len(shards):,}"
     if n_written < len(shards):
         summary += f" ({len(shards) - n_written:,} from an earlier run)"
     if n_rejected := sum(shard.rejected for shard in shards):

@@ -36,6 +36,8 @@ def test_ray_outlives_a_worker_and_gives_what_one_process_does(
     job = [sys.executable, Path(__file__).with_name("ray_job.py"), "parse", tiny_model, "-o", out]
     # With a token of its own, Ray writes none to the home folder.
     environment = os.environ | {"RAY_AUTH_TOKEN": secrets.token_hex(32)}
+    # Ray lowers its workers' priority, which starves them beside other tests.
+    environment["RAY_worker_niceness"] = "0"
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*job, "--engine", "ray", *small], env=environment, **pipes) as process:
         try:
