@@ -50,7 +50,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help=f"default: chart, supar, {', '.join(REORDERERS)}")
     parser.add_argument("--corpus", type=Path, default=Path("corpus/alpino"))
     parser.add_argument("--short-steps", type=int, default=800)
-    parser.add_argument("--chart-steps", type=int, default=7000)
+    parser.add_argument("--chart-steps", type=int, default=3000)
     parser.add_argument("--supar-epochs", type=int, default=3)
     arguments = parser.parse_args()
     names = arguments.names or ["chart", "supar", *REORDERERS]
