@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..formats import get_format, jsonl
 from ..treebanks import open_output
 from ..treebanks.output import Destination, open_binary_output
-from ..treebanks.writing import _Fitter
+from ..treebanks.writing import Fitter
 from ..trees import Sentence
 
 __all__ = ["draw_pieces", "format_piece", "format_sentences", "write_pieces"]
@@ -24,7 +24,7 @@ def format_sentences(sentences: Iterable[Sentence], format: str) -> str:
         # Comments would follow the tree on its line.
         sentences = (replace(sentence, comments=()) for sentence in sentences)
     if format not in ("jsonl", "conllu"):
-        sentences = _Fitter(format, all_functions=False).fit(sentences)
+        sentences = Fitter(format, all_functions=False).fit(sentences)
     return "".join(get_format(format).write(sentences))
 
 

@@ -16,7 +16,7 @@ from ..trees import Sentence, Tree
 from .docbin import write_docbin
 from .output import Destination, is_standard_output, open_binary_output, open_output
 
-__all__ = ["write_treebank"]
+__all__ = ["Fitter", "write_treebank"]
 
 _BRACKET_MODULES = ("bracket", "discbracket")
 _ARCHIVES = (".zip", ".tar", ".tgz")
@@ -45,7 +45,7 @@ def write_treebank(
         format = "conllu" if first and first[0].tree is None else "discbracket"
         sentences = chain(first, sentences)
     _check_destination(destination, format)
-    fitter = _Fitter(format, all_functions)
+    fitter = Fitter(format, all_functions)
     fitted = fitter.fit(sentences)
     if format == "spacy":
         with open_binary_output(destination) as binary:
@@ -78,7 +78,7 @@ def _is_folder(destination: Destination) -> bool:
     return os.path.isdir(destination) or os.fspath(destination).endswith(("/", os.sep))
 
 
-class _Fitter:
+class Fitter:
     """Takes from sentences what would be misread in a format, and notes all that it loses."""
 
     def __init__(self, name: str, all_functions: bool) -> None:
