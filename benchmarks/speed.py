@@ -88,7 +88,7 @@ def main():
     for nlp in (ours, reference, peer):
         nlp("Dit is it.")
 
-    def draw(n=800):
+    def draw(n=600):
         return [next(lengths) for _ in range(n)]
 
     def compare(name, make_docs, rounds, own=ours, read=None):
@@ -125,7 +125,7 @@ def main():
         print_row(f"one 20-word sentence, {name}", *figures)
     print_start_up(arguments.model, texts)
     print_stages(ours, texts[0].take(draw()))
-    print_growth(ours, texts[0].take(draw(3300)))
+    print_growth(ours, texts[0].take(draw(2200)))
     print_arithmetic(ours, throughput)
 
 
@@ -180,7 +180,7 @@ def print_stages(nlp, docs):
 
 
 def print_growth(nlp, docs):
-    short, long = (Doc.from_docs(part) for part in (docs[:300], docs[300:]))
+    short, long = (Doc.from_docs(part) for part in (docs[:200], docs[200:]))
     factor = 10 * (seconds(nlp, long) / len(long)) / (seconds(nlp, short) / len(short))
     print(f"\nOne Doc of {len(long):,} words against one of {len(short):,}: ten times the text")
     print(f"takes {factor:.1f} times as long.")

@@ -84,11 +84,11 @@ def test_training_and_parsing_stay_on_the_weights_device(config, monkeypatch):
         assert tensor.is_meta
         return np.zeros(tensor.shape, np.float32)
 
-    class Bridge:
-        from_numpy = staticmethod(lambda array: torch.empty(array.shape, device="meta"))
+    def to_tensor(array):
+        return torch.empty(array.shape, device="meta")
 
     monkeypatch.setattr("spacy_multipointer.architectures.rows.torch2xp", to_array)
-    monkeypatch.setattr("spacy_multipointer.architectures.rows.torch", Bridge)
+    monkeypatch.setattr("spacy_multipointer.architectures.rows.xp2torch", to_tensor)
     with AsOnGpu():
         nlp.update(examples, drop=0.2, sgd=False)
         doc = nlp(make_doc(["De", "kat", "slaapt"], ["Ja", "."], vocab=nlp.vocab))

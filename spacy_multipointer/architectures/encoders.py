@@ -21,6 +21,7 @@ from ..tokens.words import Words
 from .rows import join_rows, split_rows
 from .settings import check_settings
 from .shim import NetworkShim, run_network
+from .threads import one_thread
 from .vectors import copy_vectors, frequent_vector_words
 
 __all__ = [
@@ -102,7 +103,8 @@ def _forward_with_context(model: Model, docs: list[Doc], is_train: bool) -> _Out
     words = Words.of(docs)
     if not len(words):
         return no_vectors(model, docs)
-    arrays, backprop_context = model.layers[0](docs, is_train)
+    with one_thread(unless=is_train):
+        arrays, backprop_context = model.layers[0](docs, is_train)
     context = join_rows(model.ops, words, arrays).requires_grad_(is_train)
     vectors = _encode_sentences(model, words, is_train, context)
 

@@ -1,6 +1,6 @@
 """Heads: models from a batch's words to scores, over any `tok2vec` layer or listener.
 
-A head's output is torch tensors, and its backprop callback takes a loss computed from them.
+In training a head's output is torch tensors, and its backprop takes a loss computed from them.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -16,9 +16,9 @@ from ..modules.classifier import WordClassifier
 from ..modules.pointer import PointerNetwork, PointerScores
 from ..tokens.words import Words
 from .encoders import Encoder, learn_vocabularies
-from .rows import join_rows, split_rows
+from .rows import join_arrays, join_rows, split_rows
 from .settings import check_settings
-from .shim import NetworkShim, run_network
+from .shim import NetworkShim, fast_network, run_network
 
 __all__ = ["build_pointer_network", "build_word_classifier", "initialize_head"]
 
@@ -64,9 +64,10 @@ def _forward(
     model: Model, words: Words, is_train: bool, *, by_sentence: bool
 ) -> tuple[Any, Callable[[Tensor], Any]]:
     arrays, backprop_arrays = model.layers[0](words.docs, is_train)
-    vectors = join_rows(model.ops, words, arrays)
-    vectors.requires_grad = is_train
     groups = [group_by_length(words.part_bounds)] if by_sentence else []
+    if not is_train and (fast := fast_network(model)):
+        return fast(join_arrays(model.ops, words, arrays), *groups), backprop_arrays
+    vectors = join_rows(model.ops, words, arrays).requires_grad_(is_train)
     scores = run_network(model, vectors, *groups, is_train=is_train)
 
     def backprop(loss: Tensor) -> Any:

@@ -15,8 +15,9 @@ from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp
 from torch import Tensor, nn
 
 from ..errors import MultipointerError
+from .threads import one_thread
 
-__all__ = ["NetworkShim", "network_shims", "run_network"]
+__all__ = ["NetworkShim", "fast_network", "network_shims", "run_network"]
 
 
 class NetworkShim(Shim):
@@ -147,13 +148,17 @@ def network_shims(model: Model) -> list[NetworkShim]:
     return [shim for node in model.walk() for shim in node.shims if isinstance(shim, NetworkShim)]
 
 
+def fast_network(model: Model) -> Callable[..., Any] | None:
+    """The stand-in for the network of a model's own shim, if inference has one."""
+    return model.shims[0].fast_network  # type: ignore[attr-defined]
+
+
 def run_network(model: Model, *inputs: Any, is_train: bool) -> Any:
     """Call the network of a model's own shim, with the dropout that spaCy has set."""
-    shim: Any = model.shims[0]
-    if not is_train and (fast_network := shim.fast_network):
-        return fast_network(*inputs)
-    network = shim.network.train(is_train)
-    with torch.set_grad_enabled(is_train):
+    if not is_train and (fast := fast_network(model)):
+        return fast(*inputs)
+    network = model.shims[0].network.train(is_train)  # type: ignore[attr-defined]
+    with torch.set_grad_enabled(is_train), one_thread(unless=is_train):
         return network(*inputs, dropout=model.attrs["dropout_rate"] if is_train else 0.0)
 
 

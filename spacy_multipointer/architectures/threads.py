@@ -14,10 +14,9 @@ if hasattr(os, "register_at_fork"):
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
+def one_thread(*, unless: bool = False) -> Iterator[None]:
     """Predict on one thread, as spaCy does, unless `OMP_NUM_THREADS` asks for more."""
-    threads = torch.get_num_threads()
-    if threads == 1 or "OMP_NUM_THREADS" in os.environ:
+    if unless or "OMP_NUM_THREADS" in os.environ or (threads := torch.get_num_threads()) == 1:
         yield
         return
     torch.set_num_threads(1)

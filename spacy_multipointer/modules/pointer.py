@@ -3,8 +3,8 @@
 A decoder reads encoder states only, never an earlier decision, so one pass gives all its scores.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -17,7 +17,20 @@ from .biaffine import ArcLabeller, BiaffinePointer
 from .dropout import sentence_dropout
 from .lstm import LSTM
 
-__all__ = ["PointerNetwork", "PointerScores", "forbidden_arcs"]
+__all__ = ["PointerNetwork", "PointerScores", "Pointers", "forbidden_arcs"]
+
+
+class Pointers(Protocol):
+    """What decoding needs of one task's scores."""
+
+    @property
+    def groups(self) -> Sequence[Group]: ...
+
+    def log_probabilities(self) -> Sequence[NDArray[np.float32]]:
+        """Each group's `(batch, length, 1 + length)`, the root first."""
+
+    def label_logits(self, targets: NDArray[np.int64]) -> dict[str, NDArray[np.float32]]:
+        """Each column's logits for arcs to `(words,)` targets, where -1 is the root."""
 
 
 class PointerScores(NamedTuple):
@@ -31,7 +44,15 @@ class PointerScores(NamedTuple):
     """`(words, label_size)`: each word as the start of an arc."""
     targets: Tensor
     """`(words + 1, label_size)`: each word as its end, and then the root."""
-    labeller: Callable[[Tensor, Tensor], dict[str, Tensor]]
+    labeller: ArcLabeller
+
+    def log_probabilities(self) -> list[NDArray[np.float32]]:
+        return [logits.log_softmax(-1).numpy(force=True) for logits in self.arcs]
+
+    @torch.no_grad()
+    def label_logits(self, targets: NDArray[np.int64]) -> dict[str, NDArray[np.float32]]:
+        logits = self.labels(torch.as_tensor(targets, device=self.words.device))
+        return {column: values.numpy(force=True) for column, values in logits.items()}
 
     def labels(self, targets: Tensor) -> dict[str, Tensor]:
         """Each column's logits for arcs to `(words,)` targets, where -1 is the root."""

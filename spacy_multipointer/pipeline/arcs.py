@@ -5,13 +5,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from ..decoding import TreeDecoder
 from ..decoding.confidence import logit
 from ..decoding.phrases import NO_PHRASE, choose_delegates, phrase_evidence
-from ..modules.pointer import PointerScores
+from ..modules.pointer import Pointers
 from ..tokens.words import Words
 from ..transforms.augmented import split_label
 from ..trees import NO_HEAD
@@ -37,7 +36,7 @@ class Arcs(NamedTuple):
     """`(words, features)`"""
 
 
-def find_dependencies(words: Words, scores: PointerScores, decoder: TreeDecoder, link: int) -> Arcs:
+def find_dependencies(words: Words, scores: Pointers, decoder: TreeDecoder, link: int) -> Arcs:
     """`link` is the label between the parts of an over-long sentence."""
     heads, log_probabilities = _search(words, scores, decoder)
     arc_right = np.empty(len(words), np.float32)
@@ -53,7 +52,7 @@ def find_dependencies(words: Words, scores: PointerScores, decoder: TreeDecoder,
 
 
 def find_constituents(
-    words: Words, scores: PointerScores, decoder: TreeDecoder, inventory: Sequence[str]
+    words: Words, scores: Pointers, decoder: TreeDecoder, inventory: Sequence[str]
 ) -> Arcs:
     """The arcs of one phrase agree in their labels; a projective decoder leaves no gaps."""
     heads, log_probabilities = _search(words, scores, decoder)
@@ -93,24 +92,20 @@ def _orders(labels: tuple[str, ...]) -> Ints:
     return np.array([split_label(label)[1] or NO_PHRASE for label in labels])
 
 
-def _search(words: Words, scores: PointerScores, decoder: TreeDecoder) -> tuple[Ints, list[Floats]]:
+def _search(words: Words, scores: Pointers, decoder: TreeDecoder) -> tuple[Ints, Sequence[Floats]]:
     """Each word's head in its part of the sentence, and each group's log-probabilities."""
     heads = np.empty(len(words), np.int64)
-    log_probabilities = [logits.log_softmax(-1).numpy(force=True) for logits in scores.arcs]
+    log_probabilities = scores.log_probabilities()
     for group, arcs in zip(scores.groups, log_probabilities, strict=True):
         heads[group.rows] = decoder(arcs, group.lengths)[group.mask]
     return heads, log_probabilities
 
 
-@torch.no_grad()
-def _label(
-    words: Words, scores: PointerScores, heads: Ints, *, only_roots: bool
-) -> dict[str, Guess]:
+def _label(words: Words, scores: Pointers, heads: Ints, *, only_roots: bool) -> dict[str, Guess]:
     """Roots are labelled ROOT, and with `only_roots` no other word is."""
     is_root = heads == NO_HEAD
     targets = np.where(is_root, NO_HEAD, words.part_firsts + heads)
-    logits = scores.labels(torch.as_tensor(targets, device=scores.words.device))
-    arrays = {column: values.numpy(force=True) for column, values in logits.items()}
+    arrays = scores.label_logits(targets)
     first = next(iter(arrays))
     if only_roots:
         arrays[first][:, ROOT_INDEX] = -np.inf

@@ -5,15 +5,12 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import Tok2Vec
-from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
-from thinc.types import Floats2d
 
 from ..architectures.clipping import clip_together
 from ..architectures.encoders import learn_vocabularies
-from ..architectures.threads import one_thread
 from ..training.gold import give_sentence_starts
 from .saving import SavedPipe
 
@@ -46,10 +43,6 @@ class Encoder(Tok2Vec, SavedPipe):
         validate_get_examples(get_examples, "Encoder.initialize")
         learn_vocabularies(self.model, [example.predicted for example in get_examples()])
         super().initialize(get_examples, nlp=nlp)
-
-    def predict(self, docs: Iterable[Doc]) -> list[Floats2d]:
-        with one_thread():
-            return super().predict(docs if isinstance(docs, list) else list(docs))
 
     def update(self, examples: Iterable[Example], **options: Any) -> dict[str, float]:
         examples = list(examples)

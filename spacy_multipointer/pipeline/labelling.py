@@ -15,7 +15,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from torch import Tensor
 
 from ..architectures.heads import initialize_head
-from ..architectures.shim import network_shims
+from ..architectures.shim import fast_network, network_shims
 from ..architectures.threads import one_thread
 from ..errors import MultipointerError
 from ..modules.classifier import label_loss
@@ -152,8 +152,10 @@ class LabellingPipe(SavedPipe):
 
     def predict(self, docs: Iterable[Doc]) -> tuple[Words, Any]:
         words = self.words_of(docs)
-        with one_thread():
-            return words, self.guess(words) if len(words) else None
+        if not len(words):
+            return words, None
+        with one_thread(unless=fast_network(self.model) is not None):
+            return words, self.guess(words)
 
     def reference_labels(self, reference: Words) -> Mapping[str, Sequence[str | None]]:
         """Each column's gold label for each word; `None` where it is unknown."""
@@ -198,6 +200,9 @@ class LabellingPipe(SavedPipe):
         return list(map(self.label_data[column].__getitem__, indices.tolist()))
 
 
-def best_labels(logits: Mapping[str, Tensor]) -> dict[str, Guess]:
+def best_labels(logits: Mapping[str, Tensor | NDArray[np.float32]]) -> dict[str, Guess]:
     """From each column's `(words, labels)` logits."""
-    return {column: Guess(scores.numpy(force=True)) for column, scores in logits.items()}
+    return {
+        column: Guess(scores.numpy(force=True) if isinstance(scores, Tensor) else scores)
+        for column, scores in logits.items()
+    }

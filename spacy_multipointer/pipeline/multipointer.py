@@ -13,7 +13,6 @@ from spacy.training import Example
 from spacy.util import ensure_path, load_config_from_str, load_model_from_config
 
 from ..architectures.shim import network_shims
-from ..architectures.threads import one_thread
 from ..errors import MultipointerError
 from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.words import SharedDocs, check_max_length
@@ -159,9 +158,8 @@ class Multipointer(Pipe):
         tensors = [doc.tensor for doc in docs]
         try:
             shared = SharedDocs(docs)
-            with one_thread():
-                for component in ours:
-                    component.set_annotations(shared, component.predict(shared))
+            for component in ours:
+                component.set_annotations(shared, component.predict(shared))
         finally:
             for doc, tensor in zip(docs, tensors, strict=True):
                 doc.tensor = tensor

@@ -20,7 +20,7 @@ from ..tokens.words import Words
 from ..training.gold import Gold
 from ..training.gold_trees import part_trees
 from ..transforms.arrangement import canonical_positions
-from .labelling import LabellingPipe, best_labels
+from .labelling import LabellingPipe
 from .long_sentences import warn_of_parts
 
 __all__ = ["Reorderer"]
@@ -89,14 +89,12 @@ class Reorderer(LabellingPipe):
             loss = loss + self.label_losses(_label(words, pointer, targets), {_COLUMN: moved})
         return loss
 
-    @torch.no_grad()
     def guess(self, words: Words) -> dict[str, list[Any]]:
         warn_of_parts(words)
         pointer = self.model.predict(words)[_TASK]
         targets, positions = np.empty((2, len(words)), np.int64)
-        for group, logits in zip(pointer.groups, pointer.arcs, strict=True):
-            arcs = logits[:, :, 1:].float().log_softmax(-1).cpu().numpy()
-            rows = group.words[group.mask]
+        for group, scores in zip(pointer.groups, pointer.log_probabilities(), strict=True):
+            arcs, rows = scores[:, :, 1:], group.rows
             found = self.decoder(arcs, group.lengths)
             targets[rows] = found[group.mask]
             if self.target == "successors":
@@ -105,7 +103,8 @@ class Reorderer(LabellingPipe):
             positions[rows] = found[group.mask]
         layer = {"positions": (positions + words.part_firsts - words.sentence_firsts).tolist()}
         if self.labeller:
-            layer[_COLUMN] = best_labels(_label(words, pointer, targets))[_COLUMN].indices.tolist()
+            logits = pointer.label_logits(words.part_firsts + targets)
+            layer[_COLUMN] = logits[_COLUMN].argmax(-1).tolist()
         return layer
 
     def set_annotations(

@@ -27,6 +27,7 @@ def randomized(network):
 
 
 def assert_close(fast, reference, share=0.04):
+    fast, reference = torch.as_tensor(fast), torch.as_tensor(reference)
     finite = reference.isfinite()
     assert torch.equal(fast.isfinite(), finite)
     assert (fast - reference)[finite].norm() <= share * reference[finite].norm()
@@ -65,7 +66,7 @@ def test_the_encoder_is_close_and_exactly_alike_in_any_batch(
     together = fast(encoder_batch(BOUNDS))
     assert_close(together, encoder(encoder_batch(BOUNDS)))
     alone = [fast(encoder_batch(BOUNDS[n : n + 2])) for n in range(len(BOUNDS) - 1)]
-    assert torch.equal(torch.cat(alone), together)
+    assert np.array_equal(np.concatenate(alone), together)
 
 
 @pytest.mark.parametrize(("decoder_size", "full", "max_distance"), [(0, False, 4), (12, True, 0)])
@@ -80,20 +81,23 @@ def test_the_pointer_network(decoder_size, full, max_distance):
         max_distance=max_distance,
         recurrent_dropout=0.0,
     )
-    inputs = torch.randn(BOUNDS[-1], 20), group_by_length(BOUNDS)
-    fast, reference = accelerate(randomized(network))(*inputs), network(*inputs)
-    targets = torch.randint(-1, BOUNDS[-1], (BOUNDS[-1],))
+    vectors, groups = torch.randn(BOUNDS[-1], 20), group_by_length(BOUNDS)
+    fast = accelerate(randomized(network))(vectors.numpy(), groups)
+    reference = network(vectors, groups)
+    targets = torch.randint(-1, BOUNDS[-1], (BOUNDS[-1],)).numpy()
     for task, expected in reference.items():
-        assert_close(*(torch.cat([a.flatten() for a in s.arcs]) for s in (fast[task], expected)))
-        for column, logits in expected.labels(targets).items():
-            assert_close(fast[task].labels(targets)[column], logits)
+        assert_close(
+            *(np.concatenate(s.log_probabilities(), axis=None) for s in (fast[task], expected))
+        )
+        for column, logits in expected.label_logits(targets).items():
+            assert_close(fast[task].label_logits(targets)[column], logits)
 
 
 @pytest.mark.parametrize("hidden_size", [0, 8])
 def test_the_classifier(hidden_size):
     network = WordClassifier(input_size=20, n_labels={"a": 5, "b": 2}, hidden_size=hidden_size)
     vectors = torch.randn(1100, 20)
-    fast = accelerate(randomized(network))(vectors)
+    fast = accelerate(randomized(network))(vectors.numpy())
     for column, logits in network(vectors).items():
         assert_close(fast[column], logits)
 

@@ -1,6 +1,7 @@
 """The fast path: stand-ins for the networks, for inference on a CPU with ONNX Runtime.
 
-Each is made from a torch network's weights when it is first needed, and takes and returns the same.
+Each is made from a torch network's weights when it is first needed. It has NumPy arrays in place of
+tensors, since for one sentence each call into torch costs more than the arithmetic.
 The BiLSTM and the wide layers over it, which are most of the work, run in 8-bit integers.
 """
 

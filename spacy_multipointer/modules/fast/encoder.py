@@ -3,7 +3,6 @@
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from ..encoder import CharacterCNN, EncoderBatch, SentenceEncoder
 from ..lexicon import PADDING
@@ -31,7 +30,7 @@ class FastSentenceEncoder:
             add_quantized_bilstm(graph, inputs, lengths, encoder.lstm, bounds)
         )
 
-    def __call__(self, batch: EncoderBatch) -> Tensor:
+    def __call__(self, batch: EncoderBatch) -> NDArray[np.float32]:
         words, characters = self.encoder.lexicon.look_up(batch.types)
         types = np.concatenate([self.words[words], self._spellings(characters)], axis=1)
         tags = np.array(self.encoder.look_up_tags(batch.tags or ()))
@@ -43,7 +42,7 @@ class FastSentenceEncoder:
                 inputs = np.concatenate([inputs, self.tags[tags[rows]]], axis=-1)
             (states,) = self.encode(inputs, group.lengths.astype(np.int32))
             vectors[rows[mask]] = states[mask]
-        return torch.from_numpy(vectors)
+        return vectors
 
     def _spellings(self, characters: NDArray[np.int64]) -> NDArray[np.float32]:
         if len(characters) <= _TYPES_AT_ONCE:

@@ -106,9 +106,10 @@ class Graph:
 
 def by_rows(run: Run, *arrays: NDArray[Any]) -> NDArray[Any]:
     """The one result of a graph that treats each row on its own."""
+    if len(arrays[0]) <= _ROWS_AT_ONCE:
+        return run(*arrays)[0]
     starts = range(0, len(arrays[0]), _ROWS_AT_ONCE)
-    parts = [run(*(array[s : s + _ROWS_AT_ONCE] for array in arrays))[0] for s in starts]
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    return np.concatenate([run(*(a[s : s + _ROWS_AT_ONCE] for a in arrays))[0] for s in starts])
 
 
 def _value(name: str, dtype: str) -> bytes:

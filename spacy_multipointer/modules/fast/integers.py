@@ -8,7 +8,7 @@ from torch import nn
 
 from .graph import Graph
 
-__all__ = ["Quantized", "quantize_rows", "quantize_weights", "quantized_linear"]
+__all__ = ["Floats", "Quantized", "quantize_rows", "quantize_weights", "quantized_linear"]
 
 Floats = NDArray[np.float32]
 

@@ -1,17 +1,17 @@
 """The stand-in for `PointerNetwork`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..batching import Group
 from ..biaffine import ArcLabeller, BiaffinePointer
-from ..pointer import PointerNetwork, PointerScores, forbidden_arcs
+from ..pointer import PointerNetwork, Pointers, forbidden_arcs
 from .graph import Graph, by_rows
-from .integers import Quantized, quantize_rows, quantized_linear
+from .integers import Floats, Quantized, quantize_rows, quantized_linear
 from .lstm import add_lstm
 from .words import split_columns
 
@@ -46,12 +46,12 @@ class FastPointerNetwork:
                 decoded = quantize_rows(graph, add_lstm(graph, states, task.decoder))
             arc_words, labels = graph.split(mlp(task.mlp, decoded), network.sizes)
             scores = _point(graph, task.pointer, arc_words, arc_targets, arc_root, distances)
-            arcs.append(graph.add("Add", scores, forbidden))
+            arcs.append(graph.add("LogSoftmax", graph.add("Add", scores, forbidden), axis=-1))
             label_words.append(labels)
         self.run = graph.compile(*arcs, graph.add("Concat", label_targets, *label_words, axis=-1))
 
-    def __call__(self, vectors: Tensor, groups: Sequence[Group]) -> dict[str, PointerScores]:
-        inputs, size = vectors.numpy(), len(self.label_root)
+    def __call__(self, inputs: Floats, groups: Sequence[Group]) -> dict[str, Pointers]:
+        size = len(self.label_root)
         # A row for each word and the root: its state as a target, and then in each task.
         labels = np.empty((len(inputs) + 1, (1 + len(self.labellers)) * size), np.float32)
         labels[-1, :size] = self.label_root
@@ -63,14 +63,13 @@ class FastPointerNetwork:
             forbidden = np.where(forbidden_arcs(group, self.permutes), _NEVER, _ZERO)
             *scores, states = self.run(inputs[group.words], distances, forbidden)
             labels[group.rows] = states[group.mask]
-            arcs.append([torch.from_numpy(task_scores) for task_scores in scores])
-        targets = torch.from_numpy(labels[:, :size])
+            arcs.append(scores)
         return {
-            name: PointerScores(
+            name: _FastScores(
                 groups,
                 [scores[task] for scores in arcs],
-                torch.from_numpy(labels[:-1, (task + 1) * size : (task + 2) * size]),
-                targets,
+                labels[:-1, (task + 1) * size : (task + 2) * size],
+                labels[:, :size],
                 labeller,
             )
             for task, (name, labeller) in enumerate(self.labellers.items())
@@ -92,8 +91,22 @@ class _FastLabeller:
             logits = graph.add("Add", logits, padded)
         self.run = graph.compile(logits)
 
-    def __call__(self, words: Tensor, targets: Tensor) -> dict[str, Tensor]:
-        return split_columns(by_rows(self.run, words.numpy(), targets.numpy()), self.n_labels)
+    def __call__(self, words: Floats, targets: Floats) -> dict[str, Floats]:
+        return split_columns(by_rows(self.run, words, targets), self.n_labels)
+
+
+class _FastScores(NamedTuple):
+    groups: Sequence[Group]
+    arcs: Sequence[Floats]
+    words: Floats
+    targets: Floats
+    labeller: _FastLabeller
+
+    def log_probabilities(self) -> Sequence[Floats]:
+        return self.arcs
+
+    def label_logits(self, targets: NDArray[np.int64]) -> dict[str, Floats]:
+        return self.labeller(self.words, self.targets[targets])
 
 
 def _point(

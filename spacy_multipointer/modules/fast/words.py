@@ -4,14 +4,12 @@ from collections.abc import Mapping
 from itertools import accumulate
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from ..classifier import WordClassifier
 from ..window import WindowEncoder
 from .graph import Graph, by_rows
-from .integers import quantize_rows, quantized_linear
+from .integers import Floats, quantize_rows, quantized_linear
 
 __all__ = ["FastWindowEncoder", "FastWordClassifier", "split_columns"]
 
@@ -36,12 +34,12 @@ class FastWindowEncoder:
             states = graph.add("Add", states, graph.add("Relu", hidden))
         self.run = graph.compile(states)
 
-    def __call__(self, hashes: NDArray[np.uint64], docs: NDArray[np.int64]) -> Tensor:
+    def __call__(self, hashes: NDArray[np.uint64], docs: NDArray[np.int64]) -> Floats:
         rows = np.arange(len(hashes)) + self.window * docs
         spaced = np.zeros((rows[-1] + 1, hashes.shape[1]), np.int64)
         is_word = np.zeros((len(spaced), 1), np.float32)
         spaced[rows], is_word[rows] = self.look_up(hashes), 1
-        return torch.from_numpy(self.run(spaced, is_word)[0][rows])
+        return self.run(spaced, is_word)[0][rows]
 
 
 class FastWordClassifier:
@@ -54,13 +52,13 @@ class FastWordClassifier:
             outputs = graph.linear(graph.add("Elu", outputs), classifier.output)
         self.run = graph.compile(outputs)
 
-    def __call__(self, vectors: Tensor) -> dict[str, Tensor]:
-        return split_columns(by_rows(self.run, vectors.numpy()), self.n_labels)
+    def __call__(self, vectors: Floats) -> dict[str, Floats]:
+        return split_columns(by_rows(self.run, vectors), self.n_labels)
 
 
-def split_columns(logits: NDArray[np.float32], n_labels: Mapping[str, int]) -> dict[str, Tensor]:
+def split_columns(logits: Floats, n_labels: Mapping[str, int]) -> dict[str, Floats]:
     ends = accumulate(n_labels.values())
     return {
-        column: torch.from_numpy(logits[:, end - size : end])
+        column: logits[:, end - size : end]
         for (column, size), end in zip(n_labels.items(), ends, strict=True)
     }
