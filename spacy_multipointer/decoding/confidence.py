@@ -25,7 +25,7 @@ def confidence(evidence: Floats, weights: Sequence[float] | None) -> list[float]
     The last weight is the bias. Without weights, the first feature is taken as the logit.
     """
     vector = _uncalibrated(evidence) if weights is None else np.asarray(weights)
-    return _sigmoid((evidence * vector[:-1]).sum(-1) + vector[-1]).round(3).tolist()
+    return (np.rint(1000 * _sigmoid(evidence @ vector[:-1] + vector[-1])) / 1000).tolist()
 
 
 def fit_weights(evidence: Floats, correct: NDArray[np.bool_]) -> list[float]:

@@ -40,6 +40,9 @@ class Group(NamedTuple):
 
 def group_by_length(bounds: Ints, *, cpu_cost: int = _GROUP_COST) -> list[Group]:
     """Group the sentences that lie between consecutive `bounds`, for the device that spaCy uses."""
+    if len(bounds) == 2:
+        rows = np.arange(*bounds.tolist())
+        return [Group(rows[None], np.array([len(rows)]), np.ones((1, len(rows)), bool), rows)]
     on_cpu = get_current_ops().device_type == "cpu"
     cost = cpu_cost if on_cpu else _GPU_GROUP_COST
     lengths = bounds[1:] - bounds[:-1]

@@ -40,8 +40,9 @@ class UnaryTagger(LabellingPipe):
             return
         has_chain = guesses["labels"].indices > 0
         confidences = np.ones(len(words))
-        weights = self.cfg["calibration"].get("unaries")
-        confidences[has_chain] = confidence(_evidence(guesses)[has_chain], weights)
+        if has_chain.any():
+            weights = self.cfg["calibration"].get("unaries")
+            confidences[has_chain] = confidence(_evidence(guesses)[has_chain], weights)
         layer: dict[str, list[Any]] = {
             "labels": self.names("labels", guesses["labels"].indices),
             "functions": self.names("functions", guesses["functions"].indices * has_chain),

@@ -53,14 +53,7 @@ def write_heads(
     n_rows = int(words.doc_rows[-1])
     rows = np.arange(n_rows)
     is_start = words.token_starts == 1
-    is_word = np.zeros(n_rows, bool)
-    is_word[words.rows] = True
-    sentence_numbers = is_start.cumsum() - 1
-    # The anchor of leading white space is the first word, or the first token if there is no word.
-    anchors = is_start.nonzero()[0]
-    first_words = words.rows[words.bounds[:-1]]
-    anchors[sentence_numbers[first_words]] = first_words
-    targets = np.maximum(np.maximum.accumulate(rows * is_word), anchors[sentence_numbers])
+    targets = _space_heads(words, is_start) if len(words) < n_rows else np.empty_like(rows)
     targets[words.rows] = np.where(heads < 0, words.rows, words.rows[words.sentence_firsts + heads])
 
     table = np.empty((n_rows, 2), np.uint64)
@@ -84,6 +77,18 @@ def write_heads(
 def set_columns(doc: Doc, attributes: Sequence[int], values: NDArray[np.uint64]) -> None:
     """`Doc.from_array`, whose annotation does not allow the arrays that it needs."""
     doc.from_array(list(attributes), values)  # type: ignore[arg-type]
+
+
+def _space_heads(words: Words, is_start: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """For each row, the row that it would attach to if it were white space."""
+    word_rows = np.zeros(len(is_start), np.int64)
+    word_rows[words.rows] = words.rows
+    sentence_numbers = is_start.cumsum() - 1
+    # The anchor of leading white space is the first word, or the first token if there is no word.
+    anchors = is_start.nonzero()[0]
+    first_words = words.rows[words.bounds[:-1]]
+    anchors[sentence_numbers[first_words]] = first_words
+    return np.maximum(np.maximum.accumulate(word_rows), anchors[sentence_numbers])
 
 
 def _label_values(

@@ -36,12 +36,12 @@ class FastSentenceEncoder:
         tags = np.array(self.encoder.look_up_tags(batch.tags or ()))
         vectors = np.empty((len(batch.type_indices), self.encoder.width), np.float32)
         for group in batch.groups:
-            rows, mask = group.words.T, group.mask.T
+            rows = group.words.T
             inputs = types[batch.type_indices[rows]]
             if self.tags is not None:
                 inputs = np.concatenate([inputs, self.tags[tags[rows]]], axis=-1)
             (states,) = self.encode(inputs, group.lengths.astype(np.int32))
-            vectors[rows[mask]] = states[mask]
+            vectors[group.rows] = states.swapaxes(0, 1)[group.mask]
         return vectors
 
     def _spellings(self, characters: NDArray[np.int64]) -> NDArray[np.float32]:
