@@ -15,6 +15,7 @@ import sys
 import time
 import warnings
 from collections import Counter, defaultdict
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -125,7 +126,7 @@ def main():
         print_row(f"one 20-word sentence, {name}", *figures)
     print_start_up(arguments.model, texts)
     print_stages(ours, texts[0].take(draw()))
-    print_growth(ours, texts[0].take(draw(2200)))
+    print_growth(ours, texts[0])
     print_arithmetic(ours, throughput)
 
 
@@ -179,11 +180,18 @@ def print_stages(nlp, docs):
         print_row(name, *(f"{scale * value:.1f}" for value in times))
 
 
-def print_growth(nlp, docs):
-    short, long = (Doc.from_docs(part) for part in (docs[:200], docs[200:]))
-    factor = 10 * (seconds(nlp, long) / len(long)) / (seconds(nlp, short) / len(short))
-    print(f"\nOne Doc of {len(long):,} words against one of {len(short):,}: ten times the text")
-    print(f"takes {factor:.1f} times as long.")
+def print_growth(nlp, text):
+    """Short Docs before and after each long one, since a shared machine's speed drifts."""
+    unseen = [doc for docs in text.docs.values() for doc in docs]
+    unseen = iter([unseen[n] for n in np.random.default_rng(0).permutation(len(unseen))])
+
+    def cost(n_sentences, n_docs):
+        docs = [Doc.from_docs(list(islice(unseen, n_sentences))) for _ in range(n_docs)]
+        return sum(seconds(nlp, doc) for doc in docs) / sum(map(len, docs))
+
+    rounds = [(cost(200, 4), cost(2000, 1), cost(200, 4)) for _ in range(3)]
+    factor = np.median([20 * long / (before + after) for before, long, after in rounds])
+    print(f"\nA Doc of 2,000 sentences takes {factor:.1f} times as long as one of 200.")
 
 
 def print_arithmetic(nlp, throughput):
