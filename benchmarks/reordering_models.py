@@ -49,9 +49,9 @@ def main() -> None:
     parser.add_argument("models", type=Path, help="the folder to train into")
     parser.add_argument("names", nargs="*", help=f"default: chart, supar, {', '.join(REORDERERS)}")
     parser.add_argument("--corpus", type=Path, default=Path("corpus/alpino"))
-    parser.add_argument("--short-steps", type=int, default=800)
+    parser.add_argument("--short-steps", type=int, default=1000)
     parser.add_argument("--chart-steps", type=int, default=3000)
-    parser.add_argument("--supar-epochs", type=int, default=3)
+    parser.add_argument("--supar-epochs", type=int, default=1)
     arguments = parser.parse_args()
     names = arguments.names or ["chart", "supar", *REORDERERS]
     paths = {f"paths.{s}": str(arguments.corpus / f"{s}.spacy") for s in ("train", "dev")}
