@@ -25,7 +25,7 @@ from .options import (
     to_option,
 )
 
-__all__ = ["run"]
+__all__ = ["Empty", "Functions", "Punctuation", "chosen_transforms", "run"]
 
 
 class Empty(StrEnum):
@@ -83,7 +83,7 @@ def run(
         inputs, format=from_format, encoding=encoding, skip_errors=skip_errors
     ) as reader:
         sentences: Iterable[Sentence] = reader
-        for transform in _transforms(empty, punctuation, functions):
+        for transform in chosen_transforms(empty, punctuation, functions):
             sentences = map(transform, sentences)
         if reader.format is None:
             warnings.warn("the input holds no sentences", MultipointerWarning, stacklevel=1)
@@ -109,7 +109,7 @@ def _default_format(output: str | None, read: str | None, may_cross: bool) -> st
     return "discbracket" if read == "bracket" and may_cross else read
 
 
-def _transforms(
+def chosen_transforms(
     empty: Empty, punctuation: Punctuation, functions: Functions | None
 ) -> list[Callable[[Sentence], Sentence]]:
     steps = [

@@ -15,7 +15,7 @@ from ..formats.order import HEADER, Order, format_order
 from ..transforms.arrangement import arrange, canonical_positions, flat_tree, wrap
 from ..treebanks import open_output, write_treebank
 from ..trees import Sentence
-from .convert import Empty, Functions, Punctuation, _transforms
+from .convert import Empty, Functions, Punctuation, chosen_transforms
 from .options import (
     INPUTS_HELP,
     encoding_option,
@@ -92,7 +92,7 @@ def run(
     with read_inputs(inputs, format=from_format, encoding=encoding) as reader:
         keeps_functions |= reader.format in ("bracket", "discbracket")
         sentences: Iterable[Sentence] = reader
-        for transform in _transforms(empty, punctuation, functions):
+        for transform in chosen_transforms(empty, punctuation, functions):
             sentences = map(transform, sentences)
         write(_gold_orders(sentences))
 

@@ -10,12 +10,9 @@ import click
 from ..errors import MultipointerWarning
 from ..query import Pattern
 from ..query.report import Hit
-from ..transforms.empties import drop_empty
 from ..transforms.heads import HeadRules, load_head_rules, mark_heads
-from ..transforms.punctuation import attach_punctuation, move_punctuation_to_root
-from ..transforms.traces import resolve_traces
 from ..trees import Sentence
-from .convert import Empty, Punctuation
+from .convert import Empty, Punctuation, chosen_transforms
 from .options import read_inputs
 
 __all__ = [
@@ -31,12 +28,6 @@ __all__ = [
 
 _SCHEMES = ("ptb", "negra", "alpino", "ctb")
 _SENTENCES_TO_GUESS_FROM = 50
-_TRANSFORMS = {
-    Empty.drop: drop_empty,
-    Empty.resolve: resolve_traces,
-    Punctuation.attach: attach_punctuation,
-    Punctuation.root: move_punctuation_to_root,
-}
 
 empty_option = click.option(
     "--empty", type=click.Choice(Empty), default=Empty.keep, help="Empty elements, as in `convert`."
@@ -73,9 +64,8 @@ def read_hits(
     """Every sentence of the inputs with its place, and without matches as yet."""
     with read_inputs(inputs, format=format, encoding=encoding, skip_errors=skip_errors) as reader:
         sentences: Iterator[Sentence] = reader
-        for choice in (empty, punctuation):
-            if choice in _TRANSFORMS:
-                sentences = map(_TRANSFORMS[choice], sentences)
+        for transform in chosen_transforms(empty, punctuation, None):
+            sentences = map(transform, sentences)
         yield (
             Hit(source, number, sentence, ())
             for source, group in groupby(sentences, lambda _: reader.source or "-")
