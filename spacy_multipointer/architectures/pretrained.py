@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ..errors import MultipointerError
 
-__all__ = ["fetch_model", "freeze_lower_layers", "require_transformers", "restore_model"]
+__all__ = ["fetch_model", "require_transformers", "restore_model", "upper_layers"]
 
 _MAX_WINDOW = 512
 
@@ -65,17 +65,16 @@ def restore_model(settings: Mapping[str, Any], tensors: Mapping[str, Tensor]) ->
     return _load(MODEL_MAPPING[type(config)], None, config=config, state_dict=weights)
 
 
-def freeze_lower_layers(model: Any, top_layers: int) -> None:
-    """The embeddings too, so that the backward pass ends at the lowest layer that learns."""
+def upper_layers(model: Any, top_layers: int | None) -> nn.Module:
+    """The last so many layers, or all of them."""
     depth = model.config.num_hidden_layers
     stacks = [m for m in model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth]
-    if not stacks or top_layers > depth:
+    if not stacks or (top_layers or 0) > depth:
         raise MultipointerError(
             f"top_layers is {top_layers}, but the transformer has {depth if stacks else 'no'} "
             "layers with weights of their own. Lower it, or set it to null to fine-tune everything."
         )
-    model.requires_grad_(False)
-    stacks[0][-top_layers:].requires_grad_(True)
+    return stacks[0][-(top_layers or depth) :]
 
 
 def _keep_layers(config: Any, depth: int, name: str) -> None:

@@ -11,9 +11,10 @@ from thinc.api import Optimizer, get_torch_default_device
 from torch import Tensor
 
 from ..errors import MultipointerError
+from ..modules.adapters import fix_linear_layers
 from ..modules.pieces import PieceSplitter
 from ..modules.transformer import WordTransformer
-from .pretrained import fetch_model, freeze_lower_layers, require_transformers, restore_model
+from .pretrained import fetch_model, require_transformers, restore_model, upper_layers
 from .shim import NetworkShim
 from .vector_cache import Sentences, VectorCache
 
@@ -36,6 +37,10 @@ class _TransformerShim(NetworkShim):
     def restore(self, learned: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
         weights = {name.removeprefix("model."): tensor for name, tensor in tensors.items()}
         self._adopt(restore_model(learned["config"], weights), learned)
+        adapters = {name: tensor for name, tensor in tensors.items() if ".adapter." in name}
+        if adapters.keys() != {name for name in self.network.state_dict() if ".adapter." in name}:
+            raise KeyError("it was saved with other adapters")
+        self.network.load_state_dict(adapters, strict=False)
 
     def _adopt(self, model: Any, learned: Mapping[str, Any]) -> None:
         splitter = PieceSplitter(**learned["pieces"])
@@ -47,13 +52,20 @@ class _TransformerShim(NetworkShim):
 
 class FrozenShim(_TransformerShim):
     def __init__(
-        self, name: str, *, layers: Sequence[int], cache: Path | None, mixed_precision: bool
+        self,
+        name: str,
+        *,
+        layers: Sequence[int],
+        cache: Path | None,
+        mixed_precision: bool,
+        int8: bool,
     ) -> None:
         if not layers or min(layers) < 1:
             raise MultipointerError(
                 f"The transformer's layers are {list(layers)}. Name at least one; the first is 1."
             )
         super().__init__(name, sorted(layers), mixed_precision)
+        self.int8 = int8
         self.cache_folder = cache
         self._cache: VectorCache | None = None
 
@@ -84,6 +96,8 @@ class FrozenShim(_TransformerShim):
                 f"The pipeline was saved with the transformer's first {depth} layers only. Load it "
                 "with the layers that it was trained with."
             )
+        if self.int8:
+            fix_linear_layers(model, int8=True)
         super()._adopt(model.requires_grad_(False), learned)
         self._cache = None
 
@@ -94,7 +108,7 @@ class FrozenShim(_TransformerShim):
 
     def _fingerprint(self) -> str:
         """Of all that the vectors depend on. A name is not enough: a folder's model can change."""
-        settings = [_CACHE_VERSION, self.layers, self.mixed_precision, self.learned]
+        settings = [_CACHE_VERSION, self.layers, self.mixed_precision, self.int8, self.learned]
         digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
         for _, tensor in sorted(self.network.state_dict().items()):
             digest.update(tensor.contiguous().numpy(force=True))
@@ -109,31 +123,53 @@ class FineTunedShim(_TransformerShim):
         learn_rate: float,
         optimizer_rate: float | None,
         top_layers: int | None,
+        depth: int | None,
+        adapter_size: int | None,
         mixed_precision: bool,
+        int8: bool,
     ) -> None:
         limits = {"learn_rate": learn_rate, "optimizer_rate": optimizer_rate}
-        for setting, value in (limits | {"top_layers": top_layers}).items():
+        sizes = {"top_layers": top_layers, "depth": depth, "adapter_size": adapter_size}
+        for setting, value in (limits | sizes).items():
             if value is not None and value <= 0:
                 raise MultipointerError(
                     f"The transformer's {setting} must be above 0, not {value}. For one that does "
                     "not learn, use multipointer.FrozenTransformer.v1."
                 )
+        if int8 and adapter_size is None:
+            raise MultipointerError(
+                "Weights that learn cannot be integers. Give the transformer an adapter_size, such "
+                "as 16, or set int8 to false."
+            )
         super().__init__(name, [-1], mixed_precision)
+        self.depth = depth
+        self.adapter_size = adapter_size
+        self.int8 = int8
         self.learn_rate = learn_rate
         self.optimizer_rate = optimizer_rate
         self.top_layers = top_layers
 
     def fetch(self) -> None:
-        self._adopt(*fetch_model(self.name, None))
+        self._adopt(*fetch_model(self.name, self.depth))
+        if self.adapter_size is not None:
+            self.round_weights()
 
     def encode(self, sentences: Sentences, is_train: bool) -> Tensor:
         with torch.set_grad_enabled(is_train):
-            return self.network.train(is_train)(sentences)
+            # Adapters are too small to need dropout, which would add a third to a CPU's work.
+            return self.network.train(is_train and self.adapter_size is None)(sentences)
 
     def rate_scale(self, optimizer: Optimizer) -> float:
         return self.learn_rate / (self.optimizer_rate or max(optimizer.learn_rate, self.learn_rate))
 
     def _adopt(self, model: Any, learned: Mapping[str, Any]) -> None:
-        if self.top_layers is not None:
-            freeze_lower_layers(model, self.top_layers)
+        if self.top_layers is not None or self.adapter_size is not None:
+            # The embeddings too, so that the backward pass ends at the lowest layer that learns.
+            model.requires_grad_(False)
+            learning = upper_layers(model, self.top_layers)
+            if self.adapter_size is None:
+                learning.requires_grad_(True)
+            else:
+                fix_linear_layers(learning, adapter_size=self.adapter_size, int8=self.int8)
+                fix_linear_layers(model, int8=self.int8)
         super()._adopt(model, learned)

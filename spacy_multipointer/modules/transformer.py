@@ -1,20 +1,27 @@
 """A vector for each word from a pretrained transformer, which reads one sentence at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from .batching import Group, group_by_length
-from .pieces import PieceSplitter, Windows
+from .batching import group_by_length
+from .packing import pack
+from .pieces import Ints, PieceSplitter, Windows
 
 __all__ = ["WordTransformer"]
 
 # Padding costs a transformer as much as words do, so its groups are tighter than an LSTM's.
 _GROUP_COST = 1
+# The kinds of model that are known to take packed rows, with the number of their first position.
+_FIRST_POSITIONS = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
+
+_Layout = dict[str, NDArray[Any]]
+_Batch = tuple[Ints, NDArray[np.bool_], _Layout]
 
 
 class WordTransformer(nn.Module):
@@ -36,20 +43,33 @@ class WordTransformer(nn.Module):
         windows = self.splitter(sentences)
         n_pieces = np.bincount(windows.words[windows.words >= 0])
         sums = torch.zeros(len(n_pieces), self.width, device=device)
-        for group in group_by_length(windows.bounds, cpu_cost=_GROUP_COST):
-            words = np.where(group.mask, windows.words[group.words], -1).reshape(-1)
+        for pieces, is_piece, layout in self._batches(windows, device):
+            words = np.where(is_piece, windows.words[pieces], -1).reshape(-1)
             places = np.flatnonzero(words >= 0)
-            states = self._read(windows, group, device).flatten(0, 1)
+            states = self._read(windows, pieces, layout, device).flatten(0, 1)
             counted = states.index_select(0, torch.as_tensor(places, device=device))
             sums.index_add_(0, torch.as_tensor(words[places], device=device), counted)
         return sums / torch.as_tensor(n_pieces[:, None], device=device)
 
-    def _read(self, windows: Windows, group: Group, device: torch.device) -> Tensor:
+    def _batches(self, windows: Windows, device: torch.device) -> Iterator[_Batch]:
+        first = _FIRST_POSITIONS.get(self.model.config.model_type)
+        if first is None or device.type != "cpu":
+            for group in group_by_length(windows.bounds, cpu_cost=_GROUP_COST):
+                yield group.words, group.mask, {"attention_mask": group.mask.astype(np.int64)}
+            return
+        for pieces, owners, positions in pack(windows.bounds):
+            is_apart = owners[:, None, :, None] != owners[:, None, None, :]
+            mask = is_apart * np.finfo(np.float32).min
+            yield pieces, owners >= 0, {"attention_mask": mask, "position_ids": positions + first}
+
+    def _read(
+        self, windows: Windows, pieces: Ints, layout: _Layout, device: torch.device
+    ) -> Tensor:
         """`(batch, length, width)`"""
-        arrays = {"input_ids": windows.ids[group.words], "attention_mask": group.mask}
+        arrays = {"input_ids": windows.ids[pieces], **layout}
         if windows.segments.any():
-            arrays["token_type_ids"] = windows.segments[group.words]
-        inputs = {name: torch.as_tensor(a, device=device).long() for name, a in arrays.items()}
+            arrays["token_type_ids"] = windows.segments[pieces]
+        inputs = {name: torch.as_tensor(array, device=device) for name, array in arrays.items()}
         with self._precision(device):
             states = self.model(**inputs, output_hidden_states=True).hidden_states
         return torch.stack([states[layer].float() for layer in self.layers]).mean(0)

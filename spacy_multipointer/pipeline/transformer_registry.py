@@ -11,7 +11,12 @@ from thinc.api import Model
 
 @registry.architectures("multipointer.FrozenTransformer.v1")
 def frozen_transformer(
-    name: str, layers: list[int], cache: Path | None = None, *, mixed_precision: bool = False
+    name: str,
+    layers: list[int],
+    cache: Path | None = None,
+    *,
+    mixed_precision: bool = False,
+    int8: bool = False,
 ) -> Model:
     settings = locals().copy()
     from ..architectures.transformers import build_frozen_transformer
@@ -26,7 +31,10 @@ def fine_tuned_transformer(
     top_layers: int | None = None,
     *,
     optimizer_rate: float | None = None,
+    depth: int | None = None,
+    adapter_size: int | None = None,
     mixed_precision: bool = False,
+    int8: bool = False,
 ) -> Model:
     settings = locals().copy()
     from ..architectures.transformers import build_fine_tuned_transformer
