@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..decoding import TreeDecoder
 from ..decoding.confidence import logit
+from ..decoding.gaps import nest_orders, uncross_arcs
 from ..decoding.phrases import NO_PHRASE, choose_delegates, phrase_evidence
 from ..modules.pointer import Pointers
 from ..tokens.words import Words
@@ -23,6 +24,8 @@ Floats = NDArray[np.float32]
 
 # Both tasks' labels start with ROOT.
 ROOT_INDEX = 0
+# Punctuation makes no gaps in the training trees, so its scores say little for one.
+_PUNCTUATION_WEIGHT = np.float32(0.25)
 
 
 class Arcs(NamedTuple):
@@ -52,14 +55,25 @@ def find_dependencies(words: Words, scores: Pointers, decoder: TreeDecoder, link
 
 
 def find_constituents(
-    words: Words, scores: Pointers, decoder: TreeDecoder, inventory: Sequence[str]
+    words: Words, scores: Pointers, decoder: TreeDecoder, inventory: Sequence[str], gap_cost: float
 ) -> Arcs:
     """The arcs of one phrase agree in their labels; a projective decoder leaves no gaps."""
     heads, log_probabilities = _search(words, scores, decoder)
+    counted, label_orders = ~words.is_punctuation, _orders(tuple(inventory))
+    if gap_cost:
+        says = np.where(counted, np.float32(1), _PUNCTUATION_WEIGHT)
+        for group, arcs in zip(scores.groups, log_probabilities, strict=True):
+            own_heads = np.where(group.mask, heads[group.words], NO_HEAD)
+            uncross_arcs(own_heads, arcs, says[group.words], gap_cost)
+            heads[group.rows] = own_heads[group.mask]
     guesses = _label(words, scores, heads, only_roots=False)
     labels, label_right = guesses["constituents"].indices, guesses["constituents"].probabilities
-    orders = _orders(tuple(inventory))[labels]
-    counted = ~words.is_punctuation
+    if gap_cost:
+        logits, best = guesses["constituents"].logits, labels.copy()
+        nest_orders(_in_batch(words, heads), labels, logits, label_orders, says, gap_cost)
+        changed = (labels != best).nonzero()[0]
+        label_right[changed] *= np.exp(logits[changed, labels[changed]] - logits[changed].max(-1))
+    orders = label_orders[labels]
 
     delegates = np.empty(len(words), np.int64)
     evidence = np.empty((len(words), 5), np.float32)
@@ -104,8 +118,7 @@ def _search(words: Words, scores: Pointers, decoder: TreeDecoder) -> tuple[Ints,
 def _label(words: Words, scores: Pointers, heads: Ints, *, only_roots: bool) -> dict[str, Guess]:
     """Roots are labelled ROOT, and with `only_roots` no other word is."""
     is_root = heads == NO_HEAD
-    targets = np.where(is_root, NO_HEAD, words.part_firsts + heads)
-    arrays = scores.label_logits(targets)
+    arrays = scores.label_logits(_in_batch(words, heads))
     first = next(iter(arrays))
     if only_roots:
         arrays[first][:, ROOT_INDEX] = -np.inf
@@ -113,6 +126,10 @@ def _label(words: Words, scores: Pointers, heads: Ints, *, only_roots: bool) -> 
     guesses[first].indices[is_root] = ROOT_INDEX
     guesses[first].probabilities[is_root] = 1
     return guesses
+
+
+def _in_batch(words: Words, heads: Ints) -> Ints:
+    return np.where(heads == NO_HEAD, NO_HEAD, words.part_firsts + heads)
 
 
 def _join_parts(words: Words, heads: Ints) -> tuple[Ints, NDArray[np.bool_]]:

@@ -37,12 +37,12 @@ class Guess:
     """The best label of each word in one column, from `(words, labels)` logits."""
 
     def __init__(self, logits: NDArray[np.float32]) -> None:
-        self._logits = logits
+        self.logits = logits
         self.indices: NDArray[np.int64] = logits.argmax(-1)
 
     @cached_property
     def probabilities(self) -> NDArray[np.float32]:
-        return 1 / np.exp(self._logits - self._logits.max(-1, keepdims=True)).sum(-1)
+        return 1 / np.exp(self.logits - self.logits.max(-1, keepdims=True)).sum(-1)
 
 
 class LabellingPipe(SavedPipe):

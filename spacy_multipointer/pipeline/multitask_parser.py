@@ -50,16 +50,20 @@ class MultitaskParser(LabellingPipe):
         *,
         decoders: Mapping[str, TreeDecoder],
         max_length: int,
+        gap_cost: float = 0.0,
         overwrite: bool = False,
         scorer: Callable[..., Any] | None = None,
     ) -> None:
         if not decoders:
             raise MultipointerError(f"'{name}' needs a task: set dependencies or constituents.")
+        if not 0 <= gap_cost < np.inf:
+            raise MultipointerError(f"The gap_cost of '{name}' must be 0 or more, not {gap_cost}.")
         check_max_length(max_length)
         super().__init__(vocab, model, name, scorer=scorer)
         enable_noun_chunks(vocab)
         self.decoders = decoders
         self.max_length = max_length
+        self.gap_cost = gap_cost
         self.overwrite = overwrite
 
     @property
@@ -128,7 +132,7 @@ class MultitaskParser(LabellingPipe):
                 link = labels.index(UNSPECIFIED)
                 found[task] = find_dependencies(words, scores[task], decoder, link)
             else:
-                found[task] = find_constituents(words, scores[task], decoder, labels)
+                found[task] = find_constituents(words, scores[task], decoder, labels, self.gap_cost)
         return found
 
     def set_annotations(

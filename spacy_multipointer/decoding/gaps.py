@@ -1,0 +1,102 @@
+"""Closing the gaps in predicted constituents that the scores barely prefer.
+
+Each word's head and label are predicted on their own, so one uncertain choice can tear a phrase
+apart. That happens in two ways: arcs cross, or a word joins a higher phrase of its head than a word
+beyond it does. Either is undone if that loses less log-probability than `cost`.
+"""
+
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..trees import NO_HEAD
+
+__all__ = ["nest_orders", "uncross_arcs"]
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+
+def uncross_arcs(heads: Ints, scores: Floats, weights: Floats, cost: float) -> None:
+    """Change `(batch, n)` heads in place, a word at a time and the cheapest first.
+
+    `scores` is `(batch, n, n + 1)` with the root first. Padding has `NO_HEAD` and scores -inf.
+    `weights`, `(batch, n)`, say how much each word's loss counts.
+    """
+    crossing = _crossing(heads)
+    for sentence in crossing.any(axis=1).nonzero()[0].tolist():
+        own, words = heads[sentence], crossing[sentence].nonzero()[0]
+        while move := _cheapest_move(own, words, scores[sentence, :, 1:], weights[sentence], cost):
+            own[move[0]] = move[1]
+            words = _crossing(own[None])[0].nonzero()[0]
+
+
+def nest_orders(
+    heads: Ints, labels: Ints, logits: Floats, orders: Ints, weights: Floats, cost: float
+) -> None:
+    """Change `(words,)` labels in place, to others that the same head's dependents have.
+
+    `heads` count over all the words. `logits` is `(words, labels)`, and `orders` has each label's.
+    """
+    words = (heads != NO_HEAD).nonzero()[0]
+    sides = 2 * heads[words] + (words > heads[words])
+    ranked = np.lexsort((np.abs(words - heads[words]), sides))
+    words, sides = words[ranked], sides[ranked]
+    own = orders[labels[words]]
+    is_torn = (sides[1:] == sides[:-1]) & (own[1:] < own[:-1])
+    for side in set(sides[1:][is_torn].tolist()):
+        first, middle, last = sides.searchsorted([side & ~1, side | 1, (side | 1) + 1]).tolist()
+        outward = words[middle:last] if side & 1 else words[first:middle]
+        choices = np.array(sorted(set(labels[words[first:last]].tolist()), key=orders.item))
+        losses = logits[outward, labels[outward], None] - logits[outward[:, None], choices]
+        loss, chosen = _cheapest_ascent((losses * weights[outward, None]).tolist())
+        if loss < cost:
+            labels[outward] = choices[chosen]
+
+
+def _crossing(heads: Ints) -> NDArray[np.bool_]:
+    """Whether each word's arc crosses another. The root's arc comes from the left."""
+    words = np.arange(heads.shape[1], dtype=np.int16 if heads.shape[1] < 2**15 else np.int64)
+    others = heads.astype(words.dtype)
+    starts, ends = np.minimum(others, words)[:, None], np.maximum(others, words)[:, None]
+    other_starts, other_ends = starts.swapaxes(1, 2), ends.swapaxes(1, 2)
+    pairs = (starts < other_starts) & (other_starts < ends) & (ends < other_ends)
+    return pairs.any(axis=1) | pairs.any(axis=2)
+
+
+def _cheapest_move(
+    heads: Ints, words: Ints, scores: Floats, weights: Floats, cost: float
+) -> tuple[int, int] | None:
+    """One of `words` and a new head for it, whose arc crosses none and closes no cycle."""
+    words = words[heads[words] != NO_HEAD]
+    losses = (scores[words, heads[words], None] - scores[words]) * weights[words, None]
+    rows, targets = (losses < cost).nonzero()
+    moves = zip(losses[rows, targets].tolist(), words[rows].tolist(), targets.tolist(), strict=True)
+    listed = heads.tolist()
+    for _, word, head in sorted(moves):
+        if head != listed[word] and _fits(listed, word, head):
+            return word, head
+    return None
+
+
+def _fits(heads: list[int], word: int, head: int) -> bool:
+    low, high = sorted((word, head))
+    for other, its_head in enumerate(heads):
+        if low < other < high:
+            if not low <= its_head <= high:
+                return False
+        elif low < its_head < high and other not in (word, head):
+            return False
+    while head not in (word, NO_HEAD):
+        head = heads[head]
+    return head == NO_HEAD
+
+
+def _cheapest_ascent(losses: list[list[float]]) -> tuple[float, list[int]]:
+    """A column for each row, none to the left of the one before, with the lowest sum."""
+    paths: list[tuple[float, list[int]]] = [(0.0, [])] * len(losses[0])
+    for row in losses:
+        steps = enumerate(zip(accumulate(paths, min), row, strict=True))
+        paths = [(total + loss, [*path, column]) for column, ((total, path), loss) in steps]
+    return min(paths)
