@@ -1,13 +1,14 @@
 title: "Train a multipointer model"
 description: >
-  From a treebank to an installable wheel. By default on a small invented sample; `--vars.corpus=alpino`
-  trains the built-in Dutch model. docs/training.md explains the variables. The workflow `paper`
-  runs an experiment from the papers: see docs/papers.md.
+  From a treebank to an installable wheel. By default on a small invented sample; docs/training.md
+  explains the variables. The workflow `distill` makes a more accurate small model, as the built-in
+  ones were made: see docs/distillation.md. The workflow `paper` runs an experiment from the papers:
+  see docs/papers.md.
 
 vars:
-  # sample, alpino, or a name for your own files below
+  # sample, alpino, english, or a name for your own files below
   corpus: "sample"
-  # A folder that holds nl-alpino. Without one, the treebank is downloaded.
+  # A folder with the archives of alpino or english. Without one, they are downloaded.
   treebanks: ""
   # Your own files or folders, in any format that `multipointer convert` reads. One layer is enough.
   train_constituents: ""
@@ -21,10 +22,33 @@ vars:
   config: "joint"
   # 0: as many as the corpus needs, up to the config's number
   steps: 0
+  # Overrides for that config, such as "training.dropout=0.2 system.seed=1"
+  options: ""
   # -1: the CPU
   gpu: -1
   name: "multipointer_sm"
   version: "0.1.0"
+  # A Markdown file that becomes the wheel's description
+  card: ""
+
+  # For the workflow `distill`. There, steps and options are the student's.
+  teacher: "teacher"
+  teacher_steps: 0
+  teacher_options: ""
+  # Text with a sentence a line, text with a paragraph a line, and treebanks to take as text.
+  # Each is a list of files or folders, separated by commas.
+  sentences: ""
+  paragraphs: ""
+  relabel: ""
+  # So many words of those for the student, and for the sentence finder. 0: all.
+  words: 0
+  senter_words: 450000
+  senter_steps: 0
+  # Labels of phrases to leave out of the teacher's trees, separated by commas
+  drop_labels: ""
+  # 1: English questions get their constituents by rule, from their dependencies.
+  english_questions: 0
+  processes: 1
 
   # For the workflow `paper`, which also reads treebanks, steps and gpu. Its corpus is ptb, lctb,
   # zctb, negra, tiger, dptb, craft, craft-traces or pcc.
@@ -44,6 +68,7 @@ directories: ["corpus", "training", "metrics", "packages"]
 
 workflows:
   all: ["prepare", "train", "evaluate", "package", "report"]
+  distill: ["prepare", "train-teacher", "label", "train-senter", "train-student", "finish-student"]
   paper: ["paper-prepare", "paper-train", "paper-score"]
 
 commands:
@@ -65,7 +90,7 @@ commands:
       - >-
         python -m scripts.train configs/${vars.config}.cfg corpus/${vars.corpus}
         training/${vars.corpus}-${vars.config}
-        --steps ${vars.steps} --gpu-id ${vars.gpu} --nlp.lang ${vars.lang}
+        --steps ${vars.steps} --gpu-id ${vars.gpu} --nlp.lang ${vars.lang} --options "${vars.options}"
     deps:
       - "configs/${vars.config}.cfg"
       - "corpus/${vars.corpus}/train.spacy"
@@ -94,7 +119,7 @@ commands:
     script:
       - >-
         python -m scripts.package training/${vars.corpus}-${vars.config}/model-best packages
-        --name ${vars.name} --version ${vars.version}
+        --name ${vars.name} --version ${vars.version} --card "${vars.card}"
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
     outputs: ["packages/${vars.lang}_${vars.name}-${vars.version}-py3-none-any.whl"]
 
@@ -111,6 +136,76 @@ commands:
         python -m scripts.package training/${vars.corpus}-${vars.config}/model-best --built-in
         --name ${vars.name} --version ${vars.version}
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
+    no_skip: true
+
+  - name: "train-teacher"
+    help: "Train the teacher, or go on from its last checkpoint"
+    script:
+      - >-
+        python -m scripts.train configs/${vars.teacher}.cfg corpus/${vars.corpus}
+        training/${vars.corpus}-${vars.teacher} --steps ${vars.teacher_steps} --gpu-id ${vars.gpu}
+        --nlp.lang ${vars.lang} --options "${vars.teacher_options}"
+    deps:
+      - "configs/${vars.teacher}.cfg"
+      - "corpus/${vars.corpus}/train.spacy"
+      - "corpus/${vars.corpus}/dev.spacy"
+    outputs: ["training/${vars.corpus}-${vars.teacher}/model-best"]
+
+  - name: "label"
+    help: "Have the teacher label the text that it has not labelled yet"
+    script:
+      - >-
+        python -m scripts.label training/${vars.corpus}-${vars.teacher}/model-best
+        corpus/${vars.corpus}/train.spacy corpus/${vars.corpus}/labelled
+        --sentences "${vars.sentences}" --paragraphs "${vars.paragraphs}" --relabel "${vars.relabel}"
+        --words ${vars.words} --drop-labels "${vars.drop_labels}"
+        --english-questions ${vars.english_questions} --processes ${vars.processes} --gpu-id ${vars.gpu}
+      - >-
+        python -m scripts.boundaries ${vars.lang}
+        corpus/${vars.corpus}/train.spacy corpus/${vars.corpus}/boundaries.jsonl
+        --sentences "${vars.sentences}" --relabel "${vars.relabel}" --words ${vars.senter_words}
+    # The script itself knows which chunks are done.
+    no_skip: true
+
+  - name: "train-senter"
+    help: "Train the sentence finder"
+    script:
+      - >-
+        python -m scripts.train configs/senter.cfg corpus/${vars.corpus}
+        training/${vars.corpus}-senter --steps ${vars.senter_steps} --nlp.lang ${vars.lang}
+        --paths.train corpus/${vars.corpus}/boundaries.jsonl
+    deps: ["configs/senter.cfg", "corpus/${vars.corpus}/boundaries.jsonl"]
+    outputs: ["training/${vars.corpus}-senter/model-last"]
+
+  - name: "train-student"
+    help: "Train the small model on the treebank and the labelled text, or go on with that"
+    script:
+      - >-
+        python -m scripts.train configs/student.cfg corpus/${vars.corpus}
+        training/${vars.corpus}-student --steps ${vars.steps} --gpu-id ${vars.gpu}
+        --paths.train corpus/${vars.corpus}/labelled/train.jsonl
+        --paths.word2vec corpus/${vars.corpus}/labelled/vectors.txt
+        --paths.senter training/${vars.corpus}-senter/model-last
+        --nlp.lang ${vars.lang} --options "${vars.options}"
+    deps:
+      - "configs/student.cfg"
+      - "corpus/${vars.corpus}/labelled/train.jsonl"
+      - "training/${vars.corpus}-senter/model-last"
+    outputs: ["training/${vars.corpus}-student/model-best"]
+
+  - name: "finish-student"
+    help: "Score the student on the dev split, and build its wheel"
+    script:
+      - >-
+        python -m spacy_multipointer parse training/${vars.corpus}-student/model-best
+        corpus/${vars.corpus}/dev.spacy -o metrics/${vars.corpus}-student.parsed.jsonl
+      - >-
+        python -m spacy_multipointer evaluate corpus/${vars.corpus}/dev.spacy
+        metrics/${vars.corpus}-student.parsed.jsonl
+      - >-
+        python -m scripts.package training/${vars.corpus}-student/model-best packages
+        --name ${vars.name} --version ${vars.version} --card "${vars.card}"
+      - "python -m scripts.report ${vars.corpus} training/${vars.corpus}-student/model-best"
     no_skip: true
 
   - name: "paper-prepare"

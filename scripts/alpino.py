@@ -12,7 +12,7 @@ from spacy_multipointer.training.join import join_layers, word_mismatch
 from spacy_multipointer.treebanks import read_treebank
 from spacy_multipointer.trees import Sentence
 
-from .download import Members, checksum, fetch, read_members
+from .download import Members, checked, fetch, read_members
 
 _EXTRA_IDS = Path(__file__).parent.parent / "assets" / "alpino-extra-ids.txt.gz"
 _UD_TRAIN = "nl_alpino-ud-train.conllu"
@@ -49,12 +49,12 @@ def from_upstream(downloads: Path, upstream: Upstream) -> dict[str, list[Sentenc
     """The UD release has these sentences in its training file, made from older versions of them."""
 
     def check_xml(archive: Path) -> Members:
-        return _checked(_xml_members(archive, strip=1), archive, upstream.xml_checksum)
+        return checked(_xml_members(archive, strip=1), archive, upstream.xml_checksum)
 
     def check_ud(archive: Path) -> Members:
         members = read_members(archive, lambda name: name.endswith(".conllu"), strip=1)
         train = {name: members.pop(name) for name in members.keys() & {_UD_TRAIN}}
-        _checked(members if train else {}, archive, upstream.ud_checksum)
+        checked(members if train else {}, archive, upstream.ud_checksum)
         return train
 
     trees = _read_trees(fetch(upstream.xml_url, downloads / "alpino.tar.gz", check_xml))
@@ -87,12 +87,6 @@ def _xml_members(archive: Path, *, strip: int) -> Members:
         return member.endswith(".xml") and _id_of(member) in extra
 
     return read_members(archive, is_used, strip=strip)
-
-
-def _checked(members: Members, archive: Path, expected: str) -> Members:
-    if (found := checksum(members)) != expected:
-        raise MultipointerError(f"The files in {archive} have checksum {found}, not {expected}.")
-    return members
 
 
 def _read_trees(members: Members) -> dict[str, Sentence]:

@@ -30,7 +30,7 @@ class File:
         stream = Stream(self.name, data[:_BLOCK_SIZE], blocks, is_member=False)
         encoding = self.encoding if self.encoding and not _is_utf8(data) else None
         lines = decode_lines(stream.head, blocks, encoding, on_guess=lambda: None)
-        file = InputFile(stream, lines, None, _fail)
+        file = InputFile(stream, lines, None, fail)
         if file.shown_format is None and not file.is_blank:
             raise file.fault or InputError("the content shows no treebank format", self.name)
         return file.sentences()
@@ -40,7 +40,7 @@ def find_files(folder: Path, pattern: str, *, encoding: str | None = None) -> di
     """The files whose path below `folder` ends in the pattern, by its last group that matches."""
     wanted = re.compile(rf"(?:{pattern})(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
     files: dict[str, File] = {}
-    for stream in find_streams(folder, _fail) if folder.is_dir() else ():
+    for stream in find_streams(folder, fail) if folder.is_dir() else ():
         if match := wanted.search(stream.name.removeprefix(str(folder)).replace("\\", "/")):
             file = File(stream.name, b"".join(stream.blocks), encoding)
             # An archive may lie beside what was unpacked from it.
@@ -97,5 +97,5 @@ def _is_utf8(data: bytes) -> bool:
     return len(data.decode("utf-8", "ignore").encode()) == len(data)
 
 
-def _fail(error: InputError) -> NoReturn:
+def fail(error: InputError) -> NoReturn:
     raise error

@@ -34,6 +34,12 @@ def checksum(members: Mapping[str, bytes]) -> str:
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 
 
+def checked(members: Members, archive: Path, expected: str) -> Members:
+    if (found := checksum(members)) != expected:
+        raise MultipointerError(f"The files in {archive} have checksum {found}, not {expected}.")
+    return members
+
+
 def fetch(url: str, path: Path, check: Callable[[Path], Members]) -> Members:
     """What `check` reads from the file at `path`, which is downloaded if missing or damaged."""
     if path.exists():

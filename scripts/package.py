@@ -26,8 +26,13 @@ def main() -> None:
     parser.add_argument("output", type=Path, nargs="?", help="the folder for the wheel")
     parser.add_argument("--name", default="multipointer_sm", help="follows the language code")
     parser.add_argument("--version", default="0.1.0")
+    parser.add_argument("--card", default="", help="a Markdown file that describes the model")
     parser.add_argument("--built-in", action="store_true", help="copy it into the plugin's source")
     arguments = parser.parse_args()
+    if arguments.card and not Path(arguments.card).is_file():
+        sys.exit(f"Error: There is no file {arguments.card}. Correct --vars.card.")
+    if not (arguments.model / "config.cfg").is_file():
+        sys.exit(f"Error: {arguments.model} is no trained pipeline. Train one first.")
 
     nlp = spacy.load(arguments.model)
     nlp.meta |= {"name": arguments.name, "version": arguments.version}
@@ -37,6 +42,8 @@ def main() -> None:
         if arguments.built_in:
             shutil.rmtree(BUILT_IN / nlp.meta["lang"], ignore_errors=True)
             shutil.copytree(model, BUILT_IN / nlp.meta["lang"])
+        if arguments.card:
+            shutil.copy(arguments.card, model / "README.md")
         if arguments.output:
             package(model, Path(scratch), create_sdist=False, create_wheel=False, silent=True)
             name = f"{nlp.lang}_{arguments.name}-{arguments.version}"
@@ -56,7 +63,7 @@ def save_small(nlp: Language, path: Path) -> None:
     # Training scores the sentence finder on boundaries that it was given.
     for key in ("sents_p", "sents_r", "sents_f"):
         nlp.meta.get("performance", {}).pop(key, None)
-    nlp.meta["spacy_version"] = ">=3.8.0,<3.9.0"
+    nlp.meta["spacy_version"] = ">=3.8.7,<3.9.0"
     has_transformer = any("transformer" in node.name for model in models for node in model.walk())
     extra = "[transformers]" if has_transformer else ""
     nlp.meta["requirements"] = [f"spacy-multipointer{extra}>={version('spacy-multipointer')}"]

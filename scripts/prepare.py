@@ -10,7 +10,7 @@ from spacy_multipointer.training.join import JoinBy, join_layers
 from spacy_multipointer.treebanks import read_treebank, write_treebank
 from spacy_multipointer.trees import Sentence
 
-from . import alpino
+from . import alpino, english
 
 ASSETS = Path(__file__).parent.parent / "assets"
 SPLITS = ("train", "dev")
@@ -19,9 +19,9 @@ LAYERS = ("constituents", "dependencies")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", help="sample, alpino, or any name for the files given below")
+    parser.add_argument("corpus", help="sample, alpino, english, or a name for the files below")
     parser.add_argument("output", type=Path)
-    parser.add_argument("--treebanks", default="", help="a folder that holds nl-alpino")
+    parser.add_argument("--treebanks", default="", help="a folder of archives; default: download")
     parser.add_argument("--join", choices=get_args(JoinBy), default="auto")
     for split in SPLITS:
         for layer in LAYERS:
@@ -48,6 +48,10 @@ def read_corpus(arguments: argparse.Namespace) -> dict[str, list[Sentence]]:
             return alpino.from_folder(Path(arguments.treebanks))
         if arguments.corpus == "alpino":
             return alpino.from_upstream(ASSETS / "downloads", alpino.Upstream())
+        if arguments.corpus == "english" and arguments.treebanks:
+            return english.splits(english.from_folder(Path(arguments.treebanks)))
+        if arguments.corpus == "english":
+            return english.splits(english.from_upstream(ASSETS / "downloads", english.SOURCES))
         if arguments.corpus == "sample":
             sample = ASSETS / "sample"
             files = {s: [sample / f"{s}.export", sample / f"{s}.conllu"] for s in SPLITS}
@@ -57,7 +61,7 @@ def read_corpus(arguments: argparse.Namespace) -> dict[str, list[Sentence]]:
             raise MultipointerError(
                 f"The corpus {arguments.corpus!r} has no {split} files. Name them with "
                 f"--vars.{split}_constituents and --vars.{split}_dependencies (one is enough), or "
-                "choose --vars.corpus=sample or alpino."
+                "choose --vars.corpus=sample, alpino or english."
             )
         trees, arcs = (read_treebank(path) if path else () for path in paths)
         splits[split] = join_layers(trees, arcs, by=arguments.join)

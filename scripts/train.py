@@ -5,11 +5,13 @@ Further options, such as `--training.dropout 0.2`, override the config.
 """
 
 import argparse
+import gc
 import hashlib
 import json
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -25,7 +27,7 @@ from thinc.api import Config, Optimizer
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.training.plateau import PlateauDecay
 from spacy_multipointer.training.steps import set_steps, steps_needed
-from spacy_multipointer.treebanks import open_output
+from spacy_multipointer.treebanks import open_output, read_treebank
 
 
 @dataclass
@@ -46,9 +48,11 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--gpu-id", type=int, default=-1)
     parser.add_argument("--steps", type=int, default=0, help="0: as many as the corpus needs")
+    # `spacy project run` strips the dashes from a variable's value.
+    parser.add_argument("--options", default="", help="further overrides: KEY=VALUE KEY=VALUE")
     arguments, rest = parser.parse_known_args()
     overrides = {f"paths.{s}": str(arguments.corpus / f"{s}.spacy") for s in ("train", "dev")}
-    overrides |= parse_config_overrides(rest)
+    overrides |= parse_config_overrides(rest + [f"--{o}" for o in arguments.options.split()])
     try:
         config = load_config(arguments.config, overrides=overrides)
         set_steps(config, arguments.steps or _steps_needed(config))
@@ -64,7 +68,8 @@ def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
     folder = output / "checkpoints"
     progress = _read_progress(folder, fingerprint(config))
     start = progress.last_step
-    nlp = init_nlp(config, use_gpu=gpu_id)
+    with _without_garbage_collection():
+        nlp = init_nlp(config, use_gpu=gpu_id)
     if start:
         print(f"Resuming at step {start}; the steps below count on from there.")
         nlp.from_disk(folder / str(start))
@@ -77,6 +82,17 @@ def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
         shutil.copytree(folder / str(step), output / name)
     shutil.rmtree(folder)
     print(f"The best checkpoint, of step {progress.best_step}, is in {output / 'model-best'}.")
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A corpus is millions of objects that stay, which each collection would go through again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.collect()
+        gc.enable()
 
 
 def _prepare_run(nlp: Language, folder: Path, progress: Progress) -> None:
@@ -152,7 +168,10 @@ def fingerprint(config: Config) -> str:
 
 
 def _steps_needed(config: Config) -> int:
-    n_words = sum(map(len, DocBin().from_disk(config["paths"]["train"]).tokens))
+    if (path := Path(config["paths"]["train"])).suffix == ".spacy":
+        n_words = sum(map(len, DocBin().from_disk(path).tokens))
+    else:
+        n_words = sum(len(sentence.words) for sentence in read_treebank(path))
     needed = steps_needed(n_words)
     return min(config["training"]["max_steps"] or needed, needed)
 

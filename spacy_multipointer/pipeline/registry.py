@@ -124,6 +124,7 @@ def corpus(
     max_length: int = 0,
     head_rules: str | None = None,
     attach_punctuation: bool = True,
+    sentence_starts: bool = True,
     gold_tags: bool = False,
     retokenize: float = 0.0,
     noise: float = 0.0,

@@ -2,9 +2,10 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby, islice
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.attrs import ORTH, SENT_START, SPACY, TAG
@@ -26,9 +27,12 @@ from .sources import Part, read_sentences, take_part
 __all__ = ["Corpus"]
 
 _LANGUAGES_WITH_RULES = ("de", "en", "nl", "zh")
+# spaCy asks for the examples once for each component and each evaluation, and makes one reader to
+# initialize with and another to train with. Reading a large corpus takes minutes.
+_READ: "WeakKeyDictionary[Language, dict[Corpus, tuple[int, list[Doc]]]]" = WeakKeyDictionary()
 
 
-@dataclass
+@dataclass(frozen=True)
 class Corpus:
     """See `multipointer.Corpus.v1` for the settings."""
 
@@ -39,6 +43,7 @@ class Corpus:
     max_length: int
     head_rules: str | None
     attach_punctuation: bool
+    sentence_starts: bool
     gold_tags: bool
     retokenize: float
     noise: float
@@ -48,18 +53,21 @@ class Corpus:
     encoding: str | None
     part: Part
     functions: bool
-    # spaCy asks for the examples once for each component, and again for each evaluation.
-    _references: dict[int, list[Doc]] = field(default_factory=dict)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        if id(nlp.vocab) not in self._references:
-            self._references = {id(nlp.vocab): list(self._read(nlp))}
-        given = [SENT_START, TAG] if self.gold_tags else [SENT_START]
-        for reference in self._references[id(nlp.vocab)]:
+        given = [SENT_START] * self.sentence_starts + [TAG] * self.gold_tags
+        for reference in self._references(nlp):
             orths, spaces = reference.to_array([ORTH, SPACY]).T.tolist()
             doc = Doc(nlp.vocab, words=orths, spaces=list(map(bool, spaces)))
-            set_columns(doc, given, reference.to_array(given).view(np.uint64))
+            if given:
+                set_columns(doc, given, reference.to_array(given).view(np.uint64))
             yield Example(doc, reference)
+
+    def _references(self, nlp: Language) -> list[Doc]:
+        kept, versions = _READ.setdefault(nlp, {}), _versions(self.path, self.dependencies)
+        if self not in kept or kept[self][0] != versions:
+            kept[self] = versions, list(self._read(nlp))
+        return kept[self][1]
 
     def _read(self, nlp: Language) -> Iterator[Doc]:
         if self.path is None:
@@ -101,6 +109,13 @@ class Corpus:
                     group = []
             if group:
                 yield sentences_to_doc(nlp.vocab, group)
+
+
+def _versions(*paths: Path | None) -> int:
+    """A number that changes when any of the files does."""
+    places = [Path(path) for path in paths if path is not None]
+    files = [file for place in places for file in (place, *place.rglob("*")) if file.is_file()]
+    return hash(frozenset((file, file.stat().st_mtime_ns, file.stat().st_size) for file in files))
 
 
 def _layers(sentence: Sentence) -> tuple[bool, bool]:

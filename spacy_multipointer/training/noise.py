@@ -3,15 +3,19 @@
 import random
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import cycle
 
 from spacy.language import Language
 
 from ..transforms.retokenize import retokenize
-from ..trees import Sentence
+from ..trees import NO_HEAD, DependencyTree, Sentence
 
 __all__ = ["as_tokenized", "as_typed"]
 
 _FINAL_MARKS = frozenset(".!?。！？")
+_MARKS = _FINAL_MARKS | frozenset(',;:"“”，')
+_LONGEST_SMALL_WORD = 3
 
 
 def as_tokenized(sentence: Sentence, nlp: Language) -> Sentence:
@@ -23,28 +27,59 @@ def as_tokenized(sentence: Sentence, nlp: Language) -> Sentence:
 
 
 def as_typed(sentence: Sentence, rng: random.Random) -> Sentence:
-    """Without its final mark as a heading is, in lower case, both, or now and then in capitals."""
-    style = rng.random()
-    if style < 0.65:
-        sentence = _without_final_mark(sentence)
-    if style > 0.35:
-        sentence = _recased(sentence, str.upper if style > 0.92 else str.lower)
+    """In one of the styles of headings, searches and chats, or with curly quotes."""
+    (steps,) = rng.choices(list(_STYLES), list(_STYLES.values()))
+    for step in steps:
+        sentence = step(sentence)
     return sentence
 
 
-def _recased(sentence: Sentence, recase: Callable[[str], str]) -> Sentence:
-    words = tuple(word._replace(text=recase(word.text)) for word in sentence.words)
+def _respelled(respell: Callable[[str], str], sentence: Sentence) -> Sentence:
+    words = tuple(word._replace(text=respell(word.text)) for word in sentence.words)
     return replace(sentence, words=words, extra_rows=())
 
 
+def _as_in_title(text: str) -> str:
+    return text[0].upper() + text[1:] if len(text) > _LONGEST_SMALL_WORD else text
+
+
+def _with_curly_quotes(sentence: Sentence) -> Sentence:
+    marks = cycle("“”")
+    return _respelled(lambda t: next(marks) if t == '"' else t.replace("'", "’"), sentence)
+
+
 def _without_final_mark(sentence: Sentence) -> Sentence:
-    *words, last = sentence.words
-    tree, arcs = sentence.tree, sentence.dependencies
-    if not words or last.text not in _FINAL_MARKS or (arcs and len(words) in arcs.heads):
+    is_marked = sentence.words[-1].text in _FINAL_MARKS
+    return _without(sentence, {len(sentence.words) - 1}) if is_marked else sentence
+
+
+def _without_marks(sentence: Sentence) -> Sentence:
+    return _without(sentence, {n for n, word in enumerate(sentence.words) if word.text in _MARKS})
+
+
+def _without(sentence: Sentence, dropped: set[int]) -> Sentence:
+    """The sentence stays whole if one of the words is a head, or none would be left."""
+    words, tree, arcs = sentence.words, sentence.tree, sentence.dependencies
+    kept = [number for number in range(len(words)) if number not in dropped]
+    if not kept or (arcs and not dropped.isdisjoint(arcs.heads)):
         return sentence
-    return Sentence(
-        words=(*words[:-1], words[-1]._replace(space_after=True)),
-        tree=tree and tree.select_words(range(len(words))),
-        dependencies=arcs and type(arcs)(arcs.heads[:-1], arcs.labels[:-1]),
-        id=sentence.id,
-    )
+    numbers = {old: new for new, old in enumerate(kept)} | {NO_HEAD: NO_HEAD}
+    if arcs is not None:
+        heads = tuple(numbers[arcs.heads[number]] for number in kept)
+        arcs = DependencyTree(heads, tuple(arcs.labels[number] for number in kept))
+    spaced = (words[n]._replace(space_after=words[n].space_after or n + 1 in dropped) for n in kept)
+    return Sentence(tuple(spaced), tree and tree.select_words(kept), arcs, sentence.id)
+
+
+_lower, _upper, _title = (partial(_respelled, f) for f in (str.lower, str.upper, _as_in_title))
+# Each style's steps, and its weight.
+_STYLES: dict[tuple[Callable[[Sentence], Sentence], ...], int] = {
+    (_without_final_mark,): 4,
+    (_without_final_mark, _title): 2,
+    (_without_final_mark, _upper): 1,
+    (_without_final_mark, _lower): 2,
+    (_without_marks, _lower): 4,
+    (_without_marks,): 2,
+    (_lower,): 3,
+    (_with_curly_quotes,): 2,
+}

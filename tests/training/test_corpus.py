@@ -41,10 +41,43 @@ def test_punctuation_is_attached_and_spacys_tokens_get_trees(nlp, tmp_path):
 def test_noise_keeps_both_trees(nlp, sample_corpus):
     examples = read(nlp, sample_corpus / "dev.spacy", noise=1.0)
     noisy = [sentence for example in examples for sentence in doc_to_sentences(example.reference)]
-    for sentence, clean in zip(noisy, read_treebank(sample_corpus / "dev.spacy"), strict=True):
-        assert sentence.text != clean.text
-        assert sentence.dependencies.heads == clean.dependencies.heads[: len(sentence.words)]
+    pairs = list(zip(noisy, read_treebank(sample_corpus / "dev.spacy"), strict=True))
+    assert sum(sentence.text != clean.text for sentence, clean in pairs) > 0.7 * len(pairs)
+    for sentence, clean in pairs:
+        assert arcs_between_words(sentence) == arcs_between_words(clean)
         assert len(sentence.tree.phrases) == len(clean.tree.phrases)
+
+
+def arcs_between_words(sentence):
+    texts, arcs = [word.text.lower() for word in sentence.words] + ["ROOT"], sentence.dependencies
+    rows = zip(texts, arcs.heads, arcs.labels, strict=False)
+    return [(text, texts[head], label) for text, head, label in rows if text.isalpha()]
+
+
+def test_noise_has_the_styles_that_people_type(nlp, tmp_path):
+    words = ["Zij", "zei", ",", '"', "'t", "regent", '"', "."]
+    leaves = " ".join(f"(x {number}={word})" for number, word in enumerate(words))
+    (tmp_path / "many.discbracket").write_text(f"(ROOT (S {leaves}))\n" * 100)
+    examples = read(nlp, tmp_path / "many.discbracket", noise=1.0, sentences_per_doc=1)
+    assert {example.text.strip() for example in examples} >= {
+        "zij zei 't regent",
+        "Zij zei , “ ’t regent ” .",
+        'Zij zei , " \'t Regent "',
+        'ZIJ ZEI , " \'T REGENT "',
+    }
+
+
+def test_a_corpus_is_read_again_only_when_its_file_has_changed(nlp, tmp_path):
+    path = tmp_path / "one.discbracket"
+    path.write_text("(ROOT (S (x 0=Ja)))\n")
+    assert read(nlp, path)[0].reference is read(nlp, path)[0].reference
+    path.write_text("(ROOT (S (x 0=Nee)))\n")
+    assert read(nlp, path)[0].text.strip() == "Nee"
+
+
+def test_sentence_starts_can_be_left_to_the_model(nlp, sample_corpus):
+    example = read(nlp, sample_corpus / "dev.spacy", sentence_starts=False)[0]
+    assert not example.predicted.has_annotation("SENT_START")
 
 
 def test_each_epoch_draws_equally_and_afresh_from_separate_corpora(nlp, sample_corpus, tmp_path):

@@ -1,43 +1,17 @@
 """`spacy project run all`, in a copy of the project."""
 
 import os
-import shutil
 import subprocess
 import sys
 import time
 import zipfile
 
-import pytest
 import spacy
 import srsly
-from spacy.util import load_config
-
-from tests.project import PROJECT, TINY
 
 
-@pytest.fixture
-def project(tmp_path):
-    """With a smaller encoder than the real one, for time's sake."""
-    folder = tmp_path / "my project"
-    for name in ("assets", "configs", "scripts"):
-        ignored = shutil.ignore_patterns("downloads")
-        shutil.copytree(PROJECT / name, folder / name, ignore=ignored)
-    shutil.copy(PROJECT / "project.yml", folder)
-    config = folder / "configs" / "joint.cfg"
-    load_config(config, overrides=TINY).to_disk(config, interpolate=False)
-    return folder
-
-
-def workflow(*arguments):
-    return [sys.executable, "-m", "spacy", "project", "run", *arguments]
-
-
-def run(project, *arguments):
-    return subprocess.run(workflow(*arguments), cwd=project, capture_output=True, encoding="utf8")
-
-
-def test_the_default_workflow_ends_in_a_wheel_that_loads(project, tmp_path):
-    result = run(project, "all")
+def test_the_default_workflow_ends_in_a_wheel_that_loads(project, run, tmp_path):
+    result = run("all")
     assert result.returncode == 0, result.stdout + result.stderr
     assert "invented sample" in result.stdout
     assert "--vars.corpus=alpino" in result.stdout
@@ -54,9 +28,9 @@ def test_the_default_workflow_ends_in_a_wheel_that_loads(project, tmp_path):
     assert set(nlp.get_pipe("parser").cfg["calibration"]) == {"dependencies", "constituents"}
 
 
-def test_own_files_go_in_through_variables_and_a_killed_run_resumes(project):
+def test_own_files_go_in_through_variables_and_a_killed_run_resumes(project, run):
     files = [f"--vars.{s}_constituents=assets/sample/{s}.export" for s in ("train", "dev")]
-    result = run(project, "prepare", ".", "--vars.corpus=mine", *files)
+    result = run("prepare", ".", "--vars.corpus=mine", *files)
     assert "train: 140 sentences with constituents, 0 with dependencies" in result.stdout
 
     command = [sys.executable, "-m", "scripts.train", "configs/joint.cfg", "corpus/mine", "out"]

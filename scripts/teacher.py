@@ -1,0 +1,89 @@
+"""A teacher's labels for one chunk of text or of a treebank."""
+
+from collections.abc import Container, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_multipointer import doc_to_sentences
+from spacy_multipointer.transforms.empties import drop_empty
+from spacy_multipointer.treebanks import write_treebank
+from spacy_multipointer.trees import DependencyTree, Sentence, Tree
+
+from .texts import Item, Text, words_only
+from .word_vectors import save_vectors
+
+
+class Teacher(NamedTuple):
+    path: Path
+    dropped: tuple[str, ...]
+    """Labels of phrases to leave out, such as those of one treebank's page layout."""
+    gpu_id: int
+
+    def label(self, chunk: Sequence[Item], output: Path) -> None:
+        """Write the sentences, and their words' vectors beside them.
+
+        A treebank's sentence keeps its annotation. If that is dependencies alone, it gets a tree.
+        """
+        nlp = _load(self.path, self.gpu_id)
+        items = [drop_empty(item) if isinstance(item, Sentence) else item for item in chunk]
+        sentences = [item for item in items if isinstance(item, Sentence) and item.tree]
+        rest = [i for i in items if i.text.strip() and (isinstance(i, Text) or not i.tree)]
+        docs = list(nlp.pipe(_make_doc(nlp, item) for item in rest))
+        for item, doc in zip(rest, docs, strict=True):
+            parsed = [_without_phrases(s, self.dropped) for s in doc_to_sentences(doc)]
+            sentences += [_completed(item, *parsed)] if isinstance(item, Sentence) else parsed
+        save_vectors(docs, output)
+        # Last, since this file marks the chunk as done.
+        write_treebank(map(_bare, sentences), output)
+
+
+@cache
+def _load(path: Path, gpu_id: int) -> Language:
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
+    return spacy.load(path)
+
+
+def _make_doc(nlp: Language, item: Item) -> Doc:
+    if isinstance(item, Sentence):
+        doc = Doc(nlp.vocab, [w.text for w in item.words], [w.space_after for w in item.words])
+    else:
+        doc = nlp.make_doc(item.text)
+    if isinstance(item, Sentence) or item.is_sentence:
+        for token in doc:
+            token.is_sent_start = token.i == 0
+    return doc
+
+
+def _completed(gold: Sentence, parsed: Sentence) -> Sentence:
+    pairs = zip(gold.words, parsed.words, strict=True)
+    words = tuple(own._replace(tag=own.tag or w.tag, pos=own.pos or w.pos) for own, w in pairs)
+    return Sentence(words, parsed.tree, gold.dependencies or parsed.dependencies)
+
+
+def _without_phrases(sentence: Sentence, labels: Container[str]) -> Sentence:
+    if (tree := sentence.tree) is None:
+        return sentence
+    nodes = list(tree.nodes)
+    # Phrases come before their children, so a dropped phrase's own parent is one that stays.
+    for number in (*tree.phrases, *range(tree.n_words)):
+        if (parent := nodes[nodes[number].parent]).label in labels:
+            nodes[number] = nodes[number]._replace(parent=parent.parent)
+    return replace(sentence, tree=Tree.build(nodes, tree.n_words))
+
+
+def _bare(sentence: Sentence) -> Sentence:
+    """With what a student learns from and no more, since it holds its corpus in memory."""
+    tree, arcs = sentence.tree, sentence.dependencies
+    pairs = zip(words_only(sentence).words, sentence.words, strict=True)
+    return Sentence(
+        tuple(bare._replace(tag=word.tag, pos=word.pos) for bare, word in pairs),
+        tree and Tree(tuple(node._replace(confidence=None) for node in tree.nodes), tree.n_words),
+        arcs and DependencyTree(arcs.heads, arcs.labels),
+    )

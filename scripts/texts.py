@@ -1,0 +1,79 @@
+"""Running text for distillation: from text files, or from treebanks without their annotation."""
+
+import argparse
+from collections.abc import Iterable, Iterator
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from spacy.util import minibatch
+
+from spacy_multipointer.corpora.paragraphs import cut_text
+from spacy_multipointer.treebanks import read_treebank
+from spacy_multipointer.treebanks.encodings import decode_lines
+from spacy_multipointer.treebanks.streams import find_streams
+from spacy_multipointer.trees import Sentence, Word
+
+from .corpus_files import fail
+
+CHUNK_SIZE = 500
+
+_CLOSING, _OPENING = frozenset(".,;:?!)]"), frozenset("([")
+
+
+class Text(NamedTuple):
+    text: str
+    is_sentence: bool
+
+
+Item = Text | Sentence
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    several = "files or folders, separated by commas, "
+    parser.add_argument("--sentences", default="", help=several + "with a sentence a line")
+    parser.add_argument("--paragraphs", default="", help=several + "with a paragraph a line")
+    parser.add_argument("--relabel", default="", help=several + "of treebanks to take as text")
+    parser.add_argument("--words", type=int, default=0, help="stop after so many; 0: take all")
+
+
+def read_chunks(arguments: argparse.Namespace) -> Iterator[list[Item]]:
+    """From the sources in turns, so that a limit takes from each."""
+    sources: list[Iterable[Item]] = []
+    for is_sentence, listed in ((True, arguments.sentences), (False, arguments.paragraphs)):
+        sources += (_lines(Path(name), is_sentence) for name in split_names(listed))
+    sources += (map(_as_text, read_treebank(name)) for name in split_names(arguments.relabel))
+    turns = zip_longest(*(minibatch(source, CHUNK_SIZE) for source in sources))
+    n_words = 0
+    for chunk in filter(None, chain.from_iterable(turns)):
+        yield chunk
+        n_words += sum(len(item.text.split()) for item in chunk)
+        if 0 < arguments.words <= n_words:
+            return
+
+
+def split_names(listed: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, listed.split(","))))
+
+
+def words_only(sentence: Sentence) -> Sentence:
+    """The last word has a space after it, since another sentence will follow."""
+    *words, last = (Word(w.text, space_after=w.space_after) for w in sentence.words)
+    return Sentence((*words, Word(last.text)))
+
+
+def _lines(path: Path, is_sentence: bool) -> Iterator[Text]:
+    for stream in find_streams(path, fail):
+        for line in decode_lines(stream.head, stream.blocks, None, on_guess=lambda: None):
+            yield from (Text(text, is_sentence) for text in cut_text([line]))
+
+
+def _as_text(sentence: Sentence) -> Sentence:
+    """Where a treebank does not keep its spacing, punctuation is set as people would."""
+    words = [word for word in sentence.words if not word.is_empty]
+    spaces = [word.space_after for word in words]
+    if all(spaces):
+        pairs = zip_longest(words, words[1:], fillvalue=Word(""))
+        spaces = [word.text not in _OPENING and after.text not in _CLOSING for word, after in pairs]
+    pairs_with_space = zip(words, spaces, strict=True)
+    return Sentence(tuple(Word(word.text, space_after=space) for word, space in pairs_with_space))

@@ -1,0 +1,70 @@
+"""`spacy project run distill`, with a small model for a teacher."""
+
+import shutil
+from dataclasses import replace
+
+import spacy
+
+from scripts.teacher import Teacher
+from scripts.texts import Text
+from spacy_multipointer import read_treebank
+from tests.project import SAMPLE, TINY
+
+SENTENCES = ["Zij leest een boek.", "De buurman koopt één  café.", "Hij slaapt. Zij niet."]
+
+
+def test_a_student_learns_from_labelled_text_and_labelling_resumes(project, run, tiny_model):
+    (project / "lines.txt").write_text("\r\n\r\n".join(SENTENCES), "utf-16")
+    (project / "paragraphs.txt").write_text("Zij leest een boek. Hij koopt een fiets.\n")
+    options = {k.replace("batcher.batcher", "batcher"): v for k, v in TINY.items()}
+    variables = {
+        "teacher": "joint",
+        "sentences": "lines.txt",
+        "paragraphs": "paragraphs.txt",
+        "teacher_steps": 80,
+        "senter_steps": 8,
+        "steps": 60,
+        "options": " ".join(f"{key}={value}" for key, value in options.items()),
+        "card": "card.md",
+    }
+    (project / "card.md").write_text("# My model")
+    arguments = [".", *(f"--vars.{name}={value}" for name, value in variables.items())]
+    result = run("distill", *arguments)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+    corpus = project / "corpus" / "sample" / "labelled"
+    sentences = list(read_treebank(corpus / "train.jsonl"))
+    assert len(sentences) == 2 * 140 + 3 + 2
+    assert all(sentence.tree and sentence.dependencies for sentence in sentences)
+    assert "De buurman koopt één café." in [sentence.text for sentence in sentences]
+    student = spacy.load(project / "training" / "sample-student" / "model-best")
+    assert student.meta["performance"]["joint_las"] > 0.4
+    assert student("Zij leest een boek.")._.constituents
+    assert list((project / "packages").glob("nl_multipointer_sm-*.whl"))
+
+    whole = (corpus / "train.jsonl").read_bytes()
+    min((corpus / "chunks").glob("*.jsonl")).unlink()
+    assert "1 of 3 chunks are still" in run("label", *arguments).stdout
+    assert (corpus / "train.jsonl").read_bytes() == whole
+
+    teacher = project / "training" / "sample-joint" / "model-best"
+    shutil.copytree(tiny_model, teacher, dirs_exist_ok=True)
+    result = run("label", ".", "--vars.teacher=joint")
+    assert "no text to label" in result.stdout + result.stderr
+
+
+def test_a_treebank_keeps_its_annotation_and_gains_trees(tiny_model, tmp_path):
+    arcs = next(iter(read_treebank(SAMPLE / "dev.conllu")))
+    odd = replace(arcs, dependencies=replace(arcs.dependencies, labels=("x",) * len(arcs.words)))
+    tree = next(iter(read_treebank(SAMPLE / "dev.export")))
+    chunk = [tree, odd, Text("Zij leest een boek.", is_sentence=True)]
+
+    def label(*dropped):
+        Teacher(tiny_model, dropped, -1).label(chunk, tmp_path / "chunk.jsonl")
+        return list(read_treebank(tmp_path / "chunk.jsonl"))
+
+    kept, completed, _ = label()
+    assert (kept.tree.nodes, kept.dependencies) == (tree.tree.nodes, None)
+    assert completed.dependencies == odd.dependencies and completed.tree.phrases
+    whole, cut = ({node.label for node in label(*d)[-1].tree.nodes} for d in ((), ("SMAIN",)))
+    assert whole - cut == {"SMAIN"}
