@@ -68,7 +68,7 @@ directories: ["corpus", "training", "metrics", "packages"]
 
 workflows:
   all: ["prepare", "train", "evaluate", "package", "report"]
-  distill: ["prepare", "train-teacher", "label", "train-senter", "train-student", "finish-student"]
+  distill: ["prepare", "train-senter", "train-teacher", "label", "train-student", "finish-student"]
   paper: ["paper-prepare", "paper-train", "paper-score"]
 
 commands:
@@ -77,7 +77,7 @@ commands:
     script:
       - >-
         python -m scripts.prepare ${vars.corpus} corpus/${vars.corpus}
-        --treebanks "${vars.treebanks}" --join ${vars.join}
+        --treebanks "${vars.treebanks}" --join ${vars.join} --lang ${vars.lang}
         --train-constituents "${vars.train_constituents}" --train-dependencies "${vars.train_dependencies}"
         --dev-constituents "${vars.dev_constituents}" --dev-dependencies "${vars.dev_dependencies}"
     outputs: ["corpus/${vars.corpus}/train.spacy", "corpus/${vars.corpus}/dev.spacy"]
@@ -122,6 +122,8 @@ commands:
         --name ${vars.name} --version ${vars.version} --card "${vars.card}"
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
     outputs: ["packages/${vars.lang}_${vars.name}-${vars.version}-py3-none-any.whl"]
+    # The card can be anywhere.
+    no_skip: true
 
   - name: "report"
     help: "Say what was made"
@@ -138,6 +140,21 @@ commands:
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
     no_skip: true
 
+  - name: "train-senter"
+    help: "Check the text, and train the sentence finder"
+    script:
+      - >-
+        python -m scripts.boundaries ${vars.lang}
+        corpus/${vars.corpus}/train.spacy corpus/${vars.corpus}/boundaries.jsonl
+        --sentences "${vars.sentences}" --paragraphs "${vars.paragraphs}" --relabel "${vars.relabel}"
+        --words ${vars.senter_words}
+      - >-
+        python -m scripts.train configs/senter.cfg corpus/${vars.corpus}
+        training/${vars.corpus}-senter --steps ${vars.senter_steps} --nlp.lang ${vars.lang}
+        --paths.train corpus/${vars.corpus}/boundaries.jsonl
+    # Here and below, the script itself knows what is done.
+    no_skip: true
+
   - name: "train-teacher"
     help: "Train the teacher, or go on from its last checkpoint"
     script:
@@ -145,11 +162,7 @@ commands:
         python -m scripts.train configs/${vars.teacher}.cfg corpus/${vars.corpus}
         training/${vars.corpus}-${vars.teacher} --steps ${vars.teacher_steps} --gpu-id ${vars.gpu}
         --nlp.lang ${vars.lang} --options "${vars.teacher_options}"
-    deps:
-      - "configs/${vars.teacher}.cfg"
-      - "corpus/${vars.corpus}/train.spacy"
-      - "corpus/${vars.corpus}/dev.spacy"
-    outputs: ["training/${vars.corpus}-${vars.teacher}/model-best"]
+    no_skip: true
 
   - name: "label"
     help: "Have the teacher label the text that it has not labelled yet"
@@ -160,22 +173,7 @@ commands:
         --sentences "${vars.sentences}" --paragraphs "${vars.paragraphs}" --relabel "${vars.relabel}"
         --words ${vars.words} --drop-labels "${vars.drop_labels}"
         --english-questions ${vars.english_questions} --processes ${vars.processes} --gpu-id ${vars.gpu}
-      - >-
-        python -m scripts.boundaries ${vars.lang}
-        corpus/${vars.corpus}/train.spacy corpus/${vars.corpus}/boundaries.jsonl
-        --sentences "${vars.sentences}" --relabel "${vars.relabel}" --words ${vars.senter_words}
-    # The script itself knows which chunks are done.
     no_skip: true
-
-  - name: "train-senter"
-    help: "Train the sentence finder"
-    script:
-      - >-
-        python -m scripts.train configs/senter.cfg corpus/${vars.corpus}
-        training/${vars.corpus}-senter --steps ${vars.senter_steps} --nlp.lang ${vars.lang}
-        --paths.train corpus/${vars.corpus}/boundaries.jsonl
-    deps: ["configs/senter.cfg", "corpus/${vars.corpus}/boundaries.jsonl"]
-    outputs: ["training/${vars.corpus}-senter/model-last"]
 
   - name: "train-student"
     help: "Train the small model on the treebank and the labelled text, or go on with that"
@@ -187,11 +185,7 @@ commands:
         --paths.word2vec corpus/${vars.corpus}/labelled/vectors.txt
         --paths.senter training/${vars.corpus}-senter/model-last
         --nlp.lang ${vars.lang} --options "${vars.options}"
-    deps:
-      - "configs/student.cfg"
-      - "corpus/${vars.corpus}/labelled/train.jsonl"
-      - "training/${vars.corpus}-senter/model-last"
-    outputs: ["training/${vars.corpus}-student/model-best"]
+    no_skip: true
 
   - name: "finish-student"
     help: "Score the student on the dev split, and build its wheel"

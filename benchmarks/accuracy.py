@@ -1,20 +1,28 @@
-"""A Dutch model's scores on the Alpino dev split, and how well its confidences are calibrated."""
+"""A model's scores on its language's treebanks, and how well its confidences are calibrated.
+
+spaCy's own pipeline is scored beside it, if it is installed.
+"""
 
 import argparse
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import spacy
 from spacy.tokens import Doc
-from spacy.util import minibatch
+from spacy.util import is_package, minibatch
 
+from scripts import alpino, english
+from scripts.download import read_members
 from spacy_multipointer import doc_to_sentences, read_treebank
 from spacy_multipointer.metrics import judge_phrases, score
 from spacy_multipointer.training.join import join_layers
 
 SENTENCES_PER_TEXT = 10
 N_BINS = 10
+PEERS = {"nl": "nl_core_news_md", "en": "en_core_web_sm"}
+# Each column's field of the scores.
 MEASURES = {
     "UPOS": "upos",
     "XPOS": "xpos",
@@ -23,7 +31,6 @@ MEASURES = {
     "F1": "brackets",
     "DF1": "discontinuous",
     "F1 with functions": "function_brackets",
-    "words' functions": "word_functions",
     "sentences": "sentences",
 }
 
@@ -31,46 +38,81 @@ MEASURES = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", default=os.environ.get("MULTIPOINTER_TEST_DATA"))
-    parser.add_argument("--model", default="nl")
+    parser.add_argument("--lang", choices=PEERS, default="nl")
+    parser.add_argument("--model", help="default: the built-in one")
+    parser.add_argument("--split", choices=["dev", "test"], default="dev")
+    parser.add_argument("--quick", action="store_true", help="the first treebank's words only")
     arguments = parser.parse_args()
     if not arguments.data:
         parser.error("name the folder with `treebanks` and `reference`")
-    gold = read_gold(Path(arguments.data))
-    fast, reference = (load(arguments.model, fast=fast) for fast in (True, False))
-    parsed = from_words(fast, gold)
+    read = read_dutch if arguments.lang == "nl" else read_english
+    treebanks = read(Path(arguments.data), arguments.split)
+    nlp, peer = load(arguments.lang, arguments.model), load_peer(arguments.lang)
 
-    print(f"| input | {' | '.join(MEASURES)} |\n|---|{'---|' * len(MEASURES)}")
-    for name, sentences in {
-        "the treebank's words": parsed,
-        "the same, `fast=False`": from_words(reference, gold),
-        "raw text": from_text(fast, gold),
-    }.items():
-        scores = score(gold, sentences)
-        figures = (f"{100 * getattr(scores, field).f1:.2f}" for field in MEASURES.values())
-        print(f"| {name} | {' | '.join(figures)} |")
+    print(f"| treebank | input | {' | '.join(MEASURES)} |\n|---|---|{'---:|' * len(MEASURES)}")
+    phrases, arcs = [], []
+    for name, gold in treebanks.items():
+        parsed = from_words(nlp, gold)
+        print_scores(name, "words", gold, parsed)
+        if arguments.quick:
+            return
+        print_scores(name, "raw text", gold, from_text(nlp, gold))
+        phrases += judged_phrases(gold, parsed) if gold[0].tree else []
+        arcs += judged_arcs(gold, parsed) if gold[0].dependencies else []
+        if peer and gold[0].dependencies:
+            # The English pipeline's labels are not those of UD.
+            fields = None if arguments.lang == "nl" else ["upos", "xpos", "sentences"]
+            for kind, parse in (("words", from_words), ("raw text", from_text)):
+                label = f"{kind}, `{PEERS[arguments.lang]}`"
+                print_scores(name, label, gold, parse(peer, gold), fields)
 
     print("\n| confidence of | calibration error | precision | of the most confident half |")
-    print("|---|---|---|---|")
-    print_calibration("constituents", judged_phrases(gold, parsed))
-    print_calibration("dependencies", judged_arcs(gold, parsed))
+    print("|---|---:|---:|---:|")
+    print_calibration("constituents", phrases)
+    print_calibration("dependencies", arcs)
 
 
-def read_gold(data):
-    trees = read_treebank(data / "reference" / "alpino-dev.export")
-    arcs = read_treebank(data / "treebanks" / "nl-alpino" / "ud" / "dev.conllu.gz")
-    return join_layers(trees, arcs, by="position")
+def read_dutch(data, split):
+    folder = data / "treebanks"
+    if split == "dev":
+        trees = read_treebank(data / "reference" / "alpino-dev.export")
+        arcs = read_treebank(folder / "nl-alpino" / "ud" / "dev.conllu.gz")
+        sentences = join_layers(trees, arcs, by="position")
+    else:
+        sentences = alpino.from_folder(folder)[split]
+    archive = folder / "nl-lassysmall" / "lassysmall.tar.xz"
+    (lassy,) = read_members(archive, lambda name: name.endswith(f"-{split}.conllu")).values()
+    with TemporaryDirectory() as scratch:
+        (Path(scratch) / "lassy.conllu").write_bytes(lassy)
+        return {
+            "Alpino": sentences,
+            "UD Alpino": list(read_treebank(folder / f"nl-ud-alpino/nl_alpino-ud-{split}.conllu")),
+            "LassySmall": list(read_treebank(scratch)),
+        }
 
 
-def load(model, *, fast):
-    nlp = spacy.blank("nl")
-    nlp.add_pipe("multipointer", config={"model": model, "fast": fast})
+def read_english(data, split):
+    treebanks = english.read_split(english.from_folder(data / "treebanks"), split)
+    return {name.upper(): sentences for name, sentences in treebanks.items()}
+
+
+def load(lang, model):
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("multipointer", config={"model": model})
     return nlp
+
+
+def load_peer(lang):
+    if is_package(PEERS[lang]):
+        return spacy.load(PEERS[lang], exclude=["ner", "lemmatizer"])
+    return None
 
 
 def from_words(nlp, gold):
     def make_doc(words):
         starts = [True] + [False] * (len(words) - 1)
-        return Doc(nlp.vocab, [word.text for word in words], sent_starts=starts)
+        texts, spaces = [word.text for word in words], [word.space_after for word in words]
+        return Doc(nlp.vocab, texts, spaces, sent_starts=starts)
 
     docs = nlp.pipe(make_doc(sentence.words) for sentence in gold)
     return [sentence for doc in docs for sentence in doc_to_sentences(doc)]
@@ -79,6 +121,16 @@ def from_words(nlp, gold):
 def from_text(nlp, gold):
     texts = (" ".join(s.text for s in group) for group in minibatch(gold, SENTENCES_PER_TEXT))
     return [sentence for doc in nlp.pipe(texts) for sentence in doc_to_sentences(doc)]
+
+
+def print_scores(treebank, kind, gold, parsed, fields=None):
+    scores, cells = score(gold, parsed), []
+    for field in MEASURES.values():
+        counts = getattr(scores, field)
+        is_given = field == "sentences" and kind.startswith("words")
+        is_shown = counts.gold and counts.f1 and not is_given and field in (fields or [field])
+        cells.append(f"{100 * counts.f1:.2f}" if is_shown else "")
+    print(f"| {treebank} | {kind} | {' | '.join(cells)} |", flush=True)
 
 
 def judged_phrases(gold, parsed):

@@ -28,7 +28,7 @@ from spacy_multipointer.modules.fast.graph import Graph
 from spacy_multipointer.modules.fast.integers import quantize_rows, quantized_linear
 from spacy_multipointer.tokens.words import SharedDocs
 
-LOAD_OURS = 'spacy.blank("nl"); nlp.add_pipe("multipointer", config={{"model": {!r}}})'
+LOAD_OURS = 'spacy.blank({!r}); nlp.add_pipe("multipointer", config={{"model": {!r}}})'
 LOAD_PEER = 'spacy.load("en_core_web_sm", exclude=["attribute_ruler", "lemmatizer", "ner"])'
 START_UP = """
 import sys, time, spacy
@@ -71,14 +71,16 @@ class Sentences:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", default=os.environ.get("MULTIPOINTER_TEST_DATA"))
-    parser.add_argument("--model", default="nl", help="a Dutch model")
+    parser.add_argument("--lang", choices=["nl", "en"], default="nl")
+    parser.add_argument("--model", help="default: the built-in one")
+    parser.add_argument("--quick", action="store_true", help="the first two rows only")
     parser.add_argument("--rounds", type=int, default=7)
     arguments = parser.parse_args()
     if not arguments.data:
         parser.error("name the folder with `text`")
     warnings.filterwarnings("ignore", "A sentence of over")
 
-    ours, reference = (load(arguments.model, fast=fast) for fast in (True, False))
+    ours, reference = (load(arguments.lang, arguments.model, fast=fast) for fast in (True, False))
     peer = spacy.load("en_core_web_sm", exclude=["attribute_ruler", "lemmatizer", "ner"])
     texts = [
         Sentences(nlp, Path(arguments.data) / "text" / f"{nlp.lang}-wikipedia.txt.xz")
@@ -108,7 +110,9 @@ def main():
 
     print("| words a CPU-second | ours | en_core_web_sm | ratio |\n|---|---|---|---|")
     throughput = compare("a sentence a Doc", sentences, arguments.rounds)
-    compare("ten sentences a Doc", paragraphs, 3)
+    compare("ten sentences a Doc", paragraphs, arguments.rounds)
+    if arguments.quick:
+        return
     compare("`fast=False`", sentences, 2, own=reference)
     compare("and reading `doc._.constituents`", sentences, 2, read="constituents")
     for n in (10, 25, 50, 100, 200, 400):
@@ -124,14 +128,14 @@ def main():
     for name, share in (("median", 50), ("99th percentile", 99)):
         figures = (f"{value:.2f} ms" for value in np.percentile(times, share, axis=0))
         print_row(f"one 20-word sentence, {name}", *figures)
-    print_start_up(arguments.model, texts)
+    print_start_up(arguments.lang, arguments.model, texts)
     print_stages(ours, texts[0].take(draw()))
     print_growth(ours, texts[0])
     print_arithmetic(ours, throughput)
 
 
-def load(model, *, fast):
-    nlp = spacy.blank("nl")
+def load(lang, model, *, fast):
+    nlp = spacy.blank(lang)
     nlp.add_pipe("multipointer", config={"model": model, "fast": fast})
     return nlp
 
@@ -151,8 +155,8 @@ def print_row(*cells):
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def print_start_up(model, texts):
-    blank, add_pipe = LOAD_OURS.format(model).split("; ")
+def print_start_up(lang, model, texts):
+    blank, add_pipe = LOAD_OURS.format(lang, model).split("; ")
     programs = [
         START_UP.format(before=f"nlp = {blank}", load=add_pipe),
         START_UP.format(before="", load=f"nlp = {LOAD_PEER}"),

@@ -6,6 +6,7 @@ Paragraphs are left out, since nothing but a model could say where their sentenc
 import argparse
 import random
 import sys
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -30,6 +31,8 @@ def main() -> None:
     texts.add_options(parser)
     arguments = parser.parse_args()
     try:
+        # All of it, so that a fault shows now rather than when the teacher has been trained.
+        deque(texts.read_chunks(argparse.Namespace(**vars(arguments) | {"words": 0})), maxlen=0)
         sentences = chain(read_treebank(arguments.treebank), _text_sentences(arguments))
         plain = (texts.words_only(sentence) for sentence in sentences if sentence.words)
         write_treebank(_with_quotations(plain), arguments.output)
@@ -39,10 +42,13 @@ def main() -> None:
 
 def _text_sentences(arguments: argparse.Namespace) -> Iterator[Sentence]:
     tokenize = spacy.blank(arguments.lang).make_doc
+    if not (arguments.sentences or arguments.relabel):
+        return
+    arguments = argparse.Namespace(**vars(arguments) | {"paragraphs": ""})
     for item in chain.from_iterable(texts.read_chunks(arguments)):
         if isinstance(item, Sentence):
             yield item
-        elif item.is_sentence:
+        else:
             tokens = tokenize(" ".join(item.text.split()))
             yield Sentence(tuple(Word(t.text, space_after=bool(t.whitespace_)) for t in tokens))
 

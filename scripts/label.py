@@ -51,10 +51,6 @@ def write_corpus(arguments: argparse.Namespace) -> None:
     teacher = Teacher(arguments.teacher, texts.split_names(arguments.drop_labels), arguments.gpu_id)
     key = (_fingerprint(teacher.path), teacher.dropped)
     text = list(texts.read_chunks(arguments))
-    if not text:
-        raise MultipointerError(
-            "There is no text to label. Name some with --vars.sentences or --vars.paragraphs."
-        )
     with_arcs: list[Sentence] = []
     without_arcs: list[Sentence] = []
     for sentence in read_treebank(arguments.treebank):

@@ -17,7 +17,7 @@ from spacy_multipointer.treebanks import write_treebank
 from .corpus_splits import SPLITS
 from .experiment import Experiment
 from .paper_results import format_results, score_model
-from .train import fingerprint, train_resumably
+from .train import train_resumably
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -90,17 +90,7 @@ def prepare(experiment: Experiment, root: Path, word2vec: str, steps: int, limit
 
 def train(experiment: Experiment, gpu_id: int) -> None:
     config = load_config(_made_by("prepare", experiment.output / "config.cfg"))
-    finished, mark = experiment.output / "finished.txt", fingerprint(config)
-    if (
-        (experiment.output / "model-best").exists()
-        and finished.exists()
-        and finished.read_text() == mark
-    ):
-        print(f"{experiment.output / 'model-best'} is already trained with this config and data.")
-        return
-    finished.unlink(missing_ok=True)
     train_resumably(config, experiment.output, gpu_id)
-    finished.write_text(mark)
 
 
 def score(experiment: Experiment, split: str) -> None:

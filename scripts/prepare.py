@@ -13,6 +13,7 @@ from spacy_multipointer.trees import Sentence
 from . import alpino, english
 
 ASSETS = Path(__file__).parent.parent / "assets"
+LANGUAGES = {"alpino": "nl", "english": "en"}
 SPLITS = ("train", "dev")
 LAYERS = ("constituents", "dependencies")
 
@@ -22,6 +23,7 @@ def main() -> None:
     parser.add_argument("corpus", help="sample, alpino, english, or a name for the files below")
     parser.add_argument("output", type=Path)
     parser.add_argument("--treebanks", default="", help="a folder of archives; default: download")
+    parser.add_argument("--lang", help="the pipeline's, which must be that of a known corpus")
     parser.add_argument("--join", choices=get_args(JoinBy), default="auto")
     for split in SPLITS:
         for layer in LAYERS:
@@ -44,6 +46,8 @@ def read_corpus(arguments: argparse.Namespace) -> dict[str, list[Sentence]]:
         split: [getattr(arguments, f"{split}_{layer}") for layer in LAYERS] for split in SPLITS
     }
     if not any(map(any, files.values())):
+        if arguments.lang not in (None, lang := LANGUAGES.get(arguments.corpus, arguments.lang)):
+            raise MultipointerError(f"The corpus {arguments.corpus!r} needs --vars.lang={lang}.")
         if arguments.corpus == "alpino" and arguments.treebanks:
             return alpino.from_folder(Path(arguments.treebanks))
         if arguments.corpus == "alpino":

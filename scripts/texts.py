@@ -9,6 +9,7 @@ from typing import NamedTuple
 from spacy.util import minibatch
 
 from spacy_multipointer.corpora.paragraphs import cut_text
+from spacy_multipointer.errors import InputError, MultipointerError
 from spacy_multipointer.treebanks import read_treebank
 from spacy_multipointer.treebanks.encodings import decode_lines
 from spacy_multipointer.treebanks.streams import find_streams
@@ -39,17 +40,21 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def read_chunks(arguments: argparse.Namespace) -> Iterator[list[Item]]:
     """From the sources in turns, so that a limit takes from each."""
-    sources: list[Iterable[Item]] = []
+    sources: list[Iterable[list[Item]]] = []
     for is_sentence, listed in ((True, arguments.sentences), (False, arguments.paragraphs)):
-        sources += (_lines(Path(name), is_sentence) for name in split_names(listed))
-    sources += (map(_as_text, read_treebank(name)) for name in split_names(arguments.relabel))
-    turns = zip_longest(*(minibatch(source, CHUNK_SIZE) for source in sources))
+        sources += (_text_chunks(Path(name), is_sentence) for name in split_names(listed))
+    for name in split_names(arguments.relabel):
+        sources.append(minibatch(map(_as_text, read_treebank(name)), CHUNK_SIZE))
     n_words = 0
-    for chunk in filter(None, chain.from_iterable(turns)):
+    for chunk in filter(None, chain.from_iterable(zip_longest(*sources))):
         yield chunk
         n_words += sum(len(item.text.split()) for item in chunk)
         if 0 < arguments.words <= n_words:
             return
+    if not n_words:
+        raise MultipointerError(
+            "There is no text to label. Name some with --vars.sentences or --vars.paragraphs."
+        )
 
 
 def split_names(listed: str) -> tuple[str, ...]:
@@ -62,10 +67,16 @@ def words_only(sentence: Sentence) -> Sentence:
     return Sentence((*words, Word(last.text)))
 
 
-def _lines(path: Path, is_sentence: bool) -> Iterator[Text]:
+def _text_chunks(path: Path, is_sentence: bool) -> Iterator[list[Item]]:
+    """File by file, so that a new file in a folder changes no other file's chunks."""
     for stream in find_streams(path, fail):
-        for line in decode_lines(stream.head, stream.blocks, None, on_guess=lambda: None):
-            yield from (Text(text, is_sentence) for text in cut_text([line]))
+        lines = decode_lines(stream.head, stream.blocks, None, on_guess=lambda: None)
+        texts = (Text(text, is_sentence) for line in lines for text in cut_text([line]))
+        try:
+            yield from minibatch(texts, CHUNK_SIZE)
+        except InputError as error:
+            cause = "this is not text in a known encoding: save it as UTF-8, or move it away"
+            raise InputError(cause, stream.name, error.line) from None
 
 
 def _as_text(sentence: Sentence) -> Sentence:

@@ -65,8 +65,11 @@ def main() -> None:
 
 
 def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
-    folder = output / "checkpoints"
-    progress = _read_progress(folder, fingerprint(config))
+    folder, finished, mark = output / "checkpoints", output / "finished.txt", _fingerprint(config)
+    if (output / "model-best").exists() and finished.exists() and finished.read_text() == mark:
+        print(f"{output / 'model-best'} is already trained with this config and data.")
+        return
+    progress = _read_progress(folder, mark)
     start = progress.last_step
     with _without_garbage_collection():
         nlp = init_nlp(config, use_gpu=gpu_id)
@@ -77,9 +80,11 @@ def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
         _prepare_run(nlp, folder, progress)
         (folder / "run").mkdir(parents=True, exist_ok=True)
         train(nlp, folder / "run", use_gpu=gpu_id)
+    finished.unlink(missing_ok=True)
     for name, step in (("model-best", progress.best_step), ("model-last", progress.last_step)):
         shutil.rmtree(output / name, ignore_errors=True)
         shutil.copytree(folder / str(step), output / name)
+    finished.write_text(mark)
     shutil.rmtree(folder)
     print(f"The best checkpoint, of step {progress.best_step}, is in {output / 'model-best'}.")
 
@@ -160,10 +165,13 @@ def _read_progress(folder: Path, fingerprint: str) -> Progress:
     return progress
 
 
-def fingerprint(config: Config) -> str:
+def _fingerprint(config: Config) -> str:
     digest = hashlib.sha256(config.to_str().encode())
-    for split in ("train", "dev"):
-        digest.update(Path(config["paths"][split]).read_bytes())
+    files = [Path(config["paths"][split]) for split in ("train", "dev")]
+    if senter := config["paths"].get("senter"):
+        files += sorted(Path(senter).rglob("*.safetensors"))
+    for file in files:
+        digest.update(file.read_bytes())
     return digest.hexdigest()
 
 

@@ -12,8 +12,10 @@ from thinc.api import to_numpy
 from spacy_multipointer.modules.lexicon import word_key
 from spacy_multipointer.treebanks.output import open_binary_output, open_output
 
-# The most frequent words are written, which is more than a small model has room for.
-_MAX_WORDS = 60_000
+# A rarer word's mean would give away the labels of its few sentences. Every word of the file gets
+# an embedding, so the cap also bounds the student's size.
+_MIN_COUNT = 5
+_MAX_WORDS = 30_000
 
 
 def save_vectors(docs: Sequence[Doc], chunk: Path) -> None:
@@ -43,5 +45,7 @@ def write_word2vec(chunks: Iterable[Path], path: Path) -> None:
                 sums[word] = sums.get(word, 0) + count * mean
     with open_output(path) as file:
         for word, count in counts.most_common(_MAX_WORDS):
+            if count < _MIN_COUNT:
+                break
             mean = (sums[word] / count).tolist()
             file.write(word + " %.2f" * len(mean) % tuple(mean) + "\n")

@@ -82,4 +82,6 @@ def _quantize(rows: Tensor) -> tuple[Tensor, Tensor]:
 @cache
 def _multiplies_integers(device: torch.device) -> bool:
     """Without AVX-512 VNNI, torch multiplies integers far more slowly than floats."""
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+    # Older releases of torch cannot tell.
+    capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)()
+    return device.type == "cpu" and bool(capabilities.get("avx512_vnni"))

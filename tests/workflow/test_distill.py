@@ -1,13 +1,15 @@
 """`spacy project run distill`, with a small model for a teacher."""
 
 import shutil
+from argparse import Namespace
 from dataclasses import replace
 
+import pytest
 import spacy
 
 from scripts.teacher import Teacher
-from scripts.texts import Text
-from spacy_multipointer import read_treebank
+from scripts.texts import Text, read_chunks
+from spacy_multipointer import MultipointerError, read_treebank
 from tests.project import SAMPLE, TINY
 
 SENTENCES = ["Zij leest een boek.", "De buurman koopt één  café.", "Hij slaapt. Zij niet."]
@@ -15,7 +17,7 @@ SENTENCES = ["Zij leest een boek.", "De buurman koopt één  café.", "Hij slaap
 
 def test_a_student_learns_from_labelled_text_and_labelling_resumes(project, run, tiny_model):
     (project / "lines.txt").write_text("\r\n\r\n".join(SENTENCES), "utf-16")
-    (project / "paragraphs.txt").write_text("Zij leest een boek. Hij koopt een fiets.\n")
+    (project / "paragraphs.txt").write_text("Zij leest een boek. Hij koopt een fiets. " * 5)
     options = {k.replace("batcher.batcher", "batcher"): v for k, v in TINY.items()}
     variables = {
         "teacher": "joint",
@@ -34,7 +36,7 @@ def test_a_student_learns_from_labelled_text_and_labelling_resumes(project, run,
 
     corpus = project / "corpus" / "sample" / "labelled"
     sentences = list(read_treebank(corpus / "train.jsonl"))
-    assert len(sentences) == 2 * 140 + 3 + 2
+    assert len(sentences) == 2 * 140 + 3 + 10
     assert all(sentence.tree and sentence.dependencies for sentence in sentences)
     assert "De buurman koopt één café." in [sentence.text for sentence in sentences]
     student = spacy.load(project / "training" / "sample-student" / "model-best")
@@ -43,14 +45,27 @@ def test_a_student_learns_from_labelled_text_and_labelling_resumes(project, run,
     assert list((project / "packages").glob("nl_multipointer_sm-*.whl"))
 
     whole = (corpus / "train.jsonl").read_bytes()
+    (corpus / "train.jsonl").unlink()
     min((corpus / "chunks").glob("*.jsonl")).unlink()
     assert "1 of 3 chunks are still" in run("label", *arguments).stdout
     assert (corpus / "train.jsonl").read_bytes() == whole
+    assert "already trained" in run("train-teacher", *arguments).stdout
 
     teacher = project / "training" / "sample-joint" / "model-best"
     shutil.copytree(tiny_model, teacher, dirs_exist_ok=True)
-    result = run("label", ".", "--vars.teacher=joint")
-    assert "no text to label" in result.stdout + result.stderr
+    assert "3 of 3 chunks are still" in run("label", *arguments).stdout
+
+
+def test_faulty_text_is_named(tmp_path):
+    def read(sentences):
+        return list(read_chunks(Namespace(sentences=sentences, paragraphs="", relabel="", words=0)))
+
+    with pytest.raises(MultipointerError, match="no text to label"):
+        read("")
+    (tmp_path / "a.txt").write_text("Het regent.\n")
+    (tmp_path / "b.txt").write_bytes(b"Ja\n\0\1\2")
+    with pytest.raises(MultipointerError, match=r"b\.txt.*UTF-8"):
+        read(str(tmp_path))
 
 
 def test_a_treebank_keeps_its_annotation_and_gains_trees(tiny_model, tmp_path):
