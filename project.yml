@@ -28,6 +28,7 @@ vars:
   gpu: -1
   name: "multipointer_sm"
   version: "0.1.0"
+  license: ""
   # A Markdown file that becomes the wheel's description
   card: ""
 
@@ -46,6 +47,8 @@ vars:
   senter_steps: 0
   # Labels of phrases to leave out of the teacher's trees, separated by commas
   drop_labels: ""
+  # 1: leave out trees with a function in a place where the treebank hardly ever has it.
+  drop_unusual: 0
   # 1: English questions get their constituents by rule, from their dependencies.
   english_questions: 0
   processes: 1
@@ -119,7 +122,7 @@ commands:
     script:
       - >-
         python -m scripts.package training/${vars.corpus}-${vars.config}/model-best packages
-        --name ${vars.name} --version ${vars.version} --card "${vars.card}"
+        --name ${vars.name} --version ${vars.version} --license "${vars.license}" --card "${vars.card}"
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
     outputs: ["packages/${vars.lang}_${vars.name}-${vars.version}-py3-none-any.whl"]
     # The card can be anywhere.
@@ -136,7 +139,7 @@ commands:
     script:
       - >-
         python -m scripts.package training/${vars.corpus}-${vars.config}/model-best --built-in
-        --name ${vars.name} --version ${vars.version}
+        --name ${vars.name} --version ${vars.version} --license "${vars.license}"
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
     no_skip: true
 
@@ -171,7 +174,7 @@ commands:
         python -m scripts.label training/${vars.corpus}-${vars.teacher}/model-best
         corpus/${vars.corpus}/train.spacy corpus/${vars.corpus}/labelled
         --sentences "${vars.sentences}" --paragraphs "${vars.paragraphs}" --relabel "${vars.relabel}"
-        --words ${vars.words} --drop-labels "${vars.drop_labels}"
+        --words ${vars.words} --drop-labels "${vars.drop_labels}" --drop-unusual ${vars.drop_unusual}
         --english-questions ${vars.english_questions} --processes ${vars.processes} --gpu-id ${vars.gpu}
     no_skip: true
 
@@ -198,7 +201,7 @@ commands:
         metrics/${vars.corpus}-student.parsed.jsonl
       - >-
         python -m scripts.package training/${vars.corpus}-student/model-best packages
-        --name ${vars.name} --version ${vars.version} --card "${vars.card}"
+        --name ${vars.name} --version ${vars.version} --license "${vars.license}" --card "${vars.card}"
       - "python -m scripts.report ${vars.corpus} training/${vars.corpus}-student/model-best"
     no_skip: true
 

@@ -9,17 +9,18 @@ import multiprocessing
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from spacy.util import minibatch
 
 from spacy_multipointer.errors import MultipointerError
-from spacy_multipointer.formats import jsonl
-from spacy_multipointer.treebanks import open_output, read_treebank
+from spacy_multipointer.treebanks import read_treebank, write_treebank
 from spacy_multipointer.trees import Sentence
 
 from . import texts
+from .plausibility import Plausibility
 from .questions import is_question, rebuild_question
 from .teacher import Teacher
 from .word_vectors import write_word2vec
@@ -33,6 +34,7 @@ def main() -> None:
     texts.add_options(parser)
     parser.add_argument("--repeat", type=int, default=2, help="the treebank's dependencies")
     parser.add_argument("--drop-labels", default="", help="phrases to leave out of teacher's trees")
+    parser.add_argument("--drop-unusual", type=int, default=0, help="1: trees unlike the treebank")
     parser.add_argument("--english-questions", type=int, default=0, help="1: their trees by rule")
     parser.add_argument("--processes", type=int, default=1)
     parser.add_argument("--gpu-id", type=int, default=-1)
@@ -65,20 +67,28 @@ def write_corpus(arguments: argparse.Namespace) -> None:
     print(f"{len(missing)} of {len(chunks)} chunks are still to be labelled.")
     _label(teacher, missing, arguments.processes)
     write_word2vec(paths, arguments.output / "vectors.txt")
-    with open_output(arguments.output / "train.jsonl") as file:
-        for path in chain(paths, paths[: len(repeated)] * (arguments.repeat - 1)):
-            with path.open(encoding="utf-8") as lines:
-                file.writelines(_with_questions(lines) if arguments.english_questions else lines)
+    trees = [sentence.tree for sentence in (*with_arcs, *without_arcs) if sentence.tree]
+    judge = Plausibility(trees if arguments.drop_unusual else ())
+    sentences = (
+        sentence
+        for path in chain(paths, paths[: len(repeated)] * (arguments.repeat - 1))
+        for sentence in read_treebank(path)
+    )
+    mended = _mend(sentences, judge, questions=bool(arguments.english_questions))
+    write_treebank(mended, arguments.output / "train.jsonl")
 
 
-def _with_questions(lines: Iterable[str]) -> Iterator[str]:
-    """Each question counts twice, since there are few."""
-    for line in lines:
-        (sentence,) = jsonl.read([line]) if '"?"' in line else [None]
-        if isinstance(sentence, Sentence) and is_question(sentence):
-            yield from jsonl.write([rebuild_question(sentence)] * 2)
+def _mend(
+    sentences: Iterable[Sentence], judge: Plausibility, *, questions: bool
+) -> Iterator[Sentence]:
+    for sentence in sentences:
+        if questions and is_question(sentence):
+            # Twice, since there are few.
+            yield from [rebuild_question(sentence)] * 2
+        elif sentence.tree and sentence.dependencies and not judge.allows(sentence.tree):
+            yield replace(sentence, tree=None)
         else:
-            yield line
+            yield sentence
 
 
 def _label(teacher: Teacher, chunks: Mapping[Path, list[texts.Item]], n_processes: int) -> None:

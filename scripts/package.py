@@ -26,6 +26,7 @@ def main() -> None:
     parser.add_argument("output", type=Path, nargs="?", help="the folder for the wheel")
     parser.add_argument("--name", default="multipointer_sm", help="follows the language code")
     parser.add_argument("--version", default="0.1.0")
+    parser.add_argument("--license", default="")
     parser.add_argument("--card", default="", help="a Markdown file that describes the model")
     parser.add_argument("--built-in", action="store_true", help="copy it into the plugin's source")
     arguments = parser.parse_args()
@@ -36,6 +37,7 @@ def main() -> None:
 
     nlp = spacy.load(arguments.model)
     nlp.meta |= {"name": arguments.name, "version": arguments.version}
+    nlp.meta["license"] = arguments.license or nlp.meta.get("license", "")
     with TemporaryDirectory() as scratch:
         model = Path(scratch) / "model"
         save_small(nlp, model)

@@ -1,25 +1,21 @@
-"""Closing the gaps in predicted constituents that the scores barely prefer.
+"""Undoing the crossings of arcs that the scores barely prefer.
 
-Each word's head and label are predicted on their own, so one uncertain choice can tear a phrase
-apart. That happens in two ways: arcs cross, or a word joins a higher phrase of its head than a word
-beyond it does. Either is undone if that loses less log-probability than `cost`.
+Each word's head is predicted on its own, so one uncertain choice can tear a phrase apart.
 """
-
-from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..trees import NO_HEAD
 
-__all__ = ["nest_orders", "uncross_arcs"]
+__all__ = ["uncross_arcs"]
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
 
 def uncross_arcs(heads: Ints, scores: Floats, weights: Floats, cost: float) -> None:
-    """Change `(batch, n)` heads in place, a word at a time and the cheapest first.
+    """Change `(batch, n)` heads in place, a word at a time, where that loses less than `cost`.
 
     `scores` is `(batch, n, n + 1)` with the root first. Padding has `NO_HEAD` and scores -inf.
     `weights`, `(batch, n)`, say how much each word's loss counts.
@@ -30,29 +26,6 @@ def uncross_arcs(heads: Ints, scores: Floats, weights: Floats, cost: float) -> N
         while move := _cheapest_move(own, words, scores[sentence, :, 1:], weights[sentence], cost):
             own[move[0]] = move[1]
             words = _crossing(own[None])[0].nonzero()[0]
-
-
-def nest_orders(
-    heads: Ints, labels: Ints, logits: Floats, orders: Ints, weights: Floats, cost: float
-) -> None:
-    """Change `(words,)` labels in place, to others that the same head's dependents have.
-
-    `heads` count over all the words. `logits` is `(words, labels)`, and `orders` has each label's.
-    """
-    words = (heads != NO_HEAD).nonzero()[0]
-    sides = 2 * heads[words] + (words > heads[words])
-    ranked = np.lexsort((np.abs(words - heads[words]), sides))
-    words, sides = words[ranked], sides[ranked]
-    own = orders[labels[words]]
-    is_torn = (sides[1:] == sides[:-1]) & (own[1:] < own[:-1])
-    for side in set(sides[1:][is_torn].tolist()):
-        first, middle, last = sides.searchsorted([side & ~1, side | 1, (side | 1) + 1]).tolist()
-        outward = words[middle:last] if side & 1 else words[first:middle]
-        choices = np.array(sorted(set(labels[words[first:last]].tolist()), key=orders.item))
-        losses = logits[outward, labels[outward], None] - logits[outward[:, None], choices]
-        loss, chosen = _cheapest_ascent((losses * weights[outward, None]).tolist())
-        if loss < cost:
-            labels[outward] = choices[chosen]
 
 
 def _crossing(heads: Ints) -> NDArray[np.bool_]:
@@ -91,12 +64,3 @@ def _fits(heads: list[int], word: int, head: int) -> bool:
     while head not in (word, NO_HEAD):
         head = heads[head]
     return head == NO_HEAD
-
-
-def _cheapest_ascent(losses: list[list[float]]) -> tuple[float, list[int]]:
-    """A column for each row, none to the left of the one before, with the lowest sum."""
-    paths: list[tuple[float, list[int]]] = [(0.0, [])] * len(losses[0])
-    for row in losses:
-        steps = enumerate(zip(accumulate(paths, min), row, strict=True))
-        paths = [(total + loss, [*path, column]) for column, ((total, path), loss) in steps]
-    return min(paths)

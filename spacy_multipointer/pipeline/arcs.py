@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from ..decoding import TreeDecoder
 from ..decoding.confidence import logit
-from ..decoding.gaps import nest_orders, uncross_arcs
+from ..decoding.gaps import uncross_arcs
 from ..decoding.phrases import NO_PHRASE, choose_delegates, phrase_evidence
+from ..decoding.spines import agree_on_spines
 from ..modules.pointer import Pointers
 from ..tokens.words import Words
 from ..transforms.augmented import split_label
@@ -55,12 +56,16 @@ def find_dependencies(words: Words, scores: Pointers, decoder: TreeDecoder, link
 
 
 def find_constituents(
-    words: Words, scores: Pointers, decoder: TreeDecoder, inventory: Sequence[str], gap_cost: float
+    words: Words,
+    scores: Pointers,
+    decoder: TreeDecoder,
+    inventory: Sequence[str],
+    gap_cost: float | None,
 ) -> Arcs:
     """The arcs of one phrase agree in their labels; a projective decoder leaves no gaps."""
     heads, log_probabilities = _search(words, scores, decoder)
     counted, label_orders = ~words.is_punctuation, _orders(tuple(inventory))
-    if gap_cost:
+    if gap_cost is not None:
         says = np.where(counted, np.float32(1), _PUNCTUATION_WEIGHT)
         for group, arcs in zip(scores.groups, log_probabilities, strict=True):
             own_heads = np.where(group.mask, heads[group.words], NO_HEAD)
@@ -68,9 +73,9 @@ def find_constituents(
             heads[group.rows] = own_heads[group.mask]
     guesses = _label(words, scores, heads, only_roots=False)
     labels, label_right = guesses["constituents"].indices, guesses["constituents"].probabilities
-    if gap_cost:
+    if gap_cost is not None:
         logits, best = guesses["constituents"].logits, labels.copy()
-        nest_orders(_in_batch(words, heads), labels, logits, label_orders, says, gap_cost)
+        agree_on_spines(_in_batch(words, heads), labels, logits, label_orders, says, gap_cost)
         changed = (labels != best).nonzero()[0]
         label_right[changed] *= np.exp(logits[changed, labels[changed]] - logits[changed].max(-1))
     orders = label_orders[labels]

@@ -50,13 +50,13 @@ class MultitaskParser(LabellingPipe):
         *,
         decoders: Mapping[str, TreeDecoder],
         max_length: int,
-        gap_cost: float = 0.0,
+        gap_cost: float | None = None,
         overwrite: bool = False,
         scorer: Callable[..., Any] | None = None,
     ) -> None:
         if not decoders:
             raise MultipointerError(f"'{name}' needs a task: set dependencies or constituents.")
-        if not 0 <= gap_cost < np.inf:
+        if gap_cost is not None and not 0 <= gap_cost < np.inf:
             raise MultipointerError(f"The gap_cost of '{name}' must be 0 or more, not {gap_cost}.")
         check_max_length(max_length)
         super().__init__(vocab, model, name, scorer=scorer)

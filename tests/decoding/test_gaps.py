@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from spacy_multipointer.decoding import ExactDecoder
-from spacy_multipointer.decoding.gaps import nest_orders, uncross_arcs
+from spacy_multipointer.decoding.gaps import uncross_arcs
+from spacy_multipointer.decoding.spines import agree_on_spines
 from spacy_multipointer.trees import DependencyTree
 
 
@@ -46,5 +47,23 @@ def test_a_nearer_word_joins_no_higher_a_phrase_if_that_costs_less(cost, weight,
     heads, labels = np.array([2, 2, -1, 2]), np.array([0, 1, 2, 0])
     logits = np.array([[0, -1, -9], [-3, 0, -9], [-9, -9, 0], [0, -9, -9]], np.float32)
     weights = np.array([1, weight, 1, 1], np.float32)
-    nest_orders(heads, labels, logits, np.array([1, 2, 99]), weights, cost)
+    agree_on_spines(heads, labels, logits, np.array([1, 2, 99]), weights, cost)
     assert labels.tolist() == [*expected, 2, 0]
+
+
+def test_dependents_that_disagree_get_the_likeliest_labels_that_agree():
+    # VP#1, S#1, S#2 and ROOT. A vote would put the subject in the verb phrase.
+    orders, heads, labels = np.array([1, 1, 2, 99]), np.array([1, -1, 1]), np.array([1, 3, 0])
+    logits = np.array([[-3, 0, -1, -9], [-9, -9, -9, 0], [0, -9, -9, -9]], np.float32)
+    agree_on_spines(heads, labels, logits, orders, np.ones(3, np.float32), 1.0)
+    assert labels.tolist() == [2, 3, 0]
+
+
+def test_any_scores_give_labels_that_agree():
+    rng, orders = np.random.default_rng(0), np.array([1, 1, 1, 2, 2, 3, 3, 2**31 - 1])
+    heads = np.append(-1, rng.integers(0, 1 + np.arange(400) // 8))
+    logits = 3 * rng.normal(size=(401, 8)).astype(np.float32)
+    labels = logits.argmax(-1)
+    agree_on_spines(heads, labels, logits, orders, np.ones(401, np.float32), 1.0)
+    phrases = set(zip(heads.tolist(), labels.tolist(), strict=True))
+    assert len({(head, orders[label]) for head, label in phrases}) == len(phrases)

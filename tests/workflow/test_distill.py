@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 import spacy
 
+from scripts.plausibility import Plausibility
 from scripts.teacher import Teacher
 from scripts.texts import Text, read_chunks
 from spacy_multipointer import MultipointerError, read_treebank
@@ -83,3 +84,15 @@ def test_a_treebank_keeps_its_annotation_and_gains_trees(tiny_model, tmp_path):
     assert completed.dependencies == odd.dependencies and completed.tree.phrases
     whole, cut = ({node.label for node in label(*d)[-1].tree.nodes} for d in ((), ("SMAIN",)))
     assert whole - cut == {"SMAIN"}
+
+
+def test_a_function_in_an_unusual_place_is_implausible(tmp_path):
+    lines = [
+        "(S (NP-SBJ (X a)) (VP (X b)))",
+        "(VP (NP-SBJ (X a)) (X b))",
+        "(VP (NP-VOC (X a)) (X b))",
+    ]
+    (tmp_path / "trees.mrg").write_text("\n".join(lines))
+    trees = [sentence.tree for sentence in read_treebank(tmp_path / "trees.mrg")]
+    assert list(map(Plausibility(trees[:1] * 1000).allows, trees)) == [True, False, True]
+    assert all(map(Plausibility(trees[:1] * 10).allows, trees))
