@@ -60,9 +60,14 @@ def find_constituents(
     scores: Pointers,
     decoder: TreeDecoder,
     inventory: Sequence[str],
+    *,
     gap_cost: float | None,
+    prior: Floats | None,
 ) -> Arcs:
-    """The arcs of one phrase agree in their labels; a projective decoder leaves no gaps."""
+    """The arcs of one phrase agree in their labels; a projective decoder leaves no gaps.
+
+    `prior`, `(functions, 2, labels)`, is added to the labels' scores before and after a head.
+    """
     heads, log_probabilities = _search(words, scores, decoder)
     counted, label_orders = ~words.is_punctuation, _orders(tuple(inventory))
     if gap_cost is not None:
@@ -71,7 +76,7 @@ def find_constituents(
             own_heads = np.where(group.mask, heads[group.words], NO_HEAD)
             uncross_arcs(own_heads, arcs, says[group.words], gap_cost)
             heads[group.rows] = own_heads[group.mask]
-    guesses = _label(words, scores, heads, only_roots=False)
+    guesses = _label(words, scores, heads, only_roots=False, prior=prior)
     labels, label_right = guesses["constituents"].indices, guesses["constituents"].probabilities
     if gap_cost is not None:
         logits, best = guesses["constituents"].logits, labels.copy()
@@ -120,10 +125,15 @@ def _search(words: Words, scores: Pointers, decoder: TreeDecoder) -> tuple[Ints,
     return heads, log_probabilities
 
 
-def _label(words: Words, scores: Pointers, heads: Ints, *, only_roots: bool) -> dict[str, Guess]:
+def _label(
+    words: Words, scores: Pointers, heads: Ints, *, only_roots: bool, prior: Floats | None = None
+) -> dict[str, Guess]:
     """Roots are labelled ROOT, and with `only_roots` no other word is."""
-    is_root = heads == NO_HEAD
-    arrays = scores.label_logits(_in_batch(words, heads))
+    is_root, targets = heads == NO_HEAD, _in_batch(words, heads)
+    arrays = scores.label_logits(targets)
+    if prior is not None:
+        follows = (np.arange(len(words)) > targets).view(np.uint8)
+        arrays["constituents"] += prior[arrays["functions"].argmax(-1), follows]
     first = next(iter(arrays))
     if only_roots:
         arrays[first][:, ROOT_INDEX] = -np.inf

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from spacy.attrs import DEP
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
@@ -27,6 +28,7 @@ from ..training.gold import UNKNOWN, Gold, stored_columns, token_heads, token_st
 from ..transforms.augmented import split_label
 from ..trees import NO_HEAD, ROOT_LABEL
 from .arcs import Arcs, find_constituents, find_dependencies
+from .function_prior import count_places, log_prior
 from .labelling import LabellingPipe
 from .long_sentences import warn_of_parts
 
@@ -51,24 +53,45 @@ class MultitaskParser(LabellingPipe):
         decoders: Mapping[str, TreeDecoder],
         max_length: int,
         gap_cost: float | None = None,
+        function_weight: float = 0.0,
         overwrite: bool = False,
         scorer: Callable[..., Any] | None = None,
     ) -> None:
         if not decoders:
             raise MultipointerError(f"'{name}' needs a task: set dependencies or constituents.")
-        if gap_cost is not None and not 0 <= gap_cost < np.inf:
-            raise MultipointerError(f"The gap_cost of '{name}' must be 0 or more, not {gap_cost}.")
+        for setting, value in {"gap_cost": gap_cost, "function_weight": function_weight}.items():
+            if value is not None and not 0 <= value < np.inf:
+                raise MultipointerError(f"The {setting} of '{name}' must be 0 or more: {value}.")
         check_max_length(max_length)
         super().__init__(vocab, model, name, scorer=scorer)
         enable_noun_chunks(vocab)
         self.decoders = decoders
         self.max_length = max_length
         self.gap_cost = gap_cost
+        self.function_weight = function_weight
         self.overwrite = overwrite
+        # With the counts that it was made from, which loading and initializing replace.
+        self._prior: tuple[Any, NDArray[np.float32]] | None = None
 
     @property
     def tasks(self) -> list[str]:
         return [task for task in self.decoders if task in self.label_data]
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: dict[str, list[str]] | None = None,
+    ) -> None:
+        super().initialize(get_examples, nlp=nlp, labels=labels)
+        if self.function_weight and "constituents" in self.tasks:
+            words = Words([example.reference for example in get_examples()])
+            defaults = {"heads": NO_HEAD, "labels": ROOT_LABEL, "functions": ""}
+            columns = stored_columns(words, "constituents", defaults)
+            heads = np.array([head or 0 for head in columns["heads"]]) + words.sentence_firsts
+            follows = (np.arange(len(words)) > heads).tolist()
+            self.cfg["places"] = count_places(columns["functions"], follows, columns["labels"])
 
     def reference_labels(self, reference: Words) -> dict[str, list[str | None]]:
         defaults = {"labels": ROOT_LABEL, "functions": "", "head_functions": ""}
@@ -132,7 +155,11 @@ class MultitaskParser(LabellingPipe):
                 link = labels.index(UNSPECIFIED)
                 found[task] = find_dependencies(words, scores[task], decoder, link)
             else:
-                found[task] = find_constituents(words, scores[task], decoder, labels, self.gap_cost)
+                options: dict[str, Any] = {
+                    "gap_cost": self.gap_cost,
+                    "prior": self._weighted_prior(),
+                }
+                found[task] = find_constituents(words, scores[task], decoder, labels, **options)
         return found
 
     def set_annotations(
@@ -172,6 +199,13 @@ class MultitaskParser(LabellingPipe):
                 known = heads != UNKNOWN
                 weights = fit_weights(arcs.evidence[known], (right & (own == heads))[known])
             self.cfg["calibration"][task] = weights
+
+    def _weighted_prior(self) -> NDArray[np.float32] | None:
+        if not self.function_weight or not (places := self.cfg.get("places")):
+            return None
+        if self._prior is None or self._prior[0] is not places:
+            self._prior = places, log_prior(places, self.label_data)
+        return np.float32(self.function_weight) * self._prior[1]
 
     def _layer(self, task: str, arcs: Arcs) -> dict[str, list[Any]]:
         layer: dict[str, list[Any]] = {"heads": arcs.heads.tolist()}

@@ -115,6 +115,7 @@ _PENN_FUNCTIONS = {
     "DIR": "direction",
     "DTV": "dative",
     "EXT": "extent",
+    "FRM": "formula",
     "HLN": "headline",
     "IMP": "imperative",
     "LGS": "logical subject of a passive",
