@@ -1,0 +1,82 @@
+"""What the built-in models give for plain sentences, and what their cards say."""
+
+import re
+
+import pytest
+import spacy
+
+from spacy_multipointer.pipeline.loading import BUILT_IN, built_in_languages
+from tests.project import PROJECT
+
+
+def load(lang):
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("multipointer")
+    return nlp
+
+
+@pytest.fixture(scope="module")
+def english():
+    return load("en")
+
+
+def phrases(doc):
+    return {(phrase.label, phrase.function, phrase.text) for phrase in doc._.constituents}
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        ("What did you buy?", ("VP", None, "What ... buy")),
+        ("what do you want for dinner", ("VP", None, "what ... want for dinner")),
+        ("What are you talking about?", ("PP", None, "What ... about")),
+        ("Can you help me?", ("SQ", None, "Can you help me?")),
+        ("I liked the film that we saw.", ("VP", None, "that ... saw")),
+        ("Local Council Approves New Bridge", ("NP", "SBJ", "Local Council")),
+        (
+            "He opened the door and left the room.",
+            ("VP", None, "opened the door and left the room"),
+        ),
+    ],
+)
+def test_everyday_english(english, text, phrase):
+    assert phrase in phrases(english(text))
+
+
+def test_a_plain_sentence_has_no_gap_and_a_line_break_changes_nothing(english):
+    plain, broken = english.pipe(["My sister moved to Canada.", "My sister moved\nto Canada."])
+    assert not any(phrase.is_discontinuous for phrase in plain._.constituents)
+    assert plain._.trees[0].to_discbracket() == broken._.trees[0].to_discbracket()
+    assert [token.dep_ for token in plain] == ["nmod:poss", "nsubj", "ROOT", "case", "obl", "punct"]
+
+
+def test_quotation_marks_stay_with_their_sentence(english):
+    sentences = ["Dr. Jones came in.", "“It is late.”", "Then she left."]
+    assert [sentence.text for sentence in english(" ".join(sentences)).sents] == sentences
+
+
+@pytest.mark.parametrize("lang", built_in_languages())
+def test_every_label_is_explained(lang, recwarn):
+    pipeline = load(lang).get_pipe("multipointer").pipeline
+    labels = pipeline.get_pipe("parser").label_data
+    names = {*labels["dependencies"], *pipeline.get_pipe("tagger").label_data["tags"]}
+    for label in labels["constituents"] + labels["functions"]:
+        names.update(label.partition("#")[0].split("+"))
+    assert [name for name in sorted(names) if name and not spacy.explain(name)] == []
+
+
+@pytest.mark.parametrize("lang", built_in_languages())
+def test_a_card_repeats_the_measured_scores(lang):
+    card, page = (
+        p.read_text("utf8") for p in (BUILT_IN / f"{lang}.md", PROJECT / "docs/accuracy.md")
+    )
+    rows = "".join(line for line in card.splitlines() if line.startswith("|"))
+    figures = re.findall(r"\| (\d\d\.\d\d) ", rows)
+    assert figures and [figure for figure in figures if f"| {figure} " not in page] == []
+
+
+def test_a_subject_stays_out_of_the_verb_phrase(english):
+    texts = ["She picked up the phone and called the police.", "I got up, washed and ate lunch."]
+    for doc in english.pipe(texts):
+        assert doc[0]._.constituent.function == "SBJ"
+        assert doc[0]._.constituent.parent.label == "S"
