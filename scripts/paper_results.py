@@ -38,7 +38,7 @@ def score_model(model: Path, gold: Path, parsed: Path, corpus: Corpus) -> dict[s
     for _, component in nlp.pipeline:
         for shim in network_shims(component.model):  # type: ignore[attr-defined]
             shim.use_fast_path = False
-    settings = nlp.config.interpolate()["corpora"]["dev"] | {"path": str(gold)}
+    settings = nlp.config.interpolate()["corpora"]["dev"] | {"path": str(gold), "limit": 0}
     unparsed = list(registry.resolve({"reader": settings})["reader"](nlp))
     docs = list(nlp.pipe(example.predicted for example in unparsed))
     write_treebank((sentence for doc in docs for sentence in doc_to_sentences(doc)), parsed)

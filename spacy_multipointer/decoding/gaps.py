@@ -21,7 +21,7 @@ def uncross_arcs(heads: Ints, scores: Floats, weights: Floats, cost: float) -> N
     `weights`, `(batch, n)`, say how much each word's loss counts.
     """
     crossing = _crossing(heads)
-    for sentence in crossing.any(axis=1).nonzero()[0].tolist():
+    for sentence in np.logical_or.reduce(crossing, axis=1).nonzero()[0].tolist():
         own, words = heads[sentence], crossing[sentence].nonzero()[0]
         while move := _cheapest_move(own, words, scores[sentence, :, 1:], weights[sentence], cost):
             own[move[0]] = move[1]
@@ -35,7 +35,7 @@ def _crossing(heads: Ints) -> NDArray[np.bool_]:
     starts, ends = np.minimum(others, words)[:, None], np.maximum(others, words)[:, None]
     other_starts, other_ends = starts.swapaxes(1, 2), ends.swapaxes(1, 2)
     pairs = (starts < other_starts) & (other_starts < ends) & (ends < other_ends)
-    return pairs.any(axis=1) | pairs.any(axis=2)
+    return np.logical_or.reduce(pairs, axis=1) | np.logical_or.reduce(pairs, axis=2)
 
 
 def _cheapest_move(
