@@ -1,4 +1,4 @@
-"""What every search does with its input first."""
+"""What the searches have in common."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["Floats", "Ints", "Lengths", "bounded", "checked_lengths"]
+__all__ = ["Floats", "Ints", "Lengths", "bounded", "checked_lengths", "crossing_arcs"]
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -44,3 +44,16 @@ def bounded(scores: Floats, widths: Ints | None = None) -> Floats:
         return np.minimum(finite, _LIMIT, out=finite)
     ceilings = np.where(np.arange(scores.shape[2]) < widths[:, None, None], _LIMIT, _NEVER)
     return np.minimum(finite, ceilings, out=finite)
+
+
+def crossing_arcs(heads: Ints) -> NDArray[np.bool_]:
+    """Whether each word's arc crosses another, from `(batch, n)` heads with -1 for a root.
+
+    A root's arc comes from the left. Padding is a root past every word, so it crosses nothing.
+    """
+    words = np.arange(heads.shape[1], dtype=np.int16 if heads.shape[1] < 2**15 else np.int64)
+    others = heads.astype(words.dtype)
+    starts, ends = np.minimum(others, words)[:, None], np.maximum(others, words)[:, None]
+    other_starts, other_ends = starts.swapaxes(1, 2), ends.swapaxes(1, 2)
+    pairs = (starts < other_starts) & (other_starts < ends) & (ends < other_ends)
+    return np.logical_or.reduce(pairs, axis=1) | np.logical_or.reduce(pairs, axis=2)

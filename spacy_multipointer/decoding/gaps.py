@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..trees import NO_HEAD
+from .arrays import crossing_arcs
 
 __all__ = ["uncross_arcs"]
 
@@ -20,22 +21,12 @@ def uncross_arcs(heads: Ints, scores: Floats, weights: Floats, cost: float) -> N
     `scores` is `(batch, n, n + 1)` with the root first. Padding has `NO_HEAD` and scores -inf.
     `weights`, `(batch, n)`, say how much each word's loss counts.
     """
-    crossing = _crossing(heads)
+    crossing = crossing_arcs(heads)
     for sentence in np.logical_or.reduce(crossing, axis=1).nonzero()[0].tolist():
         own, words = heads[sentence], crossing[sentence].nonzero()[0]
         while move := _cheapest_move(own, words, scores[sentence, :, 1:], weights[sentence], cost):
             own[move[0]] = move[1]
-            words = _crossing(own[None])[0].nonzero()[0]
-
-
-def _crossing(heads: Ints) -> NDArray[np.bool_]:
-    """Whether each word's arc crosses another. The root's arc comes from the left."""
-    words = np.arange(heads.shape[1], dtype=np.int16 if heads.shape[1] < 2**15 else np.int64)
-    others = heads.astype(words.dtype)
-    starts, ends = np.minimum(others, words)[:, None], np.maximum(others, words)[:, None]
-    other_starts, other_ends = starts.swapaxes(1, 2), ends.swapaxes(1, 2)
-    pairs = (starts < other_starts) & (other_starts < ends) & (ends < other_ends)
-    return np.logical_or.reduce(pairs, axis=1) | np.logical_or.reduce(pairs, axis=2)
+            words = crossing_arcs(own[None])[0].nonzero()[0]
 
 
 def _cheapest_move(

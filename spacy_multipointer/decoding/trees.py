@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..trees import NO_HEAD, find_cycle
 from .arborescence import best_arborescence
-from .arrays import Floats, Ints, Lengths, bounded, checked_lengths
+from .arrays import Floats, Ints, Lengths, bounded, checked_lengths, crossing_arcs
 from .beam import beam_search, check_beam_size
 from .eisner import best_projective_trees
 from .partial_trees import PartialTrees
@@ -85,7 +85,7 @@ class ExactDecoder:
         if self.single_root:
             faulty |= (columns != 0).sum(axis=1) != sizes - 1
         if self.projective:
-            faulty |= _has_crossing(columns)
+            faulty |= np.logical_or.reduce(crossing_arcs(columns - 1), axis=1)
             if faulty.any():
                 columns[faulty] = best_projective_trees(
                     arcs[faulty], sizes[faulty], single_root=self.single_root
@@ -129,12 +129,3 @@ def _has_cycle(columns: Ints) -> NDArray[np.bool_]:
     for _ in range((n - 1).bit_length()):
         ancestors = ancestors[ancestors]
     return np.logical_or.reduce(ancestors[1:].reshape(batch, n), axis=1)
-
-
-def _has_crossing(columns: Ints) -> NDArray[np.bool_]:
-    """Padding hangs from the root and lies past every word, so it crosses nothing."""
-    words = np.arange(1, columns.shape[1] + 1)
-    starts, ends = np.minimum(columns, words)[:, None], np.maximum(columns, words)[:, None]
-    other_starts, other_ends = starts.swapaxes(1, 2), ends.swapaxes(1, 2)
-    crossings = (starts < other_starts) & (other_starts < ends) & (ends < other_ends)
-    return np.logical_or.reduce(crossings, axis=(1, 2))

@@ -155,11 +155,10 @@ class MultitaskParser(LabellingPipe):
                 link = labels.index(UNSPECIFIED)
                 found[task] = find_dependencies(words, scores[task], decoder, link)
             else:
-                options: dict[str, Any] = {
-                    "gap_cost": self.gap_cost,
-                    "prior": self._weighted_prior(),
-                }
-                found[task] = find_constituents(words, scores[task], decoder, labels, **options)
+                prior = self._weighted_prior()
+                found[task] = find_constituents(
+                    words, scores[task], decoder, labels, gap_cost=self.gap_cost, prior=prior
+                )
         return found
 
     def set_annotations(
