@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..trees import NO_HEAD
 
-__all__ = ["agree_on_spines"]
+__all__ = ["agree_on_spines", "words_in_doubt"]
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -24,37 +24,36 @@ _MARGIN = 4.0
 
 
 def agree_on_spines(
-    heads: Ints, labels: Ints, logits: Floats, orders: Ints, weights: Floats, gap_cost: float
-) -> None:
-    """Change `(words,)` labels in place, where the best ones disagree or make a gap.
+    words: Ints, heads: Ints, logits: Floats, orders: Ints, weights: Floats, costs: Floats
+) -> Ints:
+    """Labels for the `words_in_doubt`, from their own heads and `(words, labels)` logits.
 
-    `heads` count over all the words. `logits` is `(words, labels)`, `orders` has each label's, and
-    `weights` say how much each word's loss counts. A word that joins a lower phrase than one
-    between it and its head makes a gap, and loses `gap_cost` more.
+    `orders` has each label's, and `weights` say how much each word's loss counts. A word that joins
+    a lower phrase than one between it and its head makes a gap, for `(words, labels)` costs.
     """
-    words = _in_doubt(heads, labels, orders)
-    if not len(words):
-        return
-    losses = logits[words, labels[words], None] - logits[words]
-    is_likely = losses < _MARGIN
-    losses *= weights[words, None]
-    own_heads = heads[words]
-    firsts = np.flatnonzero(np.diff(own_heads, prepend=NO_HEAD))
-    pools = np.logical_or.reduceat(is_likely, firsts)
-    n_left = np.add.reduceat(words < own_heads, firsts, dtype=np.int64).tolist()
+    losses = logits.max(-1, keepdims=True) - logits
+    firsts = np.flatnonzero(np.diff(heads, prepend=NO_HEAD))
+    pools = np.logical_or.reduceat(losses < _MARGIN, firsts)
+    losses *= weights[:, None]
+    n_left = np.add.reduceat(words < heads, firsts, dtype=np.int64).tolist()
+    labels = np.empty_like(words)
     for pool, left, (start, end) in zip(
         pools, n_left, pairwise([*firsts.tolist(), len(words)]), strict=True
     ):
         choices = pool.nonzero()[0]
-        rows = losses[start:end, choices].tolist()
-        labels[words[start:end]] = choices[_search(rows, orders[choices].tolist(), left, gap_cost)]
+        rows = (table[start:end].take(choices, axis=1).tolist() for table in (losses, costs))
+        labels[start:end] = choices[_search(orders[choices].tolist(), left, *rows)]
+    return labels
 
 
-def _in_doubt(heads: Ints, labels: Ints, orders: Ints) -> Ints:
-    """The dependents of each such head: those on its left, then on its right, the nearest first."""
+def words_in_doubt(heads: Ints, labels: Ints, orders: Ints) -> Ints:
+    """All dependents of the heads whose dependents' labels disagree or make a gap.
+
+    `heads` count over all the words. Those on a head's left come first, and the nearest first.
+    """
     words = (heads != NO_HEAD).nonzero()[0]
     sides = 2 * heads[words] + (words > heads[words])
-    ranked = np.lexsort((np.abs(words - heads[words]), sides))
+    ranked = ((sides << 32) + np.abs(words - heads[words])).argsort()
     words, sides = words[ranked], sides[ranked]
     own_heads, own_labels = heads[words], labels[words]
     own_orders = orders[own_labels]
@@ -68,7 +67,9 @@ def _in_doubt(heads: Ints, labels: Ints, orders: Ints) -> Ints:
     return words[is_faulty[own_heads]]
 
 
-def _search(losses: list[list[float]], orders: list[int], n_left: int, cost: float) -> list[int]:
+def _search(
+    orders: list[int], n_left: int, losses: list[list[float]], costs: list[list[float]]
+) -> list[int]:
     """A column for each row, such that no two of the chosen columns have the same order."""
     beam: list[_Candidate] = [(0.0, (), 0)]
     for number, row in enumerate(losses):
@@ -80,7 +81,7 @@ def _search(losses: list[list[float]], orders: list[int], n_left: int, cost: flo
                     break
                 order = orders[column]
                 if column in chosen or order not in map(orders.__getitem__, chosen):
-                    loss += cost * (order < highest)
+                    loss += costs[number][column] if order < highest else 0
                     extended.append((loss, (*chosen, column), max(order, highest)))
                     limit = min(limit, loss + _MARGIN)
         beam = sorted(extended)[:_BEAM_SIZE]

@@ -37,6 +37,11 @@ class Group(NamedTuple):
     rows: Ints
     """`words[mask]`"""
 
+    @property
+    def destinations(self) -> Ints:
+        """`words`, with -1 for padding: results go to a table that has a spare last row."""
+        return np.where(self.mask, self.words, -1)
+
 
 def group_by_length(bounds: Ints, *, cpu_cost: int = _GROUP_COST) -> list[Group]:
     """Group the sentences that lie between consecutive `bounds`, for the device that spaCy uses."""

@@ -17,7 +17,9 @@ from .biaffine import ArcLabeller, BiaffinePointer
 from .dropout import sentence_dropout
 from .lstm import LSTM
 
-__all__ = ["PointerNetwork", "PointerScores", "Pointers", "forbidden_arcs"]
+__all__ = ["PointerNetwork", "PointerScores", "Pointers", "Rows"]
+
+Rows = slice | NDArray[np.int64]
 
 
 class Pointers(Protocol):
@@ -26,11 +28,17 @@ class Pointers(Protocol):
     @property
     def groups(self) -> Sequence[Group]: ...
 
+    @property
+    def columns(self) -> Sequence[str]:
+        """The names of the columns of labels."""
+
     def log_probabilities(self) -> Sequence[NDArray[np.float32]]:
         """Each group's `(batch, length, 1 + length)`, the root first."""
 
-    def label_logits(self, targets: NDArray[np.int64]) -> dict[str, NDArray[np.float32]]:
-        """Each column's logits for arcs to `(words,)` targets, where -1 is the root."""
+    def label_logits(
+        self, targets: NDArray[np.int64], rows: Rows = slice(None)
+    ) -> dict[str, NDArray[np.float32]]:
+        """Each column's logits for these rows' arcs to `(words,)` targets, where -1 is the root."""
 
 
 class PointerScores(NamedTuple):
@@ -46,12 +54,18 @@ class PointerScores(NamedTuple):
     """`(words + 1, label_size)`: each word as its end, and then the root."""
     labeller: ArcLabeller
 
+    @property
+    def columns(self) -> list[str]:
+        return list(self.labeller.n_labels)
+
     def log_probabilities(self) -> list[NDArray[np.float32]]:
         return [logits.log_softmax(-1).numpy(force=True) for logits in self.arcs]
 
     @torch.no_grad()
-    def label_logits(self, targets: NDArray[np.int64]) -> dict[str, NDArray[np.float32]]:
-        logits = self.labels(torch.as_tensor(targets, device=self.words.device))
+    def label_logits(
+        self, targets: NDArray[np.int64], rows: Rows = slice(None)
+    ) -> dict[str, NDArray[np.float32]]:
+        logits = self.labeller(self.words[rows], self.targets[targets[rows]])
         return {column: values.numpy(force=True) for column, values in logits.items()}
 
     def labels(self, targets: Tensor) -> dict[str, Tensor]:
@@ -135,7 +149,7 @@ class PointerNetwork(nn.Module):
             label_targets.append(labels)
             if self.projection is not None:
                 states = functional.elu(self.projection(states))
-            forbidden = torch.as_tensor(forbidden_arcs(group, self.permutes), device=states.device)
+            forbidden = torch.as_tensor(_forbidden_arcs(group, self.permutes), device=states.device)
             for name, task in tasks.items():
                 decoded = states
                 if task.decoder is not None:
@@ -157,7 +171,7 @@ class PointerNetwork(nn.Module):
         return sentence_dropout(functional.elu(hidden), dropout).split(self.sizes, dim=-1)
 
 
-def forbidden_arcs(group: Group, permutes: bool) -> NDArray[np.bool_]:
+def _forbidden_arcs(group: Group, permutes: bool) -> NDArray[np.bool_]:
     batch, length = group.words.shape
     forbidden = np.zeros((batch, length, 1 + length), bool)
     forbidden[:, :, 0] = permutes

@@ -8,23 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..decoding import TreeDecoder
+from ..decoding.arrays import crossing_arcs
 from ..decoding.confidence import logit
 from ..decoding.gaps import uncross_arcs
 from ..decoding.phrases import NO_PHRASE, choose_delegates, phrase_evidence
-from ..decoding.spines import agree_on_spines
+from ..decoding.spines import agree_on_spines, words_in_doubt
 from ..modules.pointer import Pointers
 from ..tokens.words import Words
 from ..transforms.augmented import split_label
 from ..trees import NO_HEAD
-from .labelling import Guess
+from .arc_labels import ArcLabels
+from .gap_prior import GapCosts
 
-__all__ = ["ROOT_INDEX", "Arcs", "find_constituents", "find_dependencies"]
+__all__ = ["Arcs", "find_constituents", "find_dependencies"]
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
-# Both tasks' labels start with ROOT.
-ROOT_INDEX = 0
 # Punctuation makes no gaps in the training trees, so its scores say little for one.
 _PUNCTUATION_WEIGHT = np.float32(0.25)
 
@@ -46,8 +46,8 @@ def find_dependencies(words: Words, scores: Pointers, decoder: TreeDecoder, link
     arc_right = np.empty(len(words), np.float32)
     for group, arcs in zip(scores.groups, log_probabilities, strict=True):
         arc_right[group.rows] = np.exp(arcs[(*group.mask.nonzero(), heads[group.rows] + 1)])
-    guess = _label(words, scores, heads, only_roots=True)["dependencies"]
-    labels, label_right = guess.indices, guess.probabilities
+    found = ArcLabels(scores, _in_batch(words, heads), only_roots=True)
+    labels, label_right = found.columns["dependencies"], found.probabilities
     if words.is_cut:
         heads, is_link = _join_parts(words, heads)
         labels[is_link], arc_right[is_link] = link, 0
@@ -61,7 +61,7 @@ def find_constituents(
     decoder: TreeDecoder,
     inventory: Sequence[str],
     *,
-    gap_cost: float | None,
+    gaps: GapCosts | None,
     prior: Floats | None,
 ) -> Arcs:
     """The arcs of one phrase agree in their labels; a projective decoder leaves no gaps.
@@ -70,19 +70,21 @@ def find_constituents(
     """
     heads, log_probabilities = _search(words, scores, decoder)
     counted, label_orders = ~words.is_punctuation, _orders(tuple(inventory))
-    if gap_cost is not None:
+    found = ArcLabels(scores, _in_batch(words, heads), only_roots=False, prior=prior)
+    labels, label_right = found.columns["constituents"], found.probabilities
+    if gaps is not None:
         says = np.where(counted, np.float32(1), _PUNCTUATION_WEIGHT)
         for group, arcs in zip(scores.groups, log_probabilities, strict=True):
             own_heads = np.where(group.mask, heads[group.words], NO_HEAD)
-            uncross_arcs(own_heads, arcs, says[group.words], gap_cost)
-            heads[group.rows] = own_heads[group.mask]
-    guesses = _label(words, scores, heads, only_roots=False, prior=prior)
-    labels, label_right = guesses["constituents"].indices, guesses["constituents"].probabilities
-    if gap_cost is not None:
-        logits, best = guesses["constituents"].logits, labels.copy()
-        agree_on_spines(_in_batch(words, heads), labels, logits, label_orders, says, gap_cost)
-        changed = (labels != best).nonzero()[0]
-        label_right[changed] *= np.exp(logits[changed, labels[changed]] - logits[changed].max(-1))
+            if (crossing := crossing_arcs(own_heads)).any():
+                costs = np.zeros(crossing.shape, np.float32)
+                costs[crossing] = gaps.past_strangers(
+                    words, found.heads, group.words[crossing], labels
+                )
+                uncross_arcs(own_heads, crossing, arcs, says[group.words], costs)
+                heads[group.rows] = own_heads[group.mask]
+        found.move(_in_batch(words, heads))
+        _agree(words, found, label_orders, says, gaps)
     orders = label_orders[labels]
 
     delegates = np.empty(len(words), np.int64)
@@ -105,10 +107,22 @@ def find_constituents(
 
     columns = {
         "constituents": labels[delegates],
-        "functions": guesses["functions"].indices,
-        "head_functions": guesses["head_functions"].indices[delegates],
+        "functions": found.columns["functions"],
+        "head_functions": found.columns["head_functions"][delegates],
     }
     return Arcs(_join_parts(words, heads)[0] if words.is_cut else heads, columns, evidence)
+
+
+def _agree(words: Words, found: ArcLabels, orders: Ints, says: Floats, gaps: GapCosts) -> None:
+    rows = words_in_doubt(found.heads, found.columns["constituents"], orders)
+    if len(rows):
+        logits, costs = (
+            found.logits(rows)["constituents"],
+            gaps.past_sisters(words, found.heads, rows),
+        )
+        labels = agree_on_spines(rows, found.heads[rows], logits, orders, says[rows], costs)
+        found.columns["constituents"][rows] = labels
+        found.probabilities[rows] *= np.exp(logits[np.arange(len(rows)), labels] - logits.max(-1))
 
 
 @lru_cache(maxsize=16)
@@ -123,24 +137,6 @@ def _search(words: Words, scores: Pointers, decoder: TreeDecoder) -> tuple[Ints,
     for group, arcs in zip(scores.groups, log_probabilities, strict=True):
         heads[group.rows] = decoder(arcs, group.lengths)[group.mask]
     return heads, log_probabilities
-
-
-def _label(
-    words: Words, scores: Pointers, heads: Ints, *, only_roots: bool, prior: Floats | None = None
-) -> dict[str, Guess]:
-    """Roots are labelled ROOT, and with `only_roots` no other word is."""
-    is_root, targets = heads == NO_HEAD, _in_batch(words, heads)
-    arrays = scores.label_logits(targets)
-    if prior is not None:
-        follows = (np.arange(len(words)) > targets).view(np.uint8)
-        arrays["constituents"] += prior[arrays["functions"].argmax(-1), follows]
-    first = next(iter(arrays))
-    if only_roots:
-        arrays[first][:, ROOT_INDEX] = -np.inf
-    guesses = {column: Guess(values) for column, values in arrays.items()}
-    guesses[first].indices[is_root] = ROOT_INDEX
-    guesses[first].probabilities[is_root] = 1
-    return guesses
 
 
 def _in_batch(words: Words, heads: Ints) -> Ints:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..transforms.augmented import split_chain, split_label
+from ..transforms.augmented import joined_category
 
 __all__ = ["count_places", "log_prior"]
 
@@ -19,6 +19,8 @@ __all__ = ["count_places", "log_prior"]
 Count = Sequence[Any]
 
 _SMOOTHING = 20
+# The network knows the smaller differences, as logarithms. Counting them twice makes false gaps.
+_TOLERANCE = np.float32(2)
 
 
 def count_places(
@@ -28,16 +30,16 @@ def count_places(
     counts: Counter[tuple[str, bool, str]] = Counter()
     for (function, side, label), n in Counter(zip(functions, follows, labels, strict=True)).items():
         if function is not None and label:
-            counts[function, side, _category(label)] += n
+            counts[function, side, joined_category(label)] += n
     return [[*place, count] for place, count in sorted(counts.items())]
 
 
 def log_prior(counts: Sequence[Count], labels: Mapping[str, Sequence[str]]) -> NDArray[np.float32]:
     """`(functions, 2, labels)`: how likely the function is in each label's phrase, on each side.
 
-    It is 0 for the best phrase, and for words without a function.
+    It is 0 for the likelier phrases, and for words without a function.
     """
-    categories = np.array([_category(label) for label in labels["constituents"]])
+    categories = np.array([joined_category(label) for label in labels["constituents"]])
     rows = {function: row for row, function in enumerate(labels["functions"])}
     table = np.zeros((len(rows), 2, len(categories)), np.float32)
     overall = np.ones((len(rows), 2, 1), np.float32)
@@ -49,9 +51,4 @@ def log_prior(counts: Sequence[Count], labels: Mapping[str, Sequence[str]]) -> N
     table += _SMOOTHING * overall / overall.sum(0)
     table /= table.sum(0)
     table[rows[""]] = 1
-    return np.log(table / table.max(-1, keepdims=True))
-
-
-def _category(label: str) -> str:
-    """The lowest of a chain, which is the one that the word joins."""
-    return split_chain(split_label(label)[0])[-1]
+    return np.minimum(np.log(table / table.max(-1, keepdims=True)) + _TOLERANCE, 0)

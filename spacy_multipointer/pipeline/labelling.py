@@ -42,7 +42,8 @@ class Guess:
 
     @cached_property
     def probabilities(self) -> NDArray[np.float32]:
-        return 1 / np.exp(self.logits - self.logits.max(-1, keepdims=True)).sum(-1)
+        shares = self.logits - self.logits[np.arange(len(self.logits)), self.indices, None]
+        return 1 / np.einsum("ij->i", np.exp(shares, out=shares))
 
 
 class LabellingPipe(SavedPipe):

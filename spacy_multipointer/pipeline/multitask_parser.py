@@ -29,6 +29,7 @@ from ..transforms.augmented import split_label
 from ..trees import NO_HEAD, ROOT_LABEL
 from .arcs import Arcs, find_constituents, find_dependencies
 from .function_prior import count_places, log_prior
+from .gap_prior import GapCosts, count_gaps
 from .labelling import LabellingPipe
 from .long_sentences import warn_of_parts
 
@@ -53,13 +54,15 @@ class MultitaskParser(LabellingPipe):
         decoders: Mapping[str, TreeDecoder],
         max_length: int,
         gap_cost: float | None = None,
+        gap_weight: float = 0.0,
         function_weight: float = 0.0,
         overwrite: bool = False,
         scorer: Callable[..., Any] | None = None,
     ) -> None:
         if not decoders:
             raise MultipointerError(f"'{name}' needs a task: set dependencies or constituents.")
-        for setting, value in {"gap_cost": gap_cost, "function_weight": function_weight}.items():
+        costs = {"gap_cost": gap_cost, "gap_weight": gap_weight, "function_weight": function_weight}
+        for setting, value in costs.items():
             if value is not None and not 0 <= value < np.inf:
                 raise MultipointerError(f"The {setting} of '{name}' must be 0 or more: {value}.")
         check_max_length(max_length)
@@ -68,10 +71,11 @@ class MultitaskParser(LabellingPipe):
         self.decoders = decoders
         self.max_length = max_length
         self.gap_cost = gap_cost
+        self.gap_weight = gap_weight
         self.function_weight = function_weight
         self.overwrite = overwrite
-        # With the counts that it was made from, which loading and initializing replace.
-        self._prior: tuple[Any, NDArray[np.float32]] | None = None
+        # With the counts and settings that they were made from, which can be replaced.
+        self._priors: tuple[Any, GapCosts | None, NDArray[np.float32] | None] | None = None
 
     @property
     def tasks(self) -> list[str]:
@@ -85,13 +89,17 @@ class MultitaskParser(LabellingPipe):
         labels: dict[str, list[str]] | None = None,
     ) -> None:
         super().initialize(get_examples, nlp=nlp, labels=labels)
-        if self.function_weight and "constituents" in self.tasks:
-            words = Words([example.reference for example in get_examples()])
-            defaults = {"heads": NO_HEAD, "labels": ROOT_LABEL, "functions": ""}
-            columns = stored_columns(words, "constituents", defaults)
-            heads = np.array([head or 0 for head in columns["heads"]]) + words.sentence_firsts
-            follows = (np.arange(len(words)) > heads).tolist()
-            self.cfg["places"] = count_places(columns["functions"], follows, columns["labels"])
+        if "constituents" not in self.tasks or not (self.function_weight or self.gap_weight):
+            return
+        words = Words([example.reference for example in get_examples()])
+        defaults = {"heads": NO_HEAD, "labels": ROOT_LABEL, "functions": ""}
+        heads, phrases, functions = stored_columns(words, "constituents", defaults).values()
+        if self.gap_weight:
+            self.cfg["gaps"] = count_gaps(words, heads, phrases)
+        if self.function_weight:
+            places = np.arange(len(words)) - words.sentence_firsts
+            follows = (places > np.array([head or 0 for head in heads])).tolist()
+            self.cfg["places"] = count_places(functions, follows, phrases)
 
     def reference_labels(self, reference: Words) -> dict[str, list[str | None]]:
         defaults = {"labels": ROOT_LABEL, "functions": "", "head_functions": ""}
@@ -155,9 +163,9 @@ class MultitaskParser(LabellingPipe):
                 link = labels.index(UNSPECIFIED)
                 found[task] = find_dependencies(words, scores[task], decoder, link)
             else:
-                prior = self._weighted_prior()
+                gaps, prior = self._current_priors()
                 found[task] = find_constituents(
-                    words, scores[task], decoder, labels, gap_cost=self.gap_cost, prior=prior
+                    words, scores[task], decoder, labels, gaps=gaps, prior=prior
                 )
         return found
 
@@ -199,12 +207,18 @@ class MultitaskParser(LabellingPipe):
                 weights = fit_weights(arcs.evidence[known], (right & (own == heads))[known])
             self.cfg["calibration"][task] = weights
 
-    def _weighted_prior(self) -> NDArray[np.float32] | None:
-        if not self.function_weight or not (places := self.cfg.get("places")):
-            return None
-        if self._prior is None or self._prior[0] is not places:
-            self._prior = places, log_prior(places, self.label_data)
-        return np.float32(self.function_weight) * self._prior[1]
+    def _current_priors(self) -> tuple[GapCosts | None, NDArray[np.float32] | None]:
+        counts, places = self.cfg.get("gaps"), self.cfg.get("places")
+        labels, cost, weight = self.label_data["constituents"], self.gap_cost, self.gap_weight
+        source = (labels, counts, places, cost, weight, self.function_weight)
+        if self._priors is None or self._priors[0] != source:
+            gaps = prior = None
+            if cost is not None or weight:
+                gaps = GapCosts(counts, labels, cost=cost or 0, weight=weight)
+            if self.function_weight and places:
+                prior = np.float32(self.function_weight) * log_prior(places, self.label_data)
+            self._priors = source, gaps, prior
+        return self._priors[1:]
 
     def _layer(self, task: str, arcs: Arcs) -> dict[str, list[Any]]:
         layer: dict[str, list[Any]] = {"heads": arcs.heads.tolist()}

@@ -13,7 +13,15 @@ from typing import NamedTuple, TypeVar
 
 from ..trees import NO_HEAD, ROOT_LABEL, Node, Tree, find_cycle
 
-__all__ = ["AugmentedTree", "decode", "encode", "join_chain", "split_chain", "split_label"]
+__all__ = [
+    "AugmentedTree",
+    "decode",
+    "encode",
+    "join_chain",
+    "joined_category",
+    "split_chain",
+    "split_label",
+]
 
 _T = TypeVar("_T")
 _RESERVED = re.compile(r"[\\+#]")
@@ -56,6 +64,11 @@ def split_label(label: str) -> tuple[str, int | None]:
     if match is None or not any(split_chain(match[1])):
         return label, None
     return match[1], int(match[2])
+
+
+def joined_category(label: str) -> str:
+    """The lowest of an arc label's chain, which is the phrase that the word joins."""
+    return split_chain(split_label(label)[0])[-1]
 
 
 def encode(tree: Tree) -> AugmentedTree:

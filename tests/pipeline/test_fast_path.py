@@ -1,5 +1,7 @@
 """The 8-bit path against the torch networks that it stands in for."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import spacy
@@ -105,8 +107,8 @@ def test_the_classifier(hidden_size):
 @pytest.mark.parametrize("window", [1, 2])
 def test_the_window_encoder(window):
     network = randomized(WindowEncoder(width=8, depth=2, window=window, rows=31))
-    hashes = np.random.default_rng(0).integers(2**64, size=(9, 3), dtype=np.uint64)
-    docs = np.array([0, 0, 0, 1, 3, 3, 3, 3, 4])
+    docs = np.repeat([0, 1, 3, 4, 5, 6], [3, 1, 4, 1, 1015, 100])
+    hashes = np.random.default_rng(0).integers(2**64, size=(len(docs), 3), dtype=np.uint64)
     assert_close(accelerate(network)(hashes, docs), network(hashes, docs), share=1e-5)
 
 
@@ -120,3 +122,17 @@ def test_the_built_in_model_parses_alike_on_both_paths():
     agreement = score(*results)
     assert results[0] != results[1]
     assert min(agreement.las.f1, agreement.brackets.f1, agreement.xpos.f1) > 0.98
+
+
+def test_a_parse_is_the_same_when_threads_overflow_the_cache_of_words(monkeypatch):
+    texts = [sentence.text for sentence in read_treebank(SAMPLE / "train.conllu")]
+
+    def parse_all(n_threads):
+        nlp = spacy.blank("nl")
+        nlp.add_pipe("multipointer")
+        with ThreadPoolExecutor(n_threads) as pool:
+            return [doc_to_sentences(doc) for doc in pool.map(nlp, texts)]
+
+    expected = parse_all(1)
+    monkeypatch.setattr("spacy_multipointer.modules.fast.type_cache._CAPACITY", 12)
+    assert parse_all(4) == expected

@@ -1,5 +1,7 @@
 """The stand-in for `SentenceEncoder`."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -7,42 +9,50 @@ from numpy.typing import NDArray
 from ..encoder import CharacterCNN, EncoderBatch, SentenceEncoder
 from ..lexicon import PADDING
 from .graph import Graph, Run
-from .lstm import add_quantized_bilstm
+from .lstm import PINS, compile_bilstm
+from .type_cache import TypeCache
 
 __all__ = ["FastSentenceEncoder"]
 
 # Words of like length are spelled out together, to save on padding.
-_TYPES_AT_ONCE = 64
+_TYPES_AT_ONCE = 32
+# Keeps the largest input just within the pins.
+_MARGIN = np.float32(1.001)
 
 
 class FastSentenceEncoder:
     def __init__(self, encoder: SentenceEncoder) -> None:
         self.encoder = encoder
         self.words = encoder.words.weight.detach().numpy()
-        self.tags = None if encoder.tags is None else encoder.tags.weight.detach().numpy()
         self.spell = _compile_cnn(encoder.characters)
         ones = np.ones((1, encoder.characters.filters.out_features), np.float32)
-        tables = [table for table in (self.words, ones, self.tags) if table is not None]
-        bounds = np.concatenate([np.abs(table).max(0, initial=1e-6) for table in tables])
-        graph = Graph()
-        inputs, lengths = graph.input(), graph.input("int32")
-        self.encode = graph.compile(
-            add_quantized_bilstm(graph, inputs, lengths, encoder.lstm, bounds)
-        )
+        tags = None if encoder.tags is None else encoder.tags.weight.detach().numpy()
+        tables = [table for table in (self.words, ones, tags) if table is not None]
+        self.scales = _MARGIN * np.concatenate([np.abs(t).max(0, initial=1e-6) for t in tables])
+        self.tag_columns = slice(self.words.shape[1] + ones.size, len(self.scales))
+        self.tags = None if tags is None else tags / self.scales[self.tag_columns]
+        self.cache = TypeCache(len(self.scales) + len(PINS))
+        self.encode = compile_bilstm(encoder.lstm, self.scales)
 
     def __call__(self, batch: EncoderBatch) -> NDArray[np.float32]:
-        words, characters = self.encoder.lexicon.look_up(batch.types)
-        types = np.concatenate([self.words[words], self._spellings(characters)], axis=1)
+        table, type_rows = self.cache.look_up(batch.types, self._embed)
+        rows = type_rows[batch.type_indices]
         tags = np.array(self.encoder.look_up_tags(batch.tags or ()))
-        vectors = np.empty((len(batch.type_indices), self.encoder.width), np.float32)
+        vectors = np.empty((len(rows) + 1, 2, self.encoder.width // 2), np.float32)
         for group in batch.groups:
-            rows = group.words.T
-            inputs = types[batch.type_indices[rows]]
+            inputs = table.take(rows[group.words.T], axis=0)
             if self.tags is not None:
-                inputs = np.concatenate([inputs, self.tags[tags[rows]]], axis=-1)
+                inputs[..., self.tag_columns] = self.tags[tags[group.words.T]]
             (states,) = self.encode(inputs, group.lengths.astype(np.int32))
-            vectors[group.rows] = states.swapaxes(0, 1)[group.mask]
-        return vectors
+            vectors[group.destinations.T] = states[..., : -len(PINS)]
+        return vectors[:-1].reshape(len(rows), -1)
+
+    def _embed(self, texts: Sequence[str], inputs: NDArray[np.float32]) -> None:
+        """Fill in the LSTM's inputs for these words, but for their tags."""
+        words, characters = self.encoder.lexicon.look_up(texts)
+        vectors = np.concatenate([self.words[words], self._spellings(characters)], axis=1)
+        np.divide(vectors, self.scales[: vectors.shape[1]], out=inputs[:, : vectors.shape[1]])
+        inputs[:, -len(PINS) :] = PINS
 
     def _spellings(self, characters: NDArray[np.int64]) -> NDArray[np.float32]:
         if len(characters) <= _TYPES_AT_ONCE:

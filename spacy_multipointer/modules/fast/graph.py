@@ -15,7 +15,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
-__all__ = ["Graph", "Run", "by_rows"]
+__all__ = ["Graph", "Operand", "Run", "by_rows"]
 
 Run = Callable[..., list[NDArray[Any]]]
 Operand = str | list[int] | NDArray[Any] | Tensor
@@ -52,6 +52,11 @@ class Graph:
     def linear(self, value: str, layer: nn.Linear) -> str:
         product = self.add("MatMul", value, layer.weight.T)
         return product if layer.bias is None else self.add("Add", product, layer.bias)
+
+    def elu(self, value: str) -> str:
+        """ONNX Runtime's own takes three times as long."""
+        below = self.add("Exp", self.add("Clip", value, "", np.zeros((), np.float32)))
+        return self.add("Max", self.add("Sub", below, np.ones((), np.float32)), value)
 
     def compile(self, *results: str) -> Run:
         """A function from the inputs to these results, which are floats."""
@@ -106,12 +111,12 @@ class Graph:
         return name
 
 
-def by_rows(run: Run, *arrays: NDArray[Any]) -> NDArray[Any]:
-    """The one result of a graph that treats each row on its own."""
-    if len(arrays[0]) <= _ROWS_AT_ONCE:
-        return run(*arrays)[0]
-    starts = range(0, len(arrays[0]), _ROWS_AT_ONCE)
-    return np.concatenate([run(*(a[s : s + _ROWS_AT_ONCE] for a in arrays))[0] for s in starts])
+def by_rows(run: Run, vectors: NDArray[Any]) -> list[NDArray[Any]]:
+    """The results of a graph that treats each row on its own."""
+    if len(vectors) <= _ROWS_AT_ONCE:
+        return run(vectors)
+    parts = [run(vectors[s : s + _ROWS_AT_ONCE]) for s in range(0, len(vectors), _ROWS_AT_ONCE)]
+    return [np.concatenate(result) for result in zip(*parts, strict=True)]
 
 
 def _value(name: str, dtype: str) -> bytes:

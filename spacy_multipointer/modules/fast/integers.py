@@ -15,6 +15,7 @@ Floats = NDArray[np.float32]
 # Without VNNI, x86 sums two 8-bit products in 16 bits, which larger weights would overflow.
 _LARGEST_WEIGHT = np.float32(64)
 _TINY = np.array(1e-20, np.float32)
+_ONE = np.array(1, np.float32)
 _STEP = np.array(1 / 127, np.float32)
 _ZERO_POINT = np.array(128, np.uint8)
 
@@ -23,7 +24,7 @@ class Quantized(NamedTuple):
     """Vectors in a graph, each with a scale of its own."""
 
     integers: str
-    peaks: str
+    steps: str
 
 
 def quantize_weights(weights: Floats) -> tuple[NDArray[np.int8], Floats]:
@@ -33,14 +34,21 @@ def quantize_weights(weights: Floats) -> tuple[NDArray[np.int8], Floats]:
 
 
 def quantize_rows(graph: Graph, vectors: str) -> Quantized:
-    peaks = graph.add("Max", graph.add("ReduceMax", graph.add("Abs", vectors), axes=[-1]), _TINY)
-    scaled = graph.add("Div", vectors, peaks)
-    return Quantized(graph.add("QuantizeLinear", scaled, _STEP, _ZERO_POINT), peaks)
-
-
-def quantized_linear(graph: Graph, vectors: Quantized, layer: nn.Linear) -> str:
-    weights, scales = quantize_weights(layer.weight.detach().numpy())
-    product = graph.add(
-        "com.microsoft.MatMulIntegerToFloat", vectors.integers, weights, _STEP, scales, _ZERO_POINT
+    """From `(rows, width)`."""
+    highest, lowest = (
+        graph.add(reduce, vectors, axes=[1]) for reduce in ("ReduceMax", "ReduceMin")
     )
-    return graph.add("Add", graph.add("Mul", product, vectors.peaks), layer.bias)
+    steps = graph.add("Mul", graph.add("Max", highest, graph.add("Neg", lowest), _TINY), _STEP)
+    flat = graph.add("Reshape", steps, [-1])
+    zero_points = graph.add("Expand", _ZERO_POINT, graph.add("Shape", flat))
+    return Quantized(graph.add("QuantizeLinear", vectors, flat, zero_points, axis=0), steps)
+
+
+def quantized_linear(
+    graph: Graph, vectors: Quantized, layer: nn.Linear, outputs: slice = slice(None)
+) -> str:
+    weights, scales = quantize_weights(layer.weight.detach().numpy()[outputs])
+    product = graph.add(
+        "com.microsoft.MatMulIntegerToFloat", vectors.integers, weights, _ONE, scales, _ZERO_POINT
+    )
+    return graph.add("Add", graph.add("Mul", product, vectors.steps), layer.bias[outputs])

@@ -2,8 +2,7 @@
 
 ONNX Runtime's 8-bit LSTM scales its inputs, and its states at each step, by the range that it finds
 in the whole batch. A sentence's result would then depend on the others. So that range is pinned:
-the inputs get two features that are always 1 and -1, and the states two units that run up and
-down as fast as any unit can. No weight reads them.
+the inputs and the states get two features that are always 1 and -1. No weight reads them.
 """
 
 from collections.abc import Sequence
@@ -12,17 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..lstm import LSTM, BiLSTM
-from .graph import Graph
+from .graph import Graph, Operand, Run
 from .integers import quantize_weights
 
-__all__ = ["add_lstm", "add_quantized_bilstm"]
+__all__ = ["PINS", "add_lstm", "compile_bilstm"]
 
 Floats = NDArray[np.float32]
 
 # ONNX orders the gates input, output, forget, cell.
 _GATE_ORDER = [0, 3, 1, 2]
-_PINS = np.array([1, -1], np.float32)
-_PIN_BIASES = 30 * np.array([[1, 1], [1, 1], [1, 1], [1, -1]], np.float32)
+PINS = np.array([1, -1], np.float32)
+# A pin's cell starts this far from zero, and its gates are this wide open.
+_SATURATED = np.float32(30)
 
 
 def add_lstm(graph: Graph, inputs: str, lstm: LSTM) -> str:
@@ -40,53 +40,48 @@ def add_lstm(graph: Graph, inputs: str, lstm: LSTM) -> str:
     return graph.add("Transpose", graph.add("Squeeze", states, [1]), perm=[1, 0, 2])
 
 
-def add_quantized_bilstm(
-    graph: Graph, inputs: str, lengths: str, lstm: BiLSTM, bounds: Floats
-) -> str:
-    """From `(length, batch, width)` to `(length, batch, 2 * size)`.
+def compile_bilstm(lstm: BiLSTM, scales: Floats) -> Run:
+    """From `(length, batch, width)` and lengths to `(length, batch, 2, size + 2)`, the pins last.
 
-    `bounds` is the largest magnitude that each input feature can have.
+    The inputs are divided by `scales`, which must bring them between the pins that follow them.
     """
-    # The states are `(length, batch, parts, features)`, and each part ends in its pins.
-    states = graph.add("Pad", graph.add("Unsqueeze", inputs, [2]), [0] * 7 + [len(_PINS)])
-    bounds = bounds[None]
+    graph = Graph()
+    states, lengths = graph.input(), graph.input("int32")
+    size: int = lstm.rightward[0].state_weight.shape[1]  # type: ignore[index, assignment]
+    shape = graph.add("Concat", [2], graph.add("Shape", lengths), [1], axis=0)
+    cells = graph.add("Expand", np.pad(_SATURATED * PINS, (size, 0)), shape)
+    scales = scales[None]
     for depth, directions in enumerate(zip(lstm.rightward, lstm.leftward, strict=True)):
-        outputs = _add_layer(graph, states, lengths, _by_gate(directions), bounds)  # type: ignore[arg-type]
-        size = directions[0].state_weight.shape[1]  # type: ignore[index]
-        if depth and lstm.residual:
-            states, bounds = graph.add("Add", states, outputs), bounds + 1
-        else:
-            states, bounds = outputs, np.ones((2, size), np.float32)
-    return graph.add("Reshape", graph.add("Slice", states, [0], [-len(_PINS)], [3]), [0, 0, -1])
+        weights, state_weights, biases = _by_gate(directions)  # type: ignore[arg-type]
+        weights = weights.reshape(*biases.shape, *scales.shape) * scales
+        outputs = graph.add(
+            "com.microsoft.DynamicQuantizeLSTM",
+            graph.add("Reshape", states, [0, 0, -1]),
+            *_layer_operands(weights, state_weights, biases, lengths, cells),
+            hidden_size=size + len(PINS),
+            direction="bidirectional",
+        )
+        outputs = graph.add("Transpose", outputs, perm=[0, 2, 1, 3])
+        states = graph.add("Add", outputs, states) if depth and lstm.residual else outputs
+        scales = np.ones((2, size), np.float32)
+    return graph.compile(states)
 
 
-def _add_layer(
-    graph: Graph, states: str, lengths: str, parameters: Sequence[Floats], bounds: Floats
-) -> str:
-    weights, state_weights, biases = parameters
-    n_directions, _, size = biases.shape
-    # Inputs are brought to just within the pins, and the weights make up for it.
-    bounds = bounds * np.float32(1.001)
-    pins = np.zeros_like(_with_pins(bounds, -1))
-    pins[:, -len(_PINS) :] = _PINS
-    inputs = graph.add("Add", graph.add("Mul", states, _with_pins(np.reciprocal(bounds), -1)), pins)
-    weights = _with_pins(weights.reshape(*biases.shape, *bounds.shape) * bounds, 2, -1)
-    (integers, scales), (state_integers, state_scales) = (
-        quantize_weights(matrix.reshape(n_directions, 4 * (size + len(_PINS)), -1))
-        for matrix in (weights, _with_pins(state_weights, 2, -1))
-    )
+def _layer_operands(
+    weights: Floats, state_weights: Floats, biases: Floats, lengths: str, cells: str
+) -> list[Operand]:
+    """What the 8-bit LSTM takes after its inputs."""
     biases = _with_pins(biases, 2)
-    biases[..., size:] = _PIN_BIASES
-    zero_points = np.zeros(scales.shape, np.int8)
-    outputs = graph.add(
-        "com.microsoft.DynamicQuantizeLSTM",
-        graph.add("Reshape", inputs, [0, 0, -1]),
-        *(integers, state_integers, _two_biases(biases), lengths, "", "", ""),
-        *(scales, zero_points, state_scales, zero_points),
-        hidden_size=size + len(_PINS),
-        direction="bidirectional",
+    biases[:, :-1, -len(PINS) :] = _SATURATED
+    (integers, scales), (state_integers, state_scales) = (
+        quantize_weights(_with_pins(matrix, 2, -1).reshape(len(biases), biases[0].size, -1))
+        for matrix in (weights, state_weights)
     )
-    return graph.add("Transpose", outputs, perm=[0, 2, 1, 3])
+    zero_points = np.zeros(scales.shape, np.int8)
+    return [
+        *(integers, state_integers, _two_biases(biases), lengths, "", cells, ""),
+        *(scales, zero_points, state_scales, zero_points),
+    ]
 
 
 def _by_gate(directions: Sequence[LSTM]) -> list[Floats]:
@@ -105,5 +100,5 @@ def _two_biases(biases: Floats) -> Floats:
 
 def _with_pins(array: Floats, *axes: int) -> Floats:
     widths = np.zeros((array.ndim, 2), np.int64)
-    widths[list(axes), 1] = len(_PINS)
+    widths[list(axes), 1] = len(PINS)
     return np.pad(array, widths)
