@@ -58,24 +58,34 @@ def _cheapest_move(
     listed = heads.tolist()
     gapped = [word for word in words.tolist() if passes_strangers(listed, word)]
     losses = (scores[words, heads[words], None] - scores[words]) * weights[words, None]
-    rows, targets = (losses < max(map(costs.__getitem__, gapped), default=0)).nonzero()
+    is_cheap = losses < max(map(costs.__getitem__, gapped), default=0)
+    rows, targets = (is_cheap & _would_cross_nothing(heads, words)).nonzero()
     moves = zip(losses[rows, targets].tolist(), words[rows].tolist(), targets.tolist(), strict=True)
     for loss, word, head in sorted(moves):
-        if head != listed[word] and _fits(listed, word, head):
+        if not _is_below(listed, head, word):
             moved = [*listed[:word], head, *listed[word + 1 :]]
             if loss < sum(costs[other] for other in gapped if not passes_strangers(moved, other)):
                 return word, head
     return None
 
 
-def _fits(heads: list[int], word: int, head: int) -> bool:
-    low, high = sorted((word, head))
-    for other, its_head in enumerate(heads):
-        if low < other < high:
-            if not low <= its_head <= high:
-                return False
-        elif low < its_head < high and other not in (word, head):
-            return False
-    while head not in (word, NO_HEAD):
-        head = heads[head]
-    return head == NO_HEAD
+def _would_cross_nothing(heads: Ints, words: Ints) -> NDArray[np.bool_]:
+    """`(words, n)`: for an arc to each place, whether all words under it are tied within it."""
+    places, word = np.arange(len(heads)), words[:, None]
+    # The ends of each word's own arc and of its dependents'. Roots' arcs end in the spare place.
+    first, last = np.append(heads, 0), np.append(heads, 0)
+    np.minimum.at(first, heads, places)
+    np.maximum.at(last, heads, places)
+    first, last = first[:-1], last[:-1]
+    rightward = np.where(first < word, len(heads), last) * (places > word)
+    leftward = np.where(places < word, np.where(last > word, -1, first), len(heads))
+    fits = np.ones(rightward.shape, bool)
+    fits[:, 1:] = np.maximum.accumulate(rightward[:, :-1], axis=1) <= places[1:]
+    fits[:, :-1] &= np.minimum.accumulate(leftward[:, :0:-1], axis=1)[:, ::-1] >= places[:-1]
+    return fits
+
+
+def _is_below(heads: list[int], word: int, ancestor: int) -> bool:
+    while word not in (ancestor, NO_HEAD):
+        word = heads[word]
+    return word == ancestor
