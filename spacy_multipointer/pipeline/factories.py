@@ -150,14 +150,17 @@ def make_tagger(
     assigns=["token.is_sent_start", "doc.sents"],
     default_config={
         "model": _CLASSIFIER | {"tok2vec": {"@architectures": "multipointer.WindowEncoder.v1"}},
+        "threshold": 0.5,
         "scorer": {"@scorers": "spacy.senter_scorer.v1"},
     },
     default_score_weights={"sents_f": None, "sents_p": None, "sents_r": None},
 )
-def make_senter(nlp: Language, name: str, model: Model, scorer: Scorer | None) -> Any:
+def make_senter(
+    nlp: Language, name: str, model: Model, threshold: float, scorer: Scorer | None
+) -> Any:
     from .senter import SentenceFinder
 
-    return SentenceFinder(nlp.vocab, model, name, scorer=scorer)
+    return SentenceFinder(nlp.vocab, model, name, threshold=threshold, scorer=scorer)
 
 
 @Language.factory(

@@ -1,13 +1,17 @@
 """`multipointer_senter`: completes the sentence boundaries of a Doc."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import SENT_START
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from thinc.api import Model
 
+from ..errors import MultipointerError
 from ..tokens.attributes import set_columns
 from ..tokens.words import Words
 from .labelling import LabellingPipe
@@ -23,6 +27,20 @@ class SentenceFinder(LabellingPipe):
 
     Unlike spaCy's `senter` it looks past white space, which treebanks never show it.
     """
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        threshold: float = 0.5,
+        scorer: Callable[..., Any] | None,
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise MultipointerError(f"The threshold of '{name}' must be from 0 to 1: {threshold}.")
+        super().__init__(vocab, model, name, scorer=scorer)
+        self.threshold = threshold
 
     def reference_labels(self, reference: Words) -> dict[str, list[str | None]]:
         values = reference.token_starts[reference.rows]
@@ -40,7 +58,9 @@ class SentenceFinder(LabellingPipe):
     def guess(self, words: Words) -> NDArray[np.bool_] | None:
         if words.token_starts[words.rows].all():
             return None
-        return super().guess(words)["starts"].indices == _LABELS.index("S")
+        best = super().guess(words)["starts"]
+        is_start = best.indices == _LABELS.index("S")
+        return np.where(is_start, best.probabilities, 1 - best.probabilities) > self.threshold
 
     def set_annotations(
         self, docs: Iterable[Doc], scores: tuple[Words, NDArray[np.bool_] | None]

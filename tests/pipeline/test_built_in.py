@@ -5,6 +5,7 @@ import re
 import pytest
 import spacy
 
+from spacy_multipointer import MultipointerError
 from spacy_multipointer.pipeline.loading import BUILT_IN, built_in_languages
 from tests.project import PROJECT
 
@@ -53,6 +54,17 @@ def test_a_plain_sentence_has_no_gap_and_a_line_break_changes_nothing(english):
 def test_quotation_marks_stay_with_their_sentence(english):
     sentences = ["Dr. Jones came in.", "“It is late.”", "Then she left."]
     assert [sentence.text for sentence in english(" ".join(sentences)).sents] == sentences
+
+
+def test_a_higher_threshold_finds_fewer_sentences():
+    text = "It rained. We stayed in. Plans for tomorrow A walk"
+    counts = []
+    for threshold in (0.0, 0.5, 1.0):
+        nlp = spacy.load(BUILT_IN / "en", config={"components.senter.threshold": threshold})
+        counts.append(len(list(nlp(text).sents)))
+    assert counts[0] > counts[1] >= 3 and counts[2] == 1
+    with pytest.raises(MultipointerError, match=r"threshold .* from 0 to 1"):
+        spacy.blank("en").add_pipe("multipointer_senter", config={"threshold": 80})
 
 
 @pytest.mark.parametrize("lang", built_in_languages())
