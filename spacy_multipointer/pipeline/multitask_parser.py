@@ -212,8 +212,16 @@ class MultitaskParser(LabellingPipe):
         labels, cost, weight = self.label_data["constituents"], self.gap_cost, self.gap_weight
         source = (labels, counts, places, cost, weight, self.function_weight)
         if self._priors is None or self._priors[0] != source:
+            for setting, table in (("gap_weight", counts), ("function_weight", places)):
+                if getattr(self, setting) and table is None:
+                    warnings.warn(
+                        f"The {setting} of '{self.name}' has no effect, since the counts for it "
+                        "were not taken in training. Set it to 0, or train with it above 0.",
+                        MultipointerWarning,
+                        stacklevel=1,
+                    )
             gaps = prior = None
-            if cost is not None or weight:
+            if cost is not None or (weight and counts):
                 gaps = GapCosts(counts, labels, cost=cost or 0, weight=weight)
             if self.function_weight and places:
                 prior = np.float32(self.function_weight) * log_prior(places, self.label_data)

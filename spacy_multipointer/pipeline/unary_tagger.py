@@ -1,10 +1,11 @@
 """`unary_tagger`: the chains of phrases directly above words, which arcs cannot encode."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -14,6 +15,7 @@ from ..tokens.words import Words
 from ..training.calibration import fit_phrase_weights
 from ..training.gold import stored_columns
 from ..trees import NO_HEAD, ROOT_LABEL
+from .doubling import find_undoubled, rule_out_doubles
 from .labelling import Guess, LabellingPipe
 
 __all__ = ["UnaryTagger"]
@@ -21,6 +23,18 @@ __all__ = ["UnaryTagger"]
 
 class UnaryTagger(LabellingPipe):
     """A label is a chain, outermost first, such as `NP+QP`; the empty label is no chain."""
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: dict[str, list[str]] | None = None,
+    ) -> None:
+        super().initialize(get_examples, nlp=nlp, labels=labels)
+        if len(self.label_data["labels"]) > 1:
+            references = Words([example.reference for example in get_examples()])
+            self.cfg["undoubled"] = find_undoubled(references)
 
     def reference_labels(self, reference: Words) -> dict[str, list[str | None]]:
         return stored_columns(reference, "unaries", {"labels": "", "functions": ""})
@@ -31,6 +45,14 @@ class UnaryTagger(LabellingPipe):
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         # Even without any trees, so that one config serves data that has dependencies only.
         return {name: sorted({"", *labels.get(name, ())}) for name in ("labels", "functions")}
+
+    def guess(self, words: Words) -> dict[str, Guess]:
+        guesses: dict[str, Guess] = super().guess(words)
+        if undoubled := self.cfg.get("undoubled"):
+            logits = guesses["labels"].logits
+            rule_out_doubles(words, logits, self.label_data["labels"], undoubled)
+            guesses["labels"] = Guess(logits)
+        return guesses
 
     def set_annotations(
         self, docs: Iterable[Doc], scores: tuple[Words, dict[str, Guess] | None]

@@ -44,6 +44,18 @@ def test_everyday_english(english, text, phrase):
     assert phrase in phrases(english(text))
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The film that we saw was long.", {"that ... saw", "was long"}),
+        ("I know where she lives.", {"know where she lives", "where ... lives"}),
+        ("He left.", {"left"}),
+    ],
+)
+def test_a_lone_verb_has_one_phrase(english, text, expected):
+    assert {text for label, _, text in phrases(english(text)) if label == "VP"} == expected
+
+
 def test_a_plain_sentence_has_no_gap_and_a_line_break_changes_nothing(english):
     plain, broken = english.pipe(["My sister moved to Canada.", "My sister moved\nto Canada."])
     assert not any(phrase.is_discontinuous for phrase in plain._.constituents)

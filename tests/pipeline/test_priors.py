@@ -2,7 +2,7 @@ import pytest
 import spacy
 from spacy.util import registry
 
-from spacy_multipointer import MultipointerError
+from spacy_multipointer import MultipointerError, MultipointerWarning
 from spacy_multipointer.pipeline.function_prior import log_prior
 
 
@@ -50,6 +50,35 @@ def test_gaps_are_counted_in_training_and_saved(tmp_path):
     loaded = spacy.load(tmp_path / "model")
     assert loaded.get_pipe("multitask_parser").cfg["gaps"] == counts
     assert loaded("What we sing")._.trees
+
+
+def test_phrases_that_are_never_doubled_are_found_in_training_and_saved(tmp_path):
+    path = tmp_path / "trees.mrg"
+    path.write_text(
+        "(S (NP (DT The) (NN choir)) (VP (RB often) (VBZ sings)))\n" * 110
+        + "(S (NP (DT All) (NP (NNS choirs))) (VP (ADVP (RB very) (RB often)) (VBP sing)))\n" * 5
+    )
+    nlp = spacy.blank("en")
+    nlp.add_pipe("unary_tagger")
+    nlp.initialize(lambda: registry.readers.get("multipointer.Corpus.v1")(path)(nlp))
+    nlp.to_disk(tmp_path / "model")
+    loaded = spacy.load(tmp_path / "model")
+    # NP is doubled, and ADVP too rare to tell.
+    assert loaded.get_pipe("unary_tagger").cfg["undoubled"] == ["VP"]
+    assert len(loaded("We sing")) == 2
+
+
+@pytest.mark.parametrize("setting", ["gap_weight", "function_weight"])
+def test_a_weight_without_counts_is_reported(setting, tmp_path):
+    path = tmp_path / "trees.mrg"
+    path.write_text("(S (NP-SBJ (PRP We)) (VP (VBP sing) (NP (NN jazz))))\n")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("multitask_parser", name="parser", config={"dependencies": False})
+    nlp.initialize(lambda: registry.readers.get("multipointer.Corpus.v1")(path)(nlp))
+    nlp.to_disk(tmp_path / "model")
+    loaded = spacy.load(tmp_path / "model", config={f"components.parser.{setting}": 1.0})
+    with pytest.warns(MultipointerWarning, match=f"{setting} of 'parser' has no effect"):
+        loaded("We sing")
 
 
 @pytest.mark.parametrize("setting", ["gap_cost", "gap_weight", "function_weight"])
