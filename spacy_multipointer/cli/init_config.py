@@ -37,6 +37,7 @@ class Recipe(StrEnum):
 _RECIPE_HELP = "`joint` learns both layers, and `reorder` constituents by reordering words."
 _LANG_HELP = "spaCy's code for the language. Default: en, de, nl or zh as the words show, or xx."
 _GPU_HELP = "A wider network in larger batches, and a transformer is fine-tuned."
+_STEPS_HELP = "How long to train. Default: as the number of words suggests."
 _TRANSFORMER_HELP = "A Hugging Face model or its folder. It stays frozen without --gpu."
 
 
@@ -48,6 +49,7 @@ _TRANSFORMER_HELP = "A Hugging Face model or its folder. It stays frozen without
 @click.option("--lang", metavar="CODE", help=_LANG_HELP)
 @click.option("--gpu/--cpu", help=_GPU_HELP)
 @click.option("--transformer", metavar="NAME", help=_TRANSFORMER_HELP)
+@click.option("--steps", type=click.IntRange(min=1), metavar="N", help=_STEPS_HELP)
 @join_option
 @empty_option
 @head_rules_option
@@ -61,6 +63,7 @@ def run(
     lang: str | None,
     gpu: bool,
     transformer: str | None,
+    steps: int | None,
     join: Join,
     empty: Empty,
     head_rules: str | None,
@@ -83,7 +86,8 @@ def run(
 
     reading: dict[str, Any] = {"join": join.value, "resolve_traces": empty is Empty.resolve}
     lang = lang or own_config.guess_language(splits[0].sentences)
-    config = own_config.fit_config(recipe, lang, *splits, report, reading | {"encoding": encoding})
+    reading["encoding"] = encoding
+    config = own_config.fit_config(recipe, lang, *splits, report, reading, steps=steps)
     if gpu:
         own_config.size_for_gpu(config)
     if transformer:

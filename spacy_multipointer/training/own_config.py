@@ -43,6 +43,8 @@ def fit_config(
     dev: OwnFiles | None,
     report: Report,
     reading: dict[str, Any],
+    *,
+    steps: int | None = None,
 ) -> Config:
     """`reading` has further settings for both readers."""
     try:
@@ -63,7 +65,7 @@ def fit_config(
     for name, needed in (("tagger", "tags"), ("unary_tagger", "unary_chains")):
         if not labels[needed]:
             _remove(config, name)
-    set_steps(config, min(steps_needed(report["train"]["words"]), _MOST_STEPS))
+    set_steps(config, steps or min(steps_needed(report["train"]["words"]), _MOST_STEPS))
     return config
 
 

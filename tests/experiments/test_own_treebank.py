@@ -55,6 +55,12 @@ def test_the_config_trains_from_another_folder(arguments, layers, command, tmp_p
     assert (sentence.tree is not None, sentence.dependencies is not None) == layers
 
 
+def test_the_learning_rate_lasts_for_the_steps_that_were_asked(command):
+    command("init-config", SAMPLE / "dev.export", "--steps", "2000", "-o", "a.cfg")
+    training = load_config("a.cfg")["training"]
+    assert training["max_steps"] == training["optimizer"]["learn_rate"]["total_steps"] == 2000
+
+
 def test_a_penn_treebank_in_one_folder_without_a_dev_split(command, tmp_path):
     write(tmp_path / "data/trees.mrg", repeat(WSJ, range(20)))
     write(tmp_path / "data/arcs.conll", conll(WSJ_ARCS, range(20)))
