@@ -42,11 +42,8 @@ def passes_strangers(heads: Sequence[int], word: int) -> bool:
         return False
     for above in heads[low + 1 : high]:
         # From a word that stays within the arc, the way up is that of another word within it.
-        if not low <= above <= high:
-            while above != head and above != NO_HEAD:
-                above = heads[above]
-            if above == NO_HEAD:
-                return True
+        if not low <= above <= high and not _is_below(heads, above, head):
+            return True
     return False
 
 
@@ -85,7 +82,7 @@ def _would_cross_nothing(heads: Ints, words: Ints) -> NDArray[np.bool_]:
     return fits
 
 
-def _is_below(heads: list[int], word: int, ancestor: int) -> bool:
+def _is_below(heads: Sequence[int], word: int, ancestor: int) -> bool:
     while word not in (ancestor, NO_HEAD):
         word = heads[word]
     return word == ancestor

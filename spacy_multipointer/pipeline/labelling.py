@@ -104,8 +104,9 @@ class LabellingPipe(SavedPipe):
                 f"and `spacy init labels` give them, not a {type(labels).__name__}."
             )
         examples = list(get_examples())
+        reference = Words([example.reference for example in examples])
         if labels is None:
-            found = self.reference_labels(Words([example.reference for example in examples]))
+            found = self.reference_labels(reference)
             labels = {
                 column: sorted({*self.label_data.get(column, ()), *values} - {None})  # type: ignore[arg-type]
                 for column, values in found.items()
@@ -120,6 +121,7 @@ class LabellingPipe(SavedPipe):
         for label in self.labels:
             self.vocab.strings.add(label)
         initialize_head(self.model, [example.predicted for example in examples], self.n_labels())
+        self.take_counts(reference)
 
     def update(
         self,
@@ -169,6 +171,9 @@ class LabellingPipe(SavedPipe):
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         """The inventories to train with, from those that were found or given."""
         return {column: list(values) for column, values in labels.items() if values}
+
+    def take_counts(self, reference: Words) -> None:
+        """Keep in `cfg` what prediction needs to know of the training data, besides its labels."""
 
     def n_labels(self) -> Mapping[str, Any]:
         return {column: len(labels) for column, labels in self.label_data.items()}

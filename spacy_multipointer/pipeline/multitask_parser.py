@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from spacy.attrs import DEP
-from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
@@ -81,23 +80,15 @@ class MultitaskParser(LabellingPipe):
     def tasks(self) -> list[str]:
         return [task for task in self.decoders if task in self.label_data]
 
-    def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-        labels: dict[str, list[str]] | None = None,
-    ) -> None:
-        super().initialize(get_examples, nlp=nlp, labels=labels)
+    def take_counts(self, reference: Words) -> None:
         if "constituents" not in self.tasks or not (self.function_weight or self.gap_weight):
             return
-        words = Words([example.reference for example in get_examples()])
         defaults = {"heads": NO_HEAD, "labels": ROOT_LABEL, "functions": ""}
-        heads, phrases, functions = stored_columns(words, "constituents", defaults).values()
+        heads, phrases, functions = stored_columns(reference, "constituents", defaults).values()
         if self.gap_weight:
-            self.cfg["gaps"] = count_gaps(words, heads, phrases)
+            self.cfg["gaps"] = count_gaps(reference, heads, phrases)
         if self.function_weight:
-            places = np.arange(len(words)) - words.sentence_firsts
+            places = np.arange(len(reference)) - reference.sentence_firsts
             follows = (places > np.array([head or 0 for head in heads])).tolist()
             self.cfg["places"] = count_places(functions, follows, phrases)
 

@@ -1,11 +1,10 @@
 """`unary_tagger`: the chains of phrases directly above words, which arcs cannot encode."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -24,17 +23,9 @@ __all__ = ["UnaryTagger"]
 class UnaryTagger(LabellingPipe):
     """A label is a chain, outermost first, such as `NP+QP`; the empty label is no chain."""
 
-    def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-        labels: dict[str, list[str]] | None = None,
-    ) -> None:
-        super().initialize(get_examples, nlp=nlp, labels=labels)
+    def take_counts(self, reference: Words) -> None:
         if len(self.label_data["labels"]) > 1:
-            references = Words([example.reference for example in get_examples()])
-            self.cfg["undoubled"] = find_undoubled(references)
+            self.cfg["undoubled"] = find_undoubled(reference)
 
     def reference_labels(self, reference: Words) -> dict[str, list[str | None]]:
         return stored_columns(reference, "unaries", {"labels": "", "functions": ""})

@@ -6,6 +6,10 @@ from spacy_multipointer import MultipointerError, MultipointerWarning
 from spacy_multipointer.pipeline.function_prior import log_prior
 
 
+def initialize(nlp, path):
+    nlp.initialize(lambda: registry.readers.get("multipointer.Corpus.v1")(path)(nlp))
+
+
 def test_places_are_counted_in_training_and_saved(tmp_path):
     path = tmp_path / "trees.mrg"
     path.write_text(
@@ -14,7 +18,7 @@ def test_places_are_counted_in_training_and_saved(tmp_path):
     nlp = spacy.blank("en")
     config = {"dependencies": False, "function_weight": 1.0, "gap_cost": 1.0}
     parser = nlp.add_pipe("multitask_parser", config=config)
-    nlp.initialize(lambda: registry.readers.get("multipointer.Corpus.v1")(path)(nlp))
+    initialize(nlp, path)
     assert {tuple(place) for place in parser.cfg["places"]} >= {
         ("SBJ", False, "S", 400),
         ("TMP", False, "VP", 400),
@@ -39,7 +43,7 @@ def test_gaps_are_counted_in_training_and_saved(tmp_path):
     )
     nlp = spacy.blank("en")
     parser = nlp.add_pipe("multitask_parser", config={"dependencies": False, "gap_weight": 1.0})
-    nlp.initialize(lambda: registry.readers.get("multipointer.Corpus.v1")(path)(nlp))
+    initialize(nlp, path)
     counts = parser.cfg["gaps"]
     # Before their heads: the arcs, those past a stranger, and those past a sister.
     assert counts["phrases"] == [["S", False, 100, 0, 0], ["VP", False, 100, 0, 10]]
@@ -60,7 +64,7 @@ def test_phrases_that_are_never_doubled_are_found_in_training_and_saved(tmp_path
     )
     nlp = spacy.blank("en")
     nlp.add_pipe("unary_tagger")
-    nlp.initialize(lambda: registry.readers.get("multipointer.Corpus.v1")(path)(nlp))
+    initialize(nlp, path)
     nlp.to_disk(tmp_path / "model")
     loaded = spacy.load(tmp_path / "model")
     # NP is doubled, and ADVP too rare to tell.
@@ -74,7 +78,7 @@ def test_a_weight_without_counts_is_reported(setting, tmp_path):
     path.write_text("(S (NP-SBJ (PRP We)) (VP (VBP sing) (NP (NN jazz))))\n")
     nlp = spacy.blank("en")
     nlp.add_pipe("multitask_parser", name="parser", config={"dependencies": False})
-    nlp.initialize(lambda: registry.readers.get("multipointer.Corpus.v1")(path)(nlp))
+    initialize(nlp, path)
     nlp.to_disk(tmp_path / "model")
     loaded = spacy.load(tmp_path / "model", config={f"components.parser.{setting}": 1.0})
     with pytest.warns(MultipointerWarning, match=f"{setting} of 'parser' has no effect"):
