@@ -63,7 +63,17 @@ def _make_doc(nlp: Language, item: Item) -> Doc:
 
 def _completed(gold: Sentence, parsed: Sentence) -> Sentence:
     pairs = zip(gold.words, parsed.words, strict=True)
-    words = tuple(own._replace(tag=own.tag or w.tag, pos=own.pos or w.pos) for own, w in pairs)
+    # Where a sentence has features, a word without any has none.
+    has_features = any("=" in (word.morph or "") for word in gold.words)
+    words = tuple(
+        own._replace(
+            tag=own.tag or word.tag,
+            pos=own.pos or word.pos,
+            lemma=own.lemma or word.lemma,
+            morph=own.morph if has_features else word.morph,
+        )
+        for own, word in pairs
+    )
     return Sentence(words, parsed.tree, gold.dependencies or parsed.dependencies)
 
 
@@ -83,7 +93,9 @@ def _bare(sentence: Sentence) -> Sentence:
     tree, arcs = sentence.tree, sentence.dependencies
     pairs = zip(words_only(sentence).words, sentence.words, strict=True)
     return Sentence(
-        tuple(bare._replace(tag=word.tag, pos=word.pos) for bare, word in pairs),
+        tuple(
+            bare._replace(tag=w.tag, pos=w.pos, lemma=w.lemma, morph=w.morph) for bare, w in pairs
+        ),
         tree and Tree(tuple(node._replace(confidence=None) for node in tree.nodes), tree.n_words),
         arcs and DependencyTree(arcs.heads, arcs.labels),
     )

@@ -23,6 +23,7 @@ MAX_LENGTH = 250
 _ENCODER = {"@architectures": "multipointer.SentenceEncoder.v1"}
 _CLASSIFIER = {"@architectures": "multipointer.WordClassifier.v1", "tok2vec": _ENCODER}
 _EXACT = {"@misc": "multipointer.ExactDecoder.v1"}
+_TAGGING = ["token.tag", "token.pos", "token.lemma", "token.morph"]
 _PARSE = [
     "token.head",
     "token.dep",
@@ -38,7 +39,7 @@ _TREE_SCORES = ["dep_uas", "dep_las", "const_las", "const_f1", "const_df1"]
 
 @Language.factory(
     "multipointer",
-    assigns=["token.is_sent_start", "doc.sents", "token.tag", "token.pos", *_PARSE],
+    assigns=["token.is_sent_start", "doc.sents", *_TAGGING, *_PARSE],
     default_config={"model": None, "overwrite": False, "max_length": None, "fast": True},
     default_score_weights=dict.fromkeys(_TREE_SCORES, 0.0),
 )
@@ -129,20 +130,36 @@ def make_unary_tagger(nlp: Language, name: str, model: Model, scorer: Scorer | N
 
 @Language.factory(
     "multipointer_tagger",
-    assigns=["token.tag", "token.pos"],
+    assigns=_TAGGING,
     default_config={
         "model": _CLASSIFIER,
+        "lemmas": False,
+        "morphology": False,
         "overwrite": False,
         "scorer": {"@scorers": "multipointer.TagScorer.v1"},
     },
-    default_score_weights={"tag_acc": 0.0, "pos_acc": 0.0},
+    default_score_weights={"tag_acc": 0.0, "pos_acc": 0.0, "lemma_acc": 0.0, "morph_acc": 0.0},
 )
 def make_tagger(
-    nlp: Language, name: str, model: Model, overwrite: bool, scorer: Scorer | None
+    nlp: Language,
+    name: str,
+    model: Model,
+    lemmas: bool,
+    morphology: bool,
+    overwrite: bool,
+    scorer: Scorer | None,
 ) -> Any:
     from .tagger import Tagger
 
-    return Tagger(nlp.vocab, model, name, overwrite=overwrite, scorer=scorer)
+    return Tagger(
+        nlp.vocab,
+        model,
+        name,
+        lemmas=lemmas,
+        morphology=morphology,
+        overwrite=overwrite,
+        scorer=scorer,
+    )
 
 
 @Language.factory(

@@ -1,10 +1,11 @@
 """Writing spaCy's own token attributes from arrays over a batch's words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import DEP, HEAD, SENT_START
+from spacy.attrs import DEP, HEAD, LEMMA, MORPH, ORTH, POS, SENT_START, TAG
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
@@ -14,11 +15,67 @@ from .noun_chunks import enable_noun_chunks
 from .records import OWN_HEADS, write_layers
 from .words import Words
 
-__all__ = ["UNSPECIFIED", "set_columns", "write_attribute", "write_heads"]
+__all__ = [
+    "NO_FEATURES",
+    "UNSPECIFIED",
+    "Column",
+    "set_columns",
+    "write_attribute",
+    "write_heads",
+    "write_tagging",
+]
 
 # What spaCy's own parser calls an arc that it knows nothing about.
 UNSPECIFIED = "dep"
+# How a token holds an empty bundle of features, as opposed to an unset one.
+NO_FEATURES = "_"
 _ROOT_ID = get_string_id(ROOT_LABEL)
+# What spaCy's own pipelines give white space. Its lemma is its text.
+_SPACE_LABELS = {TAG: "_SP", POS: "SPACE", MORPH: NO_FEATURES, LEMMA: ""}
+
+
+class Column(NamedTuple):
+    """One attribute of a batch's words: each has `labels[index]`."""
+
+    labels: Sequence[str]
+    indices: NDArray[np.int64]
+
+
+def write_tagging(words: Words, columns: Mapping[int, Column], *, overwrite: bool) -> None:
+    """Write any of `TAG`, `POS`, `LEMMA` and `MORPH`.
+
+    Without `overwrite`, tags go to the Docs that have none, so that tag sets do not mix, and lemmas
+    and features to the tokens that have none. With it, a token whose tag changes loses its old
+    features even if there are no new ones.
+    """
+    values = {}
+    for attribute, (labels, indices) in columns.items():
+        is_tag = attribute in (TAG, POS)
+        space_label = _SPACE_LABELS[attribute]
+        values[attribute] = _label_values(words, labels, indices, space_label, explain=is_tag)
+    for doc, rows in words.doc_slices():
+        if len(doc):
+            _write_doc(doc, {key: column[rows] for key, column in values.items()}, overwrite)
+
+
+def _write_doc(doc: Doc, values: dict[int, NDArray[np.uint64]], overwrite: bool) -> None:
+    attributes = [ORTH, *_SPACE_LABELS]
+    old = dict(zip(attributes, doc.to_array(attributes).T, strict=True))  # type: ignore[arg-type]
+    if LEMMA in values:
+        values[LEMMA] = np.where(values[LEMMA], values[LEMMA], old[ORTH])
+    if not overwrite:
+        values = {
+            key: np.where(old[key], old[key], column)
+            for key, column in values.items()
+            if key in (LEMMA, MORPH) or not old[key].any()
+        }
+    elif MORPH not in values and old[MORPH].any():
+        values[MORPH] = old[MORPH].copy()
+        for key in values.keys() & {TAG, POS}:
+            values[MORPH][(old[key] != 0) & (old[key] != values[key])] = 0
+    if values:
+        table = np.stack(list(values.values()), axis=1)
+        set_columns(doc, list(values), table)
 
 
 def write_attribute(
@@ -92,12 +149,18 @@ def _space_heads(words: Words, is_start: NDArray[np.bool_]) -> NDArray[np.int64]
 
 
 def _label_values(
-    words: Words, labels: Sequence[str], guesses: NDArray[np.int64], space_label: str
+    words: Words,
+    labels: Sequence[str],
+    guesses: NDArray[np.int64],
+    space_label: str,
+    *,
+    explain: bool = True,
 ) -> NDArray[np.uint64]:
     """Each row's label as a string id that its Doc's vocabulary knows."""
     ids = np.zeros(len(labels), np.uint64)
     used = np.bincount(guesses).nonzero()[0].tolist()
-    explain_tags(labels[index] for index in used)
+    if explain:
+        explain_tags(labels[index] for index in used)
     space_id = 0
     for strings in {id(doc.vocab): doc.vocab.strings for doc in words.docs}.values():
         ids[used] = np.array([strings.add(labels[index]) for index in used], np.uint64)

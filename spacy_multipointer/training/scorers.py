@@ -8,6 +8,7 @@ from operator import attrgetter
 from statistics import harmonic_mean
 from typing import Any
 
+from spacy.attrs import LEMMA, MORPH
 from spacy.scorer import Scorer
 from spacy.training import Example
 
@@ -17,7 +18,8 @@ from ..tokens.conversion import doc_to_sentences
 from ..tokens.words import Words
 from ..transforms.augmented import encode
 from ..trees import DependencyTree, Sentence
-from .gold import Gold, stored_columns
+from .gold import Gold, stored_columns, token_strings
+from .gold_features import token_features
 
 __all__ = ["make_tree_scorer", "score_tags", "score_trees", "score_unaries"]
 
@@ -67,9 +69,19 @@ def score_trees(
     return results | {"joint_las": harmonic_mean(known) if known else None}
 
 
-def score_tags(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+def score_tags(
+    examples: Iterable[Example], *, lemmas: bool = False, morphology: bool = False, **_: Any
+) -> dict[str, Any]:
+    """Lemmas and whole bundles of features are scored on the words whose gold is known."""
     examples = list(examples)
-    return Scorer.score_token_attr(examples, "tag") | Scorer.score_token_attr(examples, "pos")
+    scores = Scorer.score_token_attr(examples, "tag") | Scorer.score_token_attr(examples, "pos")
+    if lemmas or morphology:
+        gold = Gold(Words([example.predicted for example in examples]), examples)
+        if lemmas:
+            scores["lemma_acc"] = _accuracy(gold, LEMMA, token_strings(gold.reference, LEMMA))
+        if morphology:
+            scores["morph_acc"] = _accuracy(gold, MORPH, token_features(gold.reference))
+    return scores
 
 
 def score_unaries(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
@@ -88,6 +100,14 @@ def score_unaries(examples: Iterable[Example], **_: Any) -> dict[str, float | No
         predicted=sum(other is not None for _, other in found),
     )
     return {"unary_f1": _f1(counts)}
+
+
+def _accuracy(gold: Gold, attribute: int, expected: Sequence[str | None]) -> float | None:
+    """A word of the reference that no token matches counts as wrong."""
+    pairs = zip(gold.words.strings(attribute), gold.matches.tolist(), strict=True)
+    n_right = sum(match >= 0 and value == expected[match] for value, match in pairs)
+    n_known = sum(value is not None for value in expected)
+    return n_right / n_known if n_known else None
 
 
 def _f1(counts: Counts) -> float | None:
