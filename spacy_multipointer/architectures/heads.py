@@ -28,7 +28,9 @@ def build_pointer_network(
 ) -> Model[Words, dict[str, PointerScores]]:
     check_settings(settings)
     network = partial(PointerNetwork, **settings)
-    return _build_head("multipointer_pointer_network", tok2vec, network, by_sentence=True)
+    model = _build_head("multipointer_pointer_network", tok2vec, network, by_sentence=True)
+    model.attrs["scores_spans"] = bool(settings.get("span_size"))
+    return model
 
 
 def build_word_classifier(tok2vec: Encoder, **settings: Any) -> Model[Words, dict[str, Tensor]]:

@@ -8,7 +8,7 @@ from ..errors import MultipointerError
 __all__ = ["check_settings"]
 
 # For these, 0 leaves a part out.
-_OPTIONAL = ("decoder_size", "hidden_size", "max_distance", "tag_size")
+_OPTIONAL = ("decoder_size", "hidden_size", "max_distance", "span_size", "tag_size")
 _RATES = ("recurrent_dropout", "unk_replacement", "word_dropout")
 
 

@@ -23,13 +23,20 @@ class BiaffinePointer(nn.Module):
     def forward(self, words: Tensor, targets: Tensor, root: Tensor) -> Tensor:
         """`(batch, length, size)` twice and `(size,)` to `(batch, length, 1 + length)`."""
         queries = self.bilinear(words)
+        return torch.cat([queries @ root[:, None], self._scores(words, queries, targets)], dim=-1)
+
+    def pair_scores(self, words: Tensor, targets: Tensor) -> Tensor:
+        """The same without a root, `(batch, length, length)`."""
+        return self._scores(words, self.bilinear(words), targets)
+
+    def _scores(self, words: Tensor, queries: Tensor, targets: Tensor) -> Tensor:
         scores = queries @ targets.transpose(1, 2)
         if self.distance is not None:
             places = torch.arange(words.shape[1], device=words.device)
             distances = (places - places[:, None]).clamp(-self.max_distance, self.max_distance)
             columns = (distances + self.max_distance).expand(len(words), -1, -1)
             scores = scores + self.distance(words).gather(2, columns)
-        return torch.cat([queries @ root[:, None], scores], dim=-1)
+        return scores
 
 
 class ArcLabeller(nn.Module):

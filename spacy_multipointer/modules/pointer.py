@@ -4,7 +4,7 @@ A decoder reads encoder states only, never an earlier decision, so one pass give
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -16,6 +16,7 @@ from .batching import Group, pad, unpad
 from .biaffine import ArcLabeller, BiaffinePointer
 from .dropout import sentence_dropout
 from .lstm import LSTM
+from .spans import SpanScorer
 
 __all__ = ["PointerNetwork", "PointerScores", "Pointers", "Rows"]
 
@@ -114,6 +115,7 @@ class PointerNetwork(nn.Module):
         full_labeller: bool,
         max_distance: int,
         recurrent_dropout: float,
+        span_size: int = 0,
         permutes: bool = False,
     ) -> None:
         super().__init__()
@@ -123,7 +125,13 @@ class PointerNetwork(nn.Module):
         self.target_mlp = nn.Linear(input_size, arc_size + label_size)
         self.root = nn.Parameter(0.1 * torch.randn(arc_size + label_size))
         self.tasks = nn.ModuleDict()
+        self.spans: SpanScorer | None = None
         for task, columns in n_labels.items():
+            if task == "spans":
+                self.spans = SpanScorer(
+                    input_size, columns, span_size=span_size, label_size=label_size
+                )
+                continue
             decoder = None
             if decoder_size:
                 decoder = LSTM(decoder_size, decoder_size, recurrent_dropout=recurrent_dropout)
@@ -136,8 +144,8 @@ class PointerNetwork(nn.Module):
 
     def forward(
         self, vectors: Tensor, groups: Sequence[Group], *, dropout: float = 0.0
-    ) -> dict[str, PointerScores]:
-        """`(words, input_size)` to each task's scores."""
+    ) -> dict[str, Any]:
+        """`(words, input_size)` to each task's `PointerScores`, and `BracketScores` as `spans`."""
         tasks = {name: task for name, task in self.tasks.items() if isinstance(task, _Task)}
         arcs: dict[str, list[Tensor]] = {name: [] for name in tasks}
         label_words: dict[str, list[Tensor]] = {name: [] for name in tasks}
@@ -160,7 +168,8 @@ class PointerNetwork(nn.Module):
                 arcs[name].append(scores.masked_fill(forbidden, -torch.inf))
 
         targets = torch.cat([unpad(label_targets, groups), label_root[None]])
-        return {
+        spans = {} if self.spans is None else {"spans": self.spans(vectors, groups, dropout)}
+        return spans | {
             name: PointerScores(
                 groups, arcs[name], unpad(label_words[name], groups), targets, task.labeller
             )

@@ -20,7 +20,7 @@ from ..trees import NO_HEAD
 from .arc_labels import ArcLabels
 from .gap_prior import GapCosts
 
-__all__ = ["Arcs", "find_constituents", "find_dependencies"]
+__all__ = ["Arcs", "find_constituents", "find_dependencies", "in_batch", "join_parts"]
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -46,10 +46,10 @@ def find_dependencies(words: Words, scores: Pointers, decoder: TreeDecoder, link
     arc_right = np.empty(len(words), np.float32)
     for group, arcs in zip(scores.groups, log_probabilities, strict=True):
         arc_right[group.rows] = np.exp(arcs[(*group.mask.nonzero(), heads[group.rows] + 1)])
-    found = ArcLabels(scores, _in_batch(words, heads), only_roots=True)
+    found = ArcLabels(scores, in_batch(words, heads), only_roots=True)
     labels, label_right = found.columns["dependencies"], found.probabilities
     if words.is_cut:
-        heads, is_link = _join_parts(words, heads)
+        heads, is_link = join_parts(words, heads)
         labels[is_link], arc_right[is_link] = link, 0
     evidence = logit(np.array([arc_right * label_right, arc_right, label_right]).T)
     return Arcs(heads, {"dependencies": labels}, evidence)
@@ -70,7 +70,7 @@ def find_constituents(
     """
     heads, log_probabilities = _search(words, scores, decoder)
     counted, label_orders = ~words.is_punctuation, _orders(tuple(inventory))
-    found = ArcLabels(scores, _in_batch(words, heads), only_roots=False, prior=prior)
+    found = ArcLabels(scores, in_batch(words, heads), only_roots=False, prior=prior)
     labels, label_right = found.columns["constituents"], found.probabilities
     if gaps is not None:
         says = np.where(counted, np.float32(1), _PUNCTUATION_WEIGHT)
@@ -83,7 +83,7 @@ def find_constituents(
                 )
                 uncross_arcs(own_heads, crossing, arcs, says[group.words], costs)
                 heads[group.rows] = own_heads[group.mask]
-        found.move(_in_batch(words, heads))
+        found.move(in_batch(words, heads))
         _agree(words, found, label_orders, says, gaps)
     orders = label_orders[labels]
 
@@ -110,7 +110,7 @@ def find_constituents(
         "functions": found.columns["functions"],
         "head_functions": found.columns["head_functions"][delegates],
     }
-    return Arcs(_join_parts(words, heads)[0] if words.is_cut else heads, columns, evidence)
+    return Arcs(join_parts(words, heads)[0] if words.is_cut else heads, columns, evidence)
 
 
 def _agree(words: Words, found: ArcLabels, orders: Ints, says: Floats, gaps: GapCosts) -> None:
@@ -139,15 +139,15 @@ def _search(words: Words, scores: Pointers, decoder: TreeDecoder) -> tuple[Ints,
     return heads, log_probabilities
 
 
-def _in_batch(words: Words, heads: Ints) -> Ints:
+def in_batch(words: Words, heads: Ints) -> Ints:
     return np.where(heads == NO_HEAD, NO_HEAD, words.part_firsts + heads)
 
 
-def _join_parts(words: Words, heads: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+def join_parts(words: Words, heads: Ints) -> tuple[Ints, NDArray[np.bool_]]:
     """Attach a sentence's later roots to its first. Also say which words those are."""
     is_root = heads == NO_HEAD
     roots = np.flatnonzero(is_root)
     first_roots = roots[np.searchsorted(roots, words.sentence_firsts)]
     is_link = is_root & (first_roots != np.arange(len(words)))
-    in_batch = np.where(is_link, first_roots, words.part_firsts + heads)
-    return np.where(is_root & ~is_link, NO_HEAD, in_batch - words.sentence_firsts), is_link
+    joined = np.where(is_link, first_roots, words.part_firsts + heads)
+    return np.where(is_root & ~is_link, NO_HEAD, joined - words.sentence_firsts), is_link

@@ -106,7 +106,7 @@ class LabellingPipe(SavedPipe):
         examples = list(get_examples())
         reference = Words([example.reference for example in examples])
         if labels is None:
-            found = self.reference_labels(reference)
+            found = self.found_labels(reference)
             labels = {
                 column: sorted({*self.label_data.get(column, ()), *values} - {None})  # type: ignore[arg-type]
                 for column, values in found.items()
@@ -163,6 +163,10 @@ class LabellingPipe(SavedPipe):
     def reference_labels(self, reference: Words) -> Mapping[str, Sequence[str | None]]:
         """Each column's gold label for each word; `None` where it is unknown."""
         raise NotImplementedError
+
+    def found_labels(self, reference: Words) -> Mapping[str, Sequence[str | None]]:
+        """Each column's labels in the training data, in any number."""
+        return self.reference_labels(reference)
 
     def column_of(self, label: str) -> str:
         """The column that `add_label` adds to."""

@@ -22,8 +22,9 @@ from ..tokens.attributes import UNSPECIFIED, write_heads
 from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.records import write_layers
 from ..tokens.words import Words, check_max_length
-from ..training.calibration import fit_phrase_weights
+from ..training.calibration import fit_phrase_weights, fit_tree_weights
 from ..training.gold import UNKNOWN, Gold, stored_columns, token_heads, token_strings
+from ..training.gold_trees import part_trees, stored_trees
 from ..transforms.augmented import split_label
 from ..trees import NO_HEAD, ROOT_LABEL
 from .arcs import Arcs, find_constituents, find_dependencies
@@ -31,6 +32,7 @@ from .function_prior import count_places, log_prior
 from .gap_prior import GapCosts, count_gaps
 from .labelling import LabellingPipe
 from .long_sentences import warn_of_parts
+from .span_constituents import SPAN_COLUMNS, SpanParse, find_span_parse, span_labels, span_loss
 
 __all__ = ["MultitaskParser"]
 
@@ -80,8 +82,14 @@ class MultitaskParser(LabellingPipe):
     def tasks(self) -> list[str]:
         return [task for task in self.decoders if task in self.label_data]
 
+    @property
+    def scores_spans(self) -> bool:
+        return "constituents" in self.decoders and self.model.attrs.get("scores_spans", False)
+
     def take_counts(self, reference: Words) -> None:
-        if "constituents" not in self.tasks or not (self.function_weight or self.gap_weight):
+        if "constituents" not in self.tasks or self.scores_spans:
+            return
+        if not (self.function_weight or self.gap_weight):
             return
         defaults = {"heads": NO_HEAD, "labels": ROOT_LABEL, "functions": ""}
         heads, phrases, functions = stored_columns(reference, "constituents", defaults).values()
@@ -96,9 +104,16 @@ class MultitaskParser(LabellingPipe):
         defaults = {"labels": ROOT_LABEL, "functions": "", "head_functions": ""}
         columns = stored_columns(reference, "constituents", defaults)
         columns["constituents"] = columns.pop("labels")
+        if self.scores_spans:
+            unaries = stored_columns(reference, "unaries", {"functions": ""})
+            columns["unary_functions"] = unaries["functions"]
         roots = (token_heads(reference) == NO_HEAD).tolist()
         pairs = zip(token_strings(reference, DEP), roots, strict=True)
         return columns | {"dependencies": [ROOT_LABEL if root else dep for dep, root in pairs]}
+
+    def found_labels(self, reference: Words) -> dict[str, Sequence[str | None]]:
+        spans = span_labels(stored_trees(reference)) if self.scores_spans else {}
+        return {**self.reference_labels(reference), **spans}
 
     def column_of(self, label: str) -> str:
         return "dependencies" if split_label(label)[1] is None else "constituents"
@@ -114,16 +129,25 @@ class MultitaskParser(LabellingPipe):
                 stacklevel=1,
             )
         firsts = {"dependencies": [ROOT_LABEL, UNSPECIFIED], "constituents": [ROOT_LABEL]}
+        firsts["phrases"] = []
         return {
             column: list(dict.fromkeys([*firsts.get(column, [""]), *labels.get(column, ())]))
             for task in self.decoders
             if labels.get(task)
-            for column in _COLUMNS[task]
+            for columns in self._columns(task).values()
+            for column in columns
         }
 
     def n_labels(self) -> dict[str, dict[str, int]]:
         sizes = super().n_labels()
-        return {task: {column: sizes[column] for column in _COLUMNS[task]} for task in self.tasks}
+        n_labels = {
+            scorer: {column: sizes[column] for column in columns}
+            for task in self.tasks
+            for scorer, columns in self._columns(task).items()
+        }
+        if "spans" in n_labels:
+            n_labels["spans"]["displaced"] = 2
+        return n_labels
 
     def compute_loss(
         self, gold: Gold, labels: Mapping[str, Sequence[str | None]], scores: Any
@@ -142,17 +166,25 @@ class MultitaskParser(LabellingPipe):
                 for column in logits
             }
             losses.append(self.label_losses(logits, targets))
+        if "spans" in scores:
+            bounds = gold.words.part_bounds
+            losses.append(span_loss(scores["spans"], part_trees(gold), bounds, self.label_data))
         return torch.stack(losses).sum()
 
-    def guess(self, words: Words) -> dict[str, Arcs]:
+    def guess(self, words: Words) -> dict[str, Arcs | SpanParse]:
         warn_of_parts(words)
         scores = self.model.predict(words)
-        found = {}
+        found: dict[str, Arcs | SpanParse] = {}
         for task in self.tasks:
             labels, decoder = self.label_data[task], self.decoders[task]
             if task == "dependencies":
                 link = labels.index(UNSPECIFIED)
                 found[task] = find_dependencies(words, scores[task], decoder, link)
+            elif self.scores_spans:
+                cost = np.inf if decoder.projective else self.gap_cost or 0
+                found[task] = find_span_parse(
+                    words, scores["spans"], scores[task], self.label_data, gap_cost=cost
+                )
             else:
                 gaps, prior = self._current_priors()
                 found[task] = find_constituents(
@@ -161,11 +193,14 @@ class MultitaskParser(LabellingPipe):
         return found
 
     def set_annotations(
-        self, docs: Iterable[Doc], scores: tuple[Words, dict[str, Arcs] | None]
+        self, docs: Iterable[Doc], scores: tuple[Words, dict[str, Any] | None]
     ) -> None:
         words, found = scores
         if found:
-            write_layers(words, {task: self._layer(task, arcs) for task, arcs in found.items()})
+            layers = {}
+            for task, result in found.items():
+                layers |= self._layers(task, result)
+            write_layers(words, layers)
         if "dependencies" in self.tasks:
             # White space gets its heads even in a batch without words.
             heads = guesses = np.empty(0, np.int64)
@@ -184,8 +219,10 @@ class MultitaskParser(LabellingPipe):
         """Fit the confidences on held-out examples that the earlier components have seen."""
         words, found = self.predict(example.predicted for example in examples)
         for task, arcs in (found or {}).items():
-            names = self.names(task, arcs.labels[task])
-            if task == "constituents":
+            if isinstance(arcs, SpanParse):
+                weights = fit_tree_weights(words, examples, arcs.trees(words), arcs.evidence)
+            elif task == "constituents":
+                names = self.names(task, arcs.labels[task])
                 columns = {"heads": arcs.heads.tolist(), "labels": names}
                 weights = fit_phrase_weights(words, examples, columns, arcs.evidence)
             else:
@@ -219,11 +256,20 @@ class MultitaskParser(LabellingPipe):
             self._priors = source, gaps, prior
         return self._priors[1:]
 
-    def _layer(self, task: str, arcs: Arcs) -> dict[str, list[Any]]:
+    def _columns(self, task: str) -> dict[str, tuple[str, ...]]:
+        """The columns of labels of each scorer that the task has in the network."""
+        if task == "constituents" and self.scores_spans:
+            return {task: (*_COLUMNS[task], "unary_functions"), "spans": SPAN_COLUMNS}
+        return {task: _COLUMNS[task]}
+
+    def _layers(self, task: str, arcs: Arcs | SpanParse) -> dict[str, dict[str, list[Any]]]:
+        confidences = confidence(arcs.evidence, self.cfg["calibration"].get(task))
+        if isinstance(arcs, SpanParse):
+            return arcs.layers(confidences)
         layer: dict[str, list[Any]] = {"heads": arcs.heads.tolist()}
         for column, indices in arcs.labels.items():
             layer["labels" if column == task else column] = self.names(column, indices)
-        return layer | {"confidences": confidence(arcs.evidence, self.cfg["calibration"].get(task))}
+        return {task: layer | {"confidences": confidences}}
 
 
 def _gold_heads(gold: Gold, task: str) -> NDArray[np.int64]:

@@ -57,6 +57,7 @@ def pointer_network(
     label_size: int = 64,
     full_labeller: bool = True,
     max_distance: int = 0,
+    span_size: int = 0,
     recurrent_dropout: float = 0.0,
 ) -> Model:
     settings = locals().copy()

@@ -6,8 +6,16 @@ from typing import NamedTuple
 
 from ..trees import ROOT_LABEL, Node, Tree
 from .augmented import join_chain, split_chain
+from .raising import raise_gaps, raised_parents
 
-__all__ = ["LabelledSpan", "find_parents", "from_spans", "to_spans"]
+__all__ = [
+    "LabelledSpan",
+    "RaisedSpan",
+    "find_parents",
+    "from_spans",
+    "to_raised_spans",
+    "to_spans",
+]
 
 
 class LabelledSpan(NamedTuple):
@@ -20,6 +28,29 @@ class LabelledSpan(NamedTuple):
     functions: str = ""
     """The role of each of them, and then that of a single word."""
     confidence: float | None = None
+
+
+class RaisedSpan(NamedTuple):
+    start: int
+    end: int
+    chain: str
+    is_displaced: bool
+    """Whether it was raised out of the phrase that it belongs to."""
+
+
+def to_raised_spans(tree: Tree) -> list[RaisedSpan]:
+    """The spans of the tree without its gaps, in the order of `to_spans`."""
+    # Raising keeps each node's head word, and only the highest node of a head word can move.
+    pairs = enumerate(zip(tree.nodes, raised_parents(tree), strict=True))
+    displaced = {tree.head_words[number] for number, (node, new) in pairs if node.parent != new}
+    raised = raise_gaps(tree)
+    extents = {
+        (words[0], words[-1] + 1)
+        for node, words in enumerate(raised.yields)
+        if raised.head_words[node] in displaced
+        and raised.head_words[node] != raised.head_words[raised.nodes[node].parent]
+    }
+    return [RaisedSpan(*span[:3], span[:2] in extents) for span in to_spans(raised)]
 
 
 def to_spans(tree: Tree) -> list[LabelledSpan]:

@@ -33,5 +33,7 @@ def accelerate(network: nn.Module) -> Callable[..., Any] | None:
     if isinstance(network, SentenceEncoder) and network.context is not None:
         # The 8-bit LSTM needs bounds on its inputs, and another model's vectors have none.
         return None
+    if isinstance(network, PointerNetwork) and network.spans is not None:
+        return None
     stand_in = _STAND_INS.get(type(network))
     return stand_in(network) if stand_in else None
