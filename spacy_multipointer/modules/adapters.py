@@ -4,14 +4,19 @@ Adapters are low-rank updates (Hu et al., 2022). Since the weights under them ne
 the forward and the backward pass can multiply integers.
 """
 
+import math
 from functools import cache
 from typing import Any
 
 import torch
+from scipy.linalg import hadamard
 from torch import Tensor, nn
 from torch.nn import functional
 
 __all__ = ["FixedLinear", "fix_linear_layers"]
+
+_ZERO_POINT = 128
+_BLOCK_SIZE = 32
 
 
 class FixedLinear(nn.Module):
@@ -28,13 +33,22 @@ class FixedLinear(nn.Module):
             up = nn.Linear(adapter_size, linear.out_features, bias=False)
             nn.init.zeros_(up.weight)
             self.adapter = nn.Sequential(down, up)
-        self._integers: tuple[Tensor, Tensor] | None = None
+        self._integers: dict[bool, _IntegerMatrix] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_integers": {}}
+
+    def integers(self, *, transposed: bool) -> "_IntegerMatrix":
+        if transposed not in self._integers:
+            self._integers[transposed] = _IntegerMatrix(
+                self.weight.T if transposed else self.weight
+            )
+        return self._integers[transposed]
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)
-        if self.int8 and self.bias is not None and _multiplies_integers(inputs.device):
-            self._integers = self._integers or _quantize(self.weight)
-            outputs = _IntegerLinear.apply(rows, *self._integers, self.bias)
+        if self.int8 and self.bias is not None and inputs.is_cpu and _has("avx2"):
+            outputs = _IntegerLinear.apply(rows, self)
         else:
             outputs = functional.linear(rows, self.weight, self.bias)
         if self.adapter is not None:
@@ -52,36 +66,65 @@ def fix_linear_layers(module: nn.Module, *, adapter_size: int = 0, int8: bool) -
             fix_linear_layers(child, adapter_size=adapter_size, int8=int8)
 
 
+class _IntegerMatrix:
+    """`(outputs, inputs)` weights, as oneDNN multiplies them."""
+
+    def __init__(self, weights: Tensor) -> None:
+        weights = _rotate(weights)
+        # Without VNNI, x86 sums two 8-bit products in 16 bits, which larger weights would overflow.
+        self.scales = _peaks(weights)[:, 0] / (127 if _has("avx512_vnni") else 64)
+        integers = (weights / self.scales[:, None]).round_().to(torch.int8).contiguous()
+        self.packed = torch.ops.onednn.qlinear_prepack(integers, None)
+        self.zero_points = torch.zeros(len(weights), dtype=torch.int64)
+
+    def multiply(self, rows: Tensor, bias: Tensor | None = None) -> Tensor:
+        """Each row has a scale of its own, so a sentence's result does not depend on the others."""
+        rows = _rotate(rows)
+        steps = _peaks(rows) / 127
+        # The half makes the conversion round.
+        integers = rows.mul_(1 / steps).add_(_ZERO_POINT + 0.5).to(torch.uint8)
+        weights = self.packed, self.scales, self.zero_points
+        products = torch.ops.onednn.qlinear_pointwise(
+            integers, 1.0, _ZERO_POINT, *weights, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        if bias is None:
+            return products.mul_(steps)
+        return torch.addcmul(bias, products, steps, out=products)
+
+
 class _IntegerLinear(torch.autograd.Function):
-    """Each row has a scale of its own, so a sentence's result does not depend on the others."""
+    @staticmethod
+    def forward(ctx: Any, rows: Tensor, layer: FixedLinear) -> Tensor:
+        ctx.layer = layer
+        return layer.integers(transposed=False).multiply(rows, layer.bias)
 
     @staticmethod
-    def forward(ctx: Any, rows: Tensor, weights: Tensor, scales: Tensor, bias: Tensor) -> Tensor:
-        ctx.save_for_backward(weights, scales)
-        products = _multiply(rows, weights.T)
-        return torch.addcmul(bias, products, scales.T, out=products)
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
-        weights, scales = ctx.saved_tensors
-        return _multiply(gradients[0] * scales.T, weights), None, None, None
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return ctx.layer.integers(transposed=True).multiply(gradients[0]), None
 
 
-def _multiply(rows: Tensor, weights: Tensor) -> Tensor:
-    integers, scales = _quantize(rows)
-    return torch._int_mm(integers, weights).float().mul_(scales)
+def _rotate(rows: Tensor) -> Tensor:
+    """Spread each feature over its block. Products stay the same if both sides are rotated.
 
-
-def _quantize(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """`(rows, width)` to integers, and the scales `(rows, 1)` that bring them back."""
-    peaks = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-    scales = peaks.clamp_(min=1e-20) / 127
-    return (rows * scales.reciprocal()).round_().to(torch.int8), scales
+    A few of a transformer's features are huge, and would leave the others hardly any bits.
+    """
+    size = math.gcd(rows.shape[1], _BLOCK_SIZE)
+    return (rows.reshape(-1, size) @ _hadamard(size)).view(rows.shape)
 
 
 @cache
-def _multiplies_integers(device: torch.device) -> bool:
-    """Without AVX-512 VNNI, torch multiplies integers far more slowly than floats."""
+def _hadamard(size: int) -> Tensor:
+    return torch.tensor(hadamard(size) / math.sqrt(size), dtype=torch.float32, device="cpu")
+
+
+def _peaks(rows: Tensor) -> Tensor:
+    """`(rows, 1)`"""
+    peaks = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
+    return peaks.clamp_(min=1e-20)
+
+
+@cache
+def _has(instructions: str) -> bool:
     # Older releases of torch cannot tell.
     capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)()
-    return device.type == "cpu" and bool(capabilities.get("avx512_vnni"))
+    return torch.backends.mkldnn.is_available() and bool(capabilities.get(instructions))

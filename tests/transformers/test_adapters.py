@@ -12,8 +12,9 @@ SENTENCES = [["de", "kat", "slaapt", "diep", "."], ["Ja"], ["het", "kind", "?"],
 
 
 @pytest.fixture(autouse=True)
-def integers_on_any_processor(monkeypatch):
-    monkeypatch.setattr(adapters, "_multiplies_integers", lambda device: True)
+def needs_integers():
+    if not adapters._has("avx2"):
+        pytest.skip("8-bit products need an x86 processor")
 
 
 def train(model, steps=2):
