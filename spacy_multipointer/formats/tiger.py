@@ -160,6 +160,10 @@ def _format(sentence: Sentence, tree: Tree, prefix: str) -> Iterator[str]:
     yield "    </nonterminals>\n  </graph>\n</s>"
 
 
-def _edge(name: str, function: str | None, target: str, say_side: bool = False) -> str:
-    attributes = {"label": function or "--", "idref": target, "in": "child" if say_side else None}
+def _edge(name: str, function: str | None, target: str, mark_in_child: bool = False) -> str:
+    attributes = {
+        "label": function or "--",
+        "idref": target,
+        "in": "child" if mark_in_child else None,
+    }
     return f"        <{name}{format_attributes(attributes)}/>"

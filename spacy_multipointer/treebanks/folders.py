@@ -18,11 +18,11 @@ _MAX_NAME_LENGTH = 200
 def write_alpino_folder(sentences: Iterable[Sentence], folder: Path) -> None:
     """Files are named by sentence id or number, and appear only once all are written."""
     folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as aside:
+    with TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as temporary:
         for number, sentence in enumerate(sentences, start=1):
             stem = _UNSAFE.sub("_", sentence.id or str(number))[:_MAX_NAME_LENGTH]
-            while (path := Path(aside, f"{stem}.xml")).exists():
+            while (path := Path(temporary, f"{stem}.xml")).exists():
                 stem = f"{stem}-{number}"
             path.write_text("".join(alpino.write([sentence])), encoding="utf-8", newline="\n")
-        for name in os.listdir(aside):
-            Path(aside, name).replace(folder / name)
+        for name in os.listdir(temporary):
+            Path(temporary, name).replace(folder / name)

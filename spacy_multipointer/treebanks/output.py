@@ -1,4 +1,4 @@
-"""Output that never leaves half a file: it is written aside, then renamed."""
+"""Output that never leaves half a file: it is written under a temporary name, then renamed."""
 
 import io
 import os
@@ -38,8 +38,8 @@ def open_output(path: Destination = None) -> Iterator[TextIO]:
         try:
             yield text
         except UnicodeEncodeError as error:
-            culprit = error.object[error.start : error.end]
-            raise MultipointerError(f"{culprit!r} is no character that UTF-8 can hold") from None
+            character = error.object[error.start : error.end]
+            raise MultipointerError(f"{character!r} is no character that UTF-8 can hold") from None
         finally:
             # This flushes, and keeps the wrapper from closing standard output.
             text.detach()
@@ -53,7 +53,7 @@ def open_binary_output(path: Destination) -> Iterator[IO[bytes]]:
         sys.stdout.buffer.flush()
         return
     compression = COMPRESSIONS.get(Path(path).suffix.lower())
-    with _replacing(Path(path)) as file:
+    with _open_atomically(Path(path)) as file:
         if compression is None:
             yield file
         else:
@@ -62,24 +62,25 @@ def open_binary_output(path: Destination) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def _open_atomically(path: Path) -> Iterator[IO[bytes]]:
+    """boltons' `atomic_save` would leave its temporary file behind on a full disk."""
     if path.exists() and not path.is_file():
         # A pipe or a device cannot be replaced, and a folder gives the right error.
         with path.open("wb") as file:
             yield file
         return
     target = path.resolve()
-    aside = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
+    temporary = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        file = aside.open("xb")
+        file = temporary.open("xb")
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     try:
         with file:
             with suppress(OSError):
-                aside.chmod(stat.S_IMODE(target.stat().st_mode))
+                temporary.chmod(stat.S_IMODE(target.stat().st_mode))
             yield file
-        aside.replace(target)
+        temporary.replace(target)
     finally:
-        aside.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

@@ -4,7 +4,6 @@ import io
 import os
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -20,11 +19,14 @@ Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 STANDARD_INPUT = "<stdin>"
 _HEAD_SIZE = 1 << 13
 _BLOCK_SIZE = 1 << 16
-_MAX_WRAPPINGS = 5
-_COMPRESSIONS = {
+_MAX_NESTING = 5
+# smart_open and fsspec go by a file's name, which a pipe lacks, and would slow every start by half.
+_MAGIC_NUMBERS = {
     "gzip": re.compile(rb"\x1f\x8b"),
     "lzma": re.compile(rb"\xfd7zXZ\x00"),
     "bz2": re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"),
+    "zipfile": re.compile(rb"PK\x03\x04"),
+    "tarfile": re.compile(rb".{257}ustar[\0 ]", re.DOTALL),
 }
 
 
@@ -48,7 +50,7 @@ def find_streams(
 ) -> Iterator[Stream]:
     """Each stream is closed when the next is asked for."""
     if os.fspath(path) == "-":
-        yield from _unwrap(STANDARD_INPUT, sys.stdin.buffer, report, is_member=False)
+        yield from _unpack(STANDARD_INPUT, sys.stdin.buffer, report, is_member=False)
         return
     is_folder = os.path.isdir(path)
     for name in _walk(Path(path)) if is_folder else [os.fspath(path)]:
@@ -61,7 +63,7 @@ def find_streams(
             report(fault)
             continue
         with file:
-            yield from _unwrap(name, file, report, is_member=is_folder)
+            yield from _unpack(name, file, report, is_member=is_folder)
 
 
 def _walk(folder: Path) -> Iterator[str]:
@@ -81,28 +83,25 @@ def _is_visible(name: str) -> bool:
     return not any(part.startswith(".") or part == "__MACOSX" for part in parts)
 
 
-def _unwrap(
-    name: str, file: Any, report: Callable[[InputError], None], *, is_member: bool, depth: int = 0
+def _unpack(
+    name: str, file: Any, report: Callable[[InputError], None], is_member: bool, depth: int = 0
 ) -> Iterator[Stream]:
     try:
         with _damage_as_input_error(name):
             head = file.read(_HEAD_SIZE)
-        if depth > _MAX_WRAPPINGS:
-            raise InputError(f"archives are nested past the limit of {_MAX_WRAPPINGS}", name)
+        if depth > _MAX_NESTING:
+            raise InputError(f"archives are nested past the limit of {_MAX_NESTING}", name)
         whole = io.BufferedReader(_Rewound(head, file), _BLOCK_SIZE)
-        compression = next((key for key, magic in _COMPRESSIONS.items() if magic.match(head)), None)
-        if compression is not None:
-            with import_module(compression).open(whole) as plain:
-                yield from _unwrap(name, plain, report, is_member=is_member, depth=depth + 1)
-        elif head.startswith(b"PK\x03\x04") or head[257:263] in (b"ustar\0", b"ustar "):
-            is_zip = head.startswith(b"PK\x03\x04")
-            members = _zip_members(name, whole) if is_zip else _tar_members(name, whole)
-            for inner, member in members:
-                yield from _unwrap(
-                    f"{name}/{inner}", member, report, is_member=True, depth=depth + 1
-                )
-        else:
+        module = next((key for key, magic in _MAGIC_NUMBERS.items() if magic.match(head)), None)
+        if module is None:
             yield Stream(name, head, _blocks(name, whole), is_member)
+        elif module in ("zipfile", "tarfile"):
+            members = _zip_members if module == "zipfile" else _tar_members
+            for inner, member in members(name, whole):
+                yield from _unpack(f"{name}/{inner}", member, report, True, depth + 1)
+        else:
+            with import_module(module).open(whole) as plain:
+                yield from _unpack(name, plain, report, is_member, depth + 1)
     except InputError as error:
         report(error)
 
@@ -158,15 +157,8 @@ def _blocks(name: str, file: "io.BufferedReader[Any]") -> Iterator[bytes]:
 def _damage_as_input_error(name: str) -> Iterator[None]:
     try:
         yield
-    except InputError:
-        raise
     except Exception as error:
         # Each library has errors of its own, and importing them all would slow every start.
-        from_library = type(error).__module__ in ("_lzma", "tarfile", "zipfile")
-        if not from_library and not isinstance(
-            error, OSError | EOFError | RuntimeError | zlib.error
-        ):
-            raise
         raise InputError(f"the file is damaged or cut short ({error})", name) from None
 
 

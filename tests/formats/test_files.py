@@ -68,6 +68,19 @@ def test_other_encodings_must_be_named_also_in_a_folder(word, encoding, tmp_path
             list(read_treebank(source))
 
 
+@pytest.mark.parametrize("word", ["één", "officiële", "£5", "ÉÉN", "½"])
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+@pytest.mark.filterwarnings("ignore:.*read as Latin-1")
+def test_a_single_accented_word_is_enough_to_show_the_encoding(word, encoding, tmp_path):
+    assert texts(read_text(tree(word).encode(encoding), tmp_path)) == [[word]]
+
+
+def test_utf_8_that_first_shows_at_the_end_of_a_block_stays_utf_8(tmp_path):
+    for start in (2**13 - 1, 2**16 - 1, 2**16 + 2**13 - 1):
+        (tmp_path / "text").write_text(text := "a" * start + "é\n", "utf8")
+        assert ["".join(file.lines()) for file in open_inputs(tmp_path)] == [text]
+
+
 def test_a_damaged_byte_does_not_turn_utf_8_into_latin_1(tmp_path):
     with pytest.raises(InputError, match="input:3: the text is not valid utf-8"):
         read_text(tree("café").encode() * 2 + tree("café").encode("latin-1"), tmp_path)
