@@ -31,6 +31,8 @@ vars:
   license: ""
   # A Markdown file that becomes the wheel's description
   card: ""
+  # For `build-in`: the hub's name for a transformer that the config names by its folder
+  base: ""
 
   # For the workflow `distill`. There, steps and options are the student's.
   teacher: "teacher"
@@ -135,11 +137,11 @@ commands:
     no_skip: true
 
   - name: "build-in"
-    help: "Make the model the plugin's built-in one for its language"
+    help: "Make the model its language's built-in one, or LANG_trf if the name ends in _trf"
     script:
       - >-
         python -m scripts.package training/${vars.corpus}-${vars.config}/model-best --built-in
-        --name ${vars.name} --version ${vars.version} --license "${vars.license}"
+        --name ${vars.name} --version ${vars.version} --license "${vars.license}" --base "${vars.base}"
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
     no_skip: true
 

@@ -12,12 +12,18 @@ import spacy
 import srsly
 from spacy.cli.package import package
 from spacy.language import Language
+from spacy.util import dict_to_dot, load_config
 
 from spacy_multipointer.architectures.shim import network_shims
-from spacy_multipointer.pipeline.loading import BUILT_IN
+from spacy_multipointer.architectures.storage import network_files
+from spacy_multipointer.architectures.transformer_shims import TransformerShim
+from spacy_multipointer.errors import MultipointerError
+from spacy_multipointer.pipeline.loading import BUILT_IN, TRANSFORMER_SUFFIX
 
 # Without build isolation, which would need a network.
 _BUILD_WHEEL = "import sys, setuptools.build_meta as b; b.build_wheel(sys.argv[1])"
+_MAX_BUILT_IN_BYTES = 12_000_000
+_TRANSFORMERS = ("multipointer.FrozenTransformer.", "multipointer.FineTunedTransformer.")
 
 
 def main() -> None:
@@ -28,22 +34,27 @@ def main() -> None:
     parser.add_argument("--version", default="0.1.0")
     parser.add_argument("--license", default="")
     parser.add_argument("--card", default="", help="a Markdown file that describes the model")
-    parser.add_argument("--built-in", action="store_true", help="copy it into the plugin's source")
+    parser.add_argument(
+        "--built-in",
+        action="store_true",
+        help="copy it into the plugin's source: as LANG, or as LANG_trf and without its base if "
+        "the name ends in _trf",
+    )
+    parser.add_argument("--base", default="", help="the hub's name for a base that was a folder")
     arguments = parser.parse_args()
     if arguments.card and not Path(arguments.card).is_file():
         sys.exit(f"Error: There is no file {arguments.card}. Correct --vars.card.")
     if not (arguments.model / "config.cfg").is_file():
         sys.exit(f"Error: {arguments.model} is no trained pipeline. Train one first.")
 
-    nlp = spacy.load(arguments.model)
+    nlp = spacy.load(arguments.model, config=_name_base(arguments.model, arguments.base))
     nlp.meta |= {"name": arguments.name, "version": arguments.version}
     nlp.meta["license"] = arguments.license or nlp.meta.get("license", "")
     with TemporaryDirectory() as scratch:
         model = Path(scratch) / "model"
         save_small(nlp, model)
         if arguments.built_in:
-            shutil.rmtree(BUILT_IN / nlp.meta["lang"], ignore_errors=True)
-            shutil.copytree(model, BUILT_IN / nlp.meta["lang"])
+            _build_in(nlp, model, Path(scratch) / "built-in")
         if arguments.card:
             shutil.copy(arguments.card, model / "README.md")
         if arguments.output:
@@ -74,6 +85,47 @@ def save_small(nlp: Language, path: Path) -> None:
         # Every string of the training data is in here, and none is needed.
         labels = {label for labels in nlp.pipe_labels.values() for label in labels}
         srsly.write_json(path / "vocab" / "strings.json", sorted(labels))
+
+
+def _name_base(model: Path, base: str) -> dict[str, str]:
+    """Overrides that spell out each transformer's name, which may be one of the config's paths."""
+    settings = dict_to_dot(load_config(model / "config.cfg", interpolate=True))
+    keys = [
+        key.replace("@architectures", "name")
+        for key, value in settings.items()
+        if key.endswith(".@architectures") and value.startswith(_TRANSFORMERS)
+    ]
+    return {key: base or settings[key] for key in keys}
+
+
+def _build_in(nlp: Language, saved: Path, scratch: Path) -> None:
+    name = nlp.meta["lang"]
+    shutil.copytree(saved, scratch)
+    if nlp.meta["name"].endswith(TRANSFORMER_SUFFIX):
+        name += TRANSFORMER_SUFFIX
+        _remove_bases(nlp, scratch)
+    shutil.rmtree(BUILT_IN / name, ignore_errors=True)
+    shutil.copytree(scratch, BUILT_IN / name)
+    sizes = {path: path.stat().st_size for path in scratch.rglob("*") if path.is_file()}
+    print(f"Built in {name}: {sum(sizes.values()) / 1e6:.2f} MB")
+    if sum(sizes.values()) > _MAX_BUILT_IN_BYTES:
+        print(f"Warning: That is over {_MAX_BUILT_IN_BYTES / 1e6:.0f} MB. The largest files are:")
+        for path in sorted(sizes, key=sizes.__getitem__, reverse=True)[:5]:
+            print(f"{sizes[path] / 1e6:8.2f} MB  {path.relative_to(scratch)}")
+
+
+def _remove_bases(nlp: Language, saved: Path) -> None:
+    for component, pipe in nlp.components:
+        for file, shim in (network_files(pipe.model) if hasattr(pipe, "model") else {}).items():
+            if isinstance(shim, TransformerShim):
+                (saved / component / file).write_bytes(shim.to_bytes_without_base())
+                if Path(shim.name).is_absolute():
+                    print(f"Warning: Others lack {shim.name}. Give its name on the hub as --base.")
+    try:
+        # Now, rather than at a user's first parse.
+        spacy.load(saved)
+    except MultipointerError as error:
+        sys.exit(f"Error: The model does not load without its base inside. {error}")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 
 from ..errors import MultipointerError
 
-__all__ = ["fetch_model", "require_transformers", "restore_model", "upper_layers"]
+__all__ = ["fetch_model", "read_weights", "require_transformers", "restore_model", "upper_layers"]
 
 _MAX_WINDOW = 512
 
@@ -58,11 +59,13 @@ def fetch_model(name: str, depth: int | None) -> tuple[Any, dict[str, Any]]:
 
 def restore_model(settings: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> Any:
     """Needs no network, and runs no code but the library's own."""
-    from transformers import MODEL_MAPPING, AutoConfig
-
-    config = AutoConfig.for_model(**_public(settings))
     weights = {name: tensor.float() for name, tensor in tensors.items()}
-    return _load(MODEL_MAPPING[type(config)], None, config=config, state_dict=weights)
+    return _load_as(settings, None, state_dict=weights)
+
+
+def read_weights(folder: Path, settings: Mapping[str, Any]) -> dict[str, Tensor]:
+    """Those that a model with this config takes from the folder, under the model's own names."""
+    return _load_as(settings, str(folder), use_safetensors=True).state_dict()
 
 
 def upper_layers(model: Any, top_layers: int | None) -> nn.Module:
@@ -86,6 +89,13 @@ def _keep_layers(config: Any, depth: int, name: str) -> None:
     config.num_hidden_layers = depth
     if getattr(config, "layer_types", None):
         config.layer_types = config.layer_types[:depth]
+
+
+def _load_as(settings: Mapping[str, Any], name: str | None, **options: Any) -> Any:
+    from transformers import MODEL_MAPPING, AutoConfig
+
+    config = AutoConfig.for_model(**_public(settings))
+    return _load(MODEL_MAPPING[type(config)], name, config=config, **options)
 
 
 def _load(model_class: Any, name: str | None, **options: Any) -> Any:

@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from ..errors import MultipointerError
 from .threads import one_thread
 
-__all__ = ["NetworkShim", "fast_network", "network_shims", "run_network"]
+__all__ = ["NetworkShim", "fast_network", "network_shims", "run_network", "serialize"]
 
 
 class NetworkShim(Shim):
@@ -112,14 +112,7 @@ class NetworkShim(Shim):
             self.network.to("cpu" if device_type == "cpu" else torch.device("cuda", device_id))
 
     def to_bytes(self) -> bytes:
-        """A safetensors file; a tensor that loses nothing by it is kept in half precision."""
-        if not self.is_built:
-            return b""
-        tensors = {}
-        for name, tensor in self.network.state_dict().items():
-            tensor = tensor.cpu().contiguous()
-            tensors[name] = tensor.half() if torch.equal(tensor.half().float(), tensor) else tensor
-        return safetensors.torch.save(tensors, {"learned": json.dumps(self.learned)})
+        return serialize(self.learned, self.network.state_dict()) if self.is_built else b""
 
     def from_bytes(self, data: bytes) -> "NetworkShim":
         if not data:
@@ -160,6 +153,15 @@ def run_network(model: Model, *inputs: Any, is_train: bool) -> Any:
     network = model.shims[0].network.train(is_train)  # type: ignore[attr-defined]
     with torch.set_grad_enabled(is_train), one_thread(unless=is_train):
         return network(*inputs, dropout=model.attrs["dropout_rate"] if is_train else 0.0)
+
+
+def serialize(learned: Mapping[str, Any], weights: Mapping[str, Tensor]) -> bytes:
+    """A safetensors file; a tensor that loses nothing by it is kept in half precision."""
+    tensors = {}
+    for name, tensor in weights.items():
+        tensor = tensor.cpu().contiguous()
+        tensors[name] = tensor.half() if torch.equal(tensor.half().float(), tensor) else tensor
+    return safetensors.torch.save(tensors, {"learned": json.dumps(learned)})
 
 
 def _flatten(tensors: list[Tensor]) -> Any:

@@ -3,17 +3,17 @@
 from pathlib import Path
 
 import srsly
-from thinc.api import Model
+from thinc.api import Model, Shim
 from thinc.util import convert_recursive, is_xp_array, to_numpy
 
 from .shim import NetworkShim
 
-__all__ = ["load_model", "save_model"]
+__all__ = ["load_model", "network_files", "save_model"]
 
 
 def save_model(model: Model, folder: Path) -> None:
     message = model.to_dict()
-    for node, shim, name in _network_files(model):
+    for node, shim, name in _places(model):
         (folder / name).write_bytes(message["shims"][node][shim])
         message["shims"][node][shim] = b""
     srsly.write_msgpack(folder / "model", convert_recursive(is_xp_array, to_numpy, message))
@@ -21,12 +21,16 @@ def save_model(model: Model, folder: Path) -> None:
 
 def load_model(model: Model, folder: Path) -> None:
     model.from_disk(folder / "model")
+    for name, shim in network_files(model).items():
+        shim.from_bytes((folder / name).read_bytes())
+
+
+def network_files(model: Model) -> dict[str, Shim]:
     nodes = list(model.walk())
-    for node, shim, name in _network_files(model):
-        nodes[node].shims[shim].from_bytes((folder / name).read_bytes())
+    return {name: nodes[node].shims[shim] for node, shim, name in _places(model)}
 
 
-def _network_files(model: Model) -> list[tuple[int, int, str]]:
+def _places(model: Model) -> list[tuple[int, int, str]]:
     places = [
         (node_number, shim_number)
         for node_number, node in enumerate(model.walk())

@@ -14,17 +14,18 @@ from ..errors import MultipointerError
 from ..modules.adapters import fix_linear_layers
 from ..modules.pieces import PieceSplitter
 from ..modules.transformer import WordTransformer
+from .base_models import add_base, remove_base
 from .pretrained import fetch_model, require_transformers, restore_model, upper_layers
-from .shim import NetworkShim
+from .shim import NetworkShim, serialize
 from .vector_cache import Sentences, VectorCache
 
-__all__ = ["FineTunedShim", "FrozenShim"]
+__all__ = ["FineTunedShim", "FrozenShim", "TransformerShim"]
 
 # To be raised whenever the same model would give a sentence other vectors.
 _CACHE_VERSION = 1
 
 
-class _TransformerShim(NetworkShim):
+class TransformerShim(NetworkShim):
     """The model's config and tokenizer are saved with its weights, so loading needs no hub."""
 
     def __init__(self, name: str, layers: Sequence[int], mixed_precision: bool) -> None:
@@ -34,8 +35,17 @@ class _TransformerShim(NetworkShim):
         self.layers = layers
         self.mixed_precision = mixed_precision
 
+    def to_bytes_without_base(self) -> bytes:
+        """Only what was trained. Loading these bytes fetches the rest by the model's name."""
+        model = self.network.model
+        trained = {name for name, weight in model.named_parameters() if weight.requires_grad}
+        learned, weights = remove_base(self.learned, model.state_dict(), trained)
+        return serialize(learned, {f"model.{name}": tensor for name, tensor in weights.items()})
+
     def restore(self, learned: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
         weights = {name.removeprefix("model."): tensor for name, tensor in tensors.items()}
+        if "base_checksum" in learned:
+            learned, weights = add_base(self.name, learned, weights)
         self._adopt(restore_model(learned["config"], weights), learned)
         adapters = {name: tensor for name, tensor in tensors.items() if ".adapter." in name}
         if adapters.keys() != {name for name in self.network.state_dict() if ".adapter." in name}:
@@ -50,7 +60,7 @@ class _TransformerShim(NetworkShim):
         self.learned, self._model = learned, network.to(get_torch_default_device()).eval()
 
 
-class FrozenShim(_TransformerShim):
+class FrozenShim(TransformerShim):
     def __init__(
         self,
         name: str,
@@ -115,7 +125,7 @@ class FrozenShim(_TransformerShim):
         return digest.hexdigest()[:32]
 
 
-class FineTunedShim(_TransformerShim):
+class FineTunedShim(TransformerShim):
     def __init__(
         self,
         name: str,

@@ -1,26 +1,43 @@
 """Finding and loading the pipelines that `multipointer` runs."""
 
+import inspect
 import traceback
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
+from types import FrameType
 
 from spacy.language import Language
 from spacy.util import is_package, load_model
 
 from ..errors import MultipointerError
 
-__all__ = ["built_in_languages", "find_model", "is_building_from_config", "load_pipeline"]
+__all__ = [
+    "built_in_languages",
+    "built_in_transformers",
+    "find_model",
+    "is_building_from_config",
+    "load_pipeline",
+]
 
 BUILT_IN = Path(__file__).parent.parent / "models"
+TRANSFORMER_SUFFIX = "_trf"
+# The packages that stand between a program and a registered function.
+_LIBRARIES = {"spacy", "thinc", "confection", "spacy_multipointer"}
 
 
 def built_in_languages() -> list[str]:
-    return sorted(path.parent.name for path in BUILT_IN.glob("*/config.cfg"))
+    """The small models, which are named after their languages."""
+    return [name for name in _built_in_models() if not name.endswith(TRANSFORMER_SUFFIX)]
+
+
+def built_in_transformers() -> list[str]:
+    return [name for name in _built_in_models() if name.endswith(TRANSFORMER_SUFFIX)]
 
 
 def find_model(model: str | Path | None, lang: str | None) -> str | Path:
-    """The folder or package that a name stands for; without a name, the language's built-in."""
-    languages = built_in_languages()
+    """The folder or package that a name stands for; without a name, the language's small one."""
+    languages, transformers = built_in_languages(), built_in_transformers()
     name = lang if model is None else model
     if name in languages:
         return BUILT_IN / str(name)
@@ -28,15 +45,21 @@ def find_model(model: str | Path | None, lang: str | None) -> str | Path:
         return Path(model)
     if isinstance(model, str) and _is_pipeline_package(model):
         return model
+    # Last, since `en_trf` is also a likely name for a pipeline of the user's own.
+    if model in transformers:
+        return BUILT_IN / str(model)
     missing = (
         f"There is no built-in model for the language {lang!r}."
         if model is None
         else f"{str(model)!r} is no built-in model, installed pipeline or pipeline folder."
     )
+    choices = f"The built-in languages are: {', '.join(languages) or 'none'}."
+    if transformers:
+        choices += f" The built-in transformer models are: {', '.join(transformers)}."
     raise MultipointerError(
-        f"{missing} The built-in languages are: {', '.join(languages) or 'none'}. To train a model "
-        "on your own treebank, run `spacy project run all` in spacy-multipointer's source folder "
-        '(see docs/training.md), and then name it: config={"model": "path/to/model-best"}.'
+        f"{missing} {choices} To train a model on your own treebank, run `spacy project run all` "
+        "in spacy-multipointer's source folder (see docs/training.md), and then name it: "
+        'config={"model": "path/to/model-best"}.'
     )
 
 
@@ -49,9 +72,27 @@ def load_pipeline(source: str | Path, *, tokenizer: bool = True) -> Language:
 
 
 def is_building_from_config() -> bool:
-    """spaCy gives a factory no sign of this."""
-    code = Language.from_config.__code__
-    return any(frame.f_code is code for frame, _ in traceback.walk_stack(None))
+    """True unless a program is seen to make the call: directly, or by `add_pipe` and its like.
+
+    spaCy tells a factory or a registered function nothing about its caller, so this reads the call
+    stack. Any way through spaCy that is not known here counts as a config.
+    """
+    stack = [frame for frame, _ in traceback.walk_stack(inspect.currentframe())]
+    if any(frame.f_code is Language.from_config.__code__ for frame in stack):
+        return True
+    frames = list(takewhile(lambda frame: _package(frame) in _LIBRARIES, stack))
+    if calls := {frame.f_code for frame in frames if _package(frame) == "spacy"}:
+        known = (Language.add_pipe, Language.create_pipe, Language.replace_pipe)
+        return not calls <= {method.__code__ for method in known}
+    return any(_package(frame) != "spacy_multipointer" for frame in frames)
+
+
+def _package(frame: FrameType) -> str:
+    return frame.f_globals.get("__name__", "").partition(".")[0]
+
+
+def _built_in_models() -> list[str]:
+    return sorted(path.parent.name for path in BUILT_IN.glob("*/config.cfg"))
 
 
 def _is_pipeline_package(name: str) -> bool:
