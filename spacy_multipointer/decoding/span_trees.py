@@ -1,105 +1,153 @@
-"""Constituent trees from span scores and a pointer, for a whole batch.
+"""Constituent trees from spans that do not cross, and a pointer's arcs.
 
-The spans give a tree without gaps. The pointer then chooses each phrase's head, and moves each
-displaced phrase or word into the phrase that it belongs to, which makes the gaps.
+The spans give trees without gaps. The pointer chooses each phrase's head, and moves each displaced
+phrase or word into the phrase that it belongs to, which makes the gaps.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..transforms.augmented import split_chain
-from ..trees import ROOT_LABEL, Node, Tree
-from .cky import best_bracketings
-from .inside_outside import span_marginals
+from ..transforms.augmented import encode, joined_category, split_chain, split_label
+from ..trees import NO_HEAD, ROOT_LABEL, Node, Tree
+from .confidence import logit
 
-__all__ = ["Chart", "SpanTree", "choose_spans"]
+__all__ = ["SpanTrees"]
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
-# The probability above which a span is worth having.
-_THRESHOLD = np.float32(0.4)
-# What a span loses for each word but its head that the pointer attaches outside it.
-_EXIT_COST = np.float32(0.5)
+# Below these log-odds of being displaced, no host is looked for.
+_LEAST_ODDS = -4
+# An arc's order is less certain than its category, so a label with another order counts in part.
+_OTHER_ORDER = 0.5
+_HOST_WEIGHT = 1.0
 
 
-class Chart(NamedTuple):
-    """Spans of a group's sentences, single words included, parents first."""
+class SpanTrees:
+    """A batch's trees. Spans are slices of its words, parents first, and each word has one.
 
-    sentences: Ints
-    starts: Ints
-    ends: Ints
-    probabilities: Floats
-
-
-def choose_spans(scores: Floats, arcs: Floats, counted: NDArray[np.bool_], lengths: Ints) -> Chart:
-    """The spans that do not cross and have the most probability above a threshold.
-
-    scores: `(batch, n + 1, n + 1)` as `[sentence, start, end]`.
-    arcs: `(batch, n, n)`, the probability of each head for each word.
-    counted: `(batch, n)`, false for punctuation, whose heads say little.
-    """
-    scores = scores - _EXIT_COST * np.maximum(_count_exits(arcs, counted) - 1, 0)
-    probabilities = span_marginals(scores, lengths).probabilities
-    best = best_bracketings(np.maximum(probabilities - _THRESHOLD, 0), lengths)
-    sentences, slots = (best.starts >= 0).nonzero()
-    starts, ends = best.starts[sentences, slots], best.ends[sentences, slots]
-    found = np.where(ends - starts == 1, np.float32(1), probabilities[sentences, starts, ends])
-    kept = found > _THRESHOLD
-    return Chart(sentences[kept], starts[kept], ends[kept], found[kept])
-
-
-def _count_exits(arcs: Floats, counted: NDArray[np.bool_]) -> Floats:
-    """`[sentence, start, end]`: how many of a span's words are expected to attach outside it."""
-    sums = np.pad(arcs * counted[:, :, None], ((0, 0), (1, 0), (1, 0))).cumsum(1).cumsum(2)
-    corners = sums.diagonal(0, 1, 2)
-    inside = corners[:, :, None] + corners[:, None, :] - sums - sums.swapaxes(1, 2)
-    words = np.pad(counted, ((0, 0), (1, 0))).cumsum(1, dtype=np.float32)
-    return words[:, None, :] - words[:, :, None] - inside
-
-
-class SpanTree:
-    """One sentence's nodes, numbered as a `Tree`'s, whose parents can still change.
-
-    `spans` are `(start, end, chain)`, parents first. `arcs` is `(words, words)`, the probability
-    of each head for each word.
+    `arcs` has each sentence's `(words, words)` probabilities of each head for each word.
     """
 
-    def __init__(self, spans: Sequence[tuple[int, int, str]], arcs: Floats) -> None:
-        self.arcs = arcs
+    def __init__(
+        self, starts: Ints, ends: Ints, chains: Sequence[str], arcs: Sequence[Floats]
+    ) -> None:
+        bounds = np.cumsum([0, *map(len, arcs)])
+        self._n_words = int(bounds[-1])
+        self._sentences = bounds.searchsorted(starts, side="right") - 1
+        self._trees = [
+            _Sentence(first, own) for first, own in zip(bounds.tolist(), arcs, strict=False)
+        ]
+        spans = zip(self._sentences.tolist(), starts.tolist(), ends.tolist(), chains, strict=True)
+        self._tops = [self._trees[n].add(span, *rest) for span, (n, *rest) in enumerate(spans)]
+        for tree in self._trees:
+            tree.choose_heads()
+
+    def move_displaced(
+        self, odds: Floats, label_logits: Callable[[Ints, Ints], Floats], labels: Sequence[str]
+    ) -> Floats:
+        """Move the spans that are displaced, by their own log-odds and by the pointer's.
+
+        `label_logits(heads, rows)` scores the `labels` of those words' arcs. The result says for
+        each span how probable the moves are that have changed its words.
+        """
+        right, heads = np.ones(len(odds), np.float32), np.full(self._n_words, NO_HEAD)
+        candidates, rows = [], []
+        for span in np.flatnonzero(odds > _LEAST_ODDS).tolist():
+            tree, node = self._trees[self._sentences[span]], self._tops[span]
+            if hosts := tree.likeliest_hosts(node):
+                candidates.append((span, tree, node, hosts))
+                rows.append(tree.first + tree.head_words[node])
+                heads[rows[-1]] = tree.first + tree.head_words[hosts[0]]
+        if not candidates:
+            return right
+        logits = label_logits(heads, np.array(rows))
+        shares = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+        categories = np.array([joined_category(label) for label in labels])
+        orders = np.array([split_label(label)[1] or 0 for label in labels])
+        for (span, tree, node, hosts), own in zip(candidates, shares, strict=True):
+            fits = [
+                (own * np.where(orders == tree.order(host), 1, _OTHER_ORDER))
+                @ (categories == tree.labels[host])
+                for host in hosts
+            ]
+            host = hosts[int(np.argmax(fits))]
+            arc = tree.arcs[tree.head_words[node], tree.head_words[host]]
+            if (total := odds[span] + _HOST_WEIGHT * logit(arc * max(fits))) > 0:
+                right[tree.move(node, host)] *= min(1 / (1 + np.exp(-total)), 0.999)
+        return right
+
+    def columns(self) -> dict[str, list[Any]]:
+        """Those of an `AugmentedTree` over the batch, with spans in place of confidences."""
+        names = ("heads", "labels", "unaries", "confidences", "unary_confidences")
+        columns: dict[str, list[Any]] = {name: [] for name in names}
+        for tree in self._trees:
+            arcs = encode(tree.build())
+            for name in names[:3]:
+                columns[name] += getattr(arcs, name)
+            # The encoding gives the float 1 to a word that builds no phrase.
+            for name in names[3:]:
+                spans = getattr(arcs, name) or [1.0] * tree.root
+                columns[name] += [None if isinstance(span, float) else span for span in spans]
+        return columns
+
+
+class _Sentence:
+    """Nodes that are numbered as a `Tree`'s, and whose parents can still change."""
+
+    def __init__(self, first: int, arcs: Floats) -> None:
+        self.first, self.arcs = first, arcs
         self.root = root = len(arcs)
         self.parents = [root] * root + [-1]
         self.labels = [""] * root + [ROOT_LABEL]
         self.bounds = [(word, word + 1) for word in range(root)] + [(0, root)]
-        self.sources = [0] * (root + 1)
+        self.spans: dict[int, int] = {}
         """The span that each phrase comes from."""
-        self.tops = []
-        """Each span's highest node."""
-        path = [root]
-        for number, (start, end, chain) in enumerate(spans):
-            while self.bounds[path[-1]][1] <= start:
-                path.pop()
-            self.tops.append(len(self.parents) if chain else start)
-            for label in split_chain(chain) if chain else ():
-                self.parents.append(path[-1])
-                self.labels.append(label)
-                self.bounds.append((start, end))
-                self.sources.append(number)
-                path.append(len(self.parents) - 1)
-            if end - start == 1:
-                self.parents[start] = path[-1]
-        self._choose_heads()
+        self.head_words = list(range(root + 1))
+        self.head_children: dict[int, int] = {}
+        self._path = [root]
 
-    def hosts(self, node: int) -> list[int]:
-        """The phrases that would have a gap if the node joined them."""
-        start, end = self.bounds[node]
-        phrases = range(self.root + 1, len(self.parents))
-        if node == self.head_children[self.parents[node]]:
+    def add(self, span: int, start: int, end: int, chain: str) -> int:
+        """Add the next span's phrases, and return its highest node."""
+        start, end, path = start - self.first, end - self.first, self._path
+        while self.bounds[path[-1]][1] <= start:
+            path.pop()
+        top = len(self.parents) if chain else start
+        for label in split_chain(chain) if chain else ():
+            self.parents.append(path[-1])
+            path.append(len(self.labels))
+            self.labels.append(label)
+            self.bounds.append((start, end))
+            self.head_words.append(start)
+            self.spans[path[-1]] = span
+        if end - start == 1:
+            self.parents[start] = path[-1]
+        return top
+
+    def choose_heads(self) -> None:
+        """A phrase's head is the child whose own head word most probably attaches outside it."""
+        children: dict[int, list[int]] = {}
+        for node, parent in enumerate(self.parents):
+            children.setdefault(parent, []).append(node)
+        sums, heads = np.zeros((self.root, self.root + 1), np.float32), self.head_words
+        self.arcs.cumsum(1, out=sums[:, 1:])
+        for phrase in reversed(range(self.root, len(self.parents))):
+            (start, end), own = self.bounds[phrase], children[phrase]
+            inside = [sums.item(heads[c], end) - sums.item(heads[c], start) for c in own]
+            self.head_children[phrase] = child = own[inside.index(min(inside))]
+            heads[phrase] = heads[child]
+
+    def likeliest_hosts(self, node: int) -> list[int]:
+        """Of the phrases that the node would give a gap, those of its likeliest head word."""
+        (start, end), bounds, heads = self.bounds[node], self.bounds, self.head_words
+        hosts = [p for p in self.spans if bounds[p][1] < start or end < bounds[p][0]]
+        if not hosts or node == self.head_children[self.parents[node]]:
             return []
-        return [p for p in phrases if self.bounds[p][1] < start or end < self.bounds[p][0]]
+        head = max((heads[host] for host in hosts), key=self.arcs[heads[node]].item)
+        return [host for host in hosts if heads[host] == head]
 
     def order(self, phrase: int) -> int:
         """The order that the label of an arc into this phrase would have."""
@@ -108,39 +156,26 @@ class SpanTree:
             order += self.bounds[self.head_children[phrase]] != self.bounds[phrase]
         return order
 
-    def move(self, node: int, host: int) -> None:
-        """Unless the host has come to be below the node."""
-        above = host
-        while above not in (node, self.root):
-            above = self.parents[above]
-        if above != node:
-            self.parents[node] = host
+    def move(self, node: int, host: int) -> list[int]:
+        """Return the spans whose words change. A host that has come below the node is refused."""
+        new, old = self._ancestors(host), self._ancestors(self.parents[node])
+        if node in new:
+            return []
+        self.parents[node] = host
+        return [self.spans[phrase] for phrase in new ^ old]
 
-    def build(self, confidence: Callable[[int], float]) -> Tree:
-        """`confidence` gives that of a span's phrases."""
+    def build(self) -> Tree:
+        heads = set(self.head_children.values())
         nodes = [
-            Node(
-                parent,
-                label,
-                is_head=self.head_children.get(parent) == node,
-                confidence=confidence(source) if node > self.root else None,
-            )
-            for node, (parent, label, source) in enumerate(
-                zip(self.parents, self.labels, self.sources, strict=True)
-            )
+            Node(parent, label, is_head=node in heads, confidence=self.spans.get(node))
+            for node, (parent, label) in enumerate(zip(self.parents, self.labels, strict=True))
         ]
         return Tree.build(nodes, self.root)
 
-    def _choose_heads(self) -> None:
-        """A phrase's head is the child whose own head word most probably attaches outside it."""
-        children: dict[int, list[int]] = {}
-        for node, parent in enumerate(self.parents):
-            children.setdefault(parent, []).append(node)
-        sums = np.pad(self.arcs, ((0, 0), (1, 0))).cumsum(1)
-        self.head_words = heads = list(range(len(self.parents)))
-        self.head_children: dict[int, int] = {}
-        for phrase in reversed(range(self.root, len(self.parents))):
-            (start, end), own = self.bounds[phrase], children[phrase]
-            inside = [sums.item(heads[c], end) - sums.item(heads[c], start) for c in own]
-            self.head_children[phrase] = child = own[inside.index(min(inside))]
-            heads[phrase] = heads[child]
+    def _ancestors(self, phrase: int) -> set[int]:
+        """With the phrase itself, and without the root."""
+        found = set()
+        while phrase != self.root:
+            found.add(phrase)
+            phrase = self.parents[phrase]
+        return found

@@ -1,22 +1,21 @@
 """Between a network's span scores and constituents: the labels, the loss, and the search."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from scipy.special import expit, softmax
 from torch import Tensor
 
 from ..decoding.confidence import logit
-from ..decoding.span_trees import SpanTree, choose_spans
+from ..decoding.span_choice import choose_spans
+from ..decoding.span_trees import SpanTrees
 from ..modules.classifier import label_loss
 from ..modules.pointer import Pointers
 from ..modules.spans import BracketScores
 from ..tokens.words import Words
-from ..transforms.augmented import AugmentedTree, decode, encode, joined_category, split_label
+from ..transforms.augmented import AugmentedTree, decode
 from ..transforms.spans import to_raised_spans
 from ..trees import Tree
 from .arcs import in_batch, join_parts
@@ -30,9 +29,6 @@ Labels = Mapping[str, Sequence[str]]
 
 # The chains of phrases over several words, and over one word, where there can be none.
 SPAN_COLUMNS = ("phrases", "word_phrases")
-_LEAST_ODDS = -4
-_OTHER_ORDER = 0.5
-_HOST_WEIGHT = 1.0
 
 
 class SpanParse(NamedTuple):
@@ -42,18 +38,19 @@ class SpanParse(NamedTuple):
 
     def layers(self, confidences: Sequence[float]) -> dict[str, dict[str, list[Any]]]:
         arcs: Any = self.arcs
+        by_row = {None: 1.0, **dict(enumerate(confidences))}
         return {
             "constituents": {
                 "heads": arcs.heads,
                 "labels": arcs.labels,
                 "functions": arcs.functions,
                 "head_functions": arcs.head_functions,
-                "confidences": [confidences[row] for row in arcs.confidences],
+                "confidences": [by_row[row] for row in arcs.confidences],
             },
             "unaries": {
                 "labels": arcs.unaries,
                 "functions": arcs.unary_functions,
-                "confidences": [confidences[row] for row in arcs.unary_confidences],
+                "confidences": [by_row[row] for row in arcs.unary_confidences],
             },
         }
 
@@ -100,90 +97,38 @@ def find_span_parse(
     words: Words, spans: BracketScores, pointer: Pointers, labels: Labels, *, gap_cost: float
 ) -> SpanParse:
     found, arcs = [], {}
-    for group, scores, log_arcs in zip(
-        spans.groups, spans.charts(), pointer.log_probabilities(), strict=True
-    ):
+    groups = zip(spans.groups, spans.charts(), pointer.log_probabilities(), strict=True)
+    for group, scores, log_arcs in groups:
         own_arcs, firsts = np.exp(log_arcs[:, :, 1:]), group.words[:, 0]
         counted = group.mask & ~words.is_punctuation[group.words]
-        chart = choose_spans(scores, own_arcs, counted, group.lengths)
-        offsets = firsts[chart.sentences]
-        found.append((chart.starts + offsets, chart.ends + offsets, chart.probabilities))
-        for first, length, own in zip(firsts.tolist(), group.lengths.tolist(), own_arcs):
+        sentences, starts, ends, right = choose_spans(scores, own_arcs, counted, group.lengths)
+        found.append((starts + firsts[sentences], ends + firsts[sentences], right))
+        for first, length, own in zip(firsts, group.lengths, own_arcs, strict=True):
             arcs[first] = own[:length, :length]
     starts, ends, span_right = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((-ends, starts))
     starts, ends, span_right = starts[order], ends[order], span_right[order]
 
-    logits = spans.label_logits(starts, ends)
-    is_wide = ends - starts > 1
+    logits, is_wide = spans.label_logits(starts, ends), ends - starts > 1
     wide, single = (Guess(logits[column]) for column in SPAN_COLUMNS)
     names = [*labels["phrases"], *labels["word_phrases"]]
     indices = np.where(is_wide, wide.indices, single.indices + len(labels["phrases"]))
     label_right = np.where(is_wide, wide.probabilities, single.probabilities)
-    odds = logits["displaced"][:, 1] - logits["displaced"][:, 0]
 
-    span_bounds = np.searchsorted(starts, words.part_bounds).tolist()
-    firsts = words.part_firsts[starts]
-    listed = list(
-        zip((starts - firsts).tolist(), (ends - firsts).tolist(), map(names.__getitem__, indices))
+    chains = [names[index] for index in indices.tolist()]
+    trees = SpanTrees(starts, ends, chains, [arcs[first] for first in words.part_bounds[:-1]])
+    move_right = trees.move_displaced(
+        np.diff(logits["displaced"])[:, 0] - gap_cost,
+        lambda heads, rows: pointer.label_logits(heads, rows)["constituents"],
+        labels["constituents"],
     )
-    trees = [
-        SpanTree(listed[a:b], arcs[first])
-        for first, (a, b) in zip(words.part_bounds.tolist(), pairwise(span_bounds))
-    ]
-
-    inventory = labels["constituents"]
-    categories = np.array([joined_category(label) for label in inventory])
-    orders = np.array([split_label(label)[1] or 0 for label in inventory])
-    targets = np.full(len(words), -1)
-    for span in np.flatnonzero(odds > _LEAST_ODDS).tolist():
-        part = int(np.searchsorted(span_bounds, span, side="right")) - 1
-        tree, first = trees[part], int(words.part_bounds[part])
-        node = tree.tops[span - span_bounds[part]]
-        if hosts := tree.hosts(node):
-            word = tree.head_words[node]
-            head = max((tree.head_words[h] for h in hosts), key=tree.arcs[word].__getitem__)
-            targets[first + word] = first + head
-            p = softmax(pointer.label_logits(targets, np.array([first + word]))["constituents"][0])
-            best, host = max(
-                (
-                    p[categories == tree.labels[h]]
-                    @ np.where(
-                        orders[categories == tree.labels[h]] == tree.order(h), 1, _OTHER_ORDER
-                    ),
-                    h,
-                )
-                for h in hosts
-                if tree.head_words[h] == head
-            )
-            if odds[span] + _HOST_WEIGHT * logit(best * tree.arcs[word, head]) > gap_cost:
-                tree.move(node, host)
-
-    has_gap = np.zeros(len(starts), bool)
-    encoded = []
-    for tree, offset in zip(trees, span_bounds):
-        built = tree.build(lambda span: span + offset)
-        for phrase in built.phrases:
-            if built.has_gap(phrase):
-                has_gap[built.nodes[phrase].confidence] = True
-        encoded.append(encode(built))
-    columns = {
-        name: list(chain.from_iterable(getattr(e, name) or [0] * len(e.heads) for e in encoded))
-        for name in ("heads", "labels", "confidences", "unaries", "unary_confidences")
-    }
-    for name in ("confidences", "unary_confidences"):
-        columns[name] = list(map(int, columns[name]))
+    columns = trees.columns()
     heads = np.array(columns["heads"])
     for column, values in pointer.label_logits(in_batch(words, heads)).items():
         if column != "constituents":
             columns[column] = [labels[column][index] for index in values.argmax(-1).tolist()]
     if words.is_cut:
         columns["heads"] = join_parts(words, heads)[0].tolist()
-    evidence = [
-        *logit(np.array([span_right * label_right, span_right, label_right])),
-        has_gap,
-        is_wide,
-    ]
-    columns["confidences"] = [min(r, len(starts) - 1) for r in columns["confidences"]]
-    columns["unary_confidences"] = [min(r, len(starts) - 1) for r in columns["unary_confidences"]]
-    return SpanParse(AugmentedTree(**columns), np.array(evidence, np.float32).T)
+    estimates = np.array([span_right * label_right * move_right, span_right, label_right])
+    evidence = np.array([*logit(estimates), move_right < 1, is_wide], np.float32).T
+    return SpanParse(AugmentedTree(**columns), evidence)
