@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import srsly
+from spacy.attrs import LEMMA, MORPH
 from spacy.language import Language
 from spacy.pipeline import DependencyParser, Pipe
 from spacy.tokens import Doc
@@ -17,8 +18,10 @@ from ..errors import MultipointerError
 from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.words import SharedDocs, check_max_length
 from .loading import find_model, is_building_from_config, load_pipeline
+from .other_components import assigned_attributes
 from .saving import SavedPipe
 from .shadow import copy_analysis, make_shadow
+from .tagger import Tagger
 
 __all__ = ["Multipointer"]
 
@@ -56,6 +59,7 @@ class Multipointer(Pipe):
         self.max_length = max_length
         self.fast = fast
         self._host = nlp
+        self._overwrites_host = overwrite
         self._source = (model, nlp.lang)
         self._pipeline: Language | None = None
         # A pipeline that is built from a config may be about to load weights of its own, and
@@ -138,7 +142,8 @@ class Multipointer(Pipe):
                 self._configure(component.pipeline)
             if meta.factory == "tagger":
                 component.cfg["overwrite"] = self.overwrite  # type: ignore[attr-defined]
-            if hasattr(component, "overwrite"):
+            # A lemmatizer sees no lemmas but its own pipeline's, such as a ruler's exceptions.
+            if hasattr(component, "overwrite") and list(meta.assigns) != ["token.lemma"]:
                 component.overwrite = self.overwrite
             if self.max_length and hasattr(component, "max_length") and component.max_length:
                 component.max_length = self.max_length
@@ -149,20 +154,37 @@ class Multipointer(Pipe):
     def _annotate(self, docs: Sequence[Doc]) -> None:
         pipeline = self.pipeline
         components, heads = _enabled(pipeline), not self._precedes_spacys_parser()
+        leave = self._left_to_others()
         ours = [component for component in components if isinstance(component, SavedPipe)]
         if len(ours) < len(components) or pipeline.vocab.vectors_length or not heads:
             shadows = [make_shadow(doc, pipeline.vocab) for doc in docs]
-            copy_analysis(list(pipeline.pipe(shadows)), docs, overwrite=self.overwrite, heads=heads)
+            shadows = list(pipeline.pipe(shadows))
+            copy_analysis(shadows, docs, overwrite=self.overwrite, heads=heads, leave=leave)
             return
         # Our own components are guests already, but for the tensor that their listeners read.
         tensors = [doc.tensor for doc in docs]
         try:
             shared = SharedDocs(docs)
             for component in ours:
-                component.set_annotations(shared, component.predict(shared))
+                options = {"leave": leave} if isinstance(component, Tagger) else {}
+                component.set_annotations(shared, component.predict(shared), **options)
         finally:
             for doc, tensor in zip(docs, tensors, strict=True):
                 doc.tensor = tensor
+
+    def _left_to_others(self) -> set[int]:
+        """Lemmatizers keep the lemmas that they find, so ours would silence a later one."""
+        host = self._host
+        enabled = [pair for pair in host._components if pair[0] not in host._disabled]
+        place = next((n for n, (_, each) in enumerate(enabled) if each is self), None)
+        if place is None:
+            return set()
+        left = assigned_attributes(host, enabled[place + 1 :]) & {LEMMA, MORPH}
+        if self.overwrite and not self._overwrites_host:
+            # The host is itself the model of a `multipointer`, whose `overwrite` is about the
+            # annotation that the Doc came with.
+            left |= assigned_attributes(host, enabled[:place])
+        return left
 
     def _precedes_spacys_parser(self) -> bool:
         """That parser leaves its roots the heads that they had, and hangs in the cycles."""

@@ -3,14 +3,14 @@
 The stand-in has the inner pipeline's vocabulary, and so its word vectors.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
-from spacy.attrs import DEP, POS, SENT_START, TAG
+from spacy.attrs import DEP, LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..tokens.attributes import set_columns, write_attribute, write_heads
+from ..tokens.attributes import Column, set_columns, write_heads, write_tagging
 from ..tokens.records import OWN_HEADS, find_records, read_layer, user_data
 from ..tokens.words import Words
 
@@ -30,8 +30,14 @@ def make_shadow(doc: Doc, vocab: Vocab) -> Doc:
 
 
 def copy_analysis(
-    shadows: Sequence[Doc], docs: Sequence[Doc], *, overwrite: bool, heads: bool
+    shadows: Sequence[Doc],
+    docs: Sequence[Doc],
+    *,
+    overwrite: bool,
+    heads: bool,
+    leave: Collection[int],
 ) -> None:
+    """`leave` names token attributes that are left to the host's other components."""
     for shadow, doc in zip(shadows, docs, strict=True):
         _copy_starts(shadow, doc)
         earlier = {key: user_data(doc).pop(key) for key in find_records(doc)}
@@ -44,22 +50,21 @@ def copy_analysis(
     source, words = Words(shadows), Words(docs)
     if not len(words):
         return
-    for attribute, space_label in ((TAG, "_SP"), (POS, "SPACE")):
-        if any(texts := source.strings(attribute)):
-            labels, indices = np.unique(texts, return_inverse=True)
-            write_attribute(
-                words,
-                attribute,
-                labels.tolist(),
-                indices,
-                space_label=space_label,
-                overwrite=overwrite,
-            )
+    columns = {}
+    for attribute in (TAG, POS, LEMMA, MORPH):
+        if attribute not in leave and source.attribute(attribute).any():
+            columns[attribute] = _column(source, attribute)
+    write_tagging(words, columns, overwrite=overwrite)
     layers = read_layer(source, "dependencies")
     if heads and all(layers):
         found = np.concatenate([layer["heads"] for layer in layers if layer])
-        labels, indices = np.unique(source.strings(DEP), return_inverse=True)
-        write_heads(words, found, labels.tolist(), indices, overwrite=overwrite)
+        write_heads(words, found, *_column(source, DEP), overwrite=overwrite)
+
+
+def _column(words: Words, attribute: int) -> Column:
+    ids, indices = np.unique(words.attribute(attribute), return_inverse=True)
+    strings = words.docs[0].vocab.strings
+    return Column([strings[value] for value in ids.tolist()], indices)
 
 
 def _copy_starts(source: Doc, target: Doc) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import DEP, HEAD, LEMMA, MORPH, ORTH, POS, SENT_START, TAG
+from spacy.attrs import DEP, HEAD, IS_SPACE, LEMMA, MORPH, ORTH, POS, SENT_START, TAG
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
@@ -20,7 +20,6 @@ __all__ = [
     "UNSPECIFIED",
     "Column",
     "set_columns",
-    "write_attribute",
     "write_heads",
     "write_tagging",
 ]
@@ -30,8 +29,8 @@ UNSPECIFIED = "dep"
 # How a token holds an empty bundle of features, as opposed to an unset one.
 NO_FEATURES = "_"
 _ROOT_ID = get_string_id(ROOT_LABEL)
-# What spaCy's own pipelines give white space. Its lemma is its text.
-_SPACE_LABELS = {TAG: "_SP", POS: "SPACE", MORPH: NO_FEATURES, LEMMA: ""}
+# What spaCy's own pipelines give white space. Its lemma is its text, which no one label can be.
+_SPACE_LABELS = {TAG: "_SP", POS: "SPACE", MORPH: NO_FEATURES, LEMMA: "", DEP: UNSPECIFIED}
 
 
 class Column(NamedTuple):
@@ -50,19 +49,18 @@ def write_tagging(words: Words, columns: Mapping[int, Column], *, overwrite: boo
     """
     values = {}
     for attribute, (labels, indices) in columns.items():
-        is_tag = attribute in (TAG, POS)
-        space_label = _SPACE_LABELS[attribute]
-        values[attribute] = _label_values(words, labels, indices, space_label, explain=is_tag)
+        values[attribute] = _label_values(words, attribute, labels, indices)
     for doc, rows in words.doc_slices():
         if len(doc):
             _write_doc(doc, {key: column[rows] for key, column in values.items()}, overwrite)
 
 
 def _write_doc(doc: Doc, values: dict[int, NDArray[np.uint64]], overwrite: bool) -> None:
-    attributes = [ORTH, *_SPACE_LABELS]
+    attributes = [ORTH, IS_SPACE, TAG, POS, LEMMA, MORPH]
     old = dict(zip(attributes, doc.to_array(attributes).T, strict=True))  # type: ignore[arg-type]
     if LEMMA in values:
-        values[LEMMA] = np.where(values[LEMMA], values[LEMMA], old[ORTH])
+        lemmas = np.where(old[IS_SPACE], old[ORTH], values[LEMMA])
+        values[LEMMA] = np.where(lemmas, lemmas, old[LEMMA])
     if not overwrite:
         values = {
             key: np.where(old[key], old[key], column)
@@ -76,22 +74,6 @@ def _write_doc(doc: Doc, values: dict[int, NDArray[np.uint64]], overwrite: bool)
     if values:
         table = np.stack(list(values.values()), axis=1)
         set_columns(doc, list(values), table)
-
-
-def write_attribute(
-    words: Words,
-    attribute: int,
-    labels: Sequence[str],
-    guesses: NDArray[np.int64],
-    *,
-    space_label: str,
-    overwrite: bool,
-) -> None:
-    """Give each word `labels[guess]`, in the Docs where no token has the attribute yet."""
-    values = _label_values(words, labels, guesses, space_label)
-    for doc, rows in words.doc_slices():
-        if len(doc) and (overwrite or not doc.has_annotation(attribute)):
-            set_columns(doc, [attribute], values[rows])
 
 
 def write_heads(
@@ -115,7 +97,7 @@ def write_heads(
 
     table = np.empty((n_rows, 2), np.uint64)
     table[:, 0] = (targets - rows).view(np.uint64)
-    table[:, 1] = _label_values(words, labels, guesses, UNSPECIFIED)
+    table[:, 1] = _label_values(words, DEP, labels, guesses)
     starts = np.where(is_start, 1, -1).view(np.uint64)
     written = []
     table[targets == rows, 1] = _ROOT_ID
@@ -149,22 +131,19 @@ def _space_heads(words: Words, is_start: NDArray[np.bool_]) -> NDArray[np.int64]
 
 
 def _label_values(
-    words: Words,
-    labels: Sequence[str],
-    guesses: NDArray[np.int64],
-    space_label: str,
-    *,
-    explain: bool = True,
+    words: Words, attribute: int, labels: Sequence[str], guesses: NDArray[np.int64]
 ) -> NDArray[np.uint64]:
     """Each row's label as a string id that its Doc's vocabulary knows."""
     ids = np.zeros(len(labels), np.uint64)
     used = np.bincount(guesses).nonzero()[0].tolist()
-    if explain:
+    if attribute not in (LEMMA, MORPH):
         explain_tags(labels[index] for index in used)
     space_id = 0
-    for strings in {id(doc.vocab): doc.vocab.strings for doc in words.docs}.values():
-        ids[used] = np.array([strings.add(labels[index]) for index in used], np.uint64)
-        space_id = strings.add(space_label)
+    for vocab in {id(doc.vocab): doc.vocab for doc in words.docs}.values():
+        # A bundle outlives a memory zone, so its string must too.
+        add = vocab.morphology.add if attribute == MORPH else vocab.strings.add
+        ids[used] = np.array([add(labels[n]) if labels[n] else 0 for n in used], np.uint64)
+        space_id = add(_SPACE_LABELS[attribute])
     values = np.full(words.doc_rows[-1], space_id, np.uint64)
     values[words.rows] = ids[guesses]
     return values

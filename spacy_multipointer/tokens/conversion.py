@@ -116,6 +116,11 @@ def _as_spacy_morph(vocab: Vocab, morph: str | None) -> str | None:
     return str(vocab.strings[vocab.morphology.add(morph)])
 
 
+def _in_ud_order(morph: str | None) -> str | None:
+    """UD sorts features regardless of case, so `Number` precedes `NumType`. spaCy does not."""
+    return "|".join(sorted(morph.split("|"), key=str.lower)) if morph else None
+
+
 def _without_token_attributes(
     sentence: Sentence, morphs: Mapping[str | None, str | None]
 ) -> Sentence:
@@ -123,7 +128,7 @@ def _without_token_attributes(
     words = tuple(
         word._replace(
             pos=None if word.pos in POS_IDS else word.pos,
-            morph=None if morphs[word.morph] == word.morph else word.morph,
+            morph=None if _in_ud_order(morphs[word.morph]) == word.morph else word.morph,
         )
         for word in sentence.words
     )
@@ -132,14 +137,14 @@ def _without_token_attributes(
 
 def _token_to_word(token: Token, stored: Word) -> Word:
     doc, after = token.doc, token.i + 1
-    morph = (str(token.morph) or None) if token.has_morph() else None
-    is_unchanged = morph in (None, _as_spacy_morph(doc.vocab, stored.morph))
+    morph = doc.vocab.strings[token.morph.key] if token.has_morph() else None
+    is_unchanged = morph == _as_spacy_morph(doc.vocab, stored.morph)
     return Word(
         token.text,
         tag=token.tag_ or None,
         pos=token.pos_ or stored.pos,
         lemma=token.lemma_ or None,
-        morph=stored.morph if is_unchanged else morph,
+        morph=stored.morph if is_unchanged else _in_ud_order(str(token.morph)),
         space_after=bool(token.whitespace_) or (after < len(doc) and doc[after].text[0].isspace()),
         enhanced=stored.enhanced,
         misc=stored.misc,

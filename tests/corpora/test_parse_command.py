@@ -6,7 +6,9 @@ import sys
 
 import pytest
 import spacy
+from spacy.lookups import Lookups
 from spacy.tokens import DocBin
+from spacy.training import Example
 from spacy.training.initialize import init_nlp
 
 from spacy_multipointer.corpora.batches import BatchParser
@@ -204,3 +206,31 @@ def test_a_terminal_gets_pictures_or_progress(tiny_model, tmp_path, stream):
         assert "ROOT" in shown and "│" in shown and result.stderr == b""
     else:
         assert "Parsing:" in shown and "%|" in shown and rows(result.stdout)[0]["id"] == "1-1"
+
+
+@pytest.fixture(scope="module")
+def lemmatizing_host(tiny_model, tmp_path_factory):
+    """A user's pipeline whose tags, lemmas and features come from spaCy's components."""
+    nlp = spacy.blank("nl")
+    tagger = nlp.add_pipe("tagger")
+    tagger.initialize(lambda: [Example.from_dict(nlp.make_doc("ja"), {"tags": ["OWN"]})])
+    ruler = nlp.add_pipe("attribute_ruler")
+    ruler.add([[{"TAG": "OWN"}]], {"POS": "X", "MORPH": "Foreign=Yes"})
+    ruler.add([[{"ORTH": "Zij"}]], {"LEMMA": "ze"})
+    lookups = Lookups()
+    lookups.add_table("lemma_lookup", {"leest": "lezen"})
+    nlp.add_pipe("lemmatizer", config={"mode": "lookup"}).initialize(lookups=lookups)
+    nlp.add_pipe("multipointer", config={"model": str(tiny_model)})
+    nlp.to_disk(folder := tmp_path_factory.mktemp("host"))
+    return folder
+
+
+@pytest.mark.parametrize(
+    "format", ["conllu", "conllx", "export", "tiger", "alpino", "jsonl", "spacy"]
+)
+def test_a_pipelines_lemmas_and_features_are_written(parse, lemmatizing_host, tmp_path, format):
+    path = tmp_path / ("out.spacy" if format == "spacy" else "out")
+    parse("-o", path, "--to", format, stdin=b"Zij leest", model=lemmatizing_host)
+    (sentence,) = read_treebank(path, format=format)
+    found = [(word.tag, word.lemma, word.morph) for word in sentence.words]
+    assert found == [("OWN", "ze", "Foreign=Yes"), ("OWN", "lezen", "Foreign=Yes")]

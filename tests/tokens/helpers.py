@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_multipointer.formats.discbracket import parse_tree
-from spacy_multipointer.tokens.attributes import write_attribute, write_heads
+from spacy_multipointer.tokens.attributes import Column, write_heads, write_tagging
 from spacy_multipointer.tokens.conversion import sentences_to_doc
 from spacy_multipointer.tokens.records import write_layers
 from spacy_multipointer.tokens.words import Words
@@ -97,5 +97,5 @@ def random_parser(doc: Doc) -> Doc:
     arcs = layers["dependencies"]
     heads, each = np.array(arcs.get("heads", []), np.int64), np.arange(len(words))
     write_heads(words, heads, arcs.get("labels", []), each, overwrite=False)
-    write_attribute(words, POS, ["NOUN"], each * 0, space_label="SPACE", overwrite=False)
+    write_tagging(words, {POS: Column(["NOUN"], each * 0)}, overwrite=False)
     return doc

@@ -82,6 +82,7 @@ def test_a_treebank_keeps_its_annotation_and_gains_trees(tiny_model, tmp_path):
     kept, completed, _ = label()
     assert (kept.tree.nodes, kept.dependencies) == (tree.tree.nodes, None)
     assert completed.dependencies == odd.dependencies and completed.tree.phrases
+    assert [word.lemma for word in completed.words] == [word.lemma for word in arcs.words]
     whole, cut = ({node.label for node in label(*d)[-1].tree.nodes} for d in ((), ("SMAIN",)))
     assert whole - cut == {"SMAIN"}
 

@@ -1,0 +1,202 @@
+"""Lemmas and morphological features: learning them, and sharing them with other components."""
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.glossary import GLOSSARY
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
+
+from spacy_multipointer import doc_to_sentences, sentences_to_doc
+from spacy_multipointer.training.edit_trees import apply_edit, find_edit
+from spacy_multipointer.transforms.retokenize import retokenize
+from spacy_multipointer.trees import Sentence, Word
+
+TEXT = "De honden blaften ."
+LEMMAS = ["de", "hond", "blaffen", "."]
+FEATURES = ["Definite=Def", "Number=Plur", "Tense=Past", ""]
+TAGS = ["LID", "N", "WW", "LET"]
+UD = Sentence(
+    tuple(
+        Word(text, tag, pos, lemma, morph or None)
+        for text, tag, pos, lemma, morph in zip(
+            TEXT.split(), TAGS, ["DET", "NOUN", "VERB", "PUNCT"], LEMMAS, FEATURES, strict=True
+        )
+    )
+)
+TAGGED = Sentence(tuple(Word(word.text, word.tag) for word in UD.words))
+MODEL = {
+    "@architectures": "multipointer.WordClassifier.v1",
+    "tok2vec": {"@architectures": "multipointer.WindowEncoder.v1"},
+}
+
+
+def example(nlp, *sentences):
+    docs = DocBin(docs=[sentences_to_doc(nlp.vocab, sentences)], store_user_data=True)
+    (reference,) = DocBin().from_bytes(docs.to_bytes()).get_docs(nlp.vocab)
+    return Example(Doc(nlp.vocab, [token.text for token in reference]), reference)
+
+
+def initialized(*sentences, **config):
+    spacy.util.fix_random_seed(0)
+    nlp = spacy.blank("nl")
+    settings = {"model": MODEL, "lemmas": True, "morphology": True} | config
+    tagger = nlp.add_pipe("multipointer_tagger", "tagger", config=settings)
+    nlp.initialize(lambda: [example(nlp, *sentences)])
+    return nlp, tagger
+
+
+@pytest.fixture(scope="module")
+def trained():
+    nlp, _ = initialized(UD, UD, UD)
+    optimizer = nlp.create_optimizer()
+    optimizer.learn_rate = 0.02
+    for _ in range(30):
+        nlp.update([example(nlp, UD), example(nlp, TAGGED), example(nlp, TAGGED)], sgd=optimizer)
+    return nlp
+
+
+@pytest.fixture(scope="module", params=["direct", "shadow"])
+def model(request, trained, tiny_model, tmp_path_factory):
+    """A parser with that tagger. One of spaCy's components makes it run on copies of the Docs."""
+    nlp = spacy.load(tiny_model, exclude=["tagger"])
+    nlp.add_pipe("tagger", source=trained)
+    if request.param == "shadow":
+        nlp.add_pipe("attribute_ruler")
+    nlp.to_disk(folder := tmp_path_factory.mktemp("lemmas"))
+    return folder
+
+
+def host(model, **config):
+    nlp = spacy.blank("nl")
+    nlp.add_pipe("multipointer", config={"model": str(model)} | config)
+    return nlp
+
+
+def lemmas(doc):
+    return [token.lemma_ for token in doc]
+
+
+def features(doc):
+    return [str(token.morph) for token in doc]
+
+
+@Language.component("shouting_lemmatizer", assigns=["token.lemma"])
+def shouting_lemmatizer(doc):
+    for token in doc:
+        token.lemma_ = token.lemma_ or token.text.upper()
+    return doc
+
+
+@given(st.text("abAßİ ", min_size=1), st.text("abAßİ ", min_size=1))
+def test_an_edit_gives_the_lemma_that_it_was_found_for(word, lemma):
+    assert apply_edit(find_edit(word, lemma), word) == lemma
+
+
+@pytest.mark.parametrize(
+    ("seen", "word", "lemma"),
+    [
+        (("cats", "cat"), "Dogs", "dog"),
+        (("of", "of"), "The", "the"),
+        (("Paris", "Paris"), "McDonald", "McDonald"),
+        (("gemacht", "machen"), "Gespielt", "spielen"),
+        (("Bäume", "Baum"), "Räume", "Raum"),
+        (("opgebeld", "opbellen"), "afgeteld", "aftellen"),
+        (("cats", "cat"), "mice", None),
+        (("cats", "cat"), "s", None),
+    ],
+)
+def test_an_edit_carries_over_to_other_words(seen, word, lemma):
+    assert apply_edit(find_edit(*seen), word) == lemma
+
+
+def test_both_are_learned_beside_sentences_that_lack_them(trained):
+    doc = trained(TEXT)
+    assert (lemmas(doc), features(doc)) == (LEMMAS, FEATURES)
+    assert doc.has_annotation("MORPH", require_complete=True)
+    assert trained(" " + TEXT)[0].lemma_ == " " and not len(trained(""))
+
+
+def test_scores_count_the_words_whose_gold_is_known(trained):
+    wrong = Sentence((*UD.words[:3], UD.words[3]._replace(lemma="!", morph="A=B")))
+    scores = trained.evaluate([example(trained, s) for s in (UD, TAGGED, wrong)])
+    assert scores["lemma_acc"] == scores["morph_acc"] == 7 / 8
+    scores = trained.evaluate([example(trained, TAGGED)])
+    assert scores["lemma_acc"] is scores["morph_acc"] is None
+
+
+def test_empty_features_are_told_from_unknown_ones(trained):
+    def is_known(*sentences):
+        examples = [example(trained, sentence) for sentence in sentences]
+        return trained.evaluate(examples)["morph_acc"] is not None
+
+    assert is_known(Sentence(UD.words[3:]))
+    assert not is_known(Sentence(tuple(word._replace(morph=None) for word in UD.words)))
+    _, tagger = initialized(retokenize(Sentence(UD.words[:3]), ["De", "hond", "en", "blaften"]))
+    assert tagger.label_data["morphs"] == sorted(FEATURES[:3])
+
+
+def test_the_inventory_is_small_and_stays_out_of_the_labels():
+    nlp, tagger = initialized(UD, UD, UD, Sentence((Word("was", "WW", "VERB", "zijn"),)))
+    assert len(tagger.label_data["lemmas"]) == 3
+    nlp(TEXT)
+    assert set(nlp.pipe_labels["tagger"]) == {*TAGS, "DET", "NOUN", "VERB", "PUNCT"}
+    assert GLOSSARY.keys().isdisjoint(tagger.label_data["lemmas"] + tagger.label_data["morphs"])
+    _, plain = initialized(UD, UD, UD, lemmas=False, morphology=False)
+    assert list(plain.label_data) == ["tags", "pos"]
+
+
+def test_the_best_edit_that_applies_is_taken_or_else_the_word():
+    nlp, _ = initialized(*[Sentence(UD.words[1:3])] * 3)
+    assert lemmas(nlp("Boeken puften Ja"))[::2] == ["boek", "Ja"]
+
+
+def test_the_guest_fills_what_is_unset(model):
+    nlp = host(model)
+    assert (lemmas(nlp(TEXT)), features(nlp(TEXT))) == (LEMMAS, FEATURES)
+    rule = [[{"ORTH": "honden"}]], {"LEMMA": "dier", "MORPH": "A=B"}
+    for place in ("first", "last"):
+        nlp.add_pipe("attribute_ruler", **{place: True}).add(*rule)
+        assert lemmas(nlp(TEXT)) == ["de", "dier", *LEMMAS[2:]]
+        assert features(nlp(TEXT)) == [FEATURES[0], "A=B", *FEATURES[2:]]
+        nlp.remove_pipe("attribute_ruler")
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_the_guest_leaves_them_to_later_components(model, overwrite):
+    nlp = host(model, overwrite=overwrite)
+    nlp.add_pipe("attribute_ruler").add([[{"TAG": "N"}]], {"MORPH": "A=B"})
+    nlp.add_pipe("shouting_lemmatizer")
+    assert (lemmas(nlp(TEXT)), features(nlp(TEXT))) == (TEXT.upper().split(), ["", "A=B", "", ""])
+    with nlp.select_pipes(enable="multipointer"):
+        assert (lemmas(nlp(TEXT)), features(nlp(TEXT))) == (LEMMAS, FEATURES)
+
+
+def test_only_overwrite_replaces_earlier_ones(model):
+    for overwrite, expected in ((False, (["x"] * 4, ["A=B"] * 4)), (True, (LEMMAS, FEATURES))):
+        nlp = host(model, overwrite=overwrite)
+        doc = nlp(Doc(nlp.vocab, TEXT.split(), lemmas=["x"] * 4, morphs=["A=B"] * 4))
+        assert (lemmas(doc), features(doc)) == expected
+
+
+def test_a_model_without_features_clears_those_of_the_tags_that_it_changes(tiny_model):
+    nlp = host(tiny_model, overwrite=True)
+    (sentence,) = doc_to_sentences(nlp(TEXT))
+    first, *rest = (word._replace(morph="B=1|A=1") for word in sentence.words)
+    doc = nlp(sentences_to_doc(nlp.vocab, [Sentence((first._replace(tag="OLD"), *rest))]))
+    assert features(doc) == ["", *["A=1|B=1"] * 3]
+    assert doc_to_sentences(doc)[0].words[0].morph is None
+
+
+def test_features_leave_a_doc_in_the_order_of_ud(trained):
+    doc = Doc(trained.vocab, ["een"], morphs=["NumType=Card|Number=Sing"])
+    assert doc_to_sentences(doc)[0].words[0].morph == "Number=Sing|NumType=Card"
+
+
+def test_a_memory_zone_frees_no_features(model):
+    nlp = host(model)
+    with nlp.memory_zone():
+        nlp(TEXT)
+    assert features(Doc(nlp.vocab, TEXT.split(), morphs=FEATURES)) == FEATURES
