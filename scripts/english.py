@@ -1,25 +1,32 @@
-"""The English corpus: UD from EWT and GUM, and constituents with gaps from CRAFT and GUM."""
+"""The English corpus: UD from EWT and GUM, and constituents with gaps from MASC and CRAFT."""
 
+import random
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from spacy_multipointer.errors import MultipointerError
-from spacy_multipointer.training.join import join_layers
 from spacy_multipointer.transforms.traces import resolve_traces
 from spacy_multipointer.trees import Sentence
 
+from . import masc
 from .corpus_files import File
 from .download import Members, checked, fetch, read_members
-from .gum_gaps import restore_gaps
+from .hyphens import vary_hyphens
+from .penn_style import in_penn_style
 
-_SPLITS = Path(__file__).parent.parent / "assets" / "english-splits.txt"
+_ASSETS = Path(__file__).parent.parent / "assets"
+_SPLITS = _ASSETS / "english-splits.txt"
 # Checkpoints are chosen, and confidences fitted, on about this many sentences of each treebank.
 _DEV_SENTENCES = 400
+# More biomedical text than this would crowd out the everyday kind.
+_CRAFT_WORDS = 40_000
+_CRAFT_WRAPPERS = ("CAPTION", "HEADING", "TITLE")
+# An archive of MASC reads the same with and without this folder.
+_MASC_TOP = "masc/"
 
 
 class Source(NamedTuple):
@@ -32,6 +39,12 @@ class Source(NamedTuple):
 
 
 SOURCES = {
+    "masc": Source(
+        "en-masc/masc-ptb.tar.xz",
+        "https://github.com/oanc/masc/archive/d0363fe147fab21147c1ab40aa7e20aa3fd14aaa.tar.gz",
+        r"(?:annotations/Penn_Treebank|MASC-3\.0\.1-working-copy/original-annotations)/(.+)\.mrg",
+        "a75e609af8faba3c1cf87487f3634e552f756745242f485b6c5b1b41131fc60b",
+    ),
     "ewt": Source(
         "en-ewt/ewt.tar.xz",
         "https://github.com/UniversalDependencies/UD_English-EWT/archive/"
@@ -43,8 +56,8 @@ SOURCES = {
         "en-gum/gum.tar.xz",
         "https://github.com/amir-zeldes/gum/archive/"
         "72ce5ac14978a324c2fd18d49484e65292cbe316.tar.gz",
-        r"(?:const|dep)/(GUM_\w+)\.(?:ptb|conllu)",
-        "f882bfa003d7a9f9fdb8d23fbf5ff936e47ff18770310e78b590dcefae61e6d8",
+        r"dep/(GUM_\w+)\.conllu",
+        "0dd7ea30c4d9643d9403f66b17566176b9c232ecf65ee9d932854ddc3f1a19ac",
     ),
     "craft": Source(
         "en-craft/craft.tar.xz",
@@ -56,14 +69,17 @@ SOURCES = {
 }
 
 
-def from_folder(folder: Path) -> dict[str, Members]:
-    for source in SOURCES.values():
-        if not (folder / source.archive).is_file():
+def from_folder(folder: Path, downloads: Path = _ASSETS / "downloads") -> dict[str, Members]:
+    """A folder need not hold MASC, which is then downloaded."""
+    held = {name: s for name, s in SOURCES.items() if (folder / s.archive).is_file()}
+    for name, source in SOURCES.items():
+        if name not in held and name != "masc":
             raise MultipointerError(
                 f"{folder} does not hold {source.archive}. Name the folder that does with "
                 "--vars.treebanks, or leave that out to download the treebanks."
             )
-    return {name: _members(folder / s.archive, s, strip=0) for name, s in SOURCES.items()}
+    files = from_upstream(downloads, {name: s for name, s in SOURCES.items() if name not in held})
+    return files | {name: _members(folder / s.archive, s, strip=0) for name, s in held.items()}
 
 
 def from_upstream(downloads: Path, sources: Mapping[str, Source]) -> dict[str, Members]:
@@ -77,45 +93,66 @@ def from_upstream(downloads: Path, sources: Mapping[str, Source]) -> dict[str, M
 
 
 def read_split(files: Mapping[str, Members], split: str) -> dict[str, list[Sentence]]:
-    """Each treebank's sentences. CRAFT's dependencies are not UD, and are left out."""
-    names = [name for name, own in _documents().items() if own == split]
-    gum = [name for name in names if name.startswith("GUM")]
-    craft = [f"structural-annotation/treebank/penn/{n}.tree" for n in names if n not in gum]
-    return {
-        "ewt": list(_read(files["ewt"], f"en_ewt-ud-{split}.conllu")),
-        "gum": [s for name in gum for s in _read_gum(files["gum"], name, split == "train")],
-        "craft": [resolve_traces(s) for name in craft for s in _read(files["craft"], name)],
-    }
+    """Each treebank's sentences, with traces resolved."""
+    craft = list(map(_from_craft, _read_craft(files, split)))
+    return _read_everyday(files, split) | {"craft": craft}
+
+
+def masc_with_traces(files: Mapping[str, Members], split: str) -> list[Sentence]:
+    """MASC's own continuous trees, cleaned. Only the training split is filtered."""
+    paths = {m[1]: p for p in files["masc"] if (m := re.fullmatch(SOURCES["masc"].members, p))}
+    documents = (_member(files["masc"], paths.get(name, name)) for name in _names(split, ".+/.+"))
+    sentences = chain.from_iterable(map(masc.read, documents))
+    if split == "train":
+        return list(masc.for_training(sentences, random.Random(0)))
+    return list(masc.clean(sentences))
 
 
 def splits(files: Mapping[str, Members]) -> dict[str, list[Sentence]]:
-    train, dev = (read_split(files, split).values() for split in ("train", "dev"))
+    train, dev = (list(_read_everyday(files, split).values()) for split in ("train", "dev"))
+    craft = list(_read_craft(files, "train"))
+    n_words = sum(not word.is_empty for sentence in craft for word in sentence.words)
+    train.append(list(map(_from_craft, craft[:: max(1, round(n_words / _CRAFT_WORDS))])))
     samples = (sentences[:: max(1, len(sentences) // _DEV_SENTENCES)] for sentences in dev)
     # In turns, so that a reader's `limit` takes from each.
     mixed = filter(None, chain.from_iterable(zip_longest(*samples)))
-    return {"train": list(chain.from_iterable(train)), "dev": list(mixed)}
+    varied = vary_hyphens(list(chain.from_iterable(train)), random.Random(0))
+    return {"train": varied, "dev": list(mixed)}
 
 
-def _read_gum(members: Members, name: str, with_trees: bool) -> Iterator[Sentence]:
-    """Its trees are parser output: good enough to learn from, but not to be scored against."""
-    arcs = _read(members, f"dep/{name}.conllu")
-    if not with_trees:
-        return arcs
-    joined = join_layers(_read(members, f"const/{name}.ptb"), arcs, by="position")
-    return map(restore_gaps, map(_with_nominals, joined))
+def _read_everyday(files: Mapping[str, Members], split: str) -> dict[str, list[Sentence]]:
+    gum = (_read(files["gum"], f"dep/{name}.conllu") for name in _names(split, "GUM_.+"))
+    return {
+        "masc": list(map(resolve_traces, masc_with_traces(files, split))),
+        "ewt": list(_read(files["ewt"], f"en_ewt-ud-{split}.conllu")),
+        "gum": list(chain.from_iterable(gum)),
+    }
 
 
-def _with_nominals(sentence: Sentence) -> Sentence:
-    """What GUM calls NX, CRAFT calls NML."""
-    assert sentence.tree is not None
-    nodes = (n._replace(label="NML") if n.label == "NX" else n for n in sentence.tree.nodes)
-    return replace(sentence, tree=replace(sentence.tree, nodes=tuple(nodes)))
+def _read_craft(files: Mapping[str, Members], split: str) -> Iterator[Sentence]:
+    """Without citations, and without its dependencies, which are not UD."""
+    for name in _names(split, r"\d+"):
+        for sentence in _read(files["craft"], f"structural-annotation/treebank/penn/{name}.tree"):
+            if sentence.tree and all(node.label != "CIT" for node in sentence.tree.nodes):
+                yield sentence
+
+
+def _from_craft(sentence: Sentence) -> Sentence:
+    return in_penn_style(resolve_traces(sentence), unwrapped=_CRAFT_WRAPPERS)
 
 
 def _read(members: Members, name: str) -> Iterator[Sentence]:
+    return File(name, _member(members, name), None).sentences()
+
+
+def _member(members: Members, name: str) -> bytes:
     if name not in members:
         raise MultipointerError(f"The treebank's archive lacks {name}. Get it again.")
-    return File(name, members[name], None).sentences()
+    return members[name]
+
+
+def _names(split: str, pattern: str) -> list[str]:
+    return [n for n, own in _documents().items() if own == split and re.fullmatch(pattern, n)]
 
 
 def _documents() -> dict[str, str]:
@@ -127,6 +164,8 @@ def _members(archive: Path, source: Source, *, strip: int) -> Members:
     names = {*_documents(), "train", "dev", "test"}
 
     def is_used(member: str) -> bool:
-        return bool((match := re.fullmatch(source.members, member)) and match[1] in names)
+        match = re.fullmatch(source.members, member.removeprefix(_MASC_TOP))
+        return bool(match and match[1] in names)
 
-    return read_members(archive, is_used, strip=strip)
+    members = read_members(archive, is_used, strip=strip)
+    return {member.removeprefix(_MASC_TOP): data for member, data in members.items()}

@@ -10,8 +10,7 @@ from dataclasses import replace
 from spacy_multipointer.transforms.punctuation import attach_punctuation
 from spacy_multipointer.trees import NO_HEAD, ROOT_LABEL, DependencyTree, Node, Sentence, Tree
 
-from .gum_gaps import ADVERBIALS
-
+_ADVERBIALS = {"when": "TMP", "whenever": "TMP", "where": "LOC", "why": "PRP", "how": "MNR"}
 _LABELS = {"ADJ": "ADJP", "ADV": "ADVP", "INTJ": "INTJ", "SCONJ": "ADVP"}
 _CLAUSE_SIGNS = {"aux", "cop", "csubj", "expl", "mark", "nsubj"}
 _AROUND_PREDICATE = _CLAUSE_SIGNS | {"advcl", "cc", "discourse", "obl", "vocative"}
@@ -138,7 +137,7 @@ class _Builder:
         if relation == "cc" or self._is_negation(word):
             return word, None
         is_predicate = relation == "xcomp" and not self._is_clause(word)
-        adverbial = ADVERBIALS.get(text) if relation == "advmod" else None
+        adverbial = _ADVERBIALS.get(text) if relation == "advmod" else None
         return self._phrase(word), "PRD" if is_predicate else adverbial
 
     def _nominal(self, word: int, rest: list[int]) -> int:

@@ -1,11 +1,13 @@
-"""The English corpus, and the gaps that GUM's trees get."""
+"""The English corpus's sources, and the trees that questions get by rule."""
+
+import io
+import tarfile
 
 import pytest
 
 from scripts import english
 from scripts.corpus_files import File
 from scripts.download import checksum
-from scripts.gum_gaps import restore_gaps
 from scripts.questions import rebuild_question
 from spacy_multipointer import MultipointerError
 from spacy_multipointer.training.join import join_layers
@@ -33,59 +35,9 @@ def phrases(sentence):
     }
 
 
-def restore(brackets, arcs):
-    return phrases(restore_gaps(join(brackets, arcs)))
-
-
 def question(tagged, arcs):
     leaves = " ".join("({1} {0})".format(*word.split("/")) for word in tagged.split())
     return phrases(rebuild_question(join(f"(X {leaves})", arcs)))
-
-
-@pytest.mark.parametrize(
-    ("brackets", "arcs", "expected"),
-    [
-        (
-            "(SBARQ (WHNP (WP What)) (SQ (VBD did) (NP-SBJ (PRP she)) (VP (VB buy))))",
-            "4:obj 4:aux 4:nsubj 0:root",
-            {"VP: What buy", "SQ: What did she buy"},
-        ),
-        (
-            "(SBARQ (WHNP (WP Who)) (SQ (VBD did) (NP-SBJ (PRP he)) (VP (VB talk) (PP (IN to)))))",
-            "4:obl 4:aux 4:nsubj 0:root 1:case",
-            {"PP: Who to", "VP: Who talk to"},
-        ),
-        (
-            "(NP (NP (NNS cats)) (SBAR (WHNP (WDT that)) (S (VP (VBP purr)))))",
-            "0:root 3:nsubj 1:acl",
-            {"WHNP-SBJ: that", "S: that purr", "VP: purr"},
-        ),
-        (
-            "(SBARQ (NP-SBJ (WP What)) (SQ (VP (VBZ is) (NP-PRD (DT the) (NN time)))))",
-            "0:root 1:cop 4:det 1:nsubj",
-            {"WHNP-PRD: What", "NP-SBJ: the time"},
-        ),
-        (
-            "(S (S (NP-SBJ (PRP We)) (VP (VBD won))) (NP-SBJ (PRP she)) (VP (VBD said)))",
-            "2:nsubj 4:ccomp 4:nsubj 0:root",
-            {"VP: We won said", "S-TPC: We won"},
-        ),
-        (
-            "(S (NP-SBJ (PRP It)) (VP (VBZ helps) (S (VP (TO to) (VP (VB ask))))))",
-            "2:expl 0:root 4:mark 2:csubj",
-            {"NP-SBJ: It to ask", "VP: helps"},
-        ),
-    ],
-    ids=["object", "stranded", "subject", "predicate", "quotation", "extraposed"],
-)
-def test_a_fronted_phrase_goes_where_its_dependency_says(brackets, arcs, expected):
-    assert expected <= restore(brackets, arcs)
-
-
-def test_a_tree_whose_gap_cannot_be_placed_is_dropped():
-    brackets = "(S (NP-SBJ (NNS Men)) (VP (VBD came) (PP (IN from) (NP (NNP Rome)))))"
-    assert restore(brackets, "2:nsubj 0:root 4:case 2:obl")
-    assert restore(brackets, "2:nsubj 0:root 4:case 1:nmod") is None
 
 
 def test_a_question_gets_its_tree_from_its_dependencies():
@@ -115,12 +67,42 @@ def test_a_folder_without_the_treebanks_names_one(tmp_path):
         english.from_folder(tmp_path)
 
 
+def write_archive(path, members):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tarfile.open(path, "w:gz") as tar:
+        for name, data in members.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(data)
+            tar.addfile(info, io.BytesIO(data))
+
+
+@pytest.mark.parametrize("top", ["masc-d036/", "masc-d036/masc/"])
+def test_masc_is_downloaded_if_the_folder_lacks_it(tmp_path, monkeypatch, top):
+    name, tree = "annotations/Penn_Treebank/MASC1/110CYL067.mrg", b"( (INTJ (UH Hello)))"
+    upstream = tmp_path / "upstream.tar.gz"
+    write_archive(upstream, {top + name: tree, top + name.replace("110CYL", "wsj_"): tree})
+    own = english.SOURCES["masc"]._replace(url=upstream.as_uri(), checksum=checksum({name: tree}))
+    monkeypatch.setitem(english.SOURCES, "masc", own)
+    for other in ("ewt", "gum", "craft"):
+        write_archive(tmp_path / english.SOURCES[other].archive, {})
+    assert english.from_folder(tmp_path, tmp_path / "downloads")["masc"] == {name: tree}
+
+
 def test_the_real_treebanks_have_their_checksums_and_only_the_layers_that_count(test_data):
     files = english.from_folder(test_data / "treebanks")
     assert [checksum(files[name]) for name in files] == [s[-1] for s in english.SOURCES.values()]
+    treebanks = english.read_split(files, "dev")
     found = {
         name: (len(own), any(s.tree for s in own), any(s.dependencies for s in own))
-        for name, own in english.read_split(files, "dev").items()
+        for name, own in treebanks.items()
     }
-    expected = {"ewt": (2001, False, True), "gum": (438, False, True), "craft": (2780, True, False)}
-    assert found == expected
+    assert found == {
+        "masc": (1542, True, False),
+        "ewt": (2001, False, True),
+        "gum": (438, False, True),
+        "craft": (2748, True, False),
+    }
+    trees = [sentence.tree for sentence in treebanks["masc"] + treebanks["craft"]]
+    labels = {tree.nodes[phrase].label for tree in trees for phrase in tree.phrases}
+    assert labels.isdisjoint({"CAPTION", "CIT", "EDITED", "HEADING", "REF", "SYM", "TITLE"})
+    assert any(sentence.tree.is_discontinuous for sentence in treebanks["masc"])
