@@ -10,24 +10,33 @@ import hashlib
 import json
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import IO, Any
 
 from spacy.cli._util import parse_config_overrides, setup_gpu
 from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
 from spacy.tokens import DocBin
+from spacy.training import loop
 from spacy.training.initialize import init_nlp
-from spacy.training.loop import train
-from spacy.util import load_config, registry
-from thinc.api import Config, Optimizer
+from spacy.util import load_config, registry, resolve_dot_names
+from thinc.api import Config, Optimizer, fix_random_seed, set_gpu_allocator
 
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.training.plateau import PlateauDecay
 from spacy_multipointer.training.steps import set_steps, steps_needed
 from spacy_multipointer.treebanks import open_output, read_treebank
+
+_LOOP_SETTINGS = (
+    "dropout",
+    "accumulate_gradient",
+    "patience",
+    "eval_frequency",
+    "annotating_components",
+    "before_update",
+)
 
 
 @dataclass
@@ -77,9 +86,8 @@ def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
         print(f"Resuming at step {start}; the steps below count on from there.")
         nlp.from_disk(folder / str(start))
     if start < config["training"]["max_steps"]:
-        _prepare_run(nlp, folder, progress)
-        (folder / "run").mkdir(parents=True, exist_ok=True)
-        train(nlp, folder / "run", use_gpu=gpu_id)
+        folder.mkdir(parents=True, exist_ok=True)
+        _train_remaining_steps(nlp, folder, progress, gpu_id)
     finished.unlink(missing_ok=True)
     for name, step in (("model-best", progress.best_step), ("model-last", progress.last_step)):
         shutil.rmtree(output / name, ignore_errors=True)
@@ -100,52 +108,58 @@ def _without_garbage_collection() -> Iterator[None]:
         gc.enable()
 
 
-def _prepare_run(nlp: Language, folder: Path, progress: Progress) -> None:
-    """Give the pipeline a config for the remaining steps, until the training loop has read it."""
-    original, config, start = nlp.config, nlp.config.interpolate(), progress.last_step
-    # These are kept apart, and may refer to sections of the config that are moved below.
-    components, nlp._pipe_configs = nlp._pipe_configs, config["components"]
-
-    @registry.optimizers("resumed_optimizer")
-    def resumed_optimizer(optimizer: Optimizer) -> Optimizer:
-        for schedule in optimizer.schedules.values():
-            if isinstance(schedule, PlateauDecay):
-                for score in progress.scores:
-                    schedule.observe(score)
-        for _ in range(start):
-            optimizer.step_schedules()
-        return optimizer
-
-    @registry.loggers("checkpoint_logger")
-    def checkpoint_logger(logger: Callable[..., Any]) -> Callable[..., Any]:
-        def set_up(nlp: Language, stdout: IO[str], stderr: IO[str]) -> Any:
-            nlp.config, nlp._pipe_configs = original, components
-            log, finish = logger(nlp, stdout, stderr)
-
-            def log_and_keep(info: dict[str, Any] | None) -> None:
-                if info is not None and (info["step"] or not start):
-                    info = info | {"step": start + info["step"]}
-                    _keep_checkpoint(Path(info["output_path"]), folder, info, progress)
-                    log(info)
-
-            return log_and_keep, finish
-
-        return set_up
-
-    training = config["training"]
-    training["max_steps"] -= start
-    training["seed"] = (training["seed"] or 0) + start
-    training["optimizer"] = {"@optimizers": "resumed_optimizer", "optimizer": training["optimizer"]}
-    training["logger"] = {"@loggers": "checkpoint_logger", "logger": training["logger"]}
-    nlp.config = config
+def _train_remaining_steps(nlp: Language, folder: Path, progress: Progress, gpu_id: int) -> None:
+    """The parts of spaCy's `train`, which itself can start only at step 0."""
+    config, start = nlp.config.interpolate(), progress.last_step
+    fix_random_seed((config["training"]["seed"] or 0) + start)
+    if gpu_id >= 0 and (allocator := config["training"]["gpu_allocator"]):
+        set_gpu_allocator(allocator)
+    training = registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+    train, dev = resolve_dot_names(config, [training["train_corpus"], training["dev_corpus"]])
+    optimizer, frozen = training["optimizer"], training["frozen_components"]
+    _advance_schedules(optimizer, progress)
+    before_to_disk = loop.create_before_to_disk_callback(training["before_to_disk"])
+    steps = loop.train_while_improving(
+        nlp,
+        optimizer,
+        loop.create_train_batches(nlp, train, training["batcher"], training["max_epochs"]),
+        loop.create_evaluation_callback(nlp, dev, training["score_weights"]),
+        max_steps=training["max_steps"] - start,
+        exclude=frozen,
+        **{name: training[name] for name in _LOOP_SETTINGS},
+    )
+    with nlp.select_pipes(disable=frozen):
+        log, finish_log = training["logger"](nlp, sys.stdout, sys.stderr)
+    try:
+        for _, info, is_best in steps:
+            # A resumed run's first score is that of the checkpoint that it started from.
+            if is_best is None or (start and not info["step"]):
+                continue
+            step = start + info["step"]
+            with nlp.select_pipes(disable=frozen):
+                loop.update_meta(training, nlp, info)
+            with nlp.use_params(optimizer.averages):
+                before_to_disk(nlp).to_disk(folder / str(step))
+            _record_checkpoint(folder, step, info["score"], progress)
+            log(info | {"step": step, "output_path": str(folder / str(step))})
+    finally:
+        finish_log()
 
 
-def _keep_checkpoint(saved: Path, folder: Path, info: dict[str, Any], progress: Progress) -> None:
-    step = progress.last_step = info["step"]
-    progress.scores.append(info["score"])
-    if info["score"] > progress.best_score:
-        progress.best_step, progress.best_score = step, info["score"]
-    shutil.copytree(saved, folder / str(step), dirs_exist_ok=True)
+def _advance_schedules(optimizer: Optimizer, progress: Progress) -> None:
+    for schedule in optimizer.schedules.values():
+        if isinstance(schedule, PlateauDecay):
+            for score in progress.scores:
+                schedule.observe(score)
+    for _ in range(progress.last_step):
+        optimizer.step_schedules()
+
+
+def _record_checkpoint(folder: Path, step: int, score: float, progress: Progress) -> None:
+    progress.last_step = step
+    progress.scores.append(score)
+    if score > progress.best_score:
+        progress.best_step, progress.best_score = step, score
     with open_output(folder / "progress.json") as file:
         json.dump(asdict(progress), file)
     for old in folder.glob("[0-9]*"):

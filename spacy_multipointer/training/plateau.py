@@ -1,29 +1,30 @@
 """A learning rate that falls when the dev score stops rising.
 
-spaCy tells only its logger the dev score, and builds logger and schedule apart. So the logger
-reports to the schedule that was built last, which is that of its own training run.
+spaCy tells only its logger the dev score, and gives the logger no way to the optimizer. So a new
+schedule waits in a context variable, until the logger that starts next in its thread takes it.
 """
 
 import warnings
 from collections.abc import Callable, Iterator
-from typing import IO, Any, ClassVar
+from contextvars import ContextVar
+from typing import IO, Any
 
 from spacy.language import Language
 
 from ..errors import MultipointerError, MultipointerWarning
 
-__all__ = ["Logger", "PlateauDecay", "reporting_logger"]
+__all__ = ["PlateauDecay", "reporting_logger"]
 
 Logger = Callable[..., tuple[Callable[[dict[str, Any] | None], None], Callable[[], None]]]
 
 # spaCy asks for a rate before and after its first step, and then reports the first score.
 _RATES_BEFORE_A_SCORE = 2
 
+_new_schedule: ContextVar["PlateauDecay | None"] = ContextVar("new_schedule", default=None)
+
 
 class PlateauDecay(Iterator[float]):
     """The rate is multiplied by `decay` after each `patience` scores in a row that are no best."""
-
-    latest: ClassVar["PlateauDecay | None"] = None
 
     def __init__(self, initial_rate: float, *, decay: float, patience: int) -> None:
         if patience < 1 or not 0 < decay <= 1:
@@ -33,12 +34,12 @@ class PlateauDecay(Iterator[float]):
             )
         self.rate, self.decay, self.patience = initial_rate, decay, patience
         self._best: float | None = None
-        self._n_stale = self._n_asked = 0
-        PlateauDecay.latest = self
+        self._n_without_best = self._n_rates = 0
+        _new_schedule.set(self)
 
     def __next__(self) -> float:
-        self._n_asked += 1
-        if self._best is None and self._n_asked == _RATES_BEFORE_A_SCORE + 1:
+        self._n_rates += 1
+        if self._best is None and self._n_rates == _RATES_BEFORE_A_SCORE + 1:
             message = (
                 "The learning rate will never fall, since it hears of no dev score. Wrap the "
                 "config's training.logger in multipointer.PlateauLogger.v1."
@@ -48,15 +49,16 @@ class PlateauDecay(Iterator[float]):
 
     def observe(self, score: float) -> None:
         if self._best is None or score > self._best:
-            self._best, self._n_stale = score, 0
+            self._best, self._n_without_best = score, 0
             return
-        self._n_stale += 1
-        if self._n_stale % self.patience == 0:
+        self._n_without_best += 1
+        if self._n_without_best % self.patience == 0:
             self.rate *= self.decay
 
 
 def reporting_logger(nlp: Language, stdout: IO[str], stderr: IO[str], *, logger: Logger) -> Any:
-    schedule = PlateauDecay.latest
+    schedule = _new_schedule.get()
+    _new_schedule.set(None)
     log, finish = logger(nlp, stdout, stderr)
 
     def log_and_report(info: dict[str, Any] | None) -> None:
