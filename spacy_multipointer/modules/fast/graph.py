@@ -76,9 +76,7 @@ class Graph:
         model = message((1, _IR_VERSION), (7, graph), *sets)
         session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         names = list(self._inputs)
-        # The wrapper checks the inputs' names at every call, which one sentence cannot afford.
-        run = getattr(session, "_sess", session).run
-        return lambda *arrays: run(results, dict(zip(names, arrays, strict=True)), None)
+        return lambda *arrays: session.run(results, dict(zip(names, arrays, strict=True)))
 
     def _node(
         self,
