@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 from dataclasses import replace
 
@@ -31,6 +32,16 @@ def test_a_schedule_without_its_logger_warns():
     schedule = registry.schedules.get("multipointer.PlateauDecay.v1")(1.0)
     with pytest.warns(MultipointerWarning, match="PlateauLogger"):
         assert [next(schedule) for _ in range(3)] == [1, 1, 1]
+
+
+def test_a_later_run_s_scores_do_not_reach_an_earlier_run_s_schedule():
+    schedule = registry.schedules.get("multipointer.PlateauDecay.v1")(1.0, decay=0.5, patience=1)
+    logger = registry.loggers.get("multipointer.PlateauLogger.v1")(lambda *_: (repr, None))
+    for _ in range(2):
+        log, _ = logger(NLP, io.StringIO(), io.StringIO())
+        log({"score": 1})
+        log({"score": 1})
+        assert next(schedule) == 0.5
 
 
 def test_the_fallen_rate_survives_an_interruption(experiment, tmp_path, monkeypatch):
