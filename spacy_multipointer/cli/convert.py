@@ -6,8 +6,9 @@ from enum import StrEnum
 
 import click
 
-from ..errors import MultipointerWarning
+from ..errors import MultipointerError, MultipointerWarning
 from ..formats import format_for_suffix
+from ..transforms.continuous import make_continuous
 from ..transforms.empties import drop_empty
 from ..transforms.functions import drop_functions
 from ..transforms.punctuation import attach_punctuation, move_punctuation_to_root
@@ -16,6 +17,7 @@ from ..treebanks import write_treebank
 from ..trees import Sentence
 from .options import (
     INPUTS_HELP,
+    continuous_option,
     encoding_option,
     from_option,
     inputs_argument,
@@ -65,6 +67,7 @@ _FUNCTIONS_HELP = (
     help=_PUNCTUATION_HELP,
 )
 @click.option("--functions", type=click.Choice(Functions), help=_FUNCTIONS_HELP)
+@continuous_option
 @encoding_option
 @skip_errors_option
 def run(
@@ -75,19 +78,24 @@ def run(
     empty: Empty,
     punctuation: Punctuation,
     functions: Functions | None,
+    continuous: bool,
     encoding: str | None,
     skip_errors: bool,
 ) -> None:
     """Convert treebanks from one format to another."""
+    if continuous and punctuation is Punctuation.root:
+        raise MultipointerError(
+            "--punctuation root makes the gaps that --continuous removes: leave out one of them"
+        )
     with read_inputs(
         inputs, format=from_format, encoding=encoding, skip_errors=skip_errors
     ) as reader:
         sentences: Iterable[Sentence] = reader
-        for transform in chosen_transforms(empty, punctuation, functions):
+        for transform in chosen_transforms(empty, punctuation, functions, continuous=continuous):
             sentences = map(transform, sentences)
         if reader.format is None:
             warnings.warn("the input holds no sentences", MultipointerWarning, stacklevel=1)
-        may_cross = empty is Empty.resolve or punctuation is Punctuation.root
+        may_cross = not continuous and (empty is Empty.resolve or punctuation is Punctuation.root)
         write_treebank(
             sentences,
             output,
@@ -110,13 +118,15 @@ def _default_format(output: str | None, read: str | None, may_cross: bool) -> st
 
 
 def chosen_transforms(
-    empty: Empty, punctuation: Punctuation, functions: Functions | None
+    empty: Empty, punctuation: Punctuation, functions: Functions | None, *, continuous: bool = False
 ) -> list[Callable[[Sentence], Sentence]]:
     steps = [
         (empty is Empty.resolve, resolve_traces),
         (empty is Empty.drop, drop_empty),
         (punctuation is Punctuation.attach, attach_punctuation),
         (punctuation is Punctuation.root, move_punctuation_to_root),
+        # Before the functions go, since they show heads and topics.
+        (continuous, make_continuous),
         (functions is Functions.drop, drop_functions),
     ]
     return [transform for is_asked, transform in steps if is_asked]

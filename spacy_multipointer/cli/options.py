@@ -13,6 +13,7 @@ from ..treebanks.inputs import ErrorHandler
 
 __all__ = [
     "INPUTS_HELP",
+    "continuous_option",
     "encoding_option",
     "from_option",
     "inputs_argument",
@@ -49,6 +50,11 @@ encoding_option = click.option(
     "--encoding",
     metavar="NAME",
     help="The input's encoding, such as gb18030. Default: as declared, UTF-8 or Latin-1.",
+)
+continuous_option = click.option(
+    "--continuous",
+    is_flag=True,
+    help="Trees without crossing branches, in the treebank's own continuous style.",
 )
 skip_errors_option = click.option(
     "--skip-errors", is_flag=True, help="Go on after a broken sentence, and count those."

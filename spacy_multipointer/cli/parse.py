@@ -25,6 +25,7 @@ from ..treebanks.inputs import PLAIN_FORMATS
 from ..treebanks.output import is_standard_output
 from .options import (
     INPUTS_HELP,
+    continuous_option,
     encoding_option,
     from_option,
     inputs_argument,
@@ -73,6 +74,7 @@ _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on th
 @click.option("--id-field", default="id", metavar="NAME", help=_ID_HELP)
 @encoding_option
 @skip_errors_option
+@continuous_option
 @click.option("--max-length", type=click.IntRange(min=1), metavar="N", help=_LENGTH_HELP)
 @click.option("--processes", type=click.IntRange(min=1), metavar="N", help=_PROCESSES_HELP)
 @click.option("--shard-size", type=click.IntRange(min=1), metavar="N", help=_SHARD_HELP)
@@ -96,6 +98,7 @@ def run(
     id_field: str,
     encoding: str | None,
     skip_errors: bool,
+    continuous: bool,
     max_length: int | None,
     processes: int | None,
     shard_size: int | None,
@@ -126,7 +129,7 @@ def run(
 
     weights = model_folder(model)
     format = to_format or _default_format(None if folder else output)
-    settings = Settings(model, format, max_length, gpu)
+    settings = Settings(model, format, max_length, gpu, continuous)
     to_terminal = is_standard_output(output) and sys.stdout.isatty()
     if to_terminal and format == "spacy":
         raise MultipointerError("a .spacy file cannot be shown on a terminal: name one with -o")
@@ -144,6 +147,8 @@ def run(
         job |= {"from": from_format, "to": format, "lines": lines, "encoding": encoding}
         job |= {"text-field": text_field, "id-field": id_field}
         job |= {"max-length": max_length, "compress": compress}
+        # Off is `None`, which is also what a manifest without the key gives.
+        job["continuous"] = continuous or None
         summary = write_shards(items, parse, folder, job, shard_size or _SHARD_WORDS)
         print(summary, file=sys.stderr)
         return

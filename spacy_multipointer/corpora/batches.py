@@ -35,11 +35,12 @@ class BatchParser:
         id_column: str = "id",
         max_length: int | None = None,
         gpu: bool = False,
+        continuous: bool = False,
     ) -> None:
         if get_format(to).module == "spacy":
             raise MultipointerError("the column `parse` holds text: use a format such as jsonl")
         self._format, self._text_column, self._id_column = to, text_column, id_column
-        self._worker = Worker(Settings(str(model), to, max_length, gpu))
+        self._worker = Worker(Settings(str(model), to, max_length, gpu, continuous))
 
     def __call__(self, batch: Mapping[str, Any]) -> dict[str, Any]:
         if self._text_column not in batch:

@@ -20,6 +20,7 @@ class Settings(NamedTuple):
     format: str
     max_length: int | None = None
     gpu: bool = False
+    continuous: bool = False
 
 
 class Result(NamedTuple):

@@ -86,6 +86,8 @@ class Manifest:
         for key, value in job.items():
             if (shards or any(self._path.parent.glob("part-[0-9]*"))) and header.get(key) != value:
                 option = f"--{key} {header[key]}" if header.get(key) else f"no --{key}"
+                if header.get(key) is True:
+                    option = f"--{key}"
                 raise refusal(self._path.parent, _DIFFERENCES.get(key, option))
         if len(whole) < len(data):
             os.truncate(self._path, len(whole))

@@ -24,7 +24,9 @@ def model_folder(model: str | Path) -> Path:
     return package / f"{meta['lang']}_{meta['name']}-{meta['version']}"
 
 
-def load_parser(model: str | Path, *, max_length: int | None = None, gpu: bool = False) -> Language:
+def load_parser(
+    model: str | Path, *, max_length: int | None = None, gpu: bool = False, continuous: bool = False
+) -> Language:
     """The model's own tokenizer, followed by `multipointer`."""
     folder = model_folder(model)
     if gpu:
@@ -38,7 +40,12 @@ def load_parser(model: str | Path, *, max_length: int | None = None, gpu: bool =
         nlp = spacy.blank(settings["lang"], config={"nlp": {"tokenizer": settings["tokenizer"]}})
         if (folder / "tokenizer").exists():
             nlp.tokenizer.from_disk(folder / "tokenizer", exclude=["vocab"])  # type: ignore[union-attr]
-        config = {"model": str(model), "overwrite": True, "max_length": max_length}
+        config = {
+            "model": str(model),
+            "overwrite": True,
+            "max_length": max_length,
+            "continuous": continuous,
+        }
         nlp.add_pipe("multipointer", config=config)
     except MultipointerError:
         raise

@@ -27,7 +27,12 @@ _HARMLESS = Passage("a", "", "", words=("a",), spaces=(False,), tags=("X",))
 class Worker:
     def __init__(self, settings: Settings) -> None:
         self._format = settings.format
-        self._nlp = load_parser(settings.model, max_length=settings.max_length, gpu=settings.gpu)
+        self._nlp = load_parser(
+            settings.model,
+            max_length=settings.max_length,
+            gpu=settings.gpu,
+            continuous=settings.continuous,
+        )
         self._inner = self._nlp.get_pipe("multipointer").pipeline  # type: ignore[attr-defined]
         self._reads_tags = reads_tags(self._inner)
         self._echoes_tags = self._reads_tags and not predicts_tags(self._inner)

@@ -50,7 +50,8 @@ def format_tree(sentence: Sentence, *, functions: bool = True) -> str:
     if require_tree(sentence).is_discontinuous:
         raise MultipointerError(
             f"the sentence {quote(sentence.text)} has crossing branches, which plain brackets "
-            "cannot hold: write discbracket, or undo the crossings with `multipointer reorder`"
+            "cannot hold: write discbracket, or ask for trees without them, with `--continuous` "
+            'on `parse` and `convert` or `config={"continuous": True}` on the `multipointer` pipe'
         )
     leaves = [escape_word(word.text, penn=True) for word in sentence.words]
     if all(map(_INDEXED.match, leaves)):

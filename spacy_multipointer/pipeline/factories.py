@@ -40,7 +40,13 @@ _TREE_SCORES = ["dep_uas", "dep_las", "const_las", "const_f1", "const_df1"]
 @Language.factory(
     "multipointer",
     assigns=["token.is_sent_start", "doc.sents", *_TAGGING, *_PARSE],
-    default_config={"model": None, "overwrite": False, "max_length": None, "fast": True},
+    default_config={
+        "model": None,
+        "overwrite": False,
+        "max_length": None,
+        "fast": True,
+        "continuous": False,
+    },
     default_score_weights=dict.fromkeys(_TREE_SCORES, 0.0),
 )
 def make_multipointer(
@@ -50,11 +56,18 @@ def make_multipointer(
     overwrite: bool,
     max_length: int | None,
     fast: bool,
+    continuous: bool = False,
 ) -> Any:
     from .multipointer import Multipointer
 
     return Multipointer(
-        nlp, name, model=model, overwrite=overwrite, max_length=max_length, fast=fast
+        nlp,
+        name,
+        model=model,
+        overwrite=overwrite,
+        max_length=max_length,
+        fast=fast,
+        continuous=continuous,
     )
 
 

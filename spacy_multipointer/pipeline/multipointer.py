@@ -15,6 +15,7 @@ from spacy.util import ensure_path, load_config_from_str, load_model_from_config
 
 from ..architectures.shim import network_shims
 from ..errors import MultipointerError
+from ..tokens.continuous import store_continuous_trees
 from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.words import SharedDocs, check_max_length
 from .loading import find_model, is_building_from_config, load_pipeline
@@ -49,6 +50,7 @@ class Multipointer(Pipe):
         overwrite: bool = False,
         max_length: int | None = None,
         fast: bool = True,
+        continuous: bool = False,
     ) -> None:
         check_max_length(max_length)
         # Here too, since under `n_process` this process only receives the parsed Docs.
@@ -58,6 +60,7 @@ class Multipointer(Pipe):
         self.overwrite = overwrite
         self.max_length = max_length
         self.fast = fast
+        self.continuous = continuous
         self._host = nlp
         self._overwrites_host = overwrite
         self._source = (model, nlp.lang)
@@ -84,6 +87,9 @@ class Multipointer(Pipe):
         for docs in _batches(stream, batch_size):
             try:
                 self._annotate(docs)
+                if self.continuous:
+                    for doc in docs:
+                        store_continuous_trees(doc)
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
             else:

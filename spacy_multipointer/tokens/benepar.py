@@ -1,4 +1,4 @@
-"""The Span and Token extensions of benepar, over the phrases that have no gap."""
+"""The Span and Token extensions of benepar, over trees that are made continuous."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span, Token
 from ..errors import MultipointerError
 from ..formats.bracket_trees import format_brackets
 from ..formats.penn import escape_word
+from ..transforms.continuous import make_continuous
 from ..trees import ROOT_LABEL, Tree
 from .conversion import entry_to_sentence
 from .index import Entry
@@ -32,7 +33,7 @@ def enable_benepar_extensions() -> None:
 
 class _Brackets(NamedTuple):
     tree: Tree
-    """The sentence's tree without its discontinuous phrases."""
+    """The sentence's tree, made continuous."""
     chains: dict[tuple[int, int], list[int]]
     """For a first and a last word, the nodes over just that stretch, highest first."""
 
@@ -103,24 +104,19 @@ def _find(owner: Span | Token) -> _Place:
     words = [token for token in tokens if not token.text.isspace()]
     if words and (entry := token_entry(words[0], "constituents")):
         if (brackets := _brackets.get(entry)) is None:
-            assert entry.sentence.tree is not None
-            brackets = _brackets[entry] = _without_gaps(entry.sentence.tree)
+            tree = make_continuous(entry_to_sentence(owner.doc, entry)).tree
+            assert tree is not None
+            brackets = _brackets[entry] = _Brackets(tree, _chains(tree))
         if chain := brackets.chains.get((entry.word(words[0]), entry.word(words[-1]))):
             return _Place(owner.doc, entry, brackets, chain)
     raise MultipointerError(
-        f"{owner.text[:60]!r} is not a word, a sentence or a phrase without gaps: "
+        f"{owner.text[:60]!r} is not a word, a sentence or a phrase of the continuous tree: "
         "`token._.constituent` gives the phrase around a word, with or without gaps"
     )
 
 
-def _without_gaps(tree: Tree) -> _Brackets:
-    """The children of a discontinuous phrase go to the lowest continuous one above them."""
-    nodes = list(tree.nodes)
-    for node in (*tree.phrases, *range(tree.n_words)):
-        if tree.has_gap(parent := nodes[node].parent):
-            nodes[node] = nodes[node]._replace(parent=nodes[parent].parent)
-    tree = Tree.build(nodes, tree.n_words)
+def _chains(tree: Tree) -> dict[tuple[int, int], list[int]]:
     chains: dict[tuple[int, int], list[int]] = {}
     for node in (tree.root, *tree.phrases, *range(tree.n_words)):
         chains.setdefault((tree.yields[node][0], tree.yields[node][-1]), []).append(node)
-    return _Brackets(tree, chains)
+    return chains

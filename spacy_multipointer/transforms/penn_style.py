@@ -75,11 +75,7 @@ def _lower_parentheticals(draft: Draft) -> None:
         quoted = draft.yields[quotation]
         own = sorted(set(draft.yields[phrase]).difference(quoted))
         after = bisect_left(quoted, own[0])
-        host = quotation
-        if after < len(quoted):
-            neighbours = {quoted[after - 1], quoted[after]}
-            while lower := [c for c in draft.children[host] if neighbours <= {*draft.yields[c]}]:
-                host = lower[0]
+        host = draft.path(quoted[after - 1], quoted[after])[1] if after < len(quoted) else quotation
         place = draft.nodes[phrase]
         draft.set_parent(quotation, place.parent, is_head=place.is_head)
         draft.set_parent(phrase, host)

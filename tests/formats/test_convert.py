@@ -22,11 +22,22 @@ QUESTION = (
             "(ROOT (SBARQ (SQ (VP (WHNP (WP 0=What)) (VB 3=see)) (VBD 1=did)"
             " (NP-SBJ (PRP 2=we)))) (. 4=?))\n",
         ),
+        (
+            "--empty resolve --continuous",
+            "( (SBARQ (WHNP (WP What)) (SQ (VBD did) (NP-SBJ (PRP we)) (VP (VB see))) (. ?)))\n",
+        ),
         ("--to tokens", "What did we see ?\n"),
     ],
 )
 def test_standard_input_to_standard_output(cli, options, output):
     assert cli("convert", *options.split(), stdin=QUESTION).stdout == output
+
+
+def test_the_error_for_crossing_branches_names_the_remedy(cli):
+    result = cli("convert", "--empty", "resolve", "--to", "bracket", stdin=QUESTION, check=False)
+    assert result.returncode == 1 and "`--continuous`" in result.stderr
+    result = cli("convert", "--continuous", "--punctuation", "root", stdin=QUESTION, check=False)
+    assert result.returncode == 1 and "leave out one" in result.stderr
 
 
 def test_a_broken_file_gives_one_message_or_is_skipped_and_counted(cli, tmp_path):

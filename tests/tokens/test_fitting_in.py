@@ -109,10 +109,10 @@ def benepar():
             Token.remove_extension(name)
 
 
-def test_benepar_extensions_leave_out_phrases_with_gaps(gold, benepar):
+def test_benepar_extensions_keep_the_part_of_a_phrase_with_its_head(gold, benepar):
     first, second = gold.sents
     assert first._.parse_string == (
-        "(ROOT (SMAIN (vnw Ik) (ww heb) (PPART (lid een) (n boek) (ww gelezen)"
+        "(ROOT (SMAIN (vnw Ik) (ww heb) (PPART (NP (lid een) (n boek)) (ww gelezen)"
         " (PP (vz over) (n Zuid-Holland)))) (let .))"
     )
     assert [(span.text, span._.labels) for span in second._.constituents] == [
@@ -123,11 +123,20 @@ def test_benepar_extensions_leave_out_phrases_with_gaps(gold, benepar):
         (".", ()),
     ]
     assert list(first._.children) == [gold[:7], gold[7:8]]
-    assert (gold[2]._.parent, gold[5:7]._.parent, first._.parent) == (gold[2:7], gold[2:7], None)
+    assert (gold[2]._.parent, gold[5:7]._.parent, first._.parent) == (gold[2:4], gold[2:7], None)
     assert (gold[8]._.parse_string, list(gold[8:9]._.children)) == ("(NP (vnw Het))", [])
-    for span in (gold[2:4], gold[:], gold[7:9], gold[:0]):
+    for span in (gold[3:5], gold[:], gold[7:9], gold[:0]):
         with pytest.raises(MultipointerError, match="not a word, a sentence or a phrase"):
             span._.get("labels")
+
+
+def test_benepar_extensions_show_ordinary_penn_trees(nlp, benepar):
+    tree = "(ROOT (SBARQ (SQ (VP (WHNP (WP 0=What)) (VB 3=buy)) (VBD 1=did) (NP (PRP 2=you)))))"
+    doc = sentences_to_doc(nlp.vocab, [sentence(tree)])
+    assert doc[:]._.parse_string == (
+        "(SBARQ (WHNP (WP What)) (SQ (VBD did) (NP (PRP you)) (VP (VB buy))))"
+    )
+    assert doc_to_sentences(doc)[0].tree.is_discontinuous
 
 
 def test_benepar_extensions_on_a_unary_chain(nlp, benepar):

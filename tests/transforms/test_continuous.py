@@ -58,10 +58,8 @@ PENN_TREES = {
     " (VP (-NONE- *RNR*-1))) (VP-1 (VB go)))",
 }
 LABELS = ("S", "S", "SBAR", "SBARQ", "SQ", "SINV", "VP", "VP", "VP", "NP", "PP", "WHNP", "PRN")
-WORDS = [
-    Word(*pair.split("/"))
-    for pair in "it/PRP a/DT said/VBD may/MD to/TO go/VB and/CC of/IN ,/, ?/. ``/``".split()
-]
+TAGGED = "it/PRP a/DT said/VBD may/MD to/TO go/VB and/CC of/IN ,/, ?/. ``/``"
+WORDS = [Word(*pair.split("/")) for pair in TAGGED.split()]
 
 
 @pytest.mark.parametrize("name", PENN_TREES)

@@ -1,0 +1,27 @@
+"""A Doc's stored trees, replaced with continuous ones."""
+
+from spacy.tokens import Doc
+
+from ..transforms.continuous import make_continuous
+from ..trees import Sentence
+from .conversion import entry_to_sentence
+from .index import get_index
+from .layers import TREE_NOTES, repair_layers, to_layers
+from .records import identify, user_data
+
+__all__ = ["store_continuous_trees"]
+
+
+def store_continuous_trees(doc: Doc) -> None:
+    """Sentences without constituents, and all other layers, stay as they are."""
+    for entry in get_index(doc).entries:
+        if "constituents" not in entry.record:
+            continue
+        sentence = entry_to_sentence(doc, entry)
+        if (tree := make_continuous(sentence).tree) is sentence.tree:
+            continue
+        record = dict(entry.record)
+        if entry.is_retokenized:
+            record |= identify(entry.texts) | repair_layers(entry.record, entry.texts)
+        record.pop(TREE_NOTES, None)
+        user_data(doc)[entry.key] = record | to_layers(Sentence(entry.sentence.words, tree))
