@@ -1,20 +1,17 @@
-"""The engine for Ray Data. Only this machine reads the input and writes the output.
+"""The engine for Ray. Only this machine reads the input and writes the output.
 
-A Dataset cannot be fed by a generator in the driver. So the driver puts chunks in a small
-mailbox on the cluster, and the Dataset's first stage takes them from there.
+The workers are plain actors, since a Ray Dataset cannot be fed by a generator in the driver.
 """
 
-import asyncio
 import logging
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from itertools import chain, count, islice
+from itertools import chain
 from typing import Any
 from unittest.mock import patch
-
-import numpy as np
 
 from ..errors import MultipointerError
 from .chunks import Chunk, Result, Results, Settings
@@ -23,11 +20,9 @@ __all__ = ["connect", "parse_on_ray"]
 
 _CHUNKS_AHEAD = 4
 # Ray reads these as it is imported.
-_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_DISABLE_PROGRESS_BARS": "1"}
+_NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}
 # Despite its name, this keeps Ray on the loopback interface on Linux too.
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-
-Batch = Mapping[str, Any]
 
 
 def parse_on_ray(
@@ -43,25 +38,29 @@ def parse_on_ray(
         n_available = int(ray.cluster_resources().get(resource, 0))
         if not (n_workers := n_workers or n_available) or (settings.gpu and not n_available):
             raise MultipointerError(f"Ray has no {resource} to run a worker on")
-        # A cluster that can grow does so for the workers that it has no room for yet.
-        pool = ray.data.ActorPoolStrategy(
-            min_size=max(1, min(n_workers, n_available)), max_size=n_workers
-        )
+        actor = ray.remote(
+            num_cpus=1, num_gpus=int(settings.gpu), max_restarts=-1, max_task_retries=-1
+        )(_RayWorker)
+        workers = [actor.remote() for _ in range(n_workers)]
         try:
-            yield from _run(ray, chain([first], chunks), settings, pool)
+            yield from _parse_in_order(ray, chain([first], chunks), settings, workers)
         except ray.exceptions.RayError as error:
+            if isinstance(cause := getattr(error, "cause", None), MultipointerError):
+                raise cause from None
             last_line = str(error).strip().splitlines()[-1]
             raise MultipointerError(f"Ray gave up: {last_line}") from error
+        finally:
+            for worker in workers:
+                ray.kill(worker)
 
 
 @contextmanager
 def connect(address: str | None = None, *, n_cpus: int | None = None) -> Iterator[Any]:
     """The module `ray`, connected to a cluster, or to a Ray that stays on this machine."""
     address = address or os.environ.get("RAY_ADDRESS") or "local"
-    os.environ.update(_QUIET | (_LOOPBACK_ONLY if address == "local" else {}))
+    os.environ.update(_NO_STATISTICS | (_LOOPBACK_ONLY if address == "local" else {}))
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     import ray
-    import ray.data
 
     if ray.is_initialized():
         yield ray
@@ -73,7 +72,6 @@ def connect(address: str | None = None, *, n_cpus: int | None = None) -> Iterato
         except Exception as error:
             # Ray raises a bare Exception when its start takes too long.
             raise MultipointerError(f"cannot use Ray at {address!r}: {error}") from None
-        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         try:
             yield ray
         finally:
@@ -91,94 +89,32 @@ def _start(ray: Any, address: str, n_cpus: int | None) -> None:
         ray.init(address, num_cpus=n_cpus, include_dashboard=False, **options)
 
 
-def _run(ray: Any, chunks: Iterator[Chunk], settings: Settings, pool: Any) -> Iterator[Result]:
-    # On the driver's node, so that the loss of any other node loses no chunk.
-    here = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(
-        ray.get_runtime_context().get_node_id(), soft=True
-    )
-    mailbox = ray.remote(_Mailbox).options(num_cpus=0, scheduling_strategy=here).remote()
-    # The last `None` says that the input has ended.
-    letters = enumerate(chain(map(ray.cloudpickle.dumps, chunks), [None]))
-
-    def send(n_letters: int) -> None:
-        for number, letter in islice(letters, n_letters):
-            mailbox.put.remote(number, letter)
-
-    send((pool.max_size + 1) * _CHUNKS_AHEAD)
-    dataset = ray.data.from_items([{"start": 0}])
-    # Each chunk is a block of its own, which is passed on at once.
-    dataset.context.target_max_block_size = 1
-    dataset = dataset.map_batches(_collect, fn_args=(mailbox,), batch_size=None, num_cpus=0)
-    dataset = dataset.map_batches(
-        _Parser,
-        fn_constructor_args=(settings,),
-        compute=pool,
-        batch_size=None,
-        num_cpus=1,
-        num_gpus=int(settings.gpu),
-    )
-    early: dict[int, bytes] = {}
-    n_done = 0
-    for batch in dataset.iter_batches(batch_size=None, prefetch_batches=0):
-        early.update(zip(batch["number"].tolist(), batch["data"], strict=True))
-        while n_done in early:
-            if isinstance(result := ray.cloudpickle.loads(early.pop(n_done)), MultipointerError):
-                raise result
-            mailbox.drop.remote(n_done)
-            n_done += 1
-            send(1)
-            yield result
+def _parse_in_order(
+    ray: Any, chunks: Iterable[Chunk], settings: Settings, workers: Sequence[Any]
+) -> Iterator[Result]:
+    """Each chunk goes to the least busy worker that has started: a cluster may have room for the
+    others only later, or never."""
+    pings = {worker.ping.remote(): worker for worker in workers}
+    ray.wait(list(pings))
+    pending: dict[Any, Any] = {}
+    for chunk in chunks:
+        answered, _ = ray.wait(list(pings), num_returns=len(pings), timeout=0)
+        _, unfinished = ray.wait(list(pending), num_returns=len(pending), timeout=0)
+        n_queued = Counter(pending[result] for result in unfinished)
+        worker = min((pings[ping] for ping in answered), key=lambda each: n_queued[each])
+        pending[worker.parse.remote(settings, chunk)] = worker
+        if len(pending) >= len(answered) * _CHUNKS_AHEAD:
+            del pending[oldest := next(iter(pending))]
+            yield ray.get(oldest)
+    yield from map(ray.get, pending)
 
 
-class _Mailbox:
-    """Keeps each chunk until its result is back, in case a stage has to run again."""
+class _RayWorker:
+    def ping(self) -> None:
+        """Returns once Ray has found room for this worker."""
 
-    def __init__(self) -> None:
-        self._letters: dict[int, bytes | None] = {}
-        self._n_dropped = 0
-        self._change = asyncio.Condition()
-
-    async def put(self, number: int, letter: bytes | None) -> None:
-        async with self._change:
-            self._letters[number] = letter
-            self._change.notify_all()
-
-    async def get(self, number: int) -> bytes | None:
-        async with self._change:
-            await self._change.wait_for(lambda: number in self._letters or number < self._n_dropped)
-            return self._letters.get(number, b"")
-
-    async def drop(self, number: int) -> None:
-        del self._letters[number]
-        self._n_dropped = max(self._n_dropped, number + 1)
-
-
-def _collect(_: Batch, mailbox: Any) -> Iterator[Batch]:
-    import ray
-
-    for number in count():
-        if (letter := ray.get(mailbox.get.remote(number))) is None:
-            return
-        yield {"number": np.array([number]), "data": np.array([letter], object)}
-
-
-class _Parser:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-
-    def __call__(self, batch: Batch) -> Batch:
-        from ray import cloudpickle
-
-        chunks: list[Chunk] = [cloudpickle.loads(data) if data else [] for data in batch["data"]]
-        results = [cloudpickle.dumps(self._parse(chunk)) for chunk in chunks]
-        return {"number": batch["number"], "data": np.array(results, object)}
-
-    def _parse(self, chunk: Chunk) -> Result | MultipointerError:
-        """An error is returned, so that it reaches the user as one message."""
-        # Not at the top, where the mailbox and the first stage would load spaCy too.
+    def parse(self, settings: Settings, chunk: Chunk) -> Result:
+        # Not at the top, where the driver would load spaCy too.
         from .processes import load_worker
 
-        try:
-            return load_worker(self._settings)(chunk)
-        except MultipointerError as error:
-            return error
+        return load_worker(settings)(chunk)

@@ -38,6 +38,7 @@ def test_ray_outlives_a_worker_and_gives_what_one_process_does(
     environment = os.environ | {"RAY_AUTH_TOKEN": secrets.token_hex(32)}
     # Ray lowers its workers' priority, which starves them beside other tests.
     environment["RAY_worker_niceness"] = "0"
+    environment["RAY_DATA_DISABLE_PROGRESS_BARS"] = "1"
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*job, "--engine", "ray", *small], env=environment, **pipes) as process:
         try:
@@ -46,7 +47,7 @@ def test_ray_outlives_a_worker_and_gives_what_one_process_does(
             process.stdin.flush()
             wait_for(out / "part-000001.jsonl", process)
             family = psutil.Process(process.pid).children(recursive=True)
-            workers = [each for each in family if "MapWorker" in command_line(each)]
+            workers = [each for each in family if "_RayWorker" in command_line(each)]
             assert len(workers) == 2
             # Both, or the other could finish the run without any restart.
             for worker in workers:
