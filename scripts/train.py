@@ -114,7 +114,7 @@ def _train_remaining_steps(nlp: Language, folder: Path, progress: Progress, gpu_
     fix_random_seed((config["training"]["seed"] or 0) + start)
     if gpu_id >= 0 and (allocator := config["training"]["gpu_allocator"]):
         set_gpu_allocator(allocator)
-    training = registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+    training = registry.resolve(config["training"], schema=ConfigSchemaTraining)
     train, dev = resolve_dot_names(config, [training["train_corpus"], training["dev_corpus"]])
     optimizer, frozen = training["optimizer"], training["frozen_components"]
     _advance_schedules(optimizer, progress)
