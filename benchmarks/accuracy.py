@@ -16,7 +16,7 @@ from spacy.util import is_package, minibatch
 from scripts import alpino, english
 from scripts.download import read_members
 from spacy_multipointer import doc_to_sentences, read_treebank
-from spacy_multipointer.metrics import judge_phrases, score
+from spacy_multipointer.scoring import judge_phrases, score
 from spacy_multipointer.training.join import join_layers
 
 SENTENCES_PER_TEXT = 10

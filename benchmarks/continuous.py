@@ -10,15 +10,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from scripts import english
-from spacy_multipointer.metrics import COLLINS, score
-from spacy_multipointer.transforms.continuous import make_continuous
-from spacy_multipointer.transforms.empties import drop_empty
-from spacy_multipointer.transforms.functions import drop_functions
-from spacy_multipointer.transforms.heads import mark_heads
-from spacy_multipointer.transforms.punctuation import attach_punctuation
-from spacy_multipointer.transforms.raising import raise_gaps
-from spacy_multipointer.transforms.traces import resolve_traces
+from spacy_multipointer.scoring import COLLINS, score
 from spacy_multipointer.trees import Sentence
+from spacy_multipointer.trees.transforms.continuous import make_continuous
+from spacy_multipointer.trees.transforms.empties import drop_empty
+from spacy_multipointer.trees.transforms.functions import drop_functions
+from spacy_multipointer.trees.transforms.heads import mark_heads
+from spacy_multipointer.trees.transforms.punctuation import attach_punctuation
+from spacy_multipointer.trees.transforms.raising import raise_gaps
+from spacy_multipointer.trees.transforms.traces import resolve_traces
 
 METHODS: dict[str, Callable[[Sentence], Sentence]] = {
     "plain raising": lambda each: replace(each, tree=each.tree and raise_gaps(each.tree)),

@@ -19,11 +19,11 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from spacy_multipointer.transforms.empties import drop_empty
-from spacy_multipointer.transforms.functions import drop_functions
-from spacy_multipointer.transforms.traces import resolve_traces
 from spacy_multipointer.treebanks import read_treebank, write_treebank
 from spacy_multipointer.trees import Sentence
+from spacy_multipointer.trees.transforms.empties import drop_empty
+from spacy_multipointer.trees.transforms.functions import drop_functions
+from spacy_multipointer.trees.transforms.traces import resolve_traces
 
 ORACLES = Path(__file__).resolve().parents[1] / ".oracles"
 FIGURES = {

@@ -13,13 +13,18 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
-from spacy_multipointer.transforms.augmented import decode, encode
-from spacy_multipointer.transforms.functions import drop_functions
-from spacy_multipointer.transforms.heads import HeadRules, choose_heads, load_head_rules, mark_heads
-from spacy_multipointer.transforms.punctuation import attach_punctuation
-from spacy_multipointer.transforms.traces import resolve_traces
 from spacy_multipointer.treebanks import read_treebank
 from spacy_multipointer.trees import Sentence, Tree
+from spacy_multipointer.trees.transforms.augmented import decode, encode
+from spacy_multipointer.trees.transforms.functions import drop_functions
+from spacy_multipointer.trees.transforms.heads import (
+    HeadRules,
+    choose_heads,
+    load_head_rules,
+    mark_heads,
+)
+from spacy_multipointer.trees.transforms.punctuation import attach_punctuation
+from spacy_multipointer.trees.transforms.traces import resolve_traces
 
 TREEBANKS = {
     "Alpino": ("nl-alpino/alpino-xml.tar.xz", "alpino", "nl"),

@@ -24,16 +24,16 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_multipointer import decoding
-from spacy_multipointer.metrics import score
 from spacy_multipointer.pipeline.adapters import SuPar
 from spacy_multipointer.pipeline.loading import find_model
+from spacy_multipointer.scoring import score
 from spacy_multipointer.tokens.conversion import doc_to_sentences, sentences_to_doc
 from spacy_multipointer.tokens.records import write_layers
 from spacy_multipointer.tokens.words import Words
-from spacy_multipointer.transforms.arrangement import canonical_positions
-from spacy_multipointer.transforms.punctuation import attach_punctuation
 from spacy_multipointer.treebanks import read_treebank
 from spacy_multipointer.trees import Sentence
+from spacy_multipointer.trees.transforms.arrangement import canonical_positions
+from spacy_multipointer.trees.transforms.punctuation import attach_punctuation
 
 DECODERS = {
     "greedy": decoding.GreedyPermutationDecoder(),

@@ -23,9 +23,9 @@ import spacy
 import torch
 from spacy.tokens import Doc
 
-from spacy_multipointer.architectures.shim import network_shims
-from spacy_multipointer.modules.fast.graph import Graph
-from spacy_multipointer.modules.fast.integers import quantize_rows, quantized_linear
+from spacy_multipointer.ml.onnx.graph import Graph
+from spacy_multipointer.ml.onnx.integers import quantize_rows, quantized_linear
+from spacy_multipointer.ml.thinc.shim import network_shims
 from spacy_multipointer.tokens.words import SharedDocs
 
 LOAD_OURS = 'spacy.blank({!r}); nlp.add_pipe("multipointer", config={{"model": {!r}}})'

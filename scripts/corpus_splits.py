@@ -5,9 +5,9 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from spacy_multipointer.transforms.traces import resolve_traces
 from spacy_multipointer.treebanks.streams import natural_key
 from spacy_multipointer.trees import Sentence
+from spacy_multipointer.trees.transforms.traces import resolve_traces
 
 from .corpus_files import CONLL, File, find_files, join_files, read_split
 

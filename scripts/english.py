@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spacy_multipointer.errors import MultipointerError
-from spacy_multipointer.transforms.traces import resolve_traces
 from spacy_multipointer.trees import Sentence
+from spacy_multipointer.trees.transforms.traces import resolve_traces
 
 from . import masc
 from .corpus_files import File

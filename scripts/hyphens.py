@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from spacy_multipointer.transforms.retokenize import retokenize
 from spacy_multipointer.trees import Sentence, Tree, Word
+from spacy_multipointer.trees.transforms.retokenize import retokenize
 
 from .penn_style import splice_out, wrap
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from spacy_multipointer.errors import InputError
-from spacy_multipointer.formats import bracket
+from spacy_multipointer.treebanks.formats import bracket
 from spacy_multipointer.trees import Sentence, Word
 
 from .penn_style import in_penn_style, wrap

@@ -14,10 +14,10 @@ from spacy.cli.package import package
 from spacy.language import Language
 from spacy.util import dict_to_dot, load_config
 
-from spacy_multipointer.architectures.shim import network_shims
-from spacy_multipointer.architectures.storage import network_files
-from spacy_multipointer.architectures.transformer_shims import TransformerShim
 from spacy_multipointer.errors import MultipointerError
+from spacy_multipointer.ml.thinc.shim import network_shims
+from spacy_multipointer.ml.thinc.storage import network_files
+from spacy_multipointer.ml.thinc.transformer_shims import TransformerShim
 from spacy_multipointer.pipeline.loading import BUILT_IN, TRANSFORMER_SUFFIX
 
 # Without build isolation, which would need a network.

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from spacy_multipointer.errors import MultipointerError
-from spacy_multipointer.metrics import COLLINS, PROPER, Convention
+from spacy_multipointer.scoring import COLLINS, PROPER, Convention
 
 from . import corpus_splits
 from .corpus_splits import SPLITS, NoDependencies, NoTrees, Splits

@@ -9,7 +9,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from spacy_multipointer import doc_to_sentences, evaluate, write_treebank
-from spacy_multipointer.architectures.shim import network_shims
+from spacy_multipointer.ml.thinc.shim import network_shims
 
 from .experiment import Experiment
 from .paper_corpora import Corpus

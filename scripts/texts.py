@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from spacy.util import minibatch
 
-from spacy_multipointer.corpora.paragraphs import cut_text
+from spacy_multipointer.batch.paragraphs import cut_text
 from spacy_multipointer.errors import InputError, MultipointerError
 from spacy_multipointer.treebanks import read_treebank
 from spacy_multipointer.treebanks.encodings import decode_lines

@@ -9,12 +9,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .corpora.batches import BatchParser
-    from .discodop import from_discodop, to_discodop
-    from .display import render
+    from .batch.batches import BatchParser
+    from .draw.display import render
     from .errors import InputError, MultipointerError, MultipointerWarning
-    from .evaluation import evaluate, paired_bootstrap
     from .query import PatternError
+    from .scoring.evaluation import evaluate, paired_bootstrap
     from .tokens.benepar import enable_benepar_extensions
     from .tokens.constituent import Constituent
     from .tokens.conversion import doc_to_sentences, sentences_to_doc
@@ -22,16 +21,17 @@ if TYPE_CHECKING:
     from .tokens.index import tidy_records
     from .tokens.matcher import ConstituentMatcher
     from .tokens.noun_chunks import enable_noun_chunks
-    from .transforms.empties import drop_empty
-    from .transforms.functions import drop_functions
-    from .transforms.heads import load_head_rules, mark_heads
-    from .transforms.punctuation import attach_punctuation, move_punctuation_to_root
-    from .transforms.traces import resolve_traces
     from .treebanks import read_treebank, write_treebank
     from .trees import Sentence
+    from .trees.discodop import from_discodop, to_discodop
+    from .trees.transforms.empties import drop_empty
+    from .trees.transforms.functions import drop_functions
+    from .trees.transforms.heads import load_head_rules, mark_heads
+    from .trees.transforms.punctuation import attach_punctuation, move_punctuation_to_root
+    from .trees.transforms.traces import resolve_traces
 
 _MODULES = {
-    "BatchParser": "corpora.batches",
+    "BatchParser": "batch.batches",
     "Constituent": "tokens.constituent",
     "ConstituentMatcher": "tokens.matcher",
     "Dependency": "tokens.dependency",
@@ -40,24 +40,24 @@ _MODULES = {
     "MultipointerWarning": "errors",
     "PatternError": "query",
     "Sentence": "trees",
-    "attach_punctuation": "transforms.punctuation",
+    "attach_punctuation": "trees.transforms.punctuation",
     "doc_to_sentences": "tokens.conversion",
-    "drop_empty": "transforms.empties",
-    "drop_functions": "transforms.functions",
+    "drop_empty": "trees.transforms.empties",
+    "drop_functions": "trees.transforms.functions",
     "enable_benepar_extensions": "tokens.benepar",
     "enable_noun_chunks": "tokens.noun_chunks",
-    "evaluate": "evaluation",
-    "from_discodop": "discodop",
-    "load_head_rules": "transforms.heads",
-    "mark_heads": "transforms.heads",
-    "move_punctuation_to_root": "transforms.punctuation",
-    "paired_bootstrap": "evaluation",
+    "evaluate": "scoring.evaluation",
+    "from_discodop": "trees.discodop",
+    "load_head_rules": "trees.transforms.heads",
+    "mark_heads": "trees.transforms.heads",
+    "move_punctuation_to_root": "trees.transforms.punctuation",
+    "paired_bootstrap": "scoring.evaluation",
     "read_treebank": "treebanks",
-    "render": "display",
-    "resolve_traces": "transforms.traces",
+    "render": "draw.display",
+    "resolve_traces": "trees.transforms.traces",
     "sentences_to_doc": "tokens.conversion",
     "tidy_records": "tokens.index",
-    "to_discodop": "discodop",
+    "to_discodop": "trees.discodop",
     "write_treebank": "treebanks",
 }
 

@@ -14,10 +14,10 @@ from thinc.compat import has_cupy_gpu
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
-from spacy_multipointer.architectures.shim import network_shims
-from spacy_multipointer.modules import transformer
-from spacy_multipointer.modules.batching import group_by_length
-from tests.transformers.tiny import fine_tuned, make_doc, save_transformer, start, tiny_config
+from spacy_multipointer.ml.thinc.shim import network_shims
+from spacy_multipointer.ml.torch import transformer
+from spacy_multipointer.ml.torch.batching import group_by_length
+from tests.ml.transformers.tiny import fine_tuned, make_doc, save_transformer, start, tiny_config
 
 needs_gpu = pytest.mark.skipif(
     not (has_cupy_gpu and torch.cuda.is_available()), reason="needs a GPU, with CuPy"
@@ -87,8 +87,8 @@ def test_training_and_parsing_stay_on_the_weights_device(config, monkeypatch):
     def to_tensor(array):
         return torch.empty(array.shape, device="meta")
 
-    monkeypatch.setattr("spacy_multipointer.architectures.rows.torch2xp", to_array)
-    monkeypatch.setattr("spacy_multipointer.architectures.rows.xp2torch", to_tensor)
+    monkeypatch.setattr("spacy_multipointer.ml.thinc.rows.torch2xp", to_array)
+    monkeypatch.setattr("spacy_multipointer.ml.thinc.rows.xp2torch", to_tensor)
     with AsOnGpu():
         nlp.update(examples, drop=0.2, sgd=False)
         doc = nlp(make_doc(["De", "kat", "slaapt"], ["Ja", "."], vocab=nlp.vocab))

@@ -7,14 +7,14 @@ from enum import StrEnum
 import click
 
 from ..errors import MultipointerError, MultipointerWarning
-from ..formats import format_for_suffix
-from ..transforms.continuous import make_continuous
-from ..transforms.empties import drop_empty
-from ..transforms.functions import drop_functions
-from ..transforms.punctuation import attach_punctuation, move_punctuation_to_root
-from ..transforms.traces import resolve_traces
 from ..treebanks import write_treebank
+from ..treebanks.formats import format_for_suffix
 from ..trees import Sentence
+from ..trees.transforms.continuous import make_continuous
+from ..trees.transforms.empties import drop_empty
+from ..trees.transforms.functions import drop_functions
+from ..trees.transforms.punctuation import attach_punctuation, move_punctuation_to_root
+from ..trees.transforms.traces import resolve_traces
 from .options import (
     INPUTS_HELP,
     continuous_option,

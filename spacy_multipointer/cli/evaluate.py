@@ -7,7 +7,7 @@ from typing import Any, Literal, cast
 
 import click
 
-from ..evaluation import evaluate, open_sides, paired_bootstrap
+from ..scoring.evaluation import evaluate, open_sides, paired_bootstrap
 from .options import encoding_option, from_option
 
 __all__ = ["run"]

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import click
 
 from ..errors import InputError
-from ..formats import FORMATS
 from ..treebanks import TreebankReader, read_treebank
+from ..treebanks.formats import FORMATS
 from ..treebanks.inputs import ErrorHandler
 
 __all__ = [

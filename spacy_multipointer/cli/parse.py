@@ -12,15 +12,15 @@ from typing import Any
 
 import click
 
-from ..corpora.chunks import Engine, Settings, make_chunks
-from ..corpora.files import fingerprint, plain_size
-from ..corpora.paragraphs import Lines
-from ..corpora.pieces import draw_pieces, write_pieces
-from ..corpora.reading import CorpusReader
-from ..corpora.records import Fields
-from ..corpora.reporting import Reporter
+from ..batch.chunks import Engine, Settings, make_chunks
+from ..batch.files import fingerprint, plain_size
+from ..batch.paragraphs import Lines
+from ..batch.pieces import draw_pieces, write_pieces
+from ..batch.reading import CorpusReader
+from ..batch.records import Fields
+from ..batch.reporting import Reporter
 from ..errors import MultipointerError
-from ..formats import format_for_suffix
+from ..treebanks.formats import format_for_suffix
 from ..treebanks.inputs import PLAIN_FORMATS
 from ..treebanks.output import is_standard_output
 from .options import (
@@ -125,7 +125,7 @@ def run(
 
     # The libraries read these as they are imported, which is also what takes time.
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
-    from ..corpora.models import model_folder
+    from ..batch.models import model_folder
 
     weights = model_folder(model)
     format = to_format or _default_format(None if folder else output)
@@ -141,7 +141,7 @@ def run(
     )
 
     if folder is not None:
-        from ..corpora.shards import write_shards
+        from ..batch.shards import write_shards
 
         job: dict[str, Any] = {"model": fingerprint([weights]), "input": fingerprint(inputs)}
         job |= {"from": from_format, "to": format, "lines": lines, "encoding": encoding}
@@ -200,9 +200,9 @@ def _make_engine(
     name: EngineName, settings: Settings, n_workers: int | None, address: str | None
 ) -> Engine:
     if name is EngineName.ray:
-        from ..corpora.cluster import parse_on_ray
+        from ..batch.cluster import parse_on_ray
 
         return partial(parse_on_ray, settings=settings, n_workers=n_workers, address=address)
-    from ..corpora.processes import parse_locally
+    from ..batch.processes import parse_locally
 
     return partial(parse_locally, settings=settings, n_processes=n_workers or 1)

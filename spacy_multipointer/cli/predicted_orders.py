@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..corpora.chunks import make_chunks
-from ..corpora.docs import make_doc, parsed_sentences
-from ..corpora.models import load_parser, reads_tags
-from ..corpora.passages import Item, Passage, Rejection
+from ..batch.chunks import make_chunks
+from ..batch.docs import make_doc, parsed_sentences
+from ..batch.models import load_parser, reads_tags
+from ..batch.passages import Item, Passage, Rejection
 from ..errors import MultipointerError
-from ..formats.order import Order
 from ..tokens.records import read_layer
 from ..tokens.words import Words
+from ..treebanks.formats.order import Order
 
 __all__ = ["predict_orders"]
 

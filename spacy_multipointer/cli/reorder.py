@@ -7,14 +7,14 @@ from typing import TextIO
 
 import click
 
-from ..corpora.paragraphs import Lines
+from ..batch.paragraphs import Lines
 from ..errors import MultipointerError
-from ..formats import format_for_suffix
-from ..formats.common import quote
-from ..formats.order import HEADER, Order, format_order
-from ..transforms.arrangement import arrange, canonical_positions, flat_tree, wrap
 from ..treebanks import open_output, write_treebank
+from ..treebanks.formats import format_for_suffix
+from ..treebanks.formats.common import quote
+from ..treebanks.formats.order import HEADER, Order, format_order
 from ..trees import Sentence
+from ..trees.transforms.arrangement import arrange, canonical_positions, flat_tree, wrap
 from .convert import Empty, Functions, Punctuation, chosen_transforms
 from .options import (
     INPUTS_HELP,
@@ -82,7 +82,7 @@ def run(
             )
 
     if model is not None:
-        from ..corpora.reading import CorpusReader
+        from ..batch.reading import CorpusReader
         from .predicted_orders import predict_orders
 
         corpus = CorpusReader(inputs or ["-"], format=from_format, encoding=encoding, lines=lines)

@@ -3,8 +3,8 @@
 import click
 
 from ..errors import MultipointerError
-from ..formats import format_for_suffix
 from ..treebanks import read_treebank, write_treebank
+from ..treebanks.formats import format_for_suffix
 from ..treebanks.reordered import read_order_file, restore_parses
 from .options import encoding_option, from_option, output_option, to_option
 

@@ -10,8 +10,8 @@ import click
 from ..errors import MultipointerWarning
 from ..query import Pattern
 from ..query.report import Hit
-from ..transforms.heads import HeadRules, load_head_rules, mark_heads
 from ..trees import Sentence
+from ..trees.transforms.heads import HeadRules, load_head_rules, mark_heads
 from .convert import Empty, Punctuation, chosen_transforms
 from .options import read_inputs
 

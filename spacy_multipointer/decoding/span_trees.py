@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..transforms.augmented import encode, joined_category, split_chain, split_label
 from ..trees import NO_HEAD, ROOT_LABEL, Node, Tree
+from ..trees.transforms.augmented import encode, joined_category, split_chain, split_label
 from .confidence import logit
 
 __all__ = ["SpanTrees"]

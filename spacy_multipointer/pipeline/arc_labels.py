@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..modules.pointer import Pointers, Rows
+from ..ml.torch.pointer import Pointers, Rows
 from ..trees import NO_HEAD
 from .labelling import Guess
 

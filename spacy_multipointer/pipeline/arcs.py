@@ -13,10 +13,10 @@ from ..decoding.confidence import logit
 from ..decoding.gaps import uncross_arcs
 from ..decoding.phrases import NO_PHRASE, choose_delegates, phrase_evidence
 from ..decoding.spines import agree_on_spines, words_in_doubt
-from ..modules.pointer import Pointers
+from ..ml.torch.pointer import Pointers
 from ..tokens.words import Words
-from ..transforms.augmented import split_label
 from ..trees import NO_HEAD
+from ..trees.transforms.augmented import split_label
 from .arc_labels import ArcLabels
 from .gap_prior import GapCosts
 

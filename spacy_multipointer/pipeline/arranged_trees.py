@@ -11,10 +11,10 @@ from spacy.attrs import TAG
 from ..errors import MultipointerError
 from ..tokens.records import read_layer, write_layers
 from ..tokens.words import Words
-from ..transforms.augmented import encode
-from ..transforms.head_rules import HeadRule, HeadRules, load_head_rules
-from ..transforms.heads import mark_heads
 from ..trees import Sentence, Tree, Word
+from ..trees.transforms.augmented import encode
+from ..trees.transforms.head_rules import HeadRule, HeadRules, load_head_rules
+from ..trees.transforms.heads import mark_heads
 
 __all__ = ["find_rules", "rules_from_data", "rules_to_data", "stored_sources", "write_trees"]
 

@@ -12,15 +12,15 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..architectures.chart import Arranged
 from ..decoding.confidence import confidence, logit
+from ..ml.thinc.chart import Arranged
 from ..tokens.words import Words
 from ..training.calibration import fit_tree_weights
 from ..training.gold import Gold
 from ..training.gold_trees import part_trees, stored_trees
-from ..transforms.arrangement import canonical_positions
-from ..transforms.spans import LabelledSpan, from_spans, to_spans
 from ..trees import Tree
+from ..trees.transforms.arrangement import canonical_positions
+from ..trees.transforms.spans import LabelledSpan, from_spans, to_spans
 from .arranged_trees import find_rules, rules_from_data, rules_to_data, stored_sources, write_trees
 from .charts import FoundSpans, chart_loss, find_spans
 from .labelling import LabellingPipe, Scored

@@ -10,10 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..decoding import best_bracketings
-from ..modules.batching import Group
-from ..modules.chart import SpanScores
-from ..modules.classifier import label_loss
-from ..transforms.spans import LabelledSpan, find_parents
+from ..ml.torch.batching import Group
+from ..ml.torch.chart import SpanScores
+from ..ml.torch.classifier import label_loss
+from ..trees.transforms.spans import LabelledSpan, find_parents
 
 __all__ = ["FoundSpans", "chart_loss", "find_spans"]
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from ..tokens.words import Words
 from ..training.gold import stored_columns
-from ..transforms.augmented import joined_category, split_chain, split_label
 from ..trees import NO_HEAD, ROOT_LABEL
+from ..trees.transforms.augmented import joined_category, split_chain, split_label
 
 __all__ = ["find_undoubled", "rule_out_doubles"]
 

@@ -9,8 +9,8 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
-from ..architectures.clipping import clip_together
-from ..architectures.encoders import learn_vocabularies
+from ..ml.thinc.clipping import clip_together
+from ..ml.thinc.encoders import learn_vocabularies
 from ..training.gold import give_sentence_starts
 from .saving import SavedPipe
 

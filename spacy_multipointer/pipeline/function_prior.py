@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..transforms.augmented import joined_category
+from ..trees.transforms.augmented import joined_category
 
 __all__ = ["count_places", "log_prior"]
 

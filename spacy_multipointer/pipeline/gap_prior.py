@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from ..decoding.gaps import passes_strangers
 from ..decoding.phrases import NO_PHRASE
 from ..tokens.words import Words
-from ..transforms.augmented import joined_category, split_label
 from ..trees import NO_HEAD
+from ..trees.transforms.augmented import joined_category, split_label
 
 __all__ = ["GapCosts", "count_gaps"]
 

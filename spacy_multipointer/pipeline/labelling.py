@@ -14,11 +14,11 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 from torch import Tensor
 
-from ..architectures.heads import initialize_head
-from ..architectures.shim import fast_network, network_shims
-from ..architectures.threads import one_thread
 from ..errors import MultipointerError
-from ..modules.classifier import label_loss
+from ..ml.thinc.heads import initialize_head
+from ..ml.thinc.shim import fast_network, network_shims
+from ..ml.thinc.threads import one_thread
+from ..ml.torch.classifier import label_loss
 from ..tokens.words import Words
 from ..training.gold import Gold, give_sentence_starts
 from .saving import SavedPipe

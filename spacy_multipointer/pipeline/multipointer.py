@@ -13,8 +13,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import ensure_path, load_config_from_str, load_model_from_config
 
-from ..architectures.shim import network_shims
 from ..errors import MultipointerError
+from ..ml.thinc.shim import network_shims
 from ..tokens.continuous import store_continuous_trees
 from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.words import SharedDocs, check_max_length

@@ -17,7 +17,7 @@ from torch import Tensor
 from ..decoding import TreeDecoder
 from ..decoding.confidence import confidence, fit_weights
 from ..errors import MultipointerError, MultipointerWarning
-from ..modules.pointer import PointerScores
+from ..ml.torch.pointer import PointerScores
 from ..tokens.attributes import UNSPECIFIED, write_heads
 from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.records import write_layers
@@ -25,8 +25,8 @@ from ..tokens.words import Words, check_max_length
 from ..training.calibration import fit_phrase_weights, fit_tree_weights
 from ..training.gold import UNKNOWN, Gold, stored_columns, token_heads, token_strings
 from ..training.gold_trees import part_trees, stored_trees
-from ..transforms.augmented import split_label
 from ..trees import NO_HEAD, ROOT_LABEL
+from ..trees.transforms.augmented import split_label
 from .arcs import Arcs, find_constituents, find_dependencies
 from .function_prior import count_places, log_prior
 from .gap_prior import GapCosts, count_gaps

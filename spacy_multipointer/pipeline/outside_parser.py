@@ -11,14 +11,14 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..errors import InputError, MultipointerError
-from ..formats.bracket import parse_tree
-from ..formats.common import quote, require_tree
-from ..formats.penn import escape_word
 from ..tokens.words import Words
-from ..transforms.arrangement import unwrap
-from ..transforms.spans import LabelledSpan, from_spans, to_spans
+from ..treebanks.formats.bracket import parse_tree
+from ..treebanks.formats.common import quote, require_tree
+from ..treebanks.formats.penn import escape_word
 from ..treebanks.reordered import describe_difference
 from ..trees import Sentence
+from ..trees.transforms.arrangement import unwrap
+from ..trees.transforms.spans import LabelledSpan, from_spans, to_spans
 from .arranged_trees import find_rules, stored_sources, write_trees
 from .long_sentences import warn_of_parts
 

@@ -14,12 +14,12 @@ from torch import Tensor
 from ..decoding import PermutationDecoder
 from ..decoding.successors import follow_successors, to_successors
 from ..errors import MultipointerError
-from ..modules.pointer import PointerScores
+from ..ml.torch.pointer import PointerScores
 from ..tokens.records import read_layer, write_layers
 from ..tokens.words import Words
 from ..training.gold import Gold
 from ..training.gold_trees import part_trees
-from ..transforms.arrangement import canonical_positions
+from ..trees.transforms.arrangement import canonical_positions
 from .labelling import LabellingPipe
 from .long_sentences import warn_of_parts
 

@@ -8,8 +8,8 @@ import srsly
 from spacy.pipeline import TrainablePipe
 from spacy.util import ensure_path
 
-from ..architectures.storage import load_model, save_model
 from ..errors import MultipointerError
+from ..ml.thinc.storage import load_model, save_model
 from ..tokens.glossary import explain_tags
 
 __all__ = ["FORMAT_VERSION", "SavedPipe"]

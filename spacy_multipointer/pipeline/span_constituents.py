@@ -11,13 +11,13 @@ from torch import Tensor
 from ..decoding.confidence import logit
 from ..decoding.span_choice import choose_spans
 from ..decoding.span_trees import SpanTrees
-from ..modules.classifier import label_loss
-from ..modules.pointer import Pointers
-from ..modules.spans import BracketScores
+from ..ml.torch.classifier import label_loss
+from ..ml.torch.pointer import Pointers
+from ..ml.torch.spans import BracketScores
 from ..tokens.words import Words
-from ..transforms.augmented import AugmentedTree, decode
-from ..transforms.spans import to_raised_spans
 from ..trees import Tree
+from ..trees.transforms.augmented import AugmentedTree, decode
+from ..trees.transforms.spans import to_raised_spans
 from .arcs import in_batch, join_parts
 from .labelling import Guess
 

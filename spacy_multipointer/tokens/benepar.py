@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import MultipointerError
-from ..formats.bracket_trees import format_brackets
-from ..formats.penn import escape_word
-from ..transforms.continuous import make_continuous
+from ..treebanks.formats.bracket_trees import format_brackets
+from ..treebanks.formats.penn import escape_word
 from ..trees import ROOT_LABEL, Tree
+from ..trees.transforms.continuous import make_continuous
 from .conversion import entry_to_sentence
 from .index import Entry
 from .reading import token_entry

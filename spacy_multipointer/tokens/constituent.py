@@ -95,7 +95,7 @@ class Constituent:
 
     def to_discbracket(self) -> str:
         """One line of brackets, with leaves as `index=word`, counted from 0 in the sentence."""
-        from ..formats.discbracket import format_tree
+        from ..treebanks.formats.discbracket import format_tree
 
         sentence, node = locate(self)
         return format_tree(sentence, node=node)

@@ -2,8 +2,8 @@
 
 from spacy.tokens import Doc
 
-from ..transforms.continuous import make_continuous
 from ..trees import Sentence
+from ..trees.transforms.continuous import make_continuous
 from .conversion import entry_to_sentence
 from .index import get_index
 from .layers import TREE_NOTES, repair_layers, to_layers

@@ -11,8 +11,8 @@ from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc, Token
 from spacy.vocab import Vocab
 
-from ..transforms.retokenize import complete_heads, retokenize
 from ..trees import NO_HEAD, ROOT_LABEL, DependencyTree, Sentence, Word
+from ..trees.transforms.retokenize import complete_heads, retokenize
 from .attributes import UNSPECIFIED, set_columns
 from .index import Entry, Index, get_index
 from .layers import ROOT_RELATION, to_layers

@@ -17,8 +17,8 @@ from spacy.attrs import IDX, ORTH, SENT_START
 from spacy.tokens import Doc, Token
 
 from ..errors import MultipointerError
-from ..transforms.retokenize import without_space
 from ..trees import Sentence
+from ..trees.transforms.retokenize import without_space
 from .layers import Record, from_record, repair_layers
 from .records import (
     DAMAGE,

@@ -5,8 +5,6 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any
 
-from ..transforms.augmented import AugmentedTree, decode, encode
-from ..transforms.retokenize import retokenize, retokenize_order, without_space
 from ..trees import (
     NO_HEAD,
     ROOT_LABEL,
@@ -18,6 +16,8 @@ from ..trees import (
     TreeError,
     Word,
 )
+from ..trees.transforms.augmented import AugmentedTree, decode, encode
+from ..trees.transforms.retokenize import retokenize, retokenize_order, without_space
 
 __all__ = ["ROOT_RELATION", "TREE_NOTES", "Record", "from_record", "repair_layers", "to_layers"]
 

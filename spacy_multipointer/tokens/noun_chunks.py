@@ -10,7 +10,7 @@ from spacy.symbols import NOUN, PRON, PROPN
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
-from ..transforms.retokenize import without_space
+from ..trees.transforms.retokenize import without_space
 from .glossary import UD_RELATIONS
 from .index import Entry, get_index
 from .records import OWN_HEADS, find_records

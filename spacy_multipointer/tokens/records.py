@@ -18,7 +18,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..transforms.retokenize import without_space
+from ..trees.transforms.retokenize import without_space
 from .extensions import EXTENSION
 from .layers import TREE_NOTES, Record, repair_layers
 from .words import Words

@@ -9,11 +9,11 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..decoding.confidence import fit_weights
-from ..metrics import judge_phrases
+from ..scoring import judge_phrases
 from ..tokens.conversion import doc_to_sentences
 from ..tokens.words import Words
-from ..transforms.augmented import AugmentedTree, decode
 from ..trees import Sentence, Tree, Word
+from ..trees.transforms.augmented import AugmentedTree, decode
 
 __all__ = ["calibrate_pipeline", "fit_phrase_weights", "fit_tree_weights"]
 

@@ -16,10 +16,10 @@ from spacy.training import Example
 from ..errors import MultipointerError
 from ..tokens.attributes import set_columns
 from ..tokens.conversion import sentences_to_doc
-from ..transforms.functions import drop_functions
-from ..transforms.heads import load_head_rules, mark_heads
-from ..transforms.punctuation import attach_punctuation, is_punctuation
 from ..trees import Sentence
+from ..trees.transforms.functions import drop_functions
+from ..trees.transforms.heads import load_head_rules, mark_heads
+from ..trees.transforms.punctuation import attach_punctuation, is_punctuation
 from .join import JoinBy
 from .noise import as_tokenized, as_typed
 from .sources import Part, read_sentences, take_part

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..tokens.records import read_layer
 from ..tokens.words import Words
-from ..transforms.augmented import AugmentedTree, decode
 from ..trees import Tree
+from ..trees.transforms.augmented import AugmentedTree, decode
 from .gold import Gold
 
 __all__ = ["part_trees", "stored_trees"]

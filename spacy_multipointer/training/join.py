@@ -7,8 +7,8 @@ from itertools import zip_longest
 from typing import Literal
 
 from ..errors import MultipointerError
-from ..transforms.empties import drop_empty
 from ..trees import Sentence, Word
+from ..trees.transforms.empties import drop_empty
 
 __all__ = ["JoinBy", "join_layers", "pair_layers", "word_mismatch"]
 

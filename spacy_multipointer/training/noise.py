@@ -8,8 +8,8 @@ from itertools import cycle
 
 from spacy.language import Language
 
-from ..transforms.retokenize import retokenize
 from ..trees import NO_HEAD, DependencyTree, Sentence
+from ..trees.transforms.retokenize import retokenize
 
 __all__ = ["as_tokenized", "as_typed"]
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import MultipointerError
-from ..transforms.empties import drop_empty
-from ..transforms.traces import resolve_traces
 from ..treebanks import read_treebank
 from ..trees import Sentence
+from ..trees.transforms.empties import drop_empty
+from ..trees.transforms.traces import resolve_traces
 from .join import JoinBy, join_layers, pair_layers, word_mismatch
 
 __all__ = ["OwnFiles", "describe", "read_own_files"]

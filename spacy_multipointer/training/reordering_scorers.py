@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from spacy.training import Example
 
-from ..metrics import Counts
+from ..scoring import Counts
 from ..tokens.words import Words
-from ..transforms.arrangement import canonical_positions
+from ..trees.transforms.arrangement import canonical_positions
 from .gold import Gold, stored_columns
 from .gold_trees import stored_trees
 from .scorers import score_trees

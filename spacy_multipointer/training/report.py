@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..transforms.augmented import encode
-from ..transforms.heads import HeadRules, choose_heads, load_head_rules, mark_heads
-from ..transforms.punctuation import attach_punctuation
 from ..trees import NO_HEAD, Sentence
+from ..trees.transforms.augmented import encode
+from ..trees.transforms.heads import HeadRules, choose_heads, load_head_rules, mark_heads
+from ..trees.transforms.punctuation import attach_punctuation
 from .own_files import OwnFiles, describe
 
 __all__ = ["LABEL_KINDS", "Report", "make_report"]

@@ -13,11 +13,11 @@ from spacy.scorer import Scorer
 from spacy.training import Example
 
 from ..errors import MultipointerWarning
-from ..metrics import Counts, Scores, load_convention, score
+from ..scoring import Counts, Scores, load_convention, score
 from ..tokens.conversion import doc_to_sentences
 from ..tokens.words import Words
-from ..transforms.augmented import encode
 from ..trees import DependencyTree, Sentence
+from ..trees.transforms.augmented import encode
 from .gold import Gold, stored_columns, token_strings
 from .gold_features import token_features
 

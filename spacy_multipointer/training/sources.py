@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import MultipointerError
-from ..transforms.empties import drop_empty
-from ..transforms.traces import resolve_traces
 from ..treebanks import read_treebank
 from ..trees import Sentence
+from ..trees.transforms.empties import drop_empty
+from ..trees.transforms.traces import resolve_traces
 from .join import JoinBy, join_layers
 
 __all__ = ["Part", "read_sentences", "take_part"]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from ..errors import InputError, MultipointerError, MultipointerWarning
-from ..formats.limits import MAX_LINE_LENGTH
+from .formats.limits import MAX_LINE_LENGTH
 
 __all__ = ["check_encoding", "decode_lines"]
 

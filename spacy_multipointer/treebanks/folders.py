@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..formats import alpino
 from ..trees import Sentence
+from .formats import alpino
 
 __all__ = ["write_alpino_folder"]
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ..errors import InputError, MultipointerWarning
-from ..formats import FORMATS, format_for_suffix, get_format, uncompressed_name
-from ..formats.common import Repair
-from ..formats.detection import detect_format
 from ..trees import Sentence
 from .docbin import is_docbin, read_docbin
 from .encodings import check_encoding, decode_lines
+from .formats import FORMATS, format_for_suffix, get_format, uncompressed_name
+from .formats.common import Repair
+from .formats.detection import detect_format
 from .streams import STANDARD_INPUT, Source, Stream, find_streams
 
 __all__ = ["PLAIN_FORMATS", "ErrorHandler", "InputFile", "open_inputs"]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, TextIO
 
 from ..errors import MultipointerError
-from ..formats import COMPRESSIONS
+from .formats import COMPRESSIONS
 
 __all__ = ["Destination", "is_standard_output", "open_binary_output", "open_output"]
 

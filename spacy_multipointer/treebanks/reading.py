@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from ..errors import InputError, MultipointerWarning
-from ..formats import FORMATS
 from ..trees import Sentence
+from .formats import FORMATS
 from .inputs import PLAIN_FORMATS, ErrorHandler, InputFile, open_inputs
 from .streams import Source
 

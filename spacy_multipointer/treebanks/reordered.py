@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import chain, pairwise, zip_longest
 
 from ..errors import InputError, MultipointerError
-from ..formats.common import quote, require_tree
-from ..formats.order import Order, read_orders
-from ..formats.penn import unescape_word
-from ..transforms.arrangement import invert, restore, unwrap
 from ..trees import Sentence
+from ..trees.transforms.arrangement import invert, restore, unwrap
+from .formats.common import quote, require_tree
+from .formats.order import Order, read_orders
+from .formats.penn import unescape_word
 from .inputs import open_inputs
 
 __all__ = ["describe_difference", "read_order_file", "restore_parses"]

@@ -8,12 +8,12 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from ..errors import MultipointerError, MultipointerWarning
-from ..formats import Layer, format_for_suffix, get_format, uncompressed_name
-from ..formats.layers import describe_layers, find_layers
-from ..formats.penn import reads_back
-from ..transforms.empties import drop_empty
 from ..trees import Sentence, Tree
+from ..trees.transforms.empties import drop_empty
 from .docbin import write_docbin
+from .formats import Layer, format_for_suffix, get_format, uncompressed_name
+from .formats.layers import describe_layers, find_layers
+from .formats.penn import reads_back
 from .output import Destination, is_standard_output, open_binary_output, open_output
 
 __all__ = ["Fitter", "write_treebank"]

@@ -5,7 +5,7 @@ import numpy as np
 from spacy_multipointer.decoding import ExactDecoder
 from spacy_multipointer.decoding.confidence import confidence, fit_weights
 from spacy_multipointer.decoding.phrases import NO_PHRASE, choose_delegates, phrase_evidence
-from spacy_multipointer.transforms.augmented import AugmentedTree, decode
+from spacy_multipointer.trees.transforms.augmented import AugmentedTree, decode
 
 
 def test_the_likelier_label_wins_a_phrase():

@@ -6,7 +6,7 @@ import pytest
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_multipointer.display import render
+from spacy_multipointer.draw.display import render
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.tokens.conversion import sentences_to_doc
 from spacy_multipointer.treebanks import read_treebank

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from spacy_multipointer.display import render
 from spacy_multipointer.draw import printable, render_html, render_svg, render_tikz
+from spacy_multipointer.draw.display import render
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.trees import Sentence, Word
 from tests.draw.sentences import ODD_WORDS, odd_sentence, random_sentence

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from wcwidth import wcswidth
 
-from spacy_multipointer.display import render
 from spacy_multipointer.draw import render_text
+from spacy_multipointer.draw.display import render
 from spacy_multipointer.trees import Node, Sentence, Tree, Word
 from tests.draw.sentences import odd_sentence, random_sentence
 

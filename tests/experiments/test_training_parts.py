@@ -13,7 +13,7 @@ from thinc.api import Optimizer
 
 from scripts.train import train_resumably
 from spacy_multipointer import MultipointerError, MultipointerWarning, sentences_to_doc
-from spacy_multipointer.formats.bracket import parse_tree
+from spacy_multipointer.treebanks.formats.bracket import parse_tree
 from spacy_multipointer.trees import DependencyTree
 
 NLP = spacy.blank("en")

@@ -76,7 +76,7 @@ def test_single_task_baselines(corpus, variants, theirs, experiment):
     [("tiger", "joint", "bert", "89.8"), ("dptb", "reorder", "xlnet", "95.1")],
 )
 def test_transformer_variants(corpus, recipe, variant, f1, experiment, tmp_path):
-    from tests.transformers.tiny import save_transformer
+    from tests.ml.transformers.tiny import save_transformer
 
     bert = json.dumps(save_transformer(tmp_path / "bert"))
     overlay = f"[transformers]\nbert = {bert}\nbert_large = {bert}\nbert_layers = [2]\n"

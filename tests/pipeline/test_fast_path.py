@@ -8,13 +8,13 @@ import spacy
 import torch
 
 from spacy_multipointer import doc_to_sentences, read_treebank
-from spacy_multipointer.metrics import score
-from spacy_multipointer.modules.batching import group_by_length
-from spacy_multipointer.modules.classifier import WordClassifier
-from spacy_multipointer.modules.encoder import EncoderBatch, SentenceEncoder
-from spacy_multipointer.modules.fast import accelerate
-from spacy_multipointer.modules.pointer import PointerNetwork
-from spacy_multipointer.modules.window import WindowEncoder
+from spacy_multipointer.ml.onnx import accelerate
+from spacy_multipointer.ml.torch.batching import group_by_length
+from spacy_multipointer.ml.torch.classifier import WordClassifier
+from spacy_multipointer.ml.torch.encoder import EncoderBatch, SentenceEncoder
+from spacy_multipointer.ml.torch.pointer import PointerNetwork
+from spacy_multipointer.ml.torch.window import WindowEncoder
+from spacy_multipointer.scoring import score
 from tests.project import SAMPLE
 
 BOUNDS = np.array([0, 1, 8, 10, 31, 50])
@@ -134,5 +134,5 @@ def test_a_parse_is_the_same_when_threads_overflow_the_cache_of_words(monkeypatc
             return [doc_to_sentences(doc) for doc in pool.map(nlp, texts)]
 
     expected = parse_all(1)
-    monkeypatch.setattr("spacy_multipointer.modules.fast.type_cache._CAPACITY", 12)
+    monkeypatch.setattr("spacy_multipointer.ml.onnx.type_cache._CAPACITY", 12)
     assert parse_all(4) == expected

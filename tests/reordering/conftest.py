@@ -20,7 +20,7 @@ def reorder_model(sample_corpus, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def sample():
-    from spacy_multipointer.transforms.punctuation import attach_punctuation
     from spacy_multipointer.treebanks import read_treebank
+    from spacy_multipointer.trees.transforms.punctuation import attach_punctuation
 
     return list(map(attach_punctuation, read_treebank(SAMPLE / "train.export")))

@@ -7,13 +7,18 @@ import pytest
 from benchmarks.head_rules import TREEBANKS
 from spacy_multipointer.decoding.successors import follow_successors, to_successors
 from spacy_multipointer.errors import MultipointerError
-from spacy_multipointer.formats.bracket import format_tree, parse_tree
-from spacy_multipointer.transforms import arrangement
-from spacy_multipointer.transforms.arrangement import arrange, canonical_positions, invert, restore
-from spacy_multipointer.transforms.spans import find_parents, from_spans, to_spans
-from spacy_multipointer.transforms.traces import resolve_traces
 from spacy_multipointer.treebanks import read_treebank
+from spacy_multipointer.treebanks.formats.bracket import format_tree, parse_tree
 from spacy_multipointer.trees import Node, Sentence, Tree, Word
+from spacy_multipointer.trees.transforms import arrangement
+from spacy_multipointer.trees.transforms.arrangement import (
+    arrange,
+    canonical_positions,
+    invert,
+    restore,
+)
+from spacy_multipointer.trees.transforms.spans import find_parents, from_spans, to_spans
+from spacy_multipointer.trees.transforms.traces import resolve_traces
 from tests.random_trees import random_dependencies, random_tree
 
 

@@ -10,12 +10,12 @@ from spacy.util import fix_random_seed
 from thinc.api import Adam
 
 from spacy_multipointer.errors import MultipointerError, MultipointerWarning
-from spacy_multipointer.formats.bracket import parse_tree
-from spacy_multipointer.metrics import score
+from spacy_multipointer.scoring import score
 from spacy_multipointer.tokens.conversion import doc_to_sentences, sentences_to_doc
 from spacy_multipointer.tokens.records import write_layers
 from spacy_multipointer.tokens.words import Words
-from spacy_multipointer.transforms.arrangement import arrange, canonical_positions, restore
+from spacy_multipointer.treebanks.formats.bracket import parse_tree
+from spacy_multipointer.trees.transforms.arrangement import arrange, canonical_positions, restore
 from tests.reordering.parses import brackets, doc_brackets, one_sentence
 
 ENCODER = {"width": 48, "depth": 1, "word_size": 16, "char_size": 8, "char_filters": 16}

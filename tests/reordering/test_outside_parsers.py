@@ -5,11 +5,11 @@ import spacy
 from spacy.util import registry
 
 from spacy_multipointer.errors import MultipointerError, MultipointerWarning
-from spacy_multipointer.formats.bracket import format_tree, parse_tree
 from spacy_multipointer.tokens.records import write_layers
 from spacy_multipointer.tokens.words import Words
-from spacy_multipointer.transforms.arrangement import arrange, canonical_positions, wrap
+from spacy_multipointer.treebanks.formats.bracket import format_tree, parse_tree
 from spacy_multipointer.trees import Sentence
+from spacy_multipointer.trees.transforms.arrangement import arrange, canonical_positions, wrap
 from tests.reordering.parses import brackets, doc_brackets, one_sentence
 
 FACTORY = "multipointer_outside_parser"

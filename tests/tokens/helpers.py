@@ -7,13 +7,13 @@ from spacy.attrs import POS
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_multipointer.formats.discbracket import parse_tree
 from spacy_multipointer.tokens.attributes import Column, write_heads, write_tagging
 from spacy_multipointer.tokens.conversion import sentences_to_doc
 from spacy_multipointer.tokens.records import write_layers
 from spacy_multipointer.tokens.words import Words
-from spacy_multipointer.transforms.augmented import encode
+from spacy_multipointer.treebanks.formats.discbracket import parse_tree
 from spacy_multipointer.trees import DependencyTree, Sentence
+from spacy_multipointer.trees.transforms.augmented import encode
 from tests.random_trees import random_dependencies, random_tree
 
 TEXT = "\n Ik las een  boek over Delft.\nHet was mooi. Jan de Vries vond dat (niet) zo-zo!  "

@@ -6,12 +6,12 @@ from spacy.pipeline import merge_entities, merge_noun_chunks
 from spacy.tokens import Span
 
 from spacy_multipointer.errors import MultipointerError
-from spacy_multipointer.formats.discbracket import format_tree
 from spacy_multipointer.tokens.records import write_layers
 from spacy_multipointer.tokens.words import Words
-from spacy_multipointer.transforms.heads import mark_heads
-from spacy_multipointer.transforms.retokenize import retokenize
+from spacy_multipointer.treebanks.formats.discbracket import format_tree
 from spacy_multipointer.trees import NO_HEAD, Sentence, Word
+from spacy_multipointer.trees.transforms.heads import mark_heads
+from spacy_multipointer.trees.transforms.retokenize import retokenize
 from tests.random_trees import random_dependencies, random_tree
 from tests.tokens.helpers import BOOK, TEXT, assert_covers, describe, sentence
 

@@ -7,7 +7,7 @@ import pytest
 from scripts import masc
 from scripts.corpus_files import File
 from scripts.hyphens import join_hyphenated, split_hyphenated, vary_hyphens
-from spacy_multipointer.formats.bracket import format_tree
+from spacy_multipointer.treebanks.formats.bracket import format_tree
 
 
 def read(*trees):

@@ -1,0 +1,74 @@
+"""A parser for the rows of a table, as Ray Data's `map_batches` takes it."""
+
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, MultipointerError
+from ..treebanks.formats import get_format
+from ..treebanks.formats.common import one_line
+from .chunks import Settings
+from .docs import parsed_sentences
+from .passages import Passage, Rejection
+from .pieces import format_sentences
+from .records import record_passages
+from .worker import Worker
+
+__all__ = ["BatchParser"]
+
+
+class BatchParser:
+    """Adds two columns to a batch: `parse`, each text's trees in the format `to`, and `error`.
+
+    One of the two is empty in each row. The model is loaded once, as the object is made.
+    """
+
+    def __init__(
+        self,
+        model: str | Path,
+        *,
+        to: str = "jsonl",
+        text_column: str = "text",
+        id_column: str = "id",
+        max_length: int | None = None,
+        gpu: bool = False,
+        continuous: bool = False,
+    ) -> None:
+        if get_format(to).module == "spacy":
+            raise MultipointerError("the column `parse` holds text: use a format such as jsonl")
+        self._format, self._text_column, self._id_column = to, text_column, id_column
+        self._worker = Worker(Settings(str(model), to, max_length, gpu, continuous))
+
+    def __call__(self, batch: Mapping[str, Any]) -> dict[str, Any]:
+        if self._text_column not in batch:
+            raise MultipointerError(
+                f"there is no column {self._text_column!r}, only {list(batch)}: set text_column"
+            )
+        texts = list(batch[self._text_column])
+        ids = batch.get(self._id_column, [None] * len(texts))
+        rows = [_read_row(text, id) for text, id in zip(texts, ids, strict=True)]
+        parses, errors = [], []
+        with self._worker.bounded_memory():
+            docs = iter(self._worker.parse([part for parts, _ in rows for part in parts]))
+            for parts, error in rows:
+                sentences = []
+                for part, doc in zip(parts, islice(docs, len(parts)), strict=True):
+                    if isinstance(doc, Rejection):
+                        error = doc.reason
+                    else:
+                        sentences += parsed_sentences(doc, part)
+                parses.append("" if error else format_sentences(sentences, self._format))
+                errors.append(error)
+        return {**batch, "parse": np.array(parses, object), "error": np.array(errors, object)}
+
+
+def _read_row(text: object, id: object) -> tuple[list[Passage], str]:
+    if not isinstance(text, str):
+        return [], "the text is no string"
+    try:
+        return list(record_passages(text, "1" if id is None else one_line(str(id)), "")), ""
+    except InputError as error:
+        return [], error.cause

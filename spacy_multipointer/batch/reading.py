@@ -1,0 +1,150 @@
+"""Text, JSON Lines and treebanks, in files and folders, as one stream of passages."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from mimetypes import MimeTypes
+from pathlib import Path
+
+from ..errors import InputError, MultipointerWarning
+from ..treebanks import InputFile
+from ..treebanks.encodings import check_encoding, decode_lines
+from ..treebanks.formats import format_for_suffix, get_format, uncompressed_name
+from ..treebanks.streams import STANDARD_INPUT, Stream, find_streams
+from .paragraphs import Lines, read_text
+from .passages import Item, Rejection, bare_passage
+from .records import Fields, looks_like_records, read_records, record_lines
+
+__all__ = ["CorpusReader"]
+
+_NAMES_SHOWN = 3
+_ABOUT_THE_CORPUS = re.compile(r"(?:readme|licen[cs]e|copying)(?:\.\w+)?$|.*\.(?:log|md)$", re.I)
+
+
+class CorpusReader:
+    """Iterate once. What cannot be read comes as a `Rejection`, in its place."""
+
+    def __init__(
+        self,
+        inputs: Sequence[str],
+        *,
+        format: str | None = None,
+        encoding: str | None = None,
+        lines: Lines = Lines.wrapped,
+        fields: Fields | None = None,
+    ) -> None:
+        self.n_bytes = 0
+        """How much was read so far, after decompression."""
+        for path in inputs:
+            if path != "-" and not os.path.exists(path):
+                raise InputError("No such file or directory", path)
+        self._inputs = inputs
+        self._format = format and get_format(format).module
+        self._encoding = encoding and check_encoding(encoding)
+        self._lines, self._fields = lines, fields or Fields()
+        self._faults: list[InputError] = []
+        self._has_guessed = False
+        self._n_passed = 0
+        self._passed: list[str] = []
+        self._file_types = MimeTypes().types_map[True]
+        named = [os.path.abspath(path) for path in inputs if path != "-"]
+        self._common_path = os.path.commonpath(named) if named else ""
+
+    def __iter__(self) -> Iterator[Item]:
+        is_empty = True
+        for path in self._inputs:
+            for stream in find_streams(path, self._faults.append):
+                for item in self._read(stream._replace(blocks=self._counted(stream.blocks))):
+                    is_empty = False
+                    yield from self._rejections()
+                    yield item
+                yield from self._rejections()
+        yield from self._rejections()
+        if self._n_passed:
+            n_more = self._n_passed - len(self._passed)
+            names = ", ".join(self._passed) + (f" and {n_more} more" if n_more else "")
+            if is_empty:
+                raise InputError(f"found nothing to parse, only {names}: name a format with --from")
+            warnings.warn(f"passed over {names}", MultipointerWarning, stacklevel=2)
+
+    def _read(self, stream: Stream) -> Iterator[Item]:
+        name, prefix = stream.name, self._id_prefix(stream.name)
+        if stream.is_member and self._is_no_corpus(name):
+            self._pass_over(name)
+            return
+        on_guess = partial(self._warn_of_guess, name)
+        if self._format in (None, "jsonl") and looks_like_records(stream):
+            shown, file = "jsonl", None
+        else:
+            lines = decode_lines(stream.head, stream.blocks, self._encoding, on_guess)
+            format = self._format or ("tokens" if format_for_suffix(name) == "tokens" else None)
+            file = InputFile(stream, lines, format, self._faults.append)
+            shown = file.shown_format or "text"
+
+        if stream.is_member and not self._is_wanted(name, shown):
+            self._pass_over(name)
+        elif file is None or file.format == "jsonl":
+            lines = file.lines() if file else record_lines(stream, self._encoding, on_guess)
+            try:
+                yield from read_records(lines, self._fields, name, prefix)
+            except InputError as error:
+                self._faults.append(InputError(error.cause, name, error.line))
+        elif file.format == "text":
+            items = read_text(file.lines(), self._lines, name, prefix)
+            yield from _with_document_id(items, prefix.removesuffix(":"))
+        else:
+            for number, sentence in enumerate(file.sentences(), start=1):
+                if (passage := bare_passage(sentence, f"{prefix}{number}", name)).words:
+                    yield passage
+
+    def _is_no_corpus(self, name: str) -> bool:
+        """Whether its name alone rules out a file that was found in a folder or an archive."""
+        kind = self._file_type(name)
+        can_be_corpus = kind.startswith("text/") or kind.endswith("xml") or self._format is not None
+        return not can_be_corpus or bool(_ABOUT_THE_CORPUS.match(uncompressed_name(name).name))
+
+    def _is_wanted(self, name: str, shown: str) -> bool:
+        """The same, once its content has shown a format."""
+        if self._format is not None:
+            return shown == ("text" if self._format == "tokens" else self._format)
+        return shown != "text" or self._file_type(name) == "text/plain"
+
+    def _file_type(self, name: str) -> str:
+        return self._file_types.get(uncompressed_name(name).suffix.lower(), "text/plain")
+
+    def _pass_over(self, name: str) -> None:
+        self._n_passed += 1
+        self._passed += [Path(name).name] if self._n_passed <= _NAMES_SHOWN else []
+
+    def _id_prefix(self, name: str) -> str:
+        """Among several files, the numbers that stand in for ids start with the file's name."""
+        if name == STANDARD_INPUT:
+            return "stdin:" if len(self._inputs) > 1 else ""
+        relative = Path(os.path.relpath(name, self._common_path)).as_posix()
+        # CoNLL-U allows no white space in an id, and gives a slash a meaning.
+        safe = re.sub(r"[\s\ud800-\udfff]", "_", relative).replace("/", ":")
+        return "" if relative == "." else f"{safe}:"
+
+    def _counted(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        for block in blocks:
+            self.n_bytes += len(block)
+            yield block
+
+    def _rejections(self) -> Iterator[Rejection]:
+        while self._faults:
+            yield Rejection.of(self._faults.pop(0))
+
+    def _warn_of_guess(self, name: str) -> None:
+        if not self._has_guessed:
+            self._has_guessed = True
+            message = f"{name} is not UTF-8 and is read as Latin-1; if it is not, use --encoding"
+            warnings.warn(message, MultipointerWarning, stacklevel=2)
+
+
+def _with_document_id(items: Iterator[Item], id: str) -> Iterator[Item]:
+    for item in items:
+        if id and not isinstance(item, Rejection):
+            item, id = item._replace(comments=(f"newdoc id = {id}",)), ""
+        yield item

@@ -1,0 +1,148 @@
+"""JSON Lines: records with a text, or sentences in this package's own `jsonl` format."""
+
+import codecs
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..errors import InputError
+from ..treebanks.encodings import decode_lines
+from ..treebanks.formats import jsonl, uncompressed_name
+from ..treebanks.formats.common import one_line
+from ..treebanks.streams import Stream
+from .paragraphs import cut_text
+from .passages import Item, Passage, Rejection, bare_passage
+
+__all__ = ["Fields", "looks_like_records", "read_records", "record_lines", "record_passages"]
+
+_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_FIRST_KEY = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_ARRAY = re.compile(r"\[\s*(?:\{|$)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Fields(NamedTuple):
+    """The names of a record's fields."""
+
+    text: str = "text"
+    id: str = "id"
+
+
+def looks_like_records(stream: Stream) -> bool:
+    if uncompressed_name(stream.name).suffix.lower() in _SUFFIXES:
+        return True
+    # Without its mark and its zeros, the start of UTF-16 reads as ASCII too.
+    return bool(_FIRST_KEY.match(stream.head.lstrip(b"\xef\xbb\xbf\xff\xfe\0").replace(b"\0", b"")))
+
+
+def record_lines(
+    stream: Stream, encoding: str | None, on_guess: Callable[[], None]
+) -> Iterator[str]:
+    """In UTF-8, a damaged byte becomes a surrogate, and so spoils only its own record."""
+    if encoding not in (None, "utf-8") or stream.head.startswith(_WIDE_MARKS):
+        yield from decode_lines(stream.head, stream.blocks, encoding, on_guess)
+        return
+    is_utf8 = encoding is not None
+    for data in _byte_lines(stream.blocks):
+        try:
+            line = data.decode()
+            is_utf8 = is_utf8 or not line.isascii()
+        except UnicodeDecodeError:
+            line = data.decode(errors="surrogateescape")
+            if not is_utf8:
+                line = _guess_line(data, on_guess) or line
+        yield line.lstrip("\ufeff").removesuffix("\x1a")
+
+
+def _byte_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    pending: list[bytes] = []
+    for block in blocks:
+        # A carriage return at the end may be half of a line end.
+        while block.endswith(b"\r") and (more := next(blocks, b"")):
+            block += more
+        for piece in block.splitlines(keepends=True):
+            pending.append(piece)
+            if piece.endswith((b"\n", b"\r")):
+                yield b"".join(pending)
+                pending = []
+    if pending:
+        yield b"".join(pending)
+
+
+def _guess_line(data: bytes, on_guess: Callable[[], None]) -> str | None:
+    try:
+        return "".join(decode_lines(b"", [data], None, on_guess))
+    except InputError:
+        return None
+
+
+def read_records(lines: Iterable[str], fields: Fields, source: str, prefix: str) -> Iterator[Item]:
+    """A record without an id gets its number, after `prefix`."""
+    filled = ((n, line.strip()) for n, line in enumerate(lines, start=1) if line.strip())
+    for number, (line_number, line) in enumerate(filled, start=1):
+        if number == 1 and _ARRAY.match(line):
+            cause = "this is a JSON array: make it JSON Lines, for example with jq -c '.[]'"
+            raise InputError(cause, line=line_number)
+        id = None
+        try:
+            record = _load(line)
+            id = _get_id(record, fields.id)
+            if not _is_sentence(record):
+                text = _get_text(record, fields.text)
+                yield from record_passages(text, id or f"{prefix}{number}", source, line_number)
+            elif isinstance(sentence := next(jsonl.read([line])), InputError):
+                raise sentence
+            else:
+                passage = bare_passage(sentence, f"{prefix}{number}", source)
+                _check_text(passage.text, passage.id, *passage.comments, *passage.tags)
+                yield passage
+        except InputError as error:
+            yield Rejection(error.cause, source, line_number, id, line, is_record=True)
+
+
+def record_passages(text: str, id: str, source: str, line: int | None = None) -> Iterator[Passage]:
+    _check_text(text, id)
+    for part, piece in enumerate(cut_text([text]), start=1):
+        comments = (f"newdoc id = {id}",) if part == 1 else ()
+        yield Passage(piece, id, source, line, part=part, comments=comments)
+
+
+def _check_text(text: str, *notes: str) -> None:
+    if _SURROGATE.search("".join([text, *notes])):
+        raise InputError("the record has half of a surrogate pair, which is no character")
+    if not text.strip():
+        raise InputError("the text is empty")
+
+
+def _load(line: str) -> dict[str, Any]:
+    if _SURROGATE.search(line):
+        raise InputError("the line is not valid UTF-8: name its encoding with --encoding")
+    try:
+        record = json.loads(line, strict=False)
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "it is nested too deeply or has too long a number")
+        raise InputError(f"the line is not one whole JSON object: {cause}") from None
+    if not isinstance(record, dict):
+        raise InputError("the line is not a JSON object: JSON Lines has one record a line")
+    return record
+
+
+def _is_sentence(record: dict[str, Any]) -> bool:
+    words = record.get("words")
+    return isinstance(words, list) and any(isinstance(w, dict) and "text" in w for w in words[:1])
+
+
+def _get_id(record: dict[str, Any], field: str) -> str | None:
+    if isinstance(id := record.get(field), dict | list):
+        raise InputError(f'"{field}" must be a string or a number')
+    return None if id is None else one_line(str(id))
+
+
+def _get_text(record: dict[str, Any], field: str) -> str:
+    if field not in record:
+        raise InputError(f'the record has no "{field}": name the field with --text-field')
+    if not isinstance(text := record[field], str):
+        raise InputError(f'"{field}" must be a string')
+    return text

@@ -1,0 +1,110 @@
+"""What every engine runs in each of its processes: a model that parses chunk after chunk."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from spacy.tokens import Doc, DocBin
+
+from ..errors import InputError, MultipointerWarning
+from ..tokens.reading import doc_entries
+from ..treebanks.formats.limits import MAX_WORDS, too_long
+from ..trees import Sentence
+from .chunks import Chunk, Result, Settings
+from .docs import clear_tags, make_doc, parsed_sentences, store_ids
+from .models import load_parser, predicts_tags, reads_tags
+from .passages import Passage, Rejection
+from .pieces import format_piece
+
+__all__ = ["Worker"]
+
+# A memory zone frees all that is new, but spaCy caches no tokenization in one. So the vocabulary
+# first grows to this size, which takes in the frequent words.
+_LASTING_WORDS = 10_000
+_HARMLESS = Passage("a", "", "", words=("a",), spaces=(False,), tags=("X",))
+
+
+class Worker:
+    def __init__(self, settings: Settings) -> None:
+        self._format = settings.format
+        self._nlp = load_parser(
+            settings.model,
+            max_length=settings.max_length,
+            gpu=settings.gpu,
+            continuous=settings.continuous,
+        )
+        self._inner = self._nlp.get_pipe("multipointer").pipeline  # type: ignore[attr-defined]
+        self._reads_tags = reads_tags(self._inner)
+        self._echoes_tags = self._reads_tags and not predicts_tags(self._inner)
+
+    def __call__(self, chunk: Chunk) -> Result:
+        passages = [item for item in chunk if isinstance(item, Passage)]
+        rejections = [item for item in chunk if isinstance(item, Rejection)]
+        with warnings.catch_warnings(record=True) as caught, self.bounded_memory():
+            warnings.simplefilter("always", MultipointerWarning)
+            parsed = []
+            for passage, doc in zip(passages, self.parse(passages), strict=True):
+                if isinstance(doc, Doc):
+                    parsed.append((doc, passage))
+                else:
+                    rejections.append(doc)
+            output, n_sentences, n_words = self._format_docs(parsed)
+        messages = list(dict.fromkeys(str(warning.message) for warning in caught))
+        return Result(output, n_sentences, n_words, rejections, messages)
+
+    @contextmanager
+    def bounded_memory(self) -> Iterator[None]:
+        """No Doc that is made in this block may be used after it."""
+        if len(self._nlp.vocab) < _LASTING_WORDS:
+            yield
+            return
+        with self._nlp.memory_zone(), self._inner.memory_zone():
+            yield
+
+    def parse(self, passages: Sequence[Passage]) -> list[Doc | Rejection]:
+        try:
+            return list(self._parse(passages))
+        except Exception as error:
+            # A fault that is the model's or the machine's must not pass for one of the input.
+            self._parse([_HARMLESS])
+            if len(passages) == 1:
+                (passage,) = passages
+                reason = (
+                    str(error) if isinstance(error, InputError) else f"parsing failed: {error!r}"
+                )
+                return [Rejection(reason, passage.source, passage.line, passage.id, passage.text)]
+        middle = len(passages) // 2
+        return self.parse(passages[:middle]) + self.parse(passages[middle:])
+
+    def _parse(self, passages: Sequence[Passage]) -> list[Doc]:
+        if self._reads_tags and not all(any(passage.tags) for passage in passages):
+            message = "the model reads gold tags, and will parse input without tags badly"
+            warnings.warn(message, MultipointerWarning, stacklevel=2)
+        unparsed = [make_doc(self._nlp, each, with_tags=self._reads_tags) for each in passages]
+        docs = list(self._nlp.pipe(unparsed))
+        for doc in docs:
+            # No format could be read back with such a sentence.
+            if len(doc) > MAX_WORDS and max(map(len, doc.sents)) > MAX_WORDS:
+                raise too_long()
+            if self._echoes_tags:
+                clear_tags(doc)
+        return docs
+
+    def _format_docs(self, parsed: Sequence[tuple[Doc, Passage]]) -> tuple[bytes, int, int]:
+        if self._format == "spacy":
+            docs = DocBin(store_user_data=True)
+            sizes = []
+            for doc, passage in parsed:
+                sizes += [len(entry.rows) for entry in doc_entries(doc, None)]
+                store_ids(doc, passage)
+                docs.add(doc)
+            return docs.to_bytes(), len(sizes), sum(sizes)
+        sentences = [sentence for pair in parsed for sentence in parsed_sentences(*pair)]
+        self._warn_of_missing_arcs(sentences)
+        n_words = sum(len(sentence.words) for sentence in sentences)
+        return format_piece(sentences, self._format), len(sentences), n_words
+
+    def _warn_of_missing_arcs(self, sentences: Sequence[Sentence]) -> None:
+        if self._format.startswith("conll") and sentences and sentences[0].dependencies is None:
+            message = f"the model gives no dependencies, so {self._format} gets no trees: use --to"
+            warnings.warn(message, MultipointerWarning, stacklevel=2)

@@ -1,0 +1,39 @@
+"""The fast path: stand-ins for the networks, for inference on a CPU with ONNX Runtime.
+
+Each is made from a torch network's weights when it is first needed. It has NumPy arrays in place of
+tensors, since for one sentence each call into torch costs more than the arithmetic.
+The BiLSTM and the wide layers over it, which are most of the work, run in 8-bit integers.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from torch import nn
+
+from ..torch.classifier import WordClassifier
+from ..torch.encoder import SentenceEncoder
+from ..torch.pointer import PointerNetwork
+from ..torch.window import WindowEncoder
+from .encoder import FastSentenceEncoder
+from .pointer import FastPointerNetwork
+from .words import FastWindowEncoder, FastWordClassifier
+
+__all__ = ["accelerate"]
+
+_STAND_INS: dict[type, Callable[[Any], Callable[..., Any]]] = {
+    PointerNetwork: FastPointerNetwork,
+    SentenceEncoder: FastSentenceEncoder,
+    WindowEncoder: FastWindowEncoder,
+    WordClassifier: FastWordClassifier,
+}
+
+
+def accelerate(network: nn.Module) -> Callable[..., Any] | None:
+    """The network's stand-in, if it has one."""
+    if isinstance(network, SentenceEncoder) and network.context is not None:
+        # The 8-bit LSTM needs bounds on its inputs, and another model's vectors have none.
+        return None
+    if isinstance(network, PointerNetwork) and network.spans is not None:
+        return None
+    stand_in = _STAND_INS.get(type(network))
+    return stand_in(network) if stand_in else None

@@ -1,0 +1,80 @@
+"""Heads: models from a batch's words to scores, over any `tok2vec` layer or listener.
+
+In training a head's output is torch tensors, and its backprop takes a loss computed from them.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from spacy.tokens import Doc
+from thinc.api import Model
+from torch import Tensor, nn
+
+from ...tokens.words import Words
+from ..torch.batching import group_by_length
+from ..torch.classifier import WordClassifier
+from ..torch.pointer import PointerNetwork, PointerScores
+from .encoders import Encoder, learn_vocabularies
+from .rows import join_arrays, join_rows, split_rows
+from .settings import check_settings
+from .shim import NetworkShim, fast_network, run_network
+
+__all__ = ["build_pointer_network", "build_word_classifier", "initialize_head"]
+
+
+def build_pointer_network(
+    tok2vec: Encoder, **settings: Any
+) -> Model[Words, dict[str, PointerScores]]:
+    check_settings(settings)
+    network = partial(PointerNetwork, **settings)
+    model = _build_head("multipointer_pointer_network", tok2vec, network, by_sentence=True)
+    model.attrs["scores_spans"] = bool(settings.get("span_size"))
+    return model
+
+
+def build_word_classifier(tok2vec: Encoder, **settings: Any) -> Model[Words, dict[str, Tensor]]:
+    check_settings(settings)
+    network = partial(WordClassifier, **settings)
+    return _build_head("multipointer_word_classifier", tok2vec, network, by_sentence=False)
+
+
+def initialize_head(model: Model, docs: Sequence[Doc], n_labels: Mapping[str, Any]) -> None:
+    """Build the weights, for all the training Docs and the numbers of labels."""
+    tok2vec = model.get_ref("tok2vec")
+    learn_vocabularies(tok2vec, docs)
+    sample = list(docs[:10])
+    tok2vec.initialize(X=sample)
+    width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(sample)[0].shape[1]
+    model.shims[0].build(input_size=width, n_labels=n_labels)  # type: ignore[attr-defined]
+
+
+def _build_head(
+    name: str, tok2vec: Encoder, make_network: Callable[..., nn.Module], *, by_sentence: bool
+) -> Model:
+    return Model(
+        name,
+        partial(_forward, by_sentence=by_sentence),
+        layers=[tok2vec],
+        refs={"tok2vec": tok2vec},
+        attrs={"dropout_rate": 0.0},
+        shims=[NetworkShim(make_network)],
+    )
+
+
+def _forward(
+    model: Model, words: Words, is_train: bool, *, by_sentence: bool
+) -> tuple[Any, Callable[[Tensor], Any]]:
+    arrays, backprop_arrays = model.layers[0](words.docs, is_train)
+    groups = [group_by_length(words.part_bounds)] if by_sentence else []
+    if not is_train and (fast := fast_network(model)):
+        return fast(join_arrays(model.ops, words, arrays), *groups), backprop_arrays
+    vectors = join_rows(model.ops, words, arrays).requires_grad_(is_train)
+    scores = run_network(model, vectors, *groups, is_train=is_train)
+
+    def backprop(loss: Tensor) -> Any:
+        loss.backward()
+        assert vectors.grad is not None
+        return backprop_arrays(split_rows(model.ops, words, vectors.grad))
+
+    return scores, backprop

@@ -1,0 +1,168 @@
+"""A torch network inside a thinc model.
+
+thinc's own `PyTorchShim` saves pickles, cannot rebuild a network whose size comes from the training
+data, and hides the weights from `use_averages`.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import safetensors.torch
+import torch
+from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
+from torch import Tensor, nn
+
+from ...errors import MultipointerError
+from .threads import one_thread
+
+__all__ = ["NetworkShim", "fast_network", "network_shims", "run_network", "serialize"]
+
+
+class NetworkShim(Shim):
+    """Holds `make_network(**learned)`. What was learned, such as a vocabulary, is saved too."""
+
+    def __init__(self, make_network: Callable[..., nn.Module]) -> None:
+        super().__init__(None)
+        self.make_network = make_network
+        self.learned: Mapping[str, Any] = {}
+        self.use_fast_path = True
+        self._fast_network: Callable[..., Any] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_fast_network": None}
+
+    @property
+    def is_built(self) -> bool:
+        return self._model is not None
+
+    @property
+    def network(self) -> Any:
+        if self._model is None:
+            raise MultipointerError(
+                "The component has no weights yet. Call nlp.initialize() with training examples, "
+                "or load a trained pipeline."
+            )
+        return self._model
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.network.parameters()).device
+
+    @property
+    def weights(self) -> list[Tensor]:
+        """The parameters that learn."""
+        return [parameter for parameter in self.network.parameters() if parameter.requires_grad]
+
+    @property
+    def fast_network(self) -> Callable[..., Any] | None:
+        """The stand-in for inference on a CPU, which is made anew after the weights change."""
+        if self.use_fast_path and self._fast_network is None and self.device.type == "cpu":
+            from ..onnx import accelerate
+
+            self._fast_network = accelerate(self.network)
+        return self._fast_network if self.use_fast_path else None
+
+    def build(self, **learned: Any) -> None:
+        self.learned, self._fast_network = learned, None
+        self._model = self.make_network(**learned).to(get_torch_default_device()).eval()
+
+    def restore(self, learned: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
+        # Building draws random weights; loading a model should not use up the user's seed.
+        with torch.random.fork_rng(devices=[]):
+            self.build(**learned)
+        self.network.load_state_dict(tensors)
+
+    def rate_scale(self, optimizer: Optimizer) -> float:
+        """This network's learning rate, as a multiple of the optimizer's."""
+        return 1.0
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        """Step all weights as one vector, so that the optimizer clips them together."""
+        parameters = self.weights
+        if all(parameter.grad is None for parameter in parameters):
+            return
+        gradient = _flatten([torch.zeros_like(p) if p.grad is None else p.grad for p in parameters])
+        scale = self.rate_scale(optimizer)
+        weights, _ = optimizer((self.id, "weights"), _flatten(parameters), gradient, lr_scale=scale)
+        self._assign(weights)
+        self.network.zero_grad()
+
+    @contextmanager
+    def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:
+        if (self.id, "weights") not in params:
+            yield
+            return
+        backup = _flatten(self.weights)
+        self._assign(params[self.id, "weights"])
+        try:
+            yield
+        finally:
+            self._assign(backup)
+
+    def round_weights(self) -> None:
+        """Round to half precision, which halves the saved size."""
+        self.network.half().float()
+        self._fast_network = None
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        self._fast_network = None
+        if self.is_built:
+            self.network.to("cpu" if device_type == "cpu" else torch.device("cuda", device_id))
+
+    def to_bytes(self) -> bytes:
+        return serialize(self.learned, self.network.state_dict()) if self.is_built else b""
+
+    def from_bytes(self, data: bytes) -> "NetworkShim":
+        if not data:
+            return self
+        try:
+            tensors = safetensors.torch.load(data)
+            header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+            self.restore(json.loads(header["__metadata__"]["learned"]), tensors)
+        except (safetensors.SafetensorError, KeyError, RuntimeError) as error:
+            raise MultipointerError(
+                "The saved weights are damaged, or do not fit the model in the config. Copy the "
+                f"pipeline again, and load it with the config that it was trained with. ({error})"
+            ) from None
+        return self
+
+    def _assign(self, weights: Any) -> None:
+        self._fast_network = None
+        parameters = self.weights
+        parts = xp2torch(weights).split([parameter.numel() for parameter in parameters])
+        for parameter, part in zip(parameters, parts, strict=True):
+            # Through `data`, since `nlp.update` steps an encoder before its listeners' backprop.
+            parameter.data.copy_(part.view_as(parameter))
+
+
+def network_shims(model: Model) -> list[NetworkShim]:
+    return [shim for node in model.walk() for shim in node.shims if isinstance(shim, NetworkShim)]
+
+
+def fast_network(model: Model) -> Callable[..., Any] | None:
+    """The stand-in for the network of a model's own shim, if inference has one."""
+    return model.shims[0].fast_network  # type: ignore[attr-defined]
+
+
+def run_network(model: Model, *inputs: Any, is_train: bool) -> Any:
+    """Call the network of a model's own shim, with the dropout that spaCy has set."""
+    if not is_train and (fast := fast_network(model)):
+        return fast(*inputs)
+    network = model.shims[0].network.train(is_train)  # type: ignore[attr-defined]
+    with torch.set_grad_enabled(is_train), one_thread(unless=is_train):
+        return network(*inputs, dropout=model.attrs["dropout_rate"] if is_train else 0.0)
+
+
+def serialize(learned: Mapping[str, Any], weights: Mapping[str, Tensor]) -> bytes:
+    """A safetensors file; a tensor that loses nothing by it is kept in half precision."""
+    tensors = {}
+    for name, tensor in weights.items():
+        tensor = tensor.cpu().contiguous()
+        tensors[name] = tensor.half() if torch.equal(tensor.half().float(), tensor) else tensor
+    return safetensors.torch.save(tensors, {"learned": json.dumps(learned)})
+
+
+def _flatten(tensors: list[Tensor]) -> Any:
+    return torch2xp(torch.cat([tensor.detach().reshape(-1) for tensor in tensors]))

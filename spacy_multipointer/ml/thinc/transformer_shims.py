@@ -1,0 +1,185 @@
+"""Pretrained transformers inside a thinc model: frozen with a cache, or fine-tuned."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from thinc.api import Optimizer, get_torch_default_device
+from torch import Tensor
+
+from ...errors import MultipointerError
+from ..torch.adapters import fix_linear_layers
+from ..torch.pieces import PieceSplitter
+from ..torch.transformer import WordTransformer
+from .base_models import add_base, remove_base
+from .pretrained import fetch_model, require_transformers, restore_model, upper_layers
+from .shim import NetworkShim, serialize
+from .vector_cache import Sentences, VectorCache
+
+__all__ = ["FineTunedShim", "FrozenShim", "TransformerShim"]
+
+# To be raised whenever the same model would give a sentence other vectors.
+_CACHE_VERSION = 1
+
+
+class TransformerShim(NetworkShim):
+    """The model's config and tokenizer are saved with its weights, so loading needs no hub."""
+
+    def __init__(self, name: str, layers: Sequence[int], mixed_precision: bool) -> None:
+        require_transformers()
+        super().__init__(WordTransformer)
+        self.name = name
+        self.layers = layers
+        self.mixed_precision = mixed_precision
+
+    def to_bytes_without_base(self) -> bytes:
+        """Only what was trained. Loading these bytes fetches the rest by the model's name."""
+        model = self.network.model
+        trained = {name for name, weight in model.named_parameters() if weight.requires_grad}
+        learned, weights = remove_base(self.learned, model.state_dict(), trained)
+        return serialize(learned, {f"model.{name}": tensor for name, tensor in weights.items()})
+
+    def restore(self, learned: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
+        weights = {name.removeprefix("model."): tensor for name, tensor in tensors.items()}
+        if "base_checksum" in learned:
+            learned, weights = add_base(self.name, learned, weights)
+        self._adopt(restore_model(learned["config"], weights), learned)
+        adapters = {name: tensor for name, tensor in tensors.items() if ".adapter." in name}
+        if adapters.keys() != {name for name in self.network.state_dict() if ".adapter." in name}:
+            raise KeyError("it was saved with other adapters")
+        self.network.load_state_dict(adapters, strict=False)
+
+    def _adopt(self, model: Any, learned: Mapping[str, Any]) -> None:
+        splitter = PieceSplitter(**learned["pieces"])
+        network = WordTransformer(
+            model, splitter, layers=self.layers, mixed_precision=self.mixed_precision
+        )
+        self.learned, self._model = learned, network.to(get_torch_default_device()).eval()
+
+
+class FrozenShim(TransformerShim):
+    def __init__(
+        self,
+        name: str,
+        *,
+        layers: Sequence[int],
+        cache: Path | None,
+        mixed_precision: bool,
+        int8: bool,
+    ) -> None:
+        if not layers or min(layers) < 1:
+            raise MultipointerError(
+                f"The transformer's layers are {list(layers)}. Name at least one; the first is 1."
+            )
+        super().__init__(name, sorted(layers), mixed_precision)
+        self.int8 = int8
+        self.cache_folder = cache
+        self._cache: VectorCache | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_cache": None}
+
+    def fetch(self) -> None:
+        if not self.is_built:
+            self._adopt(*fetch_model(self.name, self.layers[-1]))
+            # Now rather than when packaging, so that every checkpoint is half the size.
+            self.round_weights()
+
+    def encode(self, sentences: Sentences, is_train: bool) -> Tensor:
+        """Rounded to half precision as the cache is, so that the cache changes no result."""
+        if is_train and self._cache is None and self.cache_folder is not None:
+            path = Path(self.cache_folder) / f"{self._fingerprint()}.sqlite"
+            self._cache = VectorCache(path, self.network.width)
+        if self._cache is None:
+            return self._compute(sentences).float()
+        vectors = self._cache.get(
+            sentences, lambda new: self._compute(new).numpy(force=True), is_train=is_train
+        )
+        return torch.tensor(vectors, device=self.device).float()
+
+    def _adopt(self, model: Any, learned: Mapping[str, Any]) -> None:
+        if (depth := model.config.num_hidden_layers) < self.layers[-1]:
+            raise MultipointerError(
+                f"The pipeline was saved with the transformer's first {depth} layers only. Load it "
+                "with the layers that it was trained with."
+            )
+        if self.int8:
+            fix_linear_layers(model, int8=True)
+        super()._adopt(model.requires_grad_(False), learned)
+        self._cache = None
+
+    @torch.no_grad()
+    def _compute(self, sentences: Sentences) -> Tensor:
+        limit = torch.finfo(torch.float16).max
+        return self.network(sentences).clamp_(-limit, limit).half()
+
+    def _fingerprint(self) -> str:
+        """Of all that the vectors depend on. A name is not enough: a folder's model can change."""
+        settings = [_CACHE_VERSION, self.layers, self.mixed_precision, self.int8, self.learned]
+        digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
+        for _, tensor in sorted(self.network.state_dict().items()):
+            digest.update(tensor.contiguous().numpy(force=True))
+        return digest.hexdigest()[:32]
+
+
+class FineTunedShim(TransformerShim):
+    def __init__(
+        self,
+        name: str,
+        *,
+        learn_rate: float,
+        optimizer_rate: float | None,
+        top_layers: int | None,
+        depth: int | None,
+        adapter_size: int | None,
+        mixed_precision: bool,
+        int8: bool,
+    ) -> None:
+        limits = {"learn_rate": learn_rate, "optimizer_rate": optimizer_rate}
+        sizes = {"top_layers": top_layers, "depth": depth, "adapter_size": adapter_size}
+        for setting, value in (limits | sizes).items():
+            if value is not None and value <= 0:
+                raise MultipointerError(
+                    f"The transformer's {setting} must be above 0, not {value}. For one that does "
+                    "not learn, use multipointer.FrozenTransformer.v1."
+                )
+        if int8 and adapter_size is None:
+            raise MultipointerError(
+                "Weights that learn cannot be integers. Give the transformer an adapter_size, such "
+                "as 16, or set int8 to false."
+            )
+        super().__init__(name, [-1], mixed_precision)
+        self.depth = depth
+        self.adapter_size = adapter_size
+        self.int8 = int8
+        self.learn_rate = learn_rate
+        self.optimizer_rate = optimizer_rate
+        self.top_layers = top_layers
+
+    def fetch(self) -> None:
+        self._adopt(*fetch_model(self.name, self.depth))
+        if self.adapter_size is not None:
+            self.round_weights()
+
+    def encode(self, sentences: Sentences, is_train: bool) -> Tensor:
+        with torch.set_grad_enabled(is_train):
+            # Adapters are too small to need dropout, which would add a third to a CPU's work.
+            return self.network.train(is_train and self.adapter_size is None)(sentences)
+
+    def rate_scale(self, optimizer: Optimizer) -> float:
+        return self.learn_rate / (self.optimizer_rate or max(optimizer.learn_rate, self.learn_rate))
+
+    def _adopt(self, model: Any, learned: Mapping[str, Any]) -> None:
+        if self.top_layers is not None or self.adapter_size is not None:
+            # The embeddings too, so that the backward pass ends at the lowest layer that learns.
+            model.requires_grad_(False)
+            learning = upper_layers(model, self.top_layers)
+            if self.adapter_size is None:
+                learning.requires_grad_(True)
+            else:
+                fix_linear_layers(learning, adapter_size=self.adapter_size, int8=self.int8)
+                fix_linear_layers(model, int8=self.int8)
+        super()._adopt(model, learned)

@@ -1,0 +1,198 @@
+"""Score treebank files, or sentences, as the standard scorers would score the same files."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import tee
+from typing import Any, NamedTuple, cast
+
+from ..errors import MultipointerError, MultipointerWarning
+from ..treebanks import TreebankReader, open_inputs, read_treebank
+from ..treebanks.formats.common import ROOT_LABELS
+from ..treebanks.formats.penn import split_tag
+from ..treebanks.streams import Source
+from ..trees import Sentence
+from . import COLLINS, PROPER, Convention, Counts, load_convention, score_each
+from .bootstrap import Difference, bootstrap
+from .conventions import Scorer
+from .figures import figures, sum_by_length
+
+__all__ = ["evaluate", "open_sides", "paired_bootstrap"]
+
+Trees = Source | Iterable[Sentence]
+Params = str | os.PathLike[str] | Convention | None
+
+_COMPARED = {"f1": "brackets", "df1": "discontinuous", "uas": "uas", "las": "las"}
+_PENN_ESCAPES = {"(": "-LRB-", ")": "-RRB-"}
+_ESCAPED_WORD = re.compile(r"[=\s]([-#])[LR]RB\1(?=[)\s])")
+
+
+class Sides(NamedTuple):
+    sentences: list[Iterable[Sentence]]
+    convention: Convention
+
+
+def evaluate(
+    gold: Trees,
+    predicted: Trees,
+    *,
+    params: Params = None,
+    scorer: Scorer | None = None,
+    align: bool = False,
+    ignore_root: bool = False,
+) -> dict[str, Any]:
+    """Figures from 0 to 100, under the keys that `multipointer evaluate --json` prints.
+
+    Each side is a path, a list of paths or a series of sentences. `params` is a parameter file,
+    `"proper.prm"` or `"COLLINS.prm"`; it and `scorer` default to what suits the gold format. Other
+    words or sentence boundaries are an error, unless `align` matches them by characters.
+    """
+    sides, convention = open_sides((gold, predicted), params, scorer, ignore_root)
+    scored = score_each(sides[0], sides[1], convention, align=align)
+    total, short = sum_by_length(scored, convention)
+    result = figures(total)
+    if not total.sentences.gold:
+        raise MultipointerError("there are no sentences to score")
+    if not (total.exact.predicted or total.uas.predicted or total.left_out.gold):
+        raise MultipointerError(
+            "there is nothing to score: both sides need constituent trees, or both dependencies"
+        )
+    _warn_of_pitfalls(result, convention)
+    return {
+        "convention": convention.name,
+        "scorer": convention.scorer,
+        **result,
+        "cutoff": convention.cutoff,
+        "up_to_cutoff": figures(short),
+    }
+
+
+def paired_bootstrap(
+    gold: Trees,
+    first: Trees,
+    second: Trees,
+    *,
+    samples: int = 10_000,
+    seed: int = 0,
+    params: Params = None,
+    scorer: Scorer | None = None,
+    align: bool = False,
+    ignore_root: bool = False,
+) -> dict[str, Difference]:
+    """How two parsers differ in `f1`, `df1`, `uas` and `las`, for the layers that both predict."""
+    (golds, *parsers), convention = open_sides((gold, first, second), params, scorer, ignore_root)
+    streams = [
+        score_each(copy, parser, convention, align=align)
+        for copy, parser in zip(tee(golds), parsers, strict=True)
+    ]
+    columns: dict[str, tuple[list[Counts], list[Counts]]] = {name: ([], []) for name in _COMPARED}
+    for pair in zip(*streams, strict=True):
+        for name, measure in _COMPARED.items():
+            for column, (_, scores) in zip(columns[name], pair, strict=True):
+                column.append(getattr(scores, measure))
+    differences = {
+        name: bootstrap(*pair, samples=samples, seed=seed)
+        for name, pair in columns.items()
+        # A parser that never predicts a gap still has a discontinuous F1: it is 0.
+        if all(any(c.predicted for c in column) for column in columns[name.removeprefix("d")])
+        and any(counts.gold for counts in pair[0])
+    }
+    if not differences:
+        raise MultipointerError("there is nothing to compare: no layer is on all three sides")
+    return differences
+
+
+def open_sides(
+    sources: Sequence[Trees],
+    params: Params,
+    scorer: Scorer | None,
+    ignore_root: bool,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+) -> Sides:
+    """The sentences of each source, gold first, and the convention as it applies to their files."""
+    if sum(source == "-" for source in sources) > 1:
+        raise MultipointerError("only one side can come from standard input")
+    if scorer not in (None, "evalb", "discodop"):
+        raise MultipointerError(f"there is no scorer {scorer!r}: use evalb or discodop")
+    sides = [
+        read_treebank(paths, format=format, encoding=encoding)
+        if (paths := _paths(source))
+        else cast(Iterable[Sentence], source)
+        for source in sources
+    ]
+    if isinstance(params, Convention):
+        counts_root = params.counts_root and not ignore_root
+        return Sides(
+            sides, replace(params, scorer=scorer or params.scorer, counts_root=counts_root)
+        )
+
+    formats = [side.format if isinstance(side, TreebankReader) else None for side in sides]
+    is_plain = formats[0] == "bracket"
+    convention = load_convention(params) if params else COLLINS if is_plain else PROPER
+    words = convention.deleted_words
+    if is_plain or (formats[0] == "discbracket" and _has_penn_escapes(sources[0], encoding)):
+        # The scorers see `-LRB-` where we have read `(`, and delete words as they are spelled.
+        words = words - {"(", ")"} | {k for k, v in _PENN_ESCAPES.items() if v in words}
+    labels = convention.deleted_labels
+    if any(split_tag(label) == ("$(", None, None) for label in labels):
+        # Readers give this tag for all its spellings, such as `$[` and `$*LRB*`.
+        labels |= {"$("}
+    convention = replace(
+        convention,
+        deleted_labels=labels,
+        # EVALB reads nothing but plain brackets.
+        scorer=scorer or (convention.scorer if is_plain else "discodop"),
+        deleted_words=words,
+        counts_root=not ignore_root and set(formats) in ({"bracket"}, {"discbracket"}),
+    )
+    return Sides(sides, convention)
+
+
+def _paths(source: Trees) -> list[str | os.PathLike[str]]:
+    """No paths for a series of sentences."""
+    items = source if isinstance(source, list | tuple) else [source]
+    return [item for item in items if isinstance(item, str | os.PathLike)]
+
+
+def _has_penn_escapes(source: Trees, encoding: str | None) -> bool:
+    """Whether the first parenthesis among the words is `-LRB-`, and not disco-dop's `#LRB#`."""
+    # A pipe cannot be read twice.
+    paths = [path for path in _paths(source) if os.path.isfile(path) or os.path.isdir(path)]
+    with warnings.catch_warnings(action="ignore"):
+        for match in filter(None, map(_ESCAPED_WORD.search, _lines(paths, encoding))):
+            return match[1] == "-"
+    return False
+
+
+def _lines(source: Source, encoding: str | None) -> Iterator[str]:
+    for file in open_inputs(source, encoding=encoding, on_error=lambda error: None):
+        if file.format == "discbracket":
+            yield from file.lines()
+
+
+def _warn_of_pitfalls(result: dict[str, Any], convention: Convention) -> None:
+    messages = []
+    if result["left_out"]:
+        messages.append(
+            f"{result['left_out']} of {result['sentences']} sentences are left out, as in EVALB, "
+            "since the two sides disagree on which words are punctuation. To score them all, use "
+            "--scorer discodop"
+        )
+    if roots := convention.labelled and sorted(ROOT_LABELS.intersection(result["by_label"])):
+        names = " and ".join(label or "unlabelled" for label in roots)
+        messages.append(
+            f"the root ({names}) counts as a bracket, since {convention.name} does not delete it. "
+            "To leave it out, use --ignore-root"
+        )
+    if result["tag_accuracy"] == 0:
+        messages.append("no tag is right: do the two sides have different tag sets?")
+    rows = result["by_label"]
+    gold, predicted = ({k for k in rows if rows[k][side]} for side in ("gold", "predicted"))
+    if gold.isdisjoint(predicted) and {k.upper() for k in gold} & {k.upper() for k in predicted}:
+        messages.append("no bracket is right, since the two sides write labels in different case")
+    for message in messages:
+        warnings.warn(message, MultipointerWarning, stacklevel=3)

@@ -1,0 +1,135 @@
+"""Find the trees among the lines of a bracket file, so that a broken one takes no other along."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from ...errors import InputError
+from .common import quote
+from .limits import MAX_PARTS
+
+__all__ = ["LEAF", "Block", "find_blocks"]
+
+LEAF = re.compile(r"\([ \t]*[^ \t\n()]+[ \t]+([^ \t\n()]+)[ \t]*\)")
+
+_ROOT = re.compile(r"\([ \t]*(?:(?:V?ROOT|TOP)[ \t]*)?(?:\(|$)")
+_SENTENCE_TAG = re.compile(r"""<(?:S|seg|segment|su|msg)\b[^>]*?\bid=["']?([^\s"'>]+)""", re.I)
+_MARKUP_BEFORE_TREE = re.compile(r"(?:<[^<>()]*>[ \t]*)+(?=\([^()]*\()")
+_MARKUP_AFTER_TREE = re.compile(r"(?<=\))(?:[ \t]*</\w+>)+$")
+_TAB_AFTER_BRACKET = re.compile(r"\) *\t")
+# How a line of a header can start: `(c) 1995`.
+_ASIDE = re.compile(r"\([^()]+\) +\w")
+_COMMENT_MARKS = ("<", "*x*", "#", "%", ";", "//")
+
+
+@dataclass
+class Block:
+    """The lines of a tree, or of several that share a line."""
+
+    line: int
+    indent: int
+    id: str | None
+    lines: list[str] = field(default_factory=list)
+    depth: int = 0
+    tail: str = ""
+    """What follows the tree after a tab."""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+    def add(self, text: str) -> None:
+        if "\t" in text:
+            text = self._take_tail(text)
+        if text.endswith(">"):
+            text = _MARKUP_AFTER_TREE.sub("", text)
+        self.lines.append(text)
+        self.depth += text.count("(") - text.count(")")
+
+    def _take_tail(self, text: str) -> str:
+        depth, start = self.depth, 0
+        for match in _TAB_AFTER_BRACKET.finditer(text):
+            end = match.end()
+            depth += text.count("(", start, end) - text.count(")", start, end)
+            if depth == 0:
+                self.tail = text[end:]
+                return text[:end]
+            start = end
+        return text
+
+
+def find_blocks(lines: Iterable[str]) -> Iterator[Block | InputError]:
+    return _find_blocks(enumerate(lines, start=1), one_per_margin=False)
+
+
+def _find_blocks(
+    lines: Iterator[tuple[int, str]], *, one_per_margin: bool
+) -> Iterator[Block | InputError]:
+    """With `one_per_margin`, any bracket at the margin starts a tree, even inside an open one."""
+    block: Block | None = None
+    raw: list[tuple[int, str]] = []
+    next_id, in_header = None, True
+    for number, line in lines:
+        text = line.strip(" \t\r\n\f")
+        if text.startswith("<"):
+            if match := _SENTENCE_TAG.search(text):
+                next_id = match[1]
+            if match := _MARKUP_BEFORE_TREE.match(text):
+                line = text = text[match.end() :]
+        if block is not None and not _ends_block(block, line, text, one_per_margin):
+            block.add(text)
+            raw.append((number, line))
+            if len(raw) > MAX_PARTS:
+                yield from _recover(block, raw, one_per_margin)
+                block, one_per_margin = None, True
+            continue
+        if block is not None:
+            yield from _recover(block, raw, one_per_margin) if block.depth > 0 else (block,)
+            block = None
+        if text.startswith("(") and not (in_header and _ASIDE.match(text)):
+            block, raw = Block(number, line.index("("), next_id), [(number, line)]
+            block.add(text)
+            next_id, in_header = None, False
+        elif text and not text.startswith(_COMMENT_MARKS) and (not in_header or _has_tree(text)):
+            yield InputError(f"there is text outside the trees: {quote(text)}", line=number)
+    if block is not None:
+        yield from _recover(block, raw, one_per_margin) if block.depth > 0 else (block,)
+
+
+def _has_tree(text: str) -> bool:
+    return ("))" in text or ") )" in text) and LEAF.search(text) is not None
+
+
+def _ends_block(block: Block, line: str, text: str, one_per_margin: bool) -> bool:
+    if text.startswith("("):
+        at_margin = line.index("(") <= block.indent
+        if block.depth > 0:
+            return at_margin and (
+                one_per_margin or _ROOT.match(text) is not None or _is_next_in_list(block, text)
+            )
+        # An indented rest belongs to a tree that a surplus bracket has closed too soon.
+        return at_margin or _ROOT.match(text) is not None or _is_whole(block, text)
+    if block.depth > 0:
+        return text.startswith("</")
+    return not text.startswith(")")
+
+
+def _is_whole(block: Block, text: str) -> bool:
+    return len(block.lines) == 1 and text.count("(") == text.count(")")
+
+
+def _is_next_in_list(block: Block, text: str) -> bool:
+    """Whether this looks like a tree a line, of which the one before lacks a bracket."""
+    first = block.lines[0]
+    has_same_label = first.partition(" ")[0] == text.partition(" ")[0]
+    return has_same_label and first.endswith("))") and _is_whole(block, text)
+
+
+def _recover(
+    block: Block, raw: list[tuple[int, str]], one_per_margin: bool
+) -> Iterator[Block | InputError]:
+    """An unclosed tree may have swallowed trees that have no root label to know them by."""
+    if one_per_margin:
+        yield block
+    else:
+        yield from _find_blocks(iter(raw), one_per_margin=True)

@@ -1,0 +1,103 @@
+"""What the readers and writers of several formats have in common."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from ...errors import InputError, MultipointerError
+from ...trees import Node, SecondaryEdge, Sentence, Tree, TreeError
+
+__all__ = [
+    "CHARACTER_ESCAPE",
+    "EMPTY_TAG",
+    "ESCAPE_CODE",
+    "ROOT_LABELS",
+    "Repair",
+    "attempt",
+    "build_tree",
+    "escape_character",
+    "one_line",
+    "phrases_bottom_up",
+    "quote",
+    "require_tree",
+    "unescape_characters",
+    "value_or_none",
+]
+
+_T = TypeVar("_T")
+
+EMPTY_TAG = "-NONE-"
+ROOT_LABELS = frozenset({"", "ROOT", "TOP", "VROOT", "root", "top", "vroot"})
+ESCAPE_CODE = "x(?:0[9A-D]|1[C-F]|2[03589D]|3D|5C|85|A0|1680|200[0-9A]|202[89F]|205F|3000)"
+"""White space and `#%()-=\\`. No writer escapes anything else, so a word `#xAB#` is left alone."""
+CHARACTER_ESCAPE = f"#{ESCAPE_CODE}#"
+"""How a character is written where the format has no way of its own: `#x20#` is a space."""
+
+_CHARACTER_ESCAPE = re.compile(CHARACTER_ESCAPE)
+_LINE_BREAKS = re.compile(r"[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+
+
+class Repair(InputError):
+    """A fault that a reader has put right. It is yielded before its sentence, to warn of it."""
+
+
+def escape_character(match: re.Match[str]) -> str:
+    return f"#x{ord(match[0]):02X}#"
+
+
+def unescape_characters(text: str) -> str:
+    return _CHARACTER_ESCAPE.sub(_character, text) if "#x" in text else text
+
+
+def _character(match: re.Match[str]) -> str:
+    return chr(int(match[0][2:-1], 16))
+
+
+def one_line(text: str) -> str:
+    """The text with a space for its tabs and line breaks."""
+    return _LINE_BREAKS.sub(" ", text)
+
+
+def value_or_none(value: str | None) -> str | None:
+    return None if value in ("", "--", "_") else value
+
+
+def quote(text: str) -> str:
+    """A piece of the input, short enough for a message."""
+    return repr(text if len(text) <= 40 else text[:40] + "...")
+
+
+def attempt(parse: Callable[..., _T], *arguments: object) -> _T | InputError:
+    try:
+        return parse(*arguments)
+    except InputError as error:
+        return error
+
+
+def build_tree(
+    nodes: Sequence[Node], n_words: int, edges: Iterable[SecondaryEdge], lines: Sequence[int]
+) -> Tree:
+    """`Tree.build`, with faults placed by the line of each node."""
+    try:
+        return Tree.build(nodes, n_words, edges)
+    except TreeError as error:
+        node = n_words if error.node is None else error.node
+        raise InputError(str(error), line=lines[node]) from None
+
+
+def require_tree(sentence: Sentence) -> Tree:
+    if sentence.tree is None:
+        raise MultipointerError(
+            f"the sentence {quote(sentence.text)} has no constituent tree, which this format "
+            "needs: write conllu or jsonl instead"
+        )
+    return sentence.tree
+
+
+def phrases_bottom_up(tree: Tree) -> list[int]:
+    """The phrases from left to right, each after those below it."""
+    ordered, pending = [], [tree.root]
+    while pending:
+        ordered.append(phrase := pending.pop())
+        pending += [child for child in tree.children[phrase] if child > tree.root]
+    return ordered[:0:-1]

@@ -1,0 +1,178 @@
+"""JSON Lines: an object for each sentence, with all that it holds. See `docs/formats.md`."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ...errors import InputError, MultipointerError
+from ...trees import NO_HEAD, DependencyTree, ExtraRow, Node, SecondaryEdge, Sentence, Tree, Word
+from .common import attempt
+from .limits import MAX_PARTS, check_size, too_long
+
+__all__ = ["read", "write"]
+
+VERSION = 1
+
+_Object = dict[str, Any]
+_REQUIRED = object()
+_TYPE_NAMES = {str: "a string", int: "an integer", float: "a number", bool: "true or false"}
+_TYPE_NAMES |= {list: "a list", dict: "an object"}
+_WORD_TYPES = dict.fromkeys(Word._fields, str) | {"space_after": bool, "is_empty": bool}
+_NODE_TYPES = {
+    "label": str,
+    "function": str,
+    "is_head": bool,
+    "coindex": str,
+    "morph": str,
+    "confidence": float,
+}
+# Valid in JSON, but many programs end a line there.
+_LINE_BREAKS = {character: f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
+
+
+def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
+    for number, line in enumerate(lines, start=1):
+        if line.strip():
+            yield attempt(_parse_line, line, number)
+
+
+def _parse_line(line: str, number: int) -> Sentence:
+    try:
+        return check_size(_parse(json.loads(line)))
+    except InputError as error:
+        cause = error.cause
+    except MultipointerError as error:
+        cause = str(error)
+    except (ValueError, OverflowError) as error:
+        cause = f"the line is not valid JSON: {getattr(error, 'msg', error)}"
+    except RecursionError:
+        cause = "the JSON is nested deeper than any sentence is"
+    raise InputError(cause, line=number)
+
+
+def _get(data: object, key: str, kind: type, default: Any = _REQUIRED) -> Any:
+    if not isinstance(data, dict):
+        raise InputError(f'expected an object with "{key}"')
+    value = data.get(key)
+    if value is None and default is not _REQUIRED:
+        return default
+    if type(value) is not kind and not (kind is float and type(value) is int):
+        raise InputError(f'"{key}" must be {_TYPE_NAMES[kind]}')
+    return float(value) if kind is float else value  # type: ignore[arg-type]
+
+
+def _get_strings(data: object, key: str) -> tuple[str, ...]:
+    values = tuple(_get(data, key, list, ()))
+    if not all(isinstance(value, str) for value in values):
+        raise InputError(f'"{key}" must be a list of strings')
+    return values
+
+
+def _parse(data: object) -> Sentence:
+    version = _get(data, "version", int, VERSION)
+    if version > VERSION:
+        raise InputError(f"this is version {version} of the format: upgrade spacy-multipointer")
+    words = tuple(map(_parse_word, _get(data, "words", list)))
+    tree, arcs = _get(data, "tree", dict, None), _get(data, "dependencies", list, None)
+    return Sentence(
+        words,
+        None if tree is None else _parse_tree(tree),
+        None if arcs is None else _parse_dependencies(arcs),
+        _get(data, "id", str, None),
+        _get_strings(data, "comments"),
+        tuple(_parse_row(row, len(words)) for row in _get(data, "extra_rows", list, ())),
+    )
+
+
+def _parse_word(data: object) -> Word:
+    defaults = Word._field_defaults
+    word = Word(*(_get(data, k, t, defaults.get(k, _REQUIRED)) for k, t in _WORD_TYPES.items()))
+    if not word.text:
+        raise InputError('a word\'s "text" is empty')
+    return word
+
+
+def _parse_tree(data: _Object) -> Tree:
+    leaves, phrases = _get(data, "leaves", list), _get(data, "phrases", list)
+    if len(leaves) + len(phrases) > MAX_PARTS:
+        raise too_long()
+
+    def parent(item: object) -> int:
+        number = _get(item, "parent", int)
+        if not 0 <= number < len(phrases):
+            raise InputError(f"the parent {number} is no phrase of this sentence")
+        return len(leaves) + number
+
+    nodes, edges = [], []
+    for number, item in enumerate([*leaves, *phrases]):
+        fields = (_get(item, k, t, Node._field_defaults[k]) for k, t in _NODE_TYPES.items())
+        nodes.append(Node(-1 if number == len(leaves) else parent(item), *fields))
+        for edge in _get(item, "secondary", list, ()):
+            edges.append(SecondaryEdge(number, parent(edge), _get(edge, "function", str, None)))
+    return Tree.build(nodes, len(leaves), edges)
+
+
+def _parse_dependencies(arcs: list[object]) -> DependencyTree:
+    heads = tuple(_get(arc, "head", int, NO_HEAD) for arc in arcs)
+    labels = tuple(_get(arc, "label", str) for arc in arcs)
+    confidences = tuple(_get(arc, "confidence", float, None) for arc in arcs)
+    return DependencyTree(heads, labels, None if None in confidences else confidences)
+
+
+def _parse_row(data: object, n_words: int) -> ExtraRow:
+    row = ExtraRow(_get(data, "position", int), _get_strings(data, "columns"))
+    if len(row.columns) != 10 or not 0 <= row.position <= n_words:
+        raise InputError("an extra row needs 10 columns and a position in the sentence")
+    if not all(column and set(column).isdisjoint("\t\n\r") for column in row.columns):
+        raise InputError("a column of an extra row is empty, or holds a tab or a line break")
+    return row
+
+
+def write(sentences: Iterable[Sentence]) -> Iterator[str]:
+    for sentence in sentences:
+        line = json.dumps(_format(sentence), ensure_ascii=False)
+        for character, escape in _LINE_BREAKS.items():
+            line = line.replace(character, escape)
+        yield line + "\n"
+
+
+def _format(sentence: Sentence) -> _Object:
+    data = {
+        "version": VERSION,
+        "id": sentence.id,
+        "text": sentence.text,
+        "words": [_without_defaults(word) for word in sentence.words],
+        "tree": sentence.tree and _format_tree(sentence.tree),
+        "dependencies": sentence.dependencies and _format_dependencies(sentence.dependencies),
+        "comments": sentence.comments or None,
+        "extra_rows": [row._asdict() for row in sentence.extra_rows] or None,
+    }
+    return {key: value for key, value in data.items() if value is not None}
+
+
+def _without_defaults(record: NamedTuple) -> _Object:
+    defaults = record._field_defaults
+    return {k: v for k, v in record._asdict().items() if v != defaults.get(k, _REQUIRED)}
+
+
+def _format_tree(tree: Tree) -> _Object:
+    nodes: list[_Object] = [
+        _without_defaults(node) | {"parent": node.parent - tree.root} for node in tree.nodes
+    ]
+    nodes[tree.root]["parent"] = None
+    for phrase in range(tree.root, len(nodes)):
+        nodes[phrase]["words"] = tree.yields[phrase]
+    for child, parent, function in tree.secondary_edges:
+        edge = {"parent": parent - tree.root, "function": function}
+        nodes[child].setdefault("secondary", []).append(edge)
+    return {"leaves": nodes[: tree.root], "phrases": nodes[tree.root :]}
+
+
+def _format_dependencies(tree: DependencyTree) -> list[_Object]:
+    arcs: list[_Object] = [
+        {"head": None if head == NO_HEAD else head, "label": label}
+        for head, label in zip(tree.heads, tree.labels, strict=True)
+    ]
+    for arc, confidence in zip(arcs, tree.confidences or (), strict=False):
+        arc["confidence"] = confidence
+    return arcs

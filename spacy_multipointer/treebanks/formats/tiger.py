@@ -1,0 +1,169 @@
+"""TIGER-XML: each sentence is a list of terminals, and a list of non-terminals with their edges."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...errors import InputError
+from ...trees import Node, SecondaryEdge, Sentence, Tree, Word
+from .common import (
+    EMPTY_TAG,
+    ROOT_LABELS,
+    attempt,
+    build_tree,
+    phrases_bottom_up,
+    quote,
+    require_tree,
+    value_or_none,
+)
+from .limits import check_size
+from .xml_records import DECLARATION, Element, find_records, format_attributes
+
+__all__ = ["read", "write"]
+
+_ROOT_LABEL = "VROOT"
+_FIRST_PHRASE = 500
+
+
+def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
+    for record in find_records(lines, "s"):
+        yield attempt(_parse, record) if isinstance(record, list) else record
+
+
+def _parse(record: Sequence[Element]) -> Sentence:
+    leaves = [place for place, element in enumerate(record) if element.name == "t"]
+    phrases = [place for place, element in enumerate(record) if element.name == "nt"]
+    root = _find_root(record, phrases)
+    order = [*leaves, root, *(place for place in phrases if place != root)]
+    numbers = {place: number for number, place in enumerate(order) if place}
+    by_id: dict[str, int] = {}
+    for place, number in numbers.items():
+        id = record[place].attributes.get("id")
+        if id is not None and by_id.setdefault(id, number) != number:
+            raise InputError(f"two nodes have the id {quote(id)}", line=record[place].line)
+
+    def ends(edge: Element) -> tuple[int, int]:
+        target = edge.attributes.get("idref", "")
+        if target not in by_id or edge.parent not in numbers:
+            cause = f"the edge to {quote(target)} does not join two nodes of this sentence"
+            raise InputError(cause, line=edge.line)
+        return numbers[edge.parent], by_id[target]
+
+    attachments: dict[int, tuple[int, str | None]] = {}
+    for edge in (element for element in record if element.name == "edge"):
+        parent, child = ends(edge)
+        if child in attachments:
+            raise InputError(f"the node {edge.attributes['idref']} has two parents", line=edge.line)
+        attachments[child] = parent, _get(edge, "label")
+
+    nodes = []
+    for number, place in enumerate(order):
+        element = record[place]
+        parent, function = attachments.get(number, (len(leaves), None))
+        if place == root:
+            nodes.append(Node(-1, element.attributes.get("cat", _ROOT_LABEL)))
+        elif element.name == "t":
+            nodes.append(Node(parent, "", function, coindex=_get(element, "coindex")))
+        else:
+            label, coindex = element.attributes.get("cat", ""), _get(element, "coindex")
+            nodes.append(Node(parent, label, function, False, coindex, _get(element, "morph")))
+    secondary = [
+        _secondary_edge(nodes, len(leaves), edge, *ends(edge))
+        for edge in record
+        if edge.name == "secedge"
+    ]
+    tree = build_tree(nodes, len(leaves), secondary, [record[place].line for place in order])
+    words = tuple(_word(record[place]) for place in leaves)
+    comments = tuple(filter(None, record[0].attributes.get("comment", "").split("\n")))
+    sentence = Sentence(words, tree, id=record[0].attributes.get("id") or None, comments=comments)
+    return check_size(sentence, record[0].line)
+
+
+def _find_root(record: Sequence[Element], phrases: Iterable[int]) -> int:
+    """The virtual root's place, or the sentence's own where there is none. `graph/@root` is of no
+    use: it can name a real phrase, with words beside it."""
+    children = {element.attributes.get("idref") for element in record if element.name == "edge"}
+    for place in phrases:
+        attributes = record[place].attributes
+        if attributes.get("cat") in ROOT_LABELS and attributes.get("id") not in children:
+            return place
+    return 0
+
+
+def _get(element: Element, name: str) -> str | None:
+    return value_or_none(element.attributes.get(name))
+
+
+def _word(element: Element) -> Word:
+    # TüBa-D/Z calls it `form`.
+    text = element.attributes.get("word") or element.attributes.get("form")
+    if not text:
+        raise InputError("the terminal has no word", line=element.line)
+    tag, pos, lemma, morph = (_get(element, name) for name in ("pos", "upos", "lemma", "morph"))
+    return Word(text, tag, pos, lemma, morph, is_empty=tag == EMPTY_TAG)
+
+
+def _secondary_edge(
+    nodes: Sequence[Node], n_words: int, edge: Element, holder: int, target: int
+) -> SecondaryEdge:
+    function = _get(edge, "label")
+    is_reversed = _seems_parent(nodes[holder], nodes[target], function)
+    if target < n_words or (holder >= n_words and is_reversed and _get(edge, "in") != "child"):
+        holder, target = target, holder
+    if target < n_words:
+        raise InputError("the secondary edge joins two words", line=edge.line)
+    return SecondaryEdge(holder, target, function)
+
+
+def _seems_parent(holder: Node, target: Node, function: str | None) -> bool:
+    """Treebanks put a secondary edge in the child, but some programs put it in the parent. There
+    it joins a conjunct to a node that has the same function in another conjunct."""
+    return holder.function == "CJ" != function == target.function
+
+
+def write(sentences: Iterable[Sentence]) -> Iterator[str]:
+    yield DECLARATION + '<corpus id="corpus">\n<body>\n'
+    for number, sentence in enumerate(sentences, start=1):
+        yield "\n".join(_format(sentence, require_tree(sentence), f"s{number}")) + "\n"
+    yield "</body>\n</corpus>\n"
+
+
+def _format(sentence: Sentence, tree: Tree, prefix: str) -> Iterator[str]:
+    phrases = [*phrases_bottom_up(tree), tree.root]
+    first = max(_FIRST_PHRASE, tree.n_words + 1)
+    ids = {word: f"{prefix}_{word + 1}" for word in range(tree.n_words)}
+    ids |= {phrase: f"{prefix}_{name}" for name, phrase in enumerate(phrases, start=first)}
+    edges: dict[int, list[str]] = {
+        phrase: [_edge("edge", tree.nodes[child].function, ids[child]) for child in children]
+        for phrase, children in enumerate(tree.children)
+    }
+    for child, parent, function in tree.secondary_edges:
+        is_unclear = _seems_parent(tree.nodes[child], tree.nodes[parent], function)
+        edges[child].append(_edge("secedge", function, ids[parent], is_unclear))
+
+    def element(name: str, node: int, attributes: dict[str, str | None]) -> str:
+        attributes = {"id": ids[node], **attributes, "coindex": tree.nodes[node].coindex}
+        start = f"      <{name}{format_attributes(attributes)}"
+        return (
+            "\n".join([f"{start}>", *edges[node], f"      </{name}>"])
+            if edges[node]
+            else f"{start}/>"
+        )
+
+    header = {"id": sentence.id or prefix, "comment": "\n".join(sentence.comments) or None}
+    yield f'<s{format_attributes(header)}>\n  <graph root="{ids[tree.root]}">\n    <terminals>'
+    for node, word in enumerate(sentence.words):
+        values = {"lemma": word.lemma or "--", "pos": word.tag or "--", "morph": word.morph or "--"}
+        yield element("t", node, {"word": word.text, **values, "upos": word.pos})
+    yield "    </terminals>\n    <nonterminals>"
+    for node in phrases:
+        label = _ROOT_LABEL if node == tree.root else tree.nodes[node].label
+        yield element("nt", node, {"cat": label, "morph": tree.nodes[node].morph})
+    yield "    </nonterminals>\n  </graph>\n</s>"
+
+
+def _edge(name: str, function: str | None, target: str, mark_in_child: bool = False) -> str:
+    attributes = {
+        "label": function or "--",
+        "idref": target,
+        "in": "child" if mark_in_child else None,
+    }
+    return f"        <{name}{format_attributes(attributes)}/>"

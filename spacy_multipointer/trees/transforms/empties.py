@@ -1,0 +1,49 @@
+"""Sentences without their empty elements."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+
+from .. import NO_HEAD, DependencyTree, Sentence, Tree
+
+__all__ = ["drop_empty"]
+
+
+def drop_empty(sentence: Sentence) -> Sentence:
+    """Drop traces and other empty elements, the phrases that hold nothing else, and co-indices."""
+    if sentence.tree is None:
+        return sentence
+    tree = _without_coindices(sentence.tree)
+    kept = [position for position, word in enumerate(sentence.words) if not word.is_empty]
+    if len(kept) == len(sentence.words):
+        return replace(sentence, tree=tree)
+    return replace(
+        sentence,
+        words=tuple(sentence.words[position] for position in kept),
+        tree=tree.select_words(kept),
+        dependencies=sentence.dependencies and _select_words(sentence.dependencies, kept),
+        extra_rows=tuple(
+            row._replace(position=bisect_left(kept, row.position)) for row in sentence.extra_rows
+        ),
+    )
+
+
+def _without_coindices(tree: Tree) -> Tree:
+    if not any(node.coindex for node in tree.nodes):
+        return tree
+    nodes = tuple(node._replace(coindex=None) if node.coindex else node for node in tree.nodes)
+    return replace(tree, nodes=nodes)
+
+
+def _select_words(arcs: DependencyTree, kept: Sequence[int]) -> DependencyTree:
+    """A word whose head is dropped takes its nearest ancestor that is kept."""
+    numbers = {old: new for new, old in enumerate(kept)} | {NO_HEAD: NO_HEAD}
+    heads = []
+    for word in kept:
+        head = arcs.heads[word]
+        while head not in numbers:
+            head = arcs.heads[head]
+        heads.append(numbers[head])
+    labels = tuple(arcs.labels[word] for word in kept)
+    confidences = arcs.confidences and tuple(arcs.confidences[word] for word in kept)
+    return DependencyTree(tuple(heads), labels, confidences)

@@ -1,0 +1,97 @@
+"""Tables of head rules: the built-in ones, and files in disco-dop's format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import InputError, MultipointerError
+
+__all__ = ["HeadRule", "HeadRules", "load_head_rules"]
+
+_FOLDER = Path(__file__).with_name("rules")
+_BUILT_IN = {
+    "en": "ptb",
+    "ptb": "ptb",
+    "de": "negra",
+    "negra": "negra",
+    "tiger": "negra",
+    "zh": "ctb",
+    "ctb": "ctb",
+    "nl": "alpino",
+    "alpino": "alpino",
+}
+_DIRECTIONS = ("LEFT", "RIGHT", "LEFT-TO-RIGHT", "RIGHT-TO-LEFT", "LEFTDIS", "RIGHTDIS")
+# disco-dop applies these with any file.
+_CONJUNCTIONS = frozenset(("CC", "CONJP"))
+
+
+class HeadRule(NamedTuple):
+    """One search through the children of a phrase."""
+
+    from_right: bool
+    by_position: bool
+    """Take the first child with any of the symbols; otherwise try the symbols in turn."""
+    symbols: tuple[str, ...]
+    """Categories, tags and `@FUNCTIONS`, in upper case."""
+
+
+@dataclass(frozen=True)
+class HeadRules:
+    """For each category, in upper case, the searches to try in turn."""
+
+    by_label: Mapping[str, tuple[HeadRule, ...]]
+    conjunctions: frozenset[str] = frozenset()
+    """A head that follows one of these gives way to the conjunct before it."""
+
+
+def load_head_rules(name_or_path: str | PathLike[str]) -> HeadRules:
+    """Built-in rules by language (`en`, `de`, `zh`, `nl`) or treebank, or the rules in a file."""
+    if isinstance(name_or_path, str) and name_or_path in _BUILT_IN:
+        return _built_in(_BUILT_IN[name_or_path])
+    path = Path(name_or_path)
+    if not path.exists():
+        raise MultipointerError(
+            f"there are no head rules {str(path)!r}: name a file, or one of {', '.join(_BUILT_IN)}"
+        )
+    return _read(path)
+
+
+@cache
+def _built_in(name: str) -> HeadRules:
+    return _read(_FOLDER / f"{name}.rules")
+
+
+def _read(path: Path) -> HeadRules:
+    by_label: dict[str, tuple[HeadRule, ...]] = {}
+    conjunctions = _CONJUNCTIONS
+    for number, line in enumerate(_decode(path.read_bytes()).splitlines(), start=1):
+        fields = line.upper().split()
+        if not fields or fields[0].startswith("%"):
+            continue
+        label, kind, symbols = fields[0], "".join(fields[1:2]), fields[2:]
+        if kind in _DIRECTIONS:
+            rule = HeadRule(kind.startswith("RIGHT"), kind.endswith("DIS"), tuple(symbols))
+            by_label[label] = (*by_label.get(label, ()), rule)
+        elif kind == "LIKE":
+            if len(symbols) != 1 or symbols[0] not in by_label:
+                cause = "LIKE must name one category, whose rules come earlier in the file"
+                raise InputError(cause, str(path), number)
+            by_label[label] = by_label.get(label, ()) + by_label[symbols[0]]
+        elif (label, kind) == ("*", "CONJUNCTIONS"):
+            conjunctions = frozenset(symbols)
+        else:
+            cause = f"expected a category, then LIKE or a direction ({', '.join(_DIRECTIONS)})"
+            raise InputError(cause, str(path), number)
+    if not by_label:
+        raise InputError("there are no head rules, such as `VP LEFT VB VP`, in the file", str(path))
+    return HeadRules(by_label, conjunctions)
+
+
+def _decode(data: bytes) -> str:
+    try:
+        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("latin-1")

@@ -1,0 +1,201 @@
+"""Built-in transformer models, which are stored without their base."""
+
+import json
+import pickle
+import shutil
+import sys
+
+import numpy as np
+import pytest
+import safetensors.torch
+import spacy
+from click.testing import CliRunner
+from thinc.api import Adam
+
+from scripts import package
+from spacy_multipointer.cli.parse import run
+from spacy_multipointer.errors import MultipointerError
+from spacy_multipointer.pipeline import loading
+from tests.ml.transformers.tiny import (
+    analysis,
+    fine_tuned,
+    frozen,
+    make_doc,
+    save_transformer,
+    start,
+    tiny_config,
+)
+
+TEXT = "De kat slaapt. Wat heeft het kind gezien?"
+NAME = "someone/tiny-roberta"
+
+
+def build_in(patch, model, *options):
+    patch.setattr(sys, "argv", ["package", str(model), "--built-in", *options])
+    package.main()
+
+
+def host(model="nl_trf"):
+    nlp = spacy.blank("nl")
+    nlp.add_pipe("multipointer", config={"model": model})
+    return nlp
+
+
+@pytest.fixture(scope="module")
+def made(extra, sample_corpus, tmp_path_factory):
+    """A base, a pipeline trained on it, and a folder of built-in models with that pipeline."""
+    folder = tmp_path_factory.mktemp("made")
+    base = save_transformer(folder / "tiny-roberta", "roberta")
+    settings = {"name": base, "adapter_size": 2, "depth": 2, "top_layers": 1, "learn_rate": 0.02}
+    nlp, examples = start(tiny_config("joint-finetuned", sample_corpus, **settings))
+    optimizer = Adam(0.02)
+    for _ in range(4):
+        nlp.update(examples, sgd=optimizer)
+    nlp.to_disk(folder / "trained")
+    (folder / "models").mkdir()
+    package.save_small(nlp, folder / "models" / "nl")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(package, "BUILT_IN", folder / "models")
+        patch.setenv("MULTIPOINTER_BASE", base)
+        build_in(patch, folder / "trained", "--name", "multipointer_trf", "--base", NAME)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def expected(made):
+    return host(str(made / "models" / "nl"))(TEXT)
+
+
+@pytest.fixture(autouse=True)
+def offline(made, monkeypatch, tmp_path):
+    monkeypatch.setattr(loading, "BUILT_IN", made / "models")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("MULTIPOINTER_BASE", raising=False)
+
+
+def test_it_holds_only_what_was_trained(made):
+    path = made / "models/nl_trf/encoder/weights-1.safetensors"
+    tensors = safetensors.torch.load_file(path)
+    assert tensors
+    assert all(".adapter." in name and t.element_size() == 2 for name, t in tensors.items())
+    assert path.stat().st_size < 10_000
+    assert rb"\u0120k" not in path.read_bytes(), "a piece of the tokenizer"
+    assert str(made) not in (made / "models/nl_trf/config.cfg").read_text()
+
+
+@pytest.mark.parametrize("folder", ["tiny-roberta", "."])
+def test_it_parses_as_the_whole_pipeline_does(made, expected, monkeypatch, folder):
+    monkeypatch.setenv("MULTIPOINTER_BASE", str(made / folder))
+    nlp = host()
+    assert analysis(nlp(TEXT)) == analysis(expected)
+    np.testing.assert_array_equal(
+        nlp.get_pipe("multipointer").pipeline(nlp.make_doc(TEXT)).tensor,
+        spacy.load(made / "models/nl")(TEXT).tensor,
+    )
+
+
+def test_the_command_takes_its_name(made, expected, monkeypatch, tmp_path):
+    monkeypatch.setenv("MULTIPOINTER_BASE", str(made))
+    (tmp_path / "in.txt").write_text(TEXT)
+    arguments = ["nl_trf", str(tmp_path / "in.txt"), "-o", str(tmp_path / "out.discbracket")]
+    result = CliRunner().invoke(run, arguments)
+    assert result.exit_code == 0, result.output
+    lines = (tmp_path / "out.discbracket").read_text().splitlines()
+    assert len(lines) == len(expected._.trees)
+
+
+def test_the_hub_is_asked_once_and_then_its_cache(made, expected, monkeypatch, tmp_path):
+    import huggingface_hub
+
+    real, fetched = huggingface_hub.hf_hub_download, []
+
+    def download(name, file, local_files_only=False):
+        if not local_files_only:
+            fetched.append((name, file))
+            repository = tmp_path / "cache" / f"models--{name.replace('/', '--')}"
+            for folder in ("refs", f"snapshots/{'0' * 40}"):
+                (repository / folder).mkdir(parents=True, exist_ok=True)
+            (repository / "refs/main").write_text("0" * 40)
+            shutil.copy(made / "tiny-roberta" / file, repository / "snapshots" / ("0" * 40))
+        return real(name, file, local_files_only=True)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    for _ in range(2):
+        assert analysis(host()(TEXT)) == analysis(expected)
+    assert fetched == [(NAME, "model.safetensors"), (NAME, "tokenizer.json")]
+
+
+def test_a_saved_pipeline_needs_neither_base_nor_model(made, expected, monkeypatch, tmp_path):
+    monkeypatch.setenv("MULTIPOINTER_BASE", str(made))
+    nlp = host()
+    nlp.to_disk(tmp_path / "saved")
+    data, pickled = nlp.to_bytes(), pickle.dumps(nlp)
+    monkeypatch.delenv("MULTIPOINTER_BASE")
+    monkeypatch.setattr(loading, "BUILT_IN", tmp_path / "gone")
+    from_bytes = spacy.util.load_model_from_config(nlp.config).from_bytes(data)
+    for copy in (spacy.load(tmp_path / "saved"), from_bytes, pickle.loads(pickled)):
+        assert analysis(copy(TEXT)) == analysis(expected)
+
+
+def test_a_missing_base_or_extra_is_explained(monkeypatch, tmp_path):
+    with pytest.raises(MultipointerError, match=f"hf download {NAME}.*set MULTIPOINTER_BASE"):
+        host()
+    monkeypatch.setenv("MULTIPOINTER_BASE", str(tmp_path))
+    with pytest.raises(MultipointerError, match=f"MULTIPOINTER_BASE is set.*{tmp_path.name}"):
+        host()
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(MultipointerError, match=r'pip install "spacy-multipointer\[transformers'):
+        host()
+
+
+def swap_two_pieces(folder):
+    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+    vocab = tokenizer["model"]["vocab"]
+    vocab["a"], vocab["b"] = vocab["b"], vocab["a"]
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        swap_two_pieces,
+        lambda folder: save_transformer(folder, "roberta", seed=1),
+        lambda folder: save_transformer(folder, "bert"),
+        lambda folder: (folder / "model.safetensors").write_bytes(b"cut"),
+        lambda folder: (folder / "tokenizer.json").write_bytes(b"[]"),
+    ],
+)
+def test_another_base_is_refused(made, monkeypatch, tmp_path, spoil):
+    spoil(shutil.copytree(made / "tiny-roberta", tmp_path / "base"))
+    monkeypatch.setenv("MULTIPOINTER_BASE", str(tmp_path / "base"))
+    with pytest.raises(MultipointerError, match=f"base does not hold the {NAME}"):
+        host()
+
+
+def test_a_model_over_another_base_replaces_none(made, monkeypatch, tmp_path):
+    monkeypatch.setattr(package, "BUILT_IN", tmp_path / "models")
+    (tmp_path / "models/nl_trf").mkdir(parents=True)
+    monkeypatch.setenv("MULTIPOINTER_BASE", save_transformer(tmp_path / "base", "roberta", seed=1))
+    with pytest.raises(SystemExit, match="another checksum"):
+        build_in(monkeypatch, made / "trained", "--name", "multipointer_trf")
+    assert list((tmp_path / "models/nl_trf").iterdir()) == []
+
+
+def test_it_is_listed_but_is_no_language(made, monkeypatch, tmp_path):
+    assert loading.find_model(None, "nl") == made / "models/nl"
+    with pytest.raises(MultipointerError, match=r"languages are: nl\. .* models are: nl_trf\."):
+        host("de_trf")
+    shutil.copytree(made / "models/nl", tmp_path / "nl_trf")
+    monkeypatch.chdir(tmp_path)
+    assert loading.find_model("nl_trf", "nl").resolve() == (tmp_path / "nl_trf").resolve()
+
+
+@pytest.mark.parametrize("make", [frozen, lambda name: fine_tuned(name, top_layers=1)])
+def test_any_transformer_can_be_stored_without_its_base(any_transformer, make):
+    model, docs = make(any_transformer), [make_doc(["De", "kat", "slaapt"])]
+    (shim,) = model.shims
+    before, data = model.predict(docs)[0], shim.to_bytes_without_base()
+    assert len(data) < len(shim.to_bytes()) / 2
+    shim.from_bytes(data)
+    np.testing.assert_array_equal(model.predict(docs)[0], before)
