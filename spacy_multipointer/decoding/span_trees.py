@@ -24,6 +24,9 @@ _LEAST_ODDS = -4
 # An arc's order is less certain than its category, so a label with another order counts in part.
 _OTHER_ORDER = 0.5
 _HOST_WEIGHT = 1.0
+_ODDS_WEIGHT = 1.0
+_STAY_WEIGHT = 0.0
+_BIAS = 0.0
 
 
 class SpanTrees:
@@ -42,18 +45,22 @@ class SpanTrees:
             _Sentence(first, own) for first, own in zip(bounds.tolist(), arcs, strict=False)
         ]
         spans = zip(self._sentences.tolist(), starts.tolist(), ends.tolist(), chains, strict=True)
-        self._tops = [self._trees[n].add(span, *rest) for span, (n, *rest) in enumerate(spans)]
-        for tree in self._trees:
-            tree.choose_heads()
+        self._tops = [
+            self._trees[sentence].add(span, start, end, chain)
+            for span, (sentence, start, end, chain) in enumerate(spans)
+        ]
 
     def move_displaced(
         self, odds: Floats, label_logits: Callable[[Ints, Ints], Floats], labels: Sequence[str]
     ) -> Floats:
-        """Move the spans that are displaced, by their own log-odds and by the pointer's.
+        """Choose the heads, and move the spans that their log-odds and the pointer displace.
 
         `label_logits(heads, rows)` scores the `labels` of those words' arcs. The result says for
         each span how probable the moves are that have changed its words.
         """
+        stays = np.exp(-np.logaddexp(0, odds)).tolist()
+        for tree in self._trees:
+            tree.choose_heads(stays)
         right, heads = np.ones(len(odds), np.float32), np.full(self._n_words, NO_HEAD)
         candidates, rows = [], []
         for span in np.flatnonzero(odds > _LEAST_ODDS).tolist():
@@ -76,7 +83,10 @@ class SpanTrees:
             ]
             host = hosts[int(np.argmax(fits))]
             arc = tree.arcs[tree.head_words[node], tree.head_words[host]]
-            if (total := odds[span] + _HOST_WEIGHT * logit(arc * max(fits))) > 0:
+            own_head = tree.head_words[tree.parents[node]]
+            stay = tree.arcs[tree.head_words[node], own_head] * (own_head != tree.head_words[host])
+            total = _ODDS_WEIGHT * odds[span] + _HOST_WEIGHT * logit(arc * max(fits)) + _BIAS
+            if (total := total + _STAY_WEIGHT * np.log(1.01 - stay)) > 0:
                 right[tree.move(node, host)] *= min(1 / (1 + np.exp(-total)), 0.999)
         return right
 
@@ -109,6 +119,7 @@ class _Sentence:
         self.head_words = list(range(root + 1))
         self.head_children: dict[int, int] = {}
         self._path = [root]
+        self._top_spans: dict[int, int] = {}
 
     def add(self, span: int, start: int, end: int, chain: str) -> int:
         """Add the next span's phrases, and return its highest node."""
@@ -125,10 +136,14 @@ class _Sentence:
             self.spans[path[-1]] = span
         if end - start == 1:
             self.parents[start] = path[-1]
+        self._top_spans[top] = span
         return top
 
-    def choose_heads(self) -> None:
-        """A phrase's head is the child whose own head word most probably attaches outside it."""
+    def choose_heads(self, stays: Sequence[float]) -> None:
+        """A phrase's head is the child whose own head word most probably attaches outside it.
+
+        So can a displaced child's, so each counts by its span's probability of staying.
+        """
         children: dict[int, list[int]] = {}
         for node, parent in enumerate(self.parents):
             children.setdefault(parent, []).append(node)
@@ -136,8 +151,15 @@ class _Sentence:
         self.arcs.cumsum(1, out=sums[:, 1:])
         for phrase in reversed(range(self.root, len(self.parents))):
             (start, end), own = self.bounds[phrase], children[phrase]
-            inside = [sums.item(heads[c], end) - sums.item(heads[c], start) for c in own]
-            self.head_children[phrase] = child = own[inside.index(min(inside))]
+            child = own[0]
+            if len(own) > 1:
+                fits = [
+                    (1 - sums.item(heads[c], end) + sums.item(heads[c], start))
+                    * stays[self._top_spans[c]]
+                    for c in own
+                ]
+                child = own[fits.index(max(fits))]
+            self.head_children[phrase] = child
             heads[phrase] = heads[child]
 
     def likeliest_hosts(self, node: int) -> list[int]:
