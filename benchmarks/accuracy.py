@@ -13,8 +13,8 @@ import spacy
 from spacy.tokens import Doc
 from spacy.util import is_package, minibatch
 
-from scripts import alpino, english
-from scripts.download import read_members
+from scripts.corpora import alpino, english
+from scripts.corpora.download import read_members
 from spacy_multipointer import doc_to_sentences, read_treebank
 from spacy_multipointer.scoring import judge_phrases, score
 from spacy_multipointer.training.join import join_layers

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from scripts import english
+from scripts.corpora import english
 from spacy_multipointer.scoring import COLLINS, score
 from spacy_multipointer.trees import Sentence
 from spacy_multipointer.trees.transforms.continuous import make_continuous

@@ -20,8 +20,8 @@ from spacy_multipointer.treebanks import read_treebank, write_treebank
 from spacy_multipointer.trees import Sentence
 
 from . import texts
+from .corpora.questions import is_question, rebuild_question
 from .plausibility import Plausibility
-from .questions import is_question, rebuild_question
 from .teacher import Teacher
 from .word_vectors import write_word2vec
 

@@ -14,9 +14,9 @@ from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.training.steps import set_steps
 from spacy_multipointer.treebanks import write_treebank
 
-from .corpus_splits import SPLITS
-from .experiment import Experiment
-from .paper_results import format_results, score_model
+from .papers.experiment import Experiment
+from .papers.results import format_results, score_model
+from .papers.splits import SPLITS
 from .train import train_resumably
 
 

@@ -10,7 +10,7 @@ from spacy_multipointer.training.join import JoinBy, join_layers
 from spacy_multipointer.treebanks import read_treebank, write_treebank
 from spacy_multipointer.trees import Sentence
 
-from . import alpino, english
+from .corpora import alpino, english
 
 ASSETS = Path(__file__).parent.parent / "assets"
 LANGUAGES = {"alpino": "nl", "english": "en"}

@@ -15,7 +15,7 @@ from spacy_multipointer.treebanks.encodings import decode_lines
 from spacy_multipointer.treebanks.streams import find_streams
 from spacy_multipointer.trees import Sentence, Word
 
-from .corpus_files import fail
+from .corpora.files import fail
 
 CHUNK_SIZE = 500
 

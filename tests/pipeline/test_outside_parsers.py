@@ -10,7 +10,7 @@ from spacy_multipointer.tokens.words import Words
 from spacy_multipointer.treebanks.formats.bracket import format_tree, parse_tree
 from spacy_multipointer.trees import Sentence
 from spacy_multipointer.trees.transforms.arrangement import arrange, canonical_positions, wrap
-from tests.reordering.parses import brackets, doc_brackets, one_sentence
+from tests.pipeline.parses import brackets, doc_brackets, one_sentence
 
 FACTORY = "multipointer_outside_parser"
 

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from scripts.paper_corpora import CORPORA
+from scripts.papers.corpora import CORPORA
 from spacy_multipointer import MultipointerError
-from tests.experiments.distributions import CTB_ARCS, GERMAN, WSJ_ARCS, conll, repeat, write
+from tests.distributions import CTB_ARCS, GERMAN, WSJ_ARCS, conll, repeat, write
 
 EXPECTED = {
     "ptb": ([200, 2199], [2200], [2300]),

@@ -7,9 +7,9 @@ from thinc.api import Config, ConfigValidationError
 
 from spacy_multipointer.errors import MultipointerError
 
-from .paper_corpora import CORPORA, Corpus
+from .corpora import CORPORA, Corpus
 
-CONFIGS = Path(__file__).parent.parent / "configs"
+CONFIGS = Path(__file__).parents[2] / "configs"
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ from spacy_multipointer.trees import Sentence
 from spacy_multipointer.trees.transforms.traces import resolve_traces
 
 from . import masc
-from .corpus_files import File
 from .download import Members, checked, fetch, read_members
+from .files import File
 from .hyphens import vary_hyphens
 from .penn_style import in_penn_style
 
-_ASSETS = Path(__file__).parent.parent / "assets"
+_ASSETS = Path(__file__).parents[2] / "assets"
 _SPLITS = _ASSETS / "english-splits.txt"
 # Checkpoints are chosen, and confidences fitted, on about this many sentences of each treebank.
 _DEV_SENTENCES = 400

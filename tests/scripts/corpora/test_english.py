@@ -5,10 +5,10 @@ import tarfile
 
 import pytest
 
-from scripts import english
-from scripts.corpus_files import File
-from scripts.download import checksum
-from scripts.questions import rebuild_question
+from scripts.corpora import english
+from scripts.corpora.download import checksum
+from scripts.corpora.files import File
+from scripts.corpora.questions import rebuild_question
 from spacy_multipointer import MultipointerError
 from spacy_multipointer.training.join import join_layers
 

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,9 @@ from spacy.cli.train import train
 from spacy.util import load_config, registry
 
 import spacy_multipointer
+from spacy_multipointer import cli as command_line
 from spacy_multipointer import doc_to_sentences
-from tests.experiments.distributions import (
+from tests.distributions import (
     CTB,
     GERMAN,
     GERMAN_ARCS,
@@ -23,6 +25,23 @@ from tests.project import PROJECT, SAMPLE
 
 BOTH = [SAMPLE / "train.conllu", SAMPLE / "train.export"]
 BOTH += ["--dev", SAMPLE / "dev.export", "--dev", SAMPLE / "dev.conllu"]
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run the command line in this process, in an empty folder. An error is a `SystemExit`."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["multipointer", *map(str, arguments)])
+        try:
+            command_line.main()
+        except SystemExit as exit:
+            if exit.code:
+                raise
+        return capsys.readouterr()
+
+    return run
 
 
 def read_split(config, split):

@@ -14,7 +14,7 @@ from spacy_multipointer.trees import Sentence
 
 from .download import Members, checked, fetch, read_members
 
-_EXTRA_IDS = Path(__file__).parent.parent / "assets" / "alpino-extra-ids.txt.gz"
+_EXTRA_IDS = Path(__file__).parents[2] / "assets" / "alpino-extra-ids.txt.gz"
 _UD_TRAIN = "nl_alpino-ud-train.conllu"
 
 

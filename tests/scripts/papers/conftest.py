@@ -1,10 +1,7 @@
-import sys
-
 import pytest
 
 from scripts import paper
-from spacy_multipointer import cli as command_line
-from tests.experiments.distributions import lay_out, write
+from tests.distributions import lay_out, write
 
 _ENCODER = "width = 16\ndepth = 1\nword_size = 4\nchar_size = 4\nchar_filters = 8\n"
 _POINTER = "decoder_size = 8\narc_size = 8\nlabel_size = 4\n"
@@ -34,22 +31,5 @@ def experiment(treebanks, tmp_path, monkeypatch, capsys):
         for step in steps:
             paper.main([step, corpus, *common])
         return capsys.readouterr().out
-
-    return run
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Run the command line in this process, in an empty folder. An error is a `SystemExit`."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["multipointer", *map(str, arguments)])
-        try:
-            command_line.main()
-        except SystemExit as exit:
-            if exit.code:
-                raise
-        return capsys.readouterr()
 
     return run

@@ -8,8 +8,8 @@ from pathlib import Path
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.scoring import COLLINS, PROPER, Convention
 
-from . import corpus_splits
-from .corpus_splits import SPLITS, NoDependencies, NoTrees, Splits
+from . import splits
+from .splits import SPLITS, NoDependencies, NoTrees, Splits
 
 # disco-dop sees these words as -LRB- and -RRB-, and so does not delete them.
 _PROPER_PENN = replace(PROPER, deleted_words=PROPER.deleted_words - {"(", ")"})
@@ -38,15 +38,15 @@ class Corpus:
     def read(self, root: Path, *, dependencies: bool) -> Splits:
         folder = root / self.folder
         try:
-            splits = self.splitter(root, dependencies)
+            found = self.splitter(root, dependencies)
         except NoTrees:
             cause, remedy = f"{folder} does not hold the corpus", self.source
         except NoDependencies:
             cause = f"{folder} holds no dependencies"
             remedy = self.converter + " The variant constituents-only needs none."
         else:
-            if not (missing := [split for split in SPLITS if split not in splits.sentences]):
-                return splits
+            if not (missing := [split for split in SPLITS if split not in found.sentences]):
+                return found
             cause, remedy = f"{folder} lacks the {' and '.join(missing)} split", self.source
         raise MultipointerError(
             f"{cause}. {remedy.format(folder=folder)} --vars.treebanks names another place for "
@@ -56,7 +56,7 @@ class Corpus:
 
 def _ctb(name: str) -> Corpus:
     return Corpus(
-        partial(corpus_splits.ctb, name=name),
+        partial(splits.ctb, name=name),
         "ctb",
         {"joint": "ctb"},
         COLLINS,
@@ -67,7 +67,7 @@ def _ctb(name: str) -> Corpus:
 
 
 _CRAFT = Corpus(
-    corpus_splits.craft,
+    splits.craft,
     "en-craft",
     {"joint": "ptb"},
     COLLINS,
@@ -78,7 +78,7 @@ _CRAFT = Corpus(
 
 CORPORA = {
     "ptb": Corpus(
-        corpus_splits.ptb,
+        splits.ptb,
         "ptb",
         {"joint": "ptb"},
         COLLINS,
@@ -90,7 +90,7 @@ CORPORA = {
     "lctb": _ctb("lctb"),
     "zctb": _ctb("zctb"),
     "negra": Corpus(
-        corpus_splits.negra,
+        splits.negra,
         "negra",
         {"joint": "negra", "reorder": "negra"},
         PROPER,
@@ -100,7 +100,7 @@ CORPORA = {
         (18_602, 1_000, 1_000),
     ),
     "tiger": Corpus(
-        corpus_splits.tiger,
+        splits.tiger,
         "tiger",
         {"joint": "tiger", "reorder": "tiger"},
         PROPER,
@@ -111,7 +111,7 @@ CORPORA = {
         (40_472, 5_000, 5_000),
     ),
     "dptb": Corpus(
-        corpus_splits.dptb,
+        splits.dptb,
         "dptb",
         {"reorder": "dptb"},
         _PROPER_PENN,
@@ -123,12 +123,12 @@ CORPORA = {
     "craft": _CRAFT,
     "craft-traces": replace(
         _CRAFT,
-        splitter=corpus_splits.craft_traces,
+        splitter=splits.craft_traces,
         configs={"reorder": "dptb"},
         convention=_PROPER_PENN,
     ),
     "pcc": Corpus(
-        corpus_splits.pcc,
+        splits.pcc,
         "de-pcc",
         {"joint": "tiger", "reorder": "tiger"},
         PROPER,

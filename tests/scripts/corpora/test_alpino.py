@@ -9,8 +9,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from scripts import alpino
-from scripts.download import checksum
+from scripts.corpora import alpino
+from scripts.corpora.download import checksum
 from spacy_multipointer import MultipointerError, read_treebank, write_treebank
 from tests.project import SAMPLE
 

@@ -16,7 +16,7 @@ from spacy_multipointer.tokens.records import write_layers
 from spacy_multipointer.tokens.words import Words
 from spacy_multipointer.treebanks.formats.bracket import parse_tree
 from spacy_multipointer.trees.transforms.arrangement import arrange, canonical_positions, restore
-from tests.reordering.parses import brackets, doc_brackets, one_sentence
+from tests.pipeline.parses import brackets, doc_brackets, one_sentence
 
 ENCODER = {"width": 48, "depth": 1, "word_size": 16, "char_size": 8, "char_filters": 16}
 SMALL = {"model": {"tok2vec": ENCODER}}

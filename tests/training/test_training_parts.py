@@ -1,6 +1,5 @@
 import gzip
 import io
-import json
 from dataclasses import replace
 
 import pytest
@@ -8,10 +7,8 @@ import spacy
 import torch
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import load_config, registry
-from thinc.api import Optimizer
+from spacy.util import registry
 
-from scripts.train import train_resumably
 from spacy_multipointer import MultipointerError, MultipointerWarning, sentences_to_doc
 from spacy_multipointer.treebanks.formats.bracket import parse_tree
 from spacy_multipointer.trees import DependencyTree
@@ -42,31 +39,6 @@ def test_a_later_run_s_scores_do_not_reach_an_earlier_run_s_schedule():
         log({"score": 1})
         log({"score": 1})
         assert next(schedule) == 0.5
-
-
-def test_the_fallen_rate_survives_an_interruption(experiment, tmp_path, monkeypatch):
-    experiment("tiger", "joint", steps=["prepare"])
-    output = tmp_path / "training/tiger-joint-tiny-seed0"
-    # A rate too small to change any parse, so that the score never rises.
-    overrides = {"training.max_steps": 5, "training.optimizer.learn_rate.patience": 1}
-    overrides["training.optimizer.learn_rate.initial_rate"] = initial = 1e-20
-    rates, step = [], Optimizer.__call__
-
-    def watch(optimizer, *arguments, **options):
-        rates.append(optimizer.learn_rate / initial)
-        progress = output / "checkpoints/progress.json"
-        if is_first and progress.exists() and json.loads(progress.read_text())["last_step"] == 3:
-            raise KeyboardInterrupt
-        return step(optimizer, *arguments, **options)
-
-    monkeypatch.setattr(Optimizer, "__call__", watch)
-    is_first = True
-    with pytest.raises(KeyboardInterrupt):
-        train_resumably(load_config(output / "config.cfg", overrides=overrides), output, -1)
-    assert (rates[0], rates[-1]) == (1, pytest.approx(0.75**2))
-    is_first, rates = False, []
-    train_resumably(load_config(output / "config.cfg", overrides=overrides), output, -1)
-    assert rates[0] == pytest.approx(0.75**3)
 
 
 def test_batches_count_sentences_and_bound_their_padded_size():

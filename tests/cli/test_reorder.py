@@ -4,8 +4,8 @@ import pytest
 import spacy
 
 from spacy_multipointer.treebanks import read_treebank
+from tests.pipeline.parses import brackets
 from tests.project import SAMPLE
-from tests.reordering.parses import brackets
 
 TREES = (
     "(TOP (S (VP (n 0=Wat) (v 3=gezien)) (v 1=heb) (n 2=je)))\ta remark\n"

@@ -9,7 +9,7 @@ from spacy_multipointer.treebanks.streams import natural_key
 from spacy_multipointer.trees import Sentence
 from spacy_multipointer.trees.transforms.traces import resolve_traces
 
-from .corpus_files import CONLL, File, find_files, join_files, read_split
+from ..corpora.files import CONLL, File, find_files, join_files, read_split
 
 SPLITS = ("train", "dev", "test")
 

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from scripts import masc
-from scripts.corpus_files import File
-from scripts.hyphens import join_hyphenated, split_hyphenated, vary_hyphens
+from scripts.corpora import masc
+from scripts.corpora.files import File
+from scripts.corpora.hyphens import join_hyphenated, split_hyphenated, vary_hyphens
 from spacy_multipointer.treebanks.formats.bracket import format_tree
 
 

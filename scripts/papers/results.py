@@ -11,10 +11,10 @@ from spacy.util import registry
 from spacy_multipointer import doc_to_sentences, evaluate, write_treebank
 from spacy_multipointer.ml.thinc.shim import network_shims
 
+from .corpora import Corpus
 from .experiment import Experiment
-from .paper_corpora import Corpus
 
-_FIGURES = Path(__file__).with_name("paper_figures.csv")
+_FIGURES = Path(__file__).with_name("figures.csv")
 _PAPERS = {
     "joint": "Multitask Pointer Network for Multi-Representational Parsing",
     "reorder": "Reducing Discontinuous to Continuous Parsing with Pointer Network Reordering",

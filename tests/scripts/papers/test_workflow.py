@@ -10,11 +10,11 @@ import spacy
 from weasel.util import load_project_config
 
 from scripts import paper
-from scripts.experiment import CONFIGS, Experiment
-from scripts.paper_corpora import CORPORA
+from scripts.papers.corpora import CORPORA
+from scripts.papers.experiment import CONFIGS, Experiment
 from spacy_multipointer import evaluate, read_treebank
 from spacy_multipointer.trees import DependencyTree
-from tests.experiments.distributions import write
+from tests.distributions import write
 from tests.project import PROJECT
 
 RUNS = [(name, recipe) for name, corpus in CORPORA.items() for recipe in corpus.configs]
@@ -154,7 +154,7 @@ def test_wrong_options(arguments, message, tmp_path, monkeypatch):
 
 
 def test_each_of_the_papers_figures_has_an_experiment():
-    with (PROJECT / "scripts/paper_figures.csv").open() as file:
+    with (PROJECT / "scripts/papers/figures.csv").open() as file:
         rows = {(r["corpus"], r["recipe"], r["variants"]) for r in csv.DictReader(file)}
     for corpus, recipe, variants in rows:
         config = Experiment.from_options(corpus, recipe, variants.replace(" ", ","), 0).config()

@@ -1,0 +1,1 @@
+"""Fetching and preparing the corpora of the built-in models."""

@@ -1,0 +1,1 @@
+"""The experiments of the papers: their corpora, splits and published figures."""

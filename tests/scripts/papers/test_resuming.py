@@ -1,0 +1,32 @@
+import json
+
+import pytest
+from spacy.util import load_config
+from thinc.api import Optimizer
+
+from scripts.train import train_resumably
+
+
+def test_the_fallen_rate_survives_an_interruption(experiment, tmp_path, monkeypatch):
+    experiment("tiger", "joint", steps=["prepare"])
+    output = tmp_path / "training/tiger-joint-tiny-seed0"
+    # A rate too small to change any parse, so that the score never rises.
+    overrides = {"training.max_steps": 5, "training.optimizer.learn_rate.patience": 1}
+    overrides["training.optimizer.learn_rate.initial_rate"] = initial = 1e-20
+    rates, step = [], Optimizer.__call__
+
+    def watch(optimizer, *arguments, **options):
+        rates.append(optimizer.learn_rate / initial)
+        progress = output / "checkpoints/progress.json"
+        if is_first and progress.exists() and json.loads(progress.read_text())["last_step"] == 3:
+            raise KeyboardInterrupt
+        return step(optimizer, *arguments, **options)
+
+    monkeypatch.setattr(Optimizer, "__call__", watch)
+    is_first = True
+    with pytest.raises(KeyboardInterrupt):
+        train_resumably(load_config(output / "config.cfg", overrides=overrides), output, -1)
+    assert (rates[0], rates[-1]) == (1, pytest.approx(0.75**2))
+    is_first, rates = False, []
+    train_resumably(load_config(output / "config.cfg", overrides=overrides), output, -1)
+    assert rates[0] == pytest.approx(0.75**3)
