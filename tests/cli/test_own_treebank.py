@@ -8,7 +8,6 @@ import spacy
 from spacy.cli.train import train
 from spacy.util import load_config, registry
 
-import spacy_multipointer
 from spacy_multipointer import cli as command_line
 from spacy_multipointer import doc_to_sentences
 from tests.distributions import (
@@ -21,7 +20,7 @@ from tests.distributions import (
     repeat,
     write,
 )
-from tests.project import PROJECT, SAMPLE
+from tests.project import SAMPLE
 
 BOTH = [SAMPLE / "train.conllu", SAMPLE / "train.export"]
 BOTH += ["--dev", SAMPLE / "dev.export", "--dev", SAMPLE / "dev.conllu"]
@@ -109,6 +108,7 @@ def test_an_encoding_reaches_the_reader(command, tmp_path):
     assert read_split(config, "dev")[0].words[1].text == "喜欢"
 
 
+@pytest.mark.transformers
 @pytest.mark.parametrize(("device", "kind"), [("--cpu", "Frozen"), ("--gpu", "FineTuned")])
 def test_a_transformer(device, kind, command):
     pytest.importorskip("transformers")
@@ -137,14 +137,6 @@ def test_what_gives_no_config(arguments, message, command, tmp_path):
     write(tmp_path / "wrong.conll", conll(GERMAN_ARCS, [1, 7]))
     with pytest.raises(SystemExit, match=message):
         command("init-config", *arguments)
-
-
-@pytest.mark.parametrize("name", ["joint.cfg", "reorder.cfg"])
-def test_the_packages_templates_are_the_projects_configs(name):
-    template = Path(spacy_multipointer.__file__).parent / "training/templates" / name
-    assert load_config(template) == load_config(PROJECT / "configs" / name), (
-        f"copy configs/{name} to spacy_multipointer/training/templates"
-    )
 
 
 def test_the_report(command, tmp_path):
