@@ -9,11 +9,45 @@ from hypothesis import HealthCheck, settings
 from tests.project import PROJECT, SAMPLE, TINY
 
 DATA_VARIABLE = "MULTIPOINTER_TEST_DATA"
+# How the reason for a skip starts if no installation could help.
+HARDWARE = "needs hardware"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--no-skips",
+        action="store_true",
+        help="fail the tests that lack a tool, a package or data, instead of skipping them",
+    )
+
+
+def pytest_itemcollected(item):
+    if item.path.is_relative_to(PROJECT / "tests" / "ml" / "transformers"):
+        item.add_marker("transformers")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return refuse_skip((yield), item)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return refuse_skip((yield), collector)
+
+
+def refuse_skip(report, node):
+    is_skip = report.skipped and not hasattr(report, "wasxfail")
+    if is_skip and node.config.getoption("--no-skips"):
+        reason = report.longrepr[2].removeprefix("Skipped: ")
+        if not reason.startswith(HARDWARE):
+            report.outcome, report.longrepr = "failed", f"With --no-skips this must run: {reason}"
+    return report
 
 
 @pytest.fixture(scope="session")

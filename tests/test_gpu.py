@@ -19,8 +19,9 @@ from spacy_multipointer.ml.torch import transformer
 from spacy_multipointer.ml.torch.batching import group_by_length
 from tests.ml.transformers.tiny import fine_tuned, make_doc, save_transformer, start, tiny_config
 
+pytestmark = pytest.mark.transformers
 needs_gpu = pytest.mark.skipif(
-    not (has_cupy_gpu and torch.cuda.is_available()), reason="needs a GPU, with CuPy"
+    not (has_cupy_gpu and torch.cuda.is_available()), reason="needs hardware: a GPU, with CuPy"
 )
 RECIPES = ["joint", "reorder", "joint-transformer", "joint-finetuned"]
 

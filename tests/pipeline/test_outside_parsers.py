@@ -121,6 +121,7 @@ def check_adapter(adapter, model, parse_directly, folder, monkeypatch):
     assert [doc_brackets(doc)[0] for doc in docs] == expected
 
 
+@pytest.mark.transformers
 @pytest.mark.filterwarnings("ignore")
 def test_supar(sample, tmp_path, monkeypatch):
     supar = pytest.importorskip("supar")
@@ -146,6 +147,7 @@ def test_supar(sample, tmp_path, monkeypatch):
     check_adapter("SuPar", model, parse, tmp_path / "nlp", monkeypatch)
 
 
+@pytest.mark.transformers
 @pytest.mark.filterwarnings("ignore")
 def test_benepar(tmp_path, monkeypatch):
     benepar = pytest.importorskip("benepar")

@@ -14,7 +14,7 @@ SENTENCES = [["de", "kat", "slaapt", "diep", "."], ["Ja"], ["het", "kind", "?"],
 @pytest.fixture(autouse=True)
 def needs_integers():
     if not adapters._has("avx2"):
-        pytest.skip("8-bit products need an x86 processor")
+        pytest.skip("needs hardware: an x86 processor, for 8-bit products")
 
 
 def train(model, steps=2):

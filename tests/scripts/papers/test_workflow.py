@@ -70,6 +70,7 @@ def test_single_task_baselines(corpus, variants, theirs, experiment):
     assert all(cells[0] for cells in rows.values())
 
 
+@pytest.mark.transformers
 @pytest.mark.skipif(not find_spec("transformers"), reason="needs the extra [transformers]")
 @pytest.mark.parametrize(
     ("corpus", "recipe", "variant", "f1"),
