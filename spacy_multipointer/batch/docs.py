@@ -11,8 +11,8 @@ from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..tokens.conversion import doc_to_sentences
+from ..tokens.entries import doc_entries
 from ..tokens.layers import to_layers
-from ..tokens.reading import doc_entries
 from ..trees import Sentence
 from .passages import Passage
 

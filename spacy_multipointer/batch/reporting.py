@@ -11,8 +11,8 @@ from tqdm import tqdm
 
 from ..errors import MultipointerWarning
 from .chunks import Chunk, Engine, Result, Results
+from .corpus_reader import CorpusReader
 from .passages import Item, Passage, Rejection
-from .reading import CorpusReader
 
 __all__ = ["Reporter"]
 

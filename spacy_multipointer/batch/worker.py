@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from spacy.tokens import Doc, DocBin
 
 from ..errors import InputError, MultipointerWarning
-from ..tokens.reading import doc_entries
+from ..tokens.entries import doc_entries
 from ..treebanks.formats.limits import MAX_WORDS, too_long
 from ..trees import Sentence
 from .chunks import Chunk, Result, Settings

@@ -13,10 +13,10 @@ from typing import Any
 import click
 
 from ..batch.chunks import Engine, Settings, make_chunks
+from ..batch.corpus_reader import CorpusReader
 from ..batch.files import fingerprint, plain_size
 from ..batch.paragraphs import Lines
 from ..batch.pieces import draw_pieces, write_pieces
-from ..batch.reading import CorpusReader
 from ..batch.records import Fields
 from ..batch.reporting import Reporter
 from ..errors import MultipointerError

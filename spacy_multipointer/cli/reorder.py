@@ -82,7 +82,7 @@ def run(
             )
 
     if model is not None:
-        from ..batch.reading import CorpusReader
+        from ..batch.corpus_reader import CorpusReader
         from .predicted_orders import predict_orders
 
         corpus = CorpusReader(inputs or ["-"], format=from_format, encoding=encoding, lines=lines)

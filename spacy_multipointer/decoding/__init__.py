@@ -1,6 +1,6 @@
-"""Searches that turn arrays of scores into trees, bracketings and permutations, in NumPy."""
+"""All decoding, in NumPy: arrays of scores go in, and trees, spans and orders come out."""
 
-from .cky import Bracketings, best_bracketings
+from .cky import best_bracketings
 from .permutations import (
     BeamPermutationDecoder,
     ExactPermutationDecoder,
@@ -12,7 +12,6 @@ from .trees import BeamDecoder, ExactDecoder, GreedyDecoder, TreeDecoder
 __all__ = [
     "BeamDecoder",
     "BeamPermutationDecoder",
-    "Bracketings",
     "ExactDecoder",
     "ExactPermutationDecoder",
     "GreedyDecoder",

@@ -15,13 +15,13 @@ from .arrays import Floats
 __all__ = ["best_arborescence"]
 
 
-def best_arborescence(scores: Floats, *, single_root: bool) -> list[int]:
+def best_arborescence(scores: Floats) -> list[int]:
     """Each word's best column, from `(n, n + 1)` scores that are finite except for self-arcs.
 
     There must be two words or more.
     """
-    graph = _Graph(scores, first_head=int(single_root))
-    root = graph.rows[1 : len(graph.heads), 0].argmax().item() + 1 if single_root else 0
+    graph = _Graph(scores)
+    root = graph.rows[1 : len(graph.heads), 0].argmax().item() + 1
     rooted = {0, root}
     pending = list(range(1, len(graph.heads)))
     owners, heads = graph.owners, graph.heads
@@ -37,7 +37,7 @@ def best_arborescence(scores: Floats, *, single_root: bool) -> list[int]:
             while cycle[-1] != node:
                 cycle.append(path.popitem()[0])
             node = graph.contract(cycle)
-            if single_root and graph.rows[node, 0] > graph.rows[root, 0]:
+            if graph.rows[node, 0] > graph.rows[root, 0]:
                 # What hung from the former root may now be on a cycle through it.
                 pending.append(graph.words_of(root)[0])
                 root, rooted = node, {0, node}
@@ -49,10 +49,9 @@ def best_arborescence(scores: Floats, *, single_root: bool) -> list[int]:
 class _Graph:
     """Node 0 is the root, nodes 1 to n are the words, and contracted cycles follow."""
 
-    def __init__(self, scores: Floats, first_head: int) -> None:
+    def __init__(self, scores: Floats) -> None:
         self.n_words = n = len(scores)
-        self.first_head = first_head
-        best = scores[:, first_head:].argmax(axis=1) + first_head
+        best = scores[:, 1:].argmax(axis=1) + 1
         # For each node, the score of entering it from each word, less that from its best head.
         self.rows = np.empty((2 * n, n + 1))
         top = scores[np.arange(n), best][:, None]
@@ -75,7 +74,7 @@ class _Graph:
         for word in words:
             self.owners[word] = node
         row.put(words, -np.inf)
-        head = row[self.first_head :].argmax().item() + self.first_head
+        head = row[1:].argmax().item() + 1
         row -= row[head]
         self.heads.append(head)
         self.cycles[node], self.words[node] = cycle, words

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["Floats", "Ints", "Lengths", "bounded", "checked_lengths", "crossing_arcs"]
+__all__ = ["Flags", "Floats", "Ints", "Lengths", "bounded", "checked_lengths", "crossing_arcs"]
 
 Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
+Ints = NDArray[np.signedinteger[Any]]
+Flags = NDArray[np.bool_]
 Lengths = Ints | Sequence[int]
 
 # Beyond any log-probability, yet small enough that a float64 sum keeps the other terms' digits.

@@ -3,10 +3,9 @@
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import MultipointerError
-from .arrays import Floats, Ints
+from .arrays import Flags, Floats, Ints
 
 __all__ = ["Constraint", "beam_search", "check_beam_size"]
 
@@ -14,7 +13,7 @@ __all__ = ["Constraint", "beam_search", "check_beam_size"]
 class Constraint(Protocol):
     """What each hypothesis may still choose. It must always leave a way to finish."""
 
-    def forbidden(self, word: int) -> NDArray[np.bool_]:
+    def forbidden(self, word: int) -> Flags:
         """`(hypotheses, choices)`: what this word cannot take."""
         ...
 

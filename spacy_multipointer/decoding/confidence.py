@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import Flags, Floats
+
 __all__ = ["confidence", "fit_weights", "logit"]
 
-Floats = NDArray[np.float32]
 
 _MARGIN = 1e-5
 # Pulls the weights toward those of an uncalibrated model, which matters for a tiny dev set only.
@@ -28,7 +29,7 @@ def confidence(evidence: Floats, weights: Sequence[float] | None) -> list[float]
     return (np.rint(1000 * _sigmoid(evidence @ vector[:-1] + vector[-1])) / 1000).tolist()
 
 
-def fit_weights(evidence: Floats, correct: NDArray[np.bool_]) -> list[float]:
+def fit_weights(evidence: Floats, correct: Flags) -> list[float]:
     """The weights for `confidence` that best predict which items are correct."""
     from scipy.optimize import minimize
 

@@ -14,17 +14,17 @@ __all__ = ["best_projective_trees"]
 _OPEN, _LEFT, _RIGHT = range(3)
 
 
-def best_projective_trees(scores: Floats, lengths: Ints, *, single_root: bool) -> Ints:
+def best_projective_trees(scores: Floats, lengths: Ints) -> Ints:
     """Each word's best column `(batch, n)`, or 0 for padding, from scores `(batch, n, n + 1)`."""
     columns = np.zeros(scores.shape[:2], dtype=np.intp)
     n = lengths.max()
-    splits = _best_splits(scores[:, :n, : n + 1], single_root)
+    splits = _best_splits(scores[:, :n, : n + 1])
     for sentence, length in enumerate(lengths.tolist()):
         columns[sentence, :length] = _follow(splits[:, sentence], length)
     return columns
 
 
-def _best_splits(scores: Floats, single_root: bool) -> Ints:
+def _best_splits(scores: Floats) -> Ints:
     """`[kind, sentence, start, width]`: the width of the left part of each span."""
     batch, n, size = scores.shape
     # Charts are `[sentence, start, width]` for left parts and `[sentence, end, n - width]` for
@@ -41,8 +41,8 @@ def _best_splits(scores: Floats, single_root: bool) -> Ints:
     for width in range(1, size):
         count, back = size - width, n - width
         parts = right_from[:, :count, :width] + left_to[:, width:, back + 1 :]
-        if single_root:
-            parts[:, 0, 1:] = -np.inf
+        # The root takes one dependent.
+        parts[:, 0, 1:] = -np.inf
         inside = join(_OPEN, width, parts)
         open_right_from[:, :count, width] = inside + scores.diagonal(1 - width, 1, 2)
         # The root is nobody's dependent: its spans to the left are filled, but never used.

@@ -6,25 +6,21 @@ Each word's head is predicted on its own, so one uncertain choice can tear a phr
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..trees import NO_HEAD
-from .arrays import crossing_arcs
+from .arrays import Flags, Floats, Ints, crossing_arcs
 
-__all__ = ["passes_strangers", "uncross_arcs"]
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
+__all__ = ["is_non_projective", "uncross_arcs"]
 
 
 def uncross_arcs(
-    heads: Ints, crossing: NDArray[np.bool_], scores: Floats, weights: Floats, costs: Floats
+    heads: Ints, crossing: Flags, scores: Floats, weights: Floats, costs: Floats
 ) -> None:
     """Change `(batch, n)` heads in place, a word at a time, where that saves more than it loses.
 
-    `crossing` is their `crossing_arcs`, and `costs` what each of those costs if it passes a
-    stranger. `scores` is `(batch, n, n + 1)` with the root first, and `weights` say how much each
-    word's loss counts. Padding has `NO_HEAD` and scores -inf.
+    `crossing` is their `crossing_arcs`, and `costs` what each of those costs if it is
+    non-projective. `scores` is `(batch, n, n + 1)` with the root first, and `weights` say how much
+    each word's loss counts. Padding has `NO_HEAD` and scores -inf.
     """
     for sentence in np.logical_or.reduce(crossing, axis=1).nonzero()[0].tolist():
         own, words = heads[sentence], crossing[sentence].nonzero()[0]
@@ -34,7 +30,7 @@ def uncross_arcs(
             words = crossing_arcs(own[None])[0].nonzero()[0]
 
 
-def passes_strangers(heads: Sequence[int], word: int) -> bool:
+def is_non_projective(heads: Sequence[int], word: int) -> bool:
     """Whether a word between this one and its head is not below that head."""
     head = heads[word]
     low, high = (word, head) if word < head else (head, word)
@@ -53,7 +49,7 @@ def _cheapest_move(
     """One of `words` and a new head for it, whose arc crosses none and closes no cycle."""
     words = words[heads[words] != NO_HEAD]
     listed = heads.tolist()
-    gapped = [word for word in words.tolist() if passes_strangers(listed, word)]
+    gapped = [word for word in words.tolist() if is_non_projective(listed, word)]
     losses = (scores[words, heads[words], None] - scores[words]) * weights[words, None]
     is_cheap = losses < max(map(costs.__getitem__, gapped), default=0)
     rows, targets = (is_cheap & _would_cross_nothing(heads, words)).nonzero()
@@ -61,12 +57,12 @@ def _cheapest_move(
     for loss, word, head in sorted(moves):
         if not _is_below(listed, head, word):
             moved = [*listed[:word], head, *listed[word + 1 :]]
-            if loss < sum(costs[other] for other in gapped if not passes_strangers(moved, other)):
+            if loss < sum(costs[other] for other in gapped if not is_non_projective(moved, other)):
                 return word, head
     return None
 
 
-def _would_cross_nothing(heads: Ints, words: Ints) -> NDArray[np.bool_]:
+def _would_cross_nothing(heads: Ints, words: Ints) -> Flags:
     """`(words, n)`: for an arc to each place, whether all words under it are tied within it."""
     places, word = np.arange(len(heads)), words[:, None]
     # The ends of each word's own arc and of its dependents'. Roots' arcs end in the spare place.

@@ -7,9 +7,8 @@ the root's dependent, which no arc may cover, or else the root.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .arrays import Ints
+from .arrays import Flags, Ints
 
 __all__ = ["PartialTrees"]
 
@@ -17,9 +16,8 @@ __all__ = ["PartialTrees"]
 class PartialTrees:
     """A constraint for `beam_search`. Every array has a row for each hypothesis."""
 
-    def __init__(self, batch: int, n: int, *, projective: bool, single_root: bool) -> None:
+    def __init__(self, batch: int, n: int, *, projective: bool) -> None:
         self.projective = projective
-        self.single_root = single_root
         self.positions = np.arange(n + 1, dtype=np.int32)
         self.has_root = np.zeros(batch, dtype=bool)
         # Each position's highest ancestor so far, and the ends of the innermost arc over it.
@@ -27,11 +25,10 @@ class PartialTrees:
         self.starts = np.zeros_like(self.tops)
         self.ends = np.full_like(self.tops, n)
 
-    def forbidden(self, word: int) -> NDArray[np.bool_]:
+    def forbidden(self, word: int) -> Flags:
         dependent = word + 1
         forbidden = self.tops == dependent
-        if self.single_root:
-            forbidden[:, 0] = self.has_root
+        forbidden[:, 0] = self.has_root
         if self.projective:
             forbidden |= self.positions < self.starts[:, dependent, None]
             forbidden |= self.positions > self.ends[:, dependent, None]

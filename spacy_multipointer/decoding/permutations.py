@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .arrays import Floats, Ints, Lengths, bounded, checked_lengths
+from .arrays import Flags, Floats, Ints, Lengths, bounded, checked_lengths
 from .beam import beam_search, check_beam_size
+from .scores import ArcScores
+from .successors import follow_successors
 
 __all__ = [
     "BeamPermutationDecoder",
     "ExactPermutationDecoder",
     "GreedyPermutationDecoder",
     "PermutationDecoder",
+    "find_order",
 ]
 
 
@@ -72,13 +74,29 @@ class ExactPermutationDecoder:
         return np.where(is_word, positions, -1)
 
 
+def find_order(
+    scores: ArcScores, n_words: int, search: PermutationDecoder, *, successors: bool
+) -> tuple[Ints, Ints]:
+    """What each word points at, and its position, both counted from 0 in its sentence."""
+    targets, positions = np.empty((2, n_words), np.int64)
+    for group, logs in zip(scores.groups, scores.log_probabilities(), strict=True):
+        arcs = logs[:, :, 1:]
+        found = search(arcs, group.lengths)
+        targets[group.rows] = found[group.mask]
+        if successors:
+            for row, n in enumerate(group.lengths.tolist()):
+                found[row, :n] = follow_successors(found[row, :n], arcs[row, :n, :n])
+        positions[group.rows] = found[group.mask]
+    return targets, positions
+
+
 class _TakenPositions:
     """A constraint for `beam_search`."""
 
     def __init__(self, batch: int, n: int) -> None:
-        self.taken: NDArray[np.bool_] = np.zeros((batch, n), dtype=bool)
+        self.taken: Flags = np.zeros((batch, n), dtype=bool)
 
-    def forbidden(self, word: int) -> NDArray[np.bool_]:
+    def forbidden(self, word: int) -> Flags:
         return self.taken
 
     def advance(self, word: int, survivors: Ints, choices: Ints) -> None:

@@ -3,41 +3,69 @@
 Arrays are `(batch, length)` unless stated. Heads count from 0; the root and padding have -1.
 """
 
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
 import numpy as np
-from numpy.typing import NDArray
 
-from .confidence import logit
+from ..trees import Tree
+from ..trees.transforms.augmented import AugmentedTree, decode
+from .arrays import Flags, Floats, Ints
+from .confidence import confidence, logit
 
-__all__ = ["NO_PHRASE", "choose_delegates", "phrase_evidence"]
+__all__ = ["NO_PHRASE", "Phrases", "highest_inner_sisters", "phrase_evidence", "vote_on_labels"]
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
-Flags = NDArray[np.bool_]
 
 # The order of an arc that builds no phrase: above all that do.
 NO_PHRASE = np.iinfo(np.int32).max
 
 
-def choose_delegates(
-    heads: Ints, orders: Ints, labels: Ints, weights: Floats, *, continuous: bool
-) -> Ints:
-    """For each word, the dependent whose label stands for the phrase that the word's arc joins.
+class Phrases(NamedTuple):
+    arcs: AugmentedTree
+    """Columns over the batch's words. In place of confidences they have rows of `evidence`, or
+    `None` where a word builds no phrase."""
+    evidence: Floats
 
-    The dependents of a head at one order vote, weighted by probability. With `continuous`, a word
-    joins no lower a phrase than those between it and its head.
+    def with_confidences(self, weights: Sequence[float] | None) -> AugmentedTree:
+        values = confidence(self.evidence, weights)
+
+        def look_up(rows: Any) -> Any:
+            return rows and [1.0 if row is None else values[row] for row in rows]
+
+        return self.arcs._replace(
+            confidences=look_up(self.arcs.confidences),
+            unary_confidences=look_up(self.arcs.unary_confidences),
+        )
+
+    def trees(self, bounds: Ints) -> list[Tree]:
+        """Those of the sentences between consecutive `bounds`."""
+        columns: Any = self.arcs
+        return [
+            decode(AugmentedTree(*(column and column[start:end] for column in columns)))
+            for start, end in pairwise(bounds.tolist())
+        ]
+
+
+def vote_on_labels(heads: Ints, orders: Ints, labels: Ints, weights: Floats) -> Ints:
+    """For each word, the dependent whose label wins the phrase that the word's arc joins.
+
+    The dependents of a head at one order vote, weighted by probability.
     """
     sisters = heads[:, :, None] == heads[:, None, :]
     together = sisters & (orders[:, :, None] == orders[:, None, :])
     agreeing = together & (labels[:, :, None] == labels[:, None, :])
     votes = (agreeing * weights[:, None, :]).sum(-1)
-    delegates = (together * (1 + votes[:, None, :])).argmax(-1)
-    if continuous:
-        reach = np.arange(heads.shape[1]) - heads
-        same_side = (reach[:, :, None] > 0) == (reach[:, None, :] > 0)
-        nearer = sisters & same_side & (np.abs(reach[:, None, :]) <= np.abs(reach[:, :, None]))
-        highest = np.where(nearer, orders[:, None, :], -1).argmax(-1)
-        delegates = np.take_along_axis(delegates, highest, axis=1)
-    return delegates
+    return (together * (1 + votes[:, None, :])).argmax(-1)
+
+
+def highest_inner_sisters(heads: Ints, orders: Ints) -> Ints:
+    """For each word, the sister from it to its head that joins the highest phrase."""
+    sisters = heads[:, :, None] == heads[:, None, :]
+    reach = np.arange(heads.shape[1]) - heads
+    same_side = (reach[:, :, None] > 0) == (reach[:, None, :] > 0)
+    nearer = sisters & same_side & (np.abs(reach[:, None, :]) <= np.abs(reach[:, :, None]))
+    return np.where(nearer, orders[:, None, :], -1).argmax(-1)
 
 
 def phrase_evidence(

@@ -7,24 +7,27 @@ category right, and one of them has miscounted the phrases below.
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..trees import NO_HEAD
+from .arrays import Floats, Ints
 
 __all__ = ["agree_on_spines", "words_in_doubt"]
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
 # Its loss, its labels so far, and the highest order so far on this side of the head.
 _Candidate = tuple[float, tuple[int, ...], int]
 
-_BEAM_SIZE = 4
 # Labels and candidates that are this much less likely than the best, as a logarithm, are not tried.
 _MARGIN = 4.0
 
 
 def agree_on_spines(
-    words: Ints, heads: Ints, logits: Floats, orders: Ints, weights: Floats, costs: Floats
+    words: Ints,
+    heads: Ints,
+    logits: Floats,
+    orders: Ints,
+    weights: Floats,
+    costs: Floats,
+    beam_size: int,
 ) -> Ints:
     """Labels for the `words_in_doubt`, from their own heads and `(words, labels)` logits.
 
@@ -42,7 +45,7 @@ def agree_on_spines(
     ):
         choices = pool.nonzero()[0]
         rows = (table[start:end].take(choices, axis=1).tolist() for table in (losses, costs))
-        labels[start:end] = choices[_search(orders[choices].tolist(), left, *rows)]
+        labels[start:end] = choices[_search(orders[choices].tolist(), left, beam_size, *rows)]
     return labels
 
 
@@ -68,7 +71,11 @@ def words_in_doubt(heads: Ints, labels: Ints, orders: Ints) -> Ints:
 
 
 def _search(
-    orders: list[int], n_left: int, losses: list[list[float]], costs: list[list[float]]
+    orders: list[int],
+    n_left: int,
+    beam_size: int,
+    losses: list[list[float]],
+    costs: list[list[float]],
 ) -> list[int]:
     """A column for each row, such that no two of the chosen columns have the same order."""
     beam: list[_Candidate] = [(0.0, (), 0)]
@@ -84,5 +91,5 @@ def _search(
                     loss += costs[number][column] if order < highest else 0
                     extended.append((loss, (*chosen, column), max(order, highest)))
                     limit = min(limit, loss + _MARGIN)
-        beam = sorted(extended)[:_BEAM_SIZE]
+        beam = sorted(extended)[:beam_size]
     return list(beam[0][1])

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..trees import NO_HEAD, find_cycle
 from .arborescence import best_arborescence
-from .arrays import Floats, Ints, Lengths, bounded, checked_lengths, crossing_arcs
+from .arrays import Flags, Floats, Ints, Lengths, bounded, checked_lengths, crossing_arcs
 from .beam import beam_search, check_beam_size
 from .eisner import best_projective_trees
 from .partial_trees import PartialTrees
@@ -17,7 +16,7 @@ __all__ = ["BeamDecoder", "ExactDecoder", "GreedyDecoder", "TreeDecoder"]
 
 
 class TreeDecoder(Protocol):
-    """A search for each sentence's tree, whose result does not depend on the rest of the batch."""
+    """A search for each sentence's tree, with one root, whatever the rest of the batch is."""
 
     @property
     def projective(self) -> bool:
@@ -40,10 +39,9 @@ class GreedyDecoder:
     """From left to right, each word takes the best head that still allows a tree."""
 
     projective: bool = False
-    single_root: bool = True
 
     def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
-        return BeamDecoder(1, self.projective, self.single_root)(scores, lengths)
+        return BeamDecoder(1, self.projective)(scores, lengths)
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,6 @@ class BeamDecoder:
 
     beam_size: int = 10
     projective: bool = False
-    single_root: bool = True
 
     def __post_init__(self) -> None:
         check_beam_size(self.beam_size)
@@ -60,7 +57,7 @@ class BeamDecoder:
     def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
         arcs, sizes = _allowed_arcs(scores, lengths)
         batch, n, _ = arcs.shape
-        trees = PartialTrees(batch, n, projective=self.projective, single_root=self.single_root)
+        trees = PartialTrees(batch, n, projective=self.projective)
         return np.maximum(beam_search(arcs, sizes, trees, self.beam_size) - 1, NO_HEAD)
 
 
@@ -73,7 +70,6 @@ class ExactDecoder:
     """
 
     projective: bool = False
-    single_root: bool = True
 
     def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
         arcs, sizes = _allowed_arcs(scores, lengths)
@@ -82,30 +78,23 @@ class ExactDecoder:
             return self._decode_alone(arcs[0], columns - 1, sizes.item())
         columns[np.arange(arcs.shape[1]) >= sizes[:, None]] = 0
         faulty = _has_cycle(columns)
-        if self.single_root:
-            faulty |= (columns != 0).sum(axis=1) != sizes - 1
+        faulty |= (columns != 0).sum(axis=1) != sizes - 1
         if self.projective:
             faulty |= np.logical_or.reduce(crossing_arcs(columns - 1), axis=1)
             if faulty.any():
-                columns[faulty] = best_projective_trees(
-                    arcs[faulty], sizes[faulty], single_root=self.single_root
-                )
+                columns[faulty] = best_projective_trees(arcs[faulty], sizes[faulty])
         else:
             for sentence in faulty.nonzero()[0].tolist():
                 size = sizes.item(sentence)
-                columns[sentence, :size] = best_arborescence(
-                    arcs[sentence, :size, : size + 1], single_root=self.single_root
-                )
+                columns[sentence, :size] = best_arborescence(arcs[sentence, :size, : size + 1])
         return columns - 1
 
     def _decode_alone(self, arcs: Floats, heads: Ints, size: int) -> Ints:
         """The same steps for one sentence, where a list is checked sooner than an array."""
         heads[0, size:] = NO_HEAD
         best = heads[0, :size].tolist()
-        if (self.single_root and best.count(NO_HEAD) != 1) or find_cycle(best):
-            heads[0, :size] = best_arborescence(
-                arcs[:size, : size + 1], single_root=self.single_root
-            )
+        if best.count(NO_HEAD) != 1 or find_cycle(best):
+            heads[0, :size] = best_arborescence(arcs[:size, : size + 1])
             heads[0, :size] -= 1
         return heads
 
@@ -120,7 +109,7 @@ def _allowed_arcs(scores: Floats, lengths: Lengths) -> tuple[Floats, Ints]:
     return arcs, sizes
 
 
-def _has_cycle(columns: Ints) -> NDArray[np.bool_]:
+def _has_cycle(columns: Ints) -> Flags:
     """Pointer jumping: each round doubles how far up every word looks, until all see the root."""
     batch, n = columns.shape
     ancestors = np.zeros(batch * n + 1, dtype=np.intp)

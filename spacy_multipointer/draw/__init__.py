@@ -1,15 +1,7 @@
 """Pictures of trees with crossing branches: terminal text, SVG, HTML and TikZ."""
 
 from .figure import Figure, Layer, Tags, printable
-from .render import (
-    PictureFormat,
-    format_of_path,
-    render_html,
-    render_svg,
-    render_text,
-    render_tikz,
-    write_pictures,
-)
+from .render import PictureFormat, format_of_path, render_svg, write_pictures
 
 __all__ = [
     "Figure",
@@ -18,9 +10,6 @@ __all__ = [
     "Tags",
     "format_of_path",
     "printable",
-    "render_html",
     "render_svg",
-    "render_text",
-    "render_tikz",
     "write_pictures",
 ]

@@ -68,7 +68,7 @@ def _doc_figures(source: Any, layer: Layer | None, context: bool) -> Iterator[Fi
 
     from ..tokens.constituent import Constituent, locate
     from ..tokens.conversion import doc_to_sentences, entry_to_sentence
-    from ..tokens.matcher import overlapping_entries
+    from ..tokens.entries import overlapping_entries
 
     if isinstance(source, Constituent):
         sentence, node = locate(source)

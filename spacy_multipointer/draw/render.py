@@ -11,15 +11,7 @@ from .svg import write_svg
 from .text import write_text
 from .tikz import write_latex, write_tikz
 
-__all__ = [
-    "PictureFormat",
-    "format_of_path",
-    "render_html",
-    "render_svg",
-    "render_text",
-    "render_tikz",
-    "write_pictures",
-]
+__all__ = ["PictureFormat", "format_of_path", "render_svg", "write_pictures"]
 
 PictureFormat = Literal["text", "svg", "html", "tikz", "tex"]
 
@@ -51,18 +43,6 @@ def write_pictures(
     return write_text(figures, layer, width) if to == "text" else _WRITERS[to](figures, layer)
 
 
-def render_text(sentence: Sentence, node: int | None = None) -> str:
-    return "".join(write_text([Figure(sentence, node)]))
-
-
 def render_svg(sentence: Sentence, node: int | None = None) -> str:
     """The whole tree, or the phrase with that node number."""
     return "".join(write_svg([Figure(sentence, node)]))
-
-
-def render_tikz(sentence: Sentence, node: int | None = None) -> str:
-    return "".join(write_tikz([Figure(sentence, node)]))
-
-
-def render_html(sentences: Iterable[Sentence]) -> str:
-    return "".join(write_html(map(Figure, sentences)))

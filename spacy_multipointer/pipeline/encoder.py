@@ -1,17 +1,19 @@
 """`multipointer_encoder`: the encoder that other components listen to."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import Tok2Vec
+from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
 from ..ml.thinc.clipping import clip_together
 from ..ml.thinc.encoders import learn_vocabularies
-from ..training.gold import give_sentence_starts
+from ..ml.thinc.rows import encode_words, reads_tensors
+from ..tokens.words import SharedDocs
 from .saving import SavedPipe
 
 __all__ = ["Encoder"]
@@ -23,17 +25,32 @@ class Encoder(Tok2Vec, SavedPipe):
 
     def __init__(self, vocab: Vocab, model: Model, name: str = "multipointer_encoder") -> None:
         super().__init__(vocab, model, name)
-        self._components: dict[str, Any] = {}
+        self._listening: dict[str, Any] = {}
+        self._needs_tensors = False
 
     def find_listeners(self, component: Any) -> None:
         super().find_listeners(component)
         if (name := getattr(component, "name", "")) in self.listener_map:
-            self._components[name] = component
+            self._listening[name] = component
+        if isinstance(model := getattr(component, "model", None), Model):
+            self._needs_tensors |= reads_tensors(model)
+
+    def predict(self, docs: Iterable[Doc]) -> Any:
+        """For `SharedDocs`, one array over their words, unless a later layer needs tensors."""
+        if isinstance(docs, SharedDocs) and len(docs.words) and not self._needs_tensors:
+            return encode_words(self.model, docs.words, False)[0]
+        return super().predict(docs)
+
+    def set_annotations(self, docs: Sequence[Doc], tokvecses: Any) -> None:
+        if isinstance(docs, SharedDocs) and not isinstance(tokvecses, list):
+            docs.words.vectors = tokvecses
+        else:
+            super().set_annotations(docs, tokvecses)
 
     def finish_update(self, sgd: Optimizer) -> None:
         """`spacy train` calls this when all have their gradients, and before the listeners step."""
         if sgd.grad_clip:
-            heads = [c.model for name, c in self._components.items() if name in self.listener_map]
+            heads = [c.model for name, c in self._listening.items() if name in self.listener_map]
             clip_together([self.model, *heads], sgd.grad_clip)
         super().finish_update(sgd)
 
@@ -45,6 +62,8 @@ class Encoder(Tok2Vec, SavedPipe):
         super().initialize(get_examples, nlp=nlp)
 
     def update(self, examples: Iterable[Example], **options: Any) -> dict[str, float]:
+        from ..training.gold import give_sentence_starts
+
         examples = list(examples)
         validate_examples(examples, "Encoder.update")
         give_sentence_starts(examples)

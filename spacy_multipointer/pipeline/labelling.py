@@ -1,12 +1,8 @@
 """What the components that predict labels have in common."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-import torch
-from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
@@ -14,16 +10,19 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 from torch import Tensor
 
+from ..decoding.arrays import Ints
+from ..decoding.scores import Guess
 from ..errors import MultipointerError
 from ..ml.thinc.heads import initialize_head
 from ..ml.thinc.shim import fast_network, network_shims
 from ..ml.thinc.threads import one_thread
-from ..ml.torch.classifier import label_loss
 from ..tokens.words import Words
-from ..training.gold import Gold, give_sentence_starts
 from .saving import SavedPipe
 
-__all__ = ["Guess", "LabellingPipe", "Scored", "best_labels"]
+if TYPE_CHECKING:
+    from ..training.objectives import Objective
+
+__all__ = ["LabellingPipe"]
 
 
 class Scored(NamedTuple):
@@ -33,24 +32,10 @@ class Scored(NamedTuple):
     scores: Any
 
 
-class Guess:
-    """The best label of each word in one column, from `(words, labels)` logits."""
-
-    def __init__(self, logits: NDArray[np.float32]) -> None:
-        self.logits = logits
-        self.indices: NDArray[np.int64] = logits.argmax(-1)
-
-    @cached_property
-    def probabilities(self) -> NDArray[np.float32]:
-        shares = self.logits - self.logits[np.arange(len(self.logits)), self.indices, None]
-        return 1 / np.einsum("ij->i", np.exp(shares, out=shares))
-
-
 class LabellingPipe(SavedPipe):
     """Labels come in named columns, such as `tags` and `pos`, each with its own inventory.
 
-    A subclass says what the references hold, in `reference_labels`. As it stands, the model
-    classifies single words.
+    As it stands, the model classifies single words.
     """
 
     max_length: int | None = None
@@ -106,9 +91,9 @@ class LabellingPipe(SavedPipe):
         examples = list(get_examples())
         reference = Words([example.reference for example in examples])
         if labels is None:
-            found = self.found_labels(reference)
+            found = self.objective().found_labels(reference)
             labels = {
-                column: sorted({*self.label_data.get(column, ()), *values} - {None})  # type: ignore[arg-type]
+                column: sorted({*self.label_data.get(column, ()), *values} - {None})
                 for column, values in found.items()
             }
         self.cfg = {"labels": self.complete_labels(labels), "calibration": {}}
@@ -121,7 +106,7 @@ class LabellingPipe(SavedPipe):
         for label in self.labels:
             self.vocab.strings.add(label)
         initialize_head(self.model, [example.predicted for example in examples], self.n_labels())
-        self.take_counts(reference)
+        self.cfg |= self.objective().counts(reference)
 
     def update(
         self,
@@ -131,12 +116,15 @@ class LabellingPipe(SavedPipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
+        from ..training.gold import give_sentence_starts
+
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, f"{type(self).__name__}.update")
         give_sentence_starts(examples)
-        words = self.words_of([example.predicted for example in examples])
+        docs = [example.predicted for example in examples]
+        words = Words.of(docs, max_length=self.max_length, is_train=True)
         if len(words):
             set_dropout_rate(self.model, drop)
             scores, backprop = self.begin_update(words, examples)
@@ -149,24 +137,20 @@ class LabellingPipe(SavedPipe):
 
     def get_loss(self, examples: Iterable[Example], scores: Scored) -> tuple[float, Any]:
         """The loss as a number, and as the tensor that the model's backprop takes."""
-        gold = Gold(scores.words, list(examples))
-        loss = self.compute_loss(gold, self.reference_labels(gold.reference), scores.scores)
+        objective, words = self.objective(), scores.words
+        loss = objective.loss(words, scores.scores, objective.targets(words, list(examples)))
         return loss.item(), loss
 
     def predict(self, docs: Iterable[Doc]) -> tuple[Words, Any]:
-        words = self.words_of(docs)
+        words = Words.of(docs, max_length=self.max_length)
         if not len(words):
             return words, None
         with one_thread(unless=fast_network(self.model) is not None):
             return words, self.guess(words)
 
-    def reference_labels(self, reference: Words) -> Mapping[str, Sequence[str | None]]:
-        """Each column's gold label for each word; `None` where it is unknown."""
+    def objective(self) -> "Objective":
+        """What it learns from. Only training imports that, so that parsing need not load it."""
         raise NotImplementedError
-
-    def found_labels(self, reference: Words) -> Mapping[str, Sequence[str | None]]:
-        """Each column's labels in the training data, in any number."""
-        return self.reference_labels(reference)
 
     def column_of(self, label: str) -> str:
         """The column that `add_label` adds to."""
@@ -176,43 +160,17 @@ class LabellingPipe(SavedPipe):
         """The inventories to train with, from those that were found or given."""
         return {column: list(values) for column, values in labels.items() if values}
 
-    def take_counts(self, reference: Words) -> None:
-        """Keep in `cfg` what prediction needs to know of the training data, besides its labels."""
-
     def n_labels(self) -> Mapping[str, Any]:
         return {column: len(labels) for column, labels in self.label_data.items()}
-
-    def words_of(self, docs: Iterable[Doc]) -> Words:
-        return Words.of(docs, max_length=self.max_length)
 
     def begin_update(self, words: Words, examples: Sequence[Example]) -> tuple[Any, Any]:
         return self.model.begin_update(words)
 
     def guess(self, words: Words) -> Any:
-        return best_labels(self.model.predict(words))
+        return {
+            column: Guess(logits.numpy(force=True) if isinstance(logits, Tensor) else logits)
+            for column, logits in self.model.predict(words).items()
+        }
 
-    def compute_loss(
-        self, gold: Gold, labels: Mapping[str, Sequence[str | None]], scores: Any
-    ) -> Tensor:
-        targets = {name: gold.label_ids(labels[name], self.label_data[name]) for name in scores}
-        return self.label_losses(scores, targets)
-
-    def label_losses(
-        self, logits: Mapping[str, Tensor], targets: Mapping[str, NDArray[np.int64]]
-    ) -> Tensor:
-        losses = [
-            label_loss(scores, torch.as_tensor(targets[column], device=scores.device))
-            for column, scores in logits.items()
-        ]
-        return torch.stack(losses).sum()
-
-    def names(self, column: str, indices: NDArray[np.int64]) -> list[str]:
+    def names(self, column: str, indices: Ints) -> list[str]:
         return list(map(self.label_data[column].__getitem__, indices.tolist()))
-
-
-def best_labels(logits: Mapping[str, Tensor | NDArray[np.float32]]) -> dict[str, Guess]:
-    """From each column's `(words, labels)` logits."""
-    return {
-        column: Guess(scores.numpy(force=True) if isinstance(scores, Tensor) else scores)
-        for column, scores in logits.items()
-    }

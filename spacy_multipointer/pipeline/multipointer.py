@@ -1,4 +1,4 @@
-"""`multipointer`: a trained pipeline as a guest in the user's own."""
+"""`multipointer`: a trained pipeline inside the user's own, which is called the host."""
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,11 +17,12 @@ from ..errors import MultipointerError
 from ..ml.thinc.shim import network_shims
 from ..tokens.continuous import store_continuous_trees
 from ..tokens.noun_chunks import enable_noun_chunks
+from ..tokens.records import one_write
 from ..tokens.words import SharedDocs, check_max_length
+from .doc_copies import copy_analysis, copy_tokens
 from .loading import find_model, is_building_from_config, load_pipeline
 from .other_components import assigned_attributes
 from .saving import SavedPipe
-from .shadow import copy_analysis, make_shadow
 from .tagger import Tagger
 
 __all__ = ["Multipointer"]
@@ -158,53 +159,39 @@ class Multipointer(Pipe):
                     shim.use_fast_path = self.fast
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
-        pipeline = self.pipeline
-        components, heads = _enabled(pipeline), not self._precedes_spacys_parser()
-        leave = self._left_to_others()
+        pipeline, (earlier, later) = self.pipeline, self._neighbours()
+        # Lemmatizers keep the lemmas that they find, so ours would silence a later one.
+        leave = assigned_attributes(self._host, later) & {LEMMA, MORPH}
+        if self.overwrite and not self._overwrites_host:
+            # The host is itself the model of a `multipointer`, whose `overwrite` is about the
+            # annotation that the Doc came with.
+            leave |= assigned_attributes(self._host, earlier)
+        # spaCy's parser leaves its roots the heads that they had, and hangs in the cycles.
+        heads = not any(isinstance(component, DependencyParser) for _, component in later)
+        components = [component for _, component in pipeline.pipeline]
         ours = [component for component in components if isinstance(component, SavedPipe)]
         if len(ours) < len(components) or pipeline.vocab.vectors_length or not heads:
-            shadows = [make_shadow(doc, pipeline.vocab) for doc in docs]
-            shadows = list(pipeline.pipe(shadows))
-            copy_analysis(shadows, docs, overwrite=self.overwrite, heads=heads, leave=leave)
+            copies = list(pipeline.pipe([copy_tokens(doc, pipeline.vocab) for doc in docs]))
+            copy_analysis(copies, docs, overwrite=self.overwrite, heads=heads, leave=leave)
             return
-        # Our own components are guests already, but for the tensor that their listeners read.
-        tensors = [doc.tensor for doc in docs]
+        # The encoder sets tensors where one of spaCy's own layers needs them.
+        shared, tensors = SharedDocs(docs), [doc.tensor for doc in docs]
         try:
-            shared = SharedDocs(docs)
-            for component in ours:
-                options = {"leave": leave} if isinstance(component, Tagger) else {}
-                component.set_annotations(shared, component.predict(shared), **options)
+            with one_write(shared.words):
+                for component in ours:
+                    options = {"leave": leave} if isinstance(component, Tagger) else {}
+                    component.set_annotations(shared, component.predict(shared), **options)
         finally:
             for doc, tensor in zip(docs, tensors, strict=True):
                 doc.tensor = tensor
 
-    def _left_to_others(self) -> set[int]:
-        """Lemmatizers keep the lemmas that they find, so ours would silence a later one."""
-        host = self._host
-        enabled = [pair for pair in host._components if pair[0] not in host._disabled]
-        place = next((n for n, (_, each) in enumerate(enabled) if each is self), None)
-        if place is None:
-            return set()
-        left = assigned_attributes(host, enabled[place + 1 :]) & {LEMMA, MORPH}
-        if self.overwrite and not self._overwrites_host:
-            # The host is itself the model of a `multipointer`, whose `overwrite` is about the
-            # annotation that the Doc came with.
-            left |= assigned_attributes(host, enabled[:place])
-        return left
-
-    def _precedes_spacys_parser(self) -> bool:
-        """That parser leaves its roots the heads that they had, and hangs in the cycles."""
-        found = False
-        for component in reversed(_enabled(self._host)):
+    def _neighbours(self) -> tuple[list[tuple[str, Any]], list[tuple[str, Any]]]:
+        """The host's enabled components before this one, and after it."""
+        enabled = self._host.pipeline
+        for place, (_, component) in enumerate(enabled):
             if component is self:
-                return found
-            found = found or isinstance(component, DependencyParser)
-        return False
-
-
-def _enabled(nlp: Language) -> list[Any]:
-    """`nlp.pipeline` is too slow for each call: it formats an error message in advance."""
-    return [component for name, component in nlp._components if name not in nlp._disabled]
+                return enabled[:place], enabled[place + 1 :]
+        return [], []
 
 
 def _batches(docs: Iterable[Doc], max_docs: int) -> Iterator[list[Doc]]:

@@ -2,37 +2,37 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from dataclasses import asdict, fields
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
-from spacy.attrs import DEP
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
-from torch import Tensor
 
 from ..decoding import TreeDecoder
-from ..decoding.confidence import confidence, fit_weights
+from ..decoding.confidence import confidence
+from ..decoding.constituents import ConstituentDecoder
+from ..decoding.dependencies import find_dependencies
+from ..decoding.layout import Layout
+from ..decoding.phrases import Phrases
+from ..decoding.span_constituents import SPAN_COLUMNS, find_span_phrases
 from ..errors import MultipointerError, MultipointerWarning
-from ..ml.torch.pointer import PointerScores
+from ..settings import StepSettings
 from ..tokens.attributes import UNSPECIFIED, write_heads
+from ..tokens.layers import tree_layers
 from ..tokens.noun_chunks import enable_noun_chunks
-from ..tokens.records import write_layers
+from ..tokens.records import one_write, write_layers
 from ..tokens.words import Words, check_max_length
-from ..training.calibration import fit_phrase_weights, fit_tree_weights
-from ..training.gold import UNKNOWN, Gold, stored_columns, token_heads, token_strings
-from ..training.gold_trees import part_trees, stored_trees
-from ..trees import NO_HEAD, ROOT_LABEL
+from ..trees import ROOT_LABEL
 from ..trees.transforms.augmented import split_label
-from .arcs import Arcs, find_constituents, find_dependencies
-from .function_prior import count_places, log_prior
-from .gap_prior import GapCosts, count_gaps
 from .labelling import LabellingPipe
 from .long_sentences import warn_of_parts
-from .span_constituents import SPAN_COLUMNS, SpanParse, find_span_parse, span_labels, span_loss
+
+if TYPE_CHECKING:
+    from ..training.objectives import Objective
 
 __all__ = ["MultitaskParser"]
 
@@ -41,6 +41,7 @@ _COLUMNS = {
     "dependencies": ("dependencies",),
     "constituents": ("constituents", "functions", "head_functions"),
 }
+_Decoder = Callable[[Mapping[str, Any], Layout], Phrases]
 
 
 class MultitaskParser(LabellingPipe):
@@ -54,29 +55,27 @@ class MultitaskParser(LabellingPipe):
         *,
         decoders: Mapping[str, TreeDecoder],
         max_length: int,
-        gap_cost: float | None = None,
-        gap_weight: float = 0.0,
-        function_weight: float = 0.0,
+        steps: StepSettings,
         overwrite: bool = False,
         scorer: Callable[..., Any] | None = None,
     ) -> None:
         if not decoders:
             raise MultipointerError(f"'{name}' needs a task: set dependencies or constituents.")
-        costs = {"gap_cost": gap_cost, "gap_weight": gap_weight, "function_weight": function_weight}
-        for setting, value in costs.items():
-            if value is not None and not 0 <= value < np.inf:
-                raise MultipointerError(f"The {setting} of '{name}' must be 0 or more: {value}.")
+        steps.check(name)
         check_max_length(max_length)
         super().__init__(vocab, model, name, scorer=scorer)
         enable_noun_chunks(vocab)
         self.decoders = decoders
         self.max_length = max_length
-        self.gap_cost = gap_cost
-        self.gap_weight = gap_weight
-        self.function_weight = function_weight
         self.overwrite = overwrite
-        # With the counts and settings that they were made from, which can be replaced.
-        self._priors: tuple[Any, GapCosts | None, NDArray[np.float32] | None] | None = None
+        # As attributes, such as `gap_cost`, which can be changed in a loaded pipeline.
+        vars(self).update(asdict(steps))
+        # With all that it was made from.
+        self._decoder: tuple[Any, _Decoder] | None = None
+
+    @property
+    def steps(self) -> StepSettings:
+        return StepSettings(**{f.name: getattr(self, f.name) for f in fields(StepSettings)})
 
     @property
     def tasks(self) -> list[str]:
@@ -86,34 +85,11 @@ class MultitaskParser(LabellingPipe):
     def scores_spans(self) -> bool:
         return "constituents" in self.decoders and self.model.attrs.get("scores_spans", False)
 
-    def take_counts(self, reference: Words) -> None:
-        if "constituents" not in self.tasks or self.scores_spans:
-            return
-        if not (self.function_weight or self.gap_weight):
-            return
-        defaults = {"heads": NO_HEAD, "labels": ROOT_LABEL, "functions": ""}
-        heads, phrases, functions = stored_columns(reference, "constituents", defaults).values()
-        if self.gap_weight:
-            self.cfg["gaps"] = count_gaps(reference, heads, phrases)
-        if self.function_weight:
-            places = np.arange(len(reference)) - reference.sentence_firsts
-            follows = (places > np.array([head or 0 for head in heads])).tolist()
-            self.cfg["places"] = count_places(functions, follows, phrases)
+    def objective(self) -> "Objective":
+        from ..training.parser_objective import ParserObjective, SpanParserObjective
 
-    def reference_labels(self, reference: Words) -> dict[str, list[str | None]]:
-        defaults = {"labels": ROOT_LABEL, "functions": "", "head_functions": ""}
-        columns = stored_columns(reference, "constituents", defaults)
-        columns["constituents"] = columns.pop("labels")
-        if self.scores_spans:
-            unaries = stored_columns(reference, "unaries", {"functions": ""})
-            columns["unary_functions"] = unaries["functions"]
-        roots = (token_heads(reference) == NO_HEAD).tolist()
-        pairs = zip(token_strings(reference, DEP), roots, strict=True)
-        return columns | {"dependencies": [ROOT_LABEL if root else dep for dep, root in pairs]}
-
-    def found_labels(self, reference: Words) -> dict[str, Sequence[str | None]]:
-        spans = span_labels(stored_trees(reference)) if self.scores_spans else {}
-        return {**self.reference_labels(reference), **spans}
+        kind = SpanParserObjective if self.scores_spans else ParserObjective
+        return kind(self.label_data, {t: self._columns(t)[t] for t in self.tasks}, self.steps)
 
     def column_of(self, label: str) -> str:
         return "dependencies" if split_label(label)[1] is None else "constituents"
@@ -149,133 +125,74 @@ class MultitaskParser(LabellingPipe):
             n_labels["spans"]["displaced"] = 2
         return n_labels
 
-    def compute_loss(
-        self, gold: Gold, labels: Mapping[str, Sequence[str | None]], scores: Any
-    ) -> Tensor:
-        """Each pointer's and each labeller's mean over the words, summed."""
-        losses = []
-        for task in self.tasks:
-            pointer: PointerScores = scores[task]
-            heads = _gold_heads(gold, task)
-            known = heads != UNKNOWN
-            columns = np.where(heads == NO_HEAD, 0, heads - gold.words.part_firsts + 1)
-            losses.append(pointer.arc_loss(np.where(known, columns, -1)))
-            logits = pointer.labels(torch.as_tensor(heads.clip(-1), device=pointer.words.device))
-            targets = {
-                column: np.where(known, gold.label_ids(labels[column], self.label_data[column]), -1)
-                for column in logits
-            }
-            losses.append(self.label_losses(logits, targets))
-        if "spans" in scores:
-            bounds = gold.words.part_bounds
-            losses.append(span_loss(scores["spans"], part_trees(gold), bounds, self.label_data))
-        return torch.stack(losses).sum()
-
-    def guess(self, words: Words) -> dict[str, Arcs | SpanParse]:
+    def guess(self, words: Words) -> dict[str, Any]:
         warn_of_parts(words)
-        scores = self.model.predict(words)
-        found: dict[str, Arcs | SpanParse] = {}
-        for task in self.tasks:
-            labels, decoder = self.label_data[task], self.decoders[task]
-            if task == "dependencies":
-                link = labels.index(UNSPECIFIED)
-                found[task] = find_dependencies(words, scores[task], decoder, link)
-            elif self.scores_spans:
-                cost = np.inf if decoder.projective else self.gap_cost or 0
-                found[task] = find_span_parse(
-                    words, scores["spans"], scores[task], self.label_data, gap_cost=cost
-                )
-            else:
-                gaps, prior = self._current_priors()
-                found[task] = find_constituents(
-                    words, scores[task], decoder, labels, gaps=gaps, prior=prior
-                )
+        scores, layout = self.model.predict(words), words.layout
+        found: dict[str, Any] = {}
+        if (task := "dependencies") in self.tasks:
+            link = self.label_data[task].index(UNSPECIFIED)
+            found[task] = find_dependencies(scores[task], layout, self.decoders[task], link)
+        if "constituents" in self.tasks:
+            found["constituents"] = self._constituent_decoder()(scores, layout)
         return found
 
     def set_annotations(
         self, docs: Iterable[Doc], scores: tuple[Words, dict[str, Any] | None]
     ) -> None:
-        words, found = scores
-        if found:
-            layers = {}
-            for task, result in found.items():
-                layers |= self._layers(task, result)
-            write_layers(words, layers)
-        if "dependencies" in self.tasks:
-            # White space gets its heads even in a batch without words.
-            heads = guesses = np.empty(0, np.int64)
-            if found:
-                heads, guesses = (
-                    found["dependencies"].heads,
-                    found["dependencies"].labels["dependencies"],
-                )
-            labels = self.label_data["dependencies"]
-            write_heads(words, heads, labels, guesses, overwrite=self.overwrite)
+        words, found, weights = scores[0], scores[1] or {}, self.cfg["calibration"]
+        # White space gets its heads even in a batch without words.
+        heads = labels = np.empty(0, np.int64)
+        with one_write(words):
+            if (task := "dependencies") in found:
+                heads, labels, evidence = found[task]
+                layer: dict[str, Any] = {
+                    "heads": heads.tolist(),
+                    "labels": self.names(task, labels),
+                }
+                layer["confidences"] = confidence(evidence, weights.get(task))
+                write_layers(words, {task: layer})
+            if phrases := found.get("constituents"):
+                arcs = phrases.with_confidences(weights.get("constituents"))
+                write_layers(words, tree_layers(arcs))
+            if task in self.tasks:
+                write_heads(words, heads, self.label_data[task], labels, overwrite=self.overwrite)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         return super().score(examples, **{task: task in self.tasks for task in _COLUMNS} | options)
 
     def calibrate(self, examples: Sequence[Example]) -> None:
         """Fit the confidences on held-out examples that the earlier components have seen."""
+        from ..training.calibration import fit_arc_weights, fit_tree_weights
+
         words, found = self.predict(example.predicted for example in examples)
-        for task, arcs in (found or {}).items():
-            if isinstance(arcs, SpanParse):
-                weights = fit_tree_weights(words, examples, arcs.trees(words), arcs.evidence)
-            elif task == "constituents":
-                names = self.names(task, arcs.labels[task])
-                columns = {"heads": arcs.heads.tolist(), "labels": names}
-                weights = fit_phrase_weights(words, examples, columns, arcs.evidence)
+        for task, own in (found or {}).items():
+            if task == "dependencies":
+                weights = fit_arc_weights(words, examples, own, self.label_data[task])
             else:
-                gold = Gold(words, examples)
-                heads = _gold_heads(gold, task)
-                expected = self.reference_labels(gold.reference)[task]
-                own = np.where(arcs.heads == NO_HEAD, NO_HEAD, arcs.heads + words.sentence_firsts)
-                right = gold.label_ids(expected, self.label_data[task]) == arcs.labels[task]
-                known = heads != UNKNOWN
-                weights = fit_weights(arcs.evidence[known], (right & (own == heads))[known])
+                weights = fit_tree_weights(words, examples, own.trees(words.bounds), own.evidence)
             self.cfg["calibration"][task] = weights
 
-    def _current_priors(self) -> tuple[GapCosts | None, NDArray[np.float32] | None]:
-        counts, places = self.cfg.get("gaps"), self.cfg.get("places")
-        labels, cost, weight = self.label_data["constituents"], self.gap_cost, self.gap_weight
-        source = (labels, counts, places, cost, weight, self.function_weight)
-        if self._priors is None or self._priors[0] != source:
-            for setting, table in (("gap_weight", counts), ("function_weight", places)):
-                if getattr(self, setting) and table is None:
+    def _constituent_decoder(self) -> _Decoder:
+        search, labels, steps = self.decoders["constituents"], self.label_data, self.steps
+        if self.scores_spans:
+            cost = np.inf if search.projective else steps.gap_cost or 0
+            return partial(find_span_phrases, labels=labels, gap_cost=cost)
+        counts = {"gaps": self.cfg.get("gaps"), "places": self.cfg.get("places")}
+        source = search, labels, steps, counts
+        if self._decoder is None or self._decoder[0] != source:
+            for setting, name in (("gap_weight", "gaps"), ("function_weight", "places")):
+                if getattr(self, setting) and counts[name] is None:
                     warnings.warn(
                         f"The {setting} of '{self.name}' has no effect, since the counts for it "
                         "were not taken in training. Set it to 0, or train with it above 0.",
                         MultipointerWarning,
                         stacklevel=1,
                     )
-            gaps = prior = None
-            if cost is not None or (weight and counts):
-                gaps = GapCosts(counts, labels, cost=cost or 0, weight=weight)
-            if self.function_weight and places:
-                prior = np.float32(self.function_weight) * log_prior(places, self.label_data)
-            self._priors = source, gaps, prior
-        return self._priors[1:]
+            self._decoder = source, ConstituentDecoder(*source)
+        return self._decoder[1]
 
     def _columns(self, task: str) -> dict[str, tuple[str, ...]]:
         """The columns of labels of each scorer that the task has in the network."""
         if task == "constituents" and self.scores_spans:
             return {task: (*_COLUMNS[task], "unary_functions"), "spans": SPAN_COLUMNS}
         return {task: _COLUMNS[task]}
-
-    def _layers(self, task: str, arcs: Arcs | SpanParse) -> dict[str, dict[str, list[Any]]]:
-        confidences = confidence(arcs.evidence, self.cfg["calibration"].get(task))
-        if isinstance(arcs, SpanParse):
-            return arcs.layers(confidences)
-        layer: dict[str, list[Any]] = {"heads": arcs.heads.tolist()}
-        for column, indices in arcs.labels.items():
-            layer["labels" if column == task else column] = self.names(column, indices)
-        return {task: layer | {"confidences": confidences}}
-
-
-def _gold_heads(gold: Gold, task: str) -> NDArray[np.int64]:
-    reference = gold.reference
-    if task == "dependencies":
-        return gold.heads(token_heads(reference))
-    stored = stored_columns(reference, task, {"heads": UNKNOWN})["heads"]
-    heads = np.array([UNKNOWN if head is None else head for head in stored], np.int64)
-    return gold.heads(np.where(heads < 0, heads, heads + reference.sentence_firsts))

@@ -18,8 +18,9 @@ from ..treebanks.formats.penn import escape_word
 from ..treebanks.reordered import describe_difference
 from ..trees import Sentence
 from ..trees.transforms.arrangement import unwrap
+from ..trees.transforms.head_rules import find_head_rules
 from ..trees.transforms.spans import LabelledSpan, from_spans, to_spans
-from .arranged_trees import find_rules, stored_sources, write_trees
+from .arranged_trees import stored_sources, write_trees
 from .long_sentences import warn_of_parts
 
 __all__ = ["ContinuousParser", "OutsideParser"]
@@ -53,7 +54,7 @@ class OutsideParser(Pipe):
         self.vocab = vocab
         self.name = name
         self.parser = parser
-        self.rules = find_rules(head_rules, vocab.lang)
+        self.rules = find_head_rules(head_rules, vocab.lang)
         self.max_length = max_length
         self.scorer = scorer
 

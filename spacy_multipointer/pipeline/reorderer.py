@@ -1,31 +1,25 @@
 """`reorderer`: a pointer network that puts words in their continuous canonical arrangement."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import torch
-from numpy.typing import NDArray
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
-from torch import Tensor
 
 from ..decoding import PermutationDecoder
-from ..decoding.successors import follow_successors, to_successors
+from ..decoding.permutations import find_order
 from ..errors import MultipointerError
-from ..ml.torch.pointer import PointerScores
-from ..tokens.records import read_layer, write_layers
+from ..tokens.records import write_layers
 from ..tokens.words import Words
-from ..training.gold import Gold
-from ..training.gold_trees import part_trees
-from ..trees.transforms.arrangement import canonical_positions
 from .labelling import LabellingPipe
 from .long_sentences import warn_of_parts
 
+if TYPE_CHECKING:
+    from ..training.objectives import Objective
+
 __all__ = ["Reorderer"]
 
-Ints = NDArray[np.int64]
 
 _TASK = "order"
 _COLUMN = "moved"
@@ -56,9 +50,10 @@ class Reorderer(LabellingPipe):
         self.decoder = decoder
         self.max_length = max_length
 
-    def reference_labels(self, reference: Words) -> dict[str, list[str | None]]:
-        # The labels are fixed. All that matters is whether there are trees to learn from.
-        return {_COLUMN: [*_LABELS] if any(read_layer(reference, "constituents")) else []}
+    def objective(self) -> "Objective":
+        from ..training.reordering_objectives import OrderObjective
+
+        return OrderObjective(self.label_data, self.target == "successors", self.labeller)
 
     def column_of(self, label: str) -> str:
         if label not in _LABELS:
@@ -71,36 +66,11 @@ class Reorderer(LabellingPipe):
     def n_labels(self) -> dict[str, Any]:
         return {_TASK: super().n_labels()}
 
-    def compute_loss(
-        self, gold: Gold, labels: Mapping[str, Sequence[str | None]], scores: Any
-    ) -> Tensor:
-        """The pointer's mean over the words, plus the labeller's."""
-        words, pointer = gold.words, scores[_TASK]
-        targets, moved = np.full((2, len(words)), -1)
-        for start, tree in zip(words.part_bounds.tolist(), part_trees(gold), strict=False):
-            if tree is not None:
-                part, positions = slice(start, start + tree.n_words), canonical_positions(tree)
-                targets[part] = (
-                    positions if self.target == "positions" else to_successors(positions)
-                )
-                moved[part] = np.arange(tree.n_words) != positions
-        loss = pointer.arc_loss(np.where(targets < 0, -1, targets + 1))
-        if self.labeller:
-            loss = loss + self.label_losses(_label(words, pointer, targets), {_COLUMN: moved})
-        return loss
-
     def guess(self, words: Words) -> dict[str, list[Any]]:
         warn_of_parts(words)
         pointer = self.model.predict(words)[_TASK]
-        targets, positions = np.empty((2, len(words)), np.int64)
-        for group, scores in zip(pointer.groups, pointer.log_probabilities(), strict=True):
-            arcs, rows = scores[:, :, 1:], group.rows
-            found = self.decoder(arcs, group.lengths)
-            targets[rows] = found[group.mask]
-            if self.target == "successors":
-                for row, n in enumerate(group.lengths.tolist()):
-                    found[row, :n] = follow_successors(found[row, :n], arcs[row, :n, :n])
-            positions[rows] = found[group.mask]
+        successors = self.target == "successors"
+        targets, positions = find_order(pointer, len(words), self.decoder, successors=successors)
         layer = {"positions": (positions + words.part_firsts - words.sentence_firsts).tolist()}
         if self.labeller:
             logits = pointer.label_logits(words.part_firsts + targets)
@@ -113,8 +83,3 @@ class Reorderer(LabellingPipe):
         words, layer = scores
         if layer is not None:
             write_layers(words, {"order": layer})
-
-
-def _label(words: Words, pointer: PointerScores, targets: Ints) -> dict[str, Tensor]:
-    """The labeller's logits for targets that count from 0 in each part."""
-    return pointer.labels(torch.as_tensor(words.part_firsts + targets, device=pointer.words.device))

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy.attrs import SENT_START
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..decoding.arrays import Flags
 from ..errors import MultipointerError
 from ..tokens.attributes import set_columns
+from ..tokens.records import flush_layers
 from ..tokens.words import Words
 from .labelling import LabellingPipe
+
+if TYPE_CHECKING:
+    from ..training.objectives import Objective
 
 __all__ = ["SentenceFinder"]
 
@@ -42,12 +46,10 @@ class SentenceFinder(LabellingPipe):
         super().__init__(vocab, model, name, scorer=scorer)
         self.threshold = threshold
 
-    def reference_labels(self, reference: Words) -> dict[str, list[str | None]]:
-        values = reference.token_starts[reference.rows]
-        values[reference.bounds[:-1]] = 1
-        # A Doc's first word starts a sentence whatever it is, and so teaches nothing.
-        values[np.diff(reference.doc_numbers, prepend=-1) > 0] = 0
-        return {"starts": [{1: "S", -1: "I"}.get(value) for value in values.tolist()]}
+    def objective(self) -> "Objective":
+        from ..training.objectives import SenterObjective
+
+        return SenterObjective(self.label_data)
 
     def column_of(self, label: str) -> str:
         return "starts"
@@ -55,16 +57,14 @@ class SentenceFinder(LabellingPipe):
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         return {"starts": list(_LABELS)}
 
-    def guess(self, words: Words) -> NDArray[np.bool_] | None:
+    def guess(self, words: Words) -> Flags | None:
         if words.token_starts[words.rows].all():
             return None
         best = super().guess(words)["starts"]
         is_start = best.indices == _LABELS.index("S")
         return np.where(is_start, best.probabilities, 1 - best.probabilities) > self.threshold
 
-    def set_annotations(
-        self, docs: Iterable[Doc], scores: tuple[Words, NDArray[np.bool_] | None]
-    ) -> None:
+    def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, Flags | None]) -> None:
         words, guesses = scores
         starts = np.where(words.token_starts == 1, 1, -1)
         if guesses is not None:
@@ -74,10 +74,12 @@ class SentenceFinder(LabellingPipe):
             starts[words.rows[is_open & (guesses | _after_blank_line(words))]] = 1
         for doc, rows in words.doc_slices():
             set_columns(doc, [SENT_START], starts[rows].view(np.uint64))
+        # Layers that an earlier component left are about the old sentences.
+        flush_layers(words)
         words.set_starts(starts)
 
 
-def _after_blank_line(words: Words) -> NDArray[np.bool_]:
+def _after_blank_line(words: Words) -> Flags:
     found = np.zeros(len(words), bool)
     for word in ((words.rows[1:] > words.rows[:-1] + 1).nonzero()[0] + 1).tolist():
         number = words.doc_numbers[word]

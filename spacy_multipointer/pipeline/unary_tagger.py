@@ -1,21 +1,27 @@
 """`unary_tagger`: the chains of phrases directly above words, which arcs cannot encode."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Model
 
+from ..decoding.arrays import Floats
 from ..decoding.confidence import confidence, logit
-from ..tokens.records import write_layers
+from ..decoding.constituents import rule_out_doubles
+from ..decoding.phrases import Phrases
+from ..decoding.scores import Guess
+from ..tokens.records import read_arcs, write_layers
 from ..tokens.words import Words
-from ..training.calibration import fit_phrase_weights
-from ..training.gold import stored_columns
 from ..trees import NO_HEAD, ROOT_LABEL
-from .doubling import find_undoubled, rule_out_doubles
-from .labelling import Guess, LabellingPipe
+from ..trees.transforms.augmented import AugmentedTree
+from .labelling import LabellingPipe
+
+if TYPE_CHECKING:
+    from ..training.objectives import Objective
 
 __all__ = ["UnaryTagger"]
 
@@ -23,12 +29,16 @@ __all__ = ["UnaryTagger"]
 class UnaryTagger(LabellingPipe):
     """A label is a chain, outermost first, such as `NP+QP`; the empty label is no chain."""
 
-    def take_counts(self, reference: Words) -> None:
-        if len(self.label_data["labels"]) > 1:
-            self.cfg["undoubled"] = find_undoubled(reference)
+    def __init__(
+        self, vocab: Vocab, model: Model, name: str, *, check_doubles: bool, scorer: Any
+    ) -> None:
+        super().__init__(vocab, model, name, scorer=scorer)
+        self.check_doubles = check_doubles
 
-    def reference_labels(self, reference: Words) -> dict[str, list[str | None]]:
-        return stored_columns(reference, "unaries", {"labels": "", "functions": ""})
+    def objective(self) -> "Objective":
+        from ..training.objectives import UnaryObjective
+
+        return UnaryObjective(self.label_data)
 
     def column_of(self, label: str) -> str:
         return "labels"
@@ -39,9 +49,9 @@ class UnaryTagger(LabellingPipe):
 
     def guess(self, words: Words) -> dict[str, Guess]:
         guesses: dict[str, Guess] = super().guess(words)
-        if undoubled := self.cfg.get("undoubled"):
+        if self.check_doubles and (undoubled := self.cfg.get("undoubled")):
             logits = guesses["labels"].logits
-            rule_out_doubles(words, logits, self.label_data["labels"], undoubled)
+            rule_out_doubles(logits, self.label_data["labels"], undoubled, *read_arcs(words))
             guesses["labels"] = Guess(logits)
         return guesses
 
@@ -65,16 +75,18 @@ class UnaryTagger(LabellingPipe):
 
     def calibrate(self, examples: Sequence[Example]) -> None:
         """Fit the confidences on held-out examples that the earlier components have seen."""
+        from ..training.calibration import fit_tree_weights
+
         words, guesses = self.predict(example.predicted for example in examples)
         if guesses is not None:
-            columns: dict[str, list[Any]] = {
-                "heads": [NO_HEAD] * len(words),
-                "labels": [ROOT_LABEL] * len(words),
-                "unaries": self.names("labels", guesses["labels"].indices),
-            }
-            weights = fit_phrase_weights(words, examples, columns, _evidence(guesses))
+            n, chains = len(words), self.names("labels", guesses["labels"].indices)
+            flat = AugmentedTree([NO_HEAD] * n, [ROOT_LABEL] * n)
+            found = Phrases(
+                flat._replace(unaries=chains, unary_confidences=range(n)), _evidence(guesses)
+            )
+            weights = fit_tree_weights(words, examples, found.trees(words.bounds), found.evidence)
             self.cfg["calibration"]["unaries"] = weights
 
 
-def _evidence(guesses: Mapping[str, Guess]) -> NDArray[np.float32]:
+def _evidence(guesses: Mapping[str, Guess]) -> Floats:
     return logit(guesses["labels"].probabilities)[:, None]

@@ -1,1 +1,8 @@
-"""Every factory and registered name. spaCy imports these for each pipeline, so they stay lazy."""
+"""Every factory and registered name. The manual describes their settings.
+
+spaCy imports these modules for every pipeline, so each function imports what it needs itself.
+"""
+
+from . import architectures, decoders, factories, scorers, training
+
+__all__ = ["architectures", "decoders", "factories", "scorers", "training"]

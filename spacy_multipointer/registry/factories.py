@@ -1,24 +1,22 @@
-"""The component factories. Their settings are documented in docs/components.md.
-
-spaCy imports this module for every pipeline, so each factory imports its component itself.
-"""
+"""The component factories."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.util import registry
 from thinc.api import Model
 
+from ..settings import StepSettings
 from ..tokens.extensions import register_extensions
-from . import joint, reordering, training, transformers
-from .joint import Scorer
-
-__all__ = ["joint", "reordering", "training", "transformers"]
+from .scorers import Scorer
+from .signatures import spread_settings
 
 register_extensions()
 
-MAX_LENGTH = 250
+_MAX_LENGTH = 250
 
 _ENCODER = {"@architectures": "multipointer.SentenceEncoder.v1"}
 _CLASSIFIER = {"@architectures": "multipointer.WordClassifier.v1", "tok2vec": _ENCODER}
@@ -35,6 +33,8 @@ _PARSE = [
     "token._.function",
 ]
 _TREE_SCORES = ["dep_uas", "dep_las", "const_las", "const_f1", "const_df1"]
+_CONSTITUENT_SCORER = {"@scorers": "multipointer.ConstituentScorer.v1"}
+_CONSTITUENT_WEIGHTS = {"const_f1": 0.0, "const_df1": 0.0, "const_las": None, "function_f1": None}
 
 
 @Language.factory(
@@ -81,10 +81,8 @@ def make_multipointer(
         "constituents": True,
         "dependency_decoder": _EXACT,
         "constituent_decoder": _EXACT,
-        "gap_cost": None,
-        "gap_weight": 0.0,
-        "function_weight": 0.0,
-        "max_length": MAX_LENGTH,
+        **asdict(StepSettings()),
+        "max_length": _MAX_LENGTH,
         "overwrite": False,
         "scorer": {"@scorers": "multipointer.TreeScorer.v1"},
     },
@@ -94,6 +92,7 @@ def make_multipointer(
         "joint_las": 1.0,
     },
 )
+@spread_settings
 def make_multitask_parser(
     nlp: Language,
     name: str,
@@ -102,12 +101,10 @@ def make_multitask_parser(
     constituents: bool,
     dependency_decoder: Callable[..., Any],
     constituent_decoder: Callable[..., Any],
-    gap_cost: float | None,
-    gap_weight: float,
-    function_weight: float,
     max_length: int,
     overwrite: bool,
     scorer: Scorer | None,
+    settings: StepSettings,
 ) -> Any:
     from ..pipeline.multitask_parser import MultitaskParser
 
@@ -121,9 +118,7 @@ def make_multitask_parser(
         model,
         name,
         decoders=decoders,
-        gap_cost=gap_cost,
-        gap_weight=gap_weight,
-        function_weight=function_weight,
+        steps=settings,
         max_length=max_length,
         overwrite=overwrite,
         scorer=scorer,
@@ -132,13 +127,19 @@ def make_multitask_parser(
 
 @Language.factory(
     "unary_tagger",
-    default_config={"model": _CLASSIFIER, "scorer": {"@scorers": "multipointer.UnaryScorer.v1"}},
+    default_config={
+        "model": _CLASSIFIER,
+        "check_doubles": True,
+        "scorer": {"@scorers": "multipointer.UnaryScorer.v1"},
+    },
     default_score_weights={"unary_f1": 0.0},
 )
-def make_unary_tagger(nlp: Language, name: str, model: Model, scorer: Scorer | None) -> Any:
+def make_unary_tagger(
+    nlp: Language, name: str, model: Model, check_doubles: bool, scorer: Scorer | None
+) -> Any:
     from ..pipeline.unary_tagger import UnaryTagger
 
-    return UnaryTagger(nlp.vocab, model, name, scorer=scorer)
+    return UnaryTagger(nlp.vocab, model, name, check_doubles=check_doubles, scorer=scorer)
 
 
 @Language.factory(
@@ -200,3 +201,103 @@ def make_encoder(nlp: Language, name: str, model: Model) -> Any:
     from ..pipeline.encoder import Encoder
 
     return Encoder(nlp.vocab, model, name)
+
+
+@Language.factory(
+    "reorderer",
+    assigns=["token._.canonical_position"],
+    default_config={
+        "model": {"@architectures": "multipointer.ReorderingNetwork.v1", "tok2vec": _ENCODER},
+        "target": "successors",
+        "labeller": True,
+        "decoder": {"@misc": "multipointer.ExactPermutationDecoder.v1"},
+        "max_length": _MAX_LENGTH,
+        "scorer": {"@scorers": "multipointer.OrderScorer.v1"},
+    },
+    default_score_weights={
+        "order_las": 1.0,
+        "order_acc": 0.0,
+        "moved_f": 0.0,
+        **dict.fromkeys(["moved_p", "moved_r", "moved_gold", "moved_pred"]),
+    },
+)
+def make_reorderer(
+    nlp: Language,
+    name: str,
+    model: Model,
+    target: str,
+    labeller: bool,
+    decoder: Callable[..., Any],
+    max_length: int,
+    scorer: Scorer | None,
+) -> Any:
+    from ..pipeline.reorderer import Reorderer
+
+    return Reorderer(
+        nlp.vocab,
+        model,
+        name,
+        target=target,
+        labeller=labeller,
+        decoder=decoder,
+        max_length=max_length,
+        scorer=scorer,
+    )
+
+
+@Language.factory(
+    "chart_parser",
+    assigns=["doc._.constituents"],
+    default_config={
+        "model": {"@architectures": "multipointer.ChartNetwork.v1", "tok2vec": _ENCODER},
+        "head_rules": None,
+        "max_length": _MAX_LENGTH,
+        "scorer": _CONSTITUENT_SCORER,
+    },
+    default_score_weights=_CONSTITUENT_WEIGHTS | {"const_f1": 1.0},
+)
+def make_chart_parser(
+    nlp: Language,
+    name: str,
+    model: Model,
+    head_rules: str | None,
+    max_length: int,
+    scorer: Scorer | None,
+) -> Any:
+    from ..pipeline.chart_parser import ChartParser
+
+    return ChartParser(
+        nlp.vocab, model, name, head_rules=head_rules, max_length=max_length, scorer=scorer
+    )
+
+
+@Language.factory(
+    "multipointer_outside_parser",
+    assigns=["doc._.constituents"],
+    default_config={
+        "parser": None,
+        "head_rules": None,
+        "max_length": _MAX_LENGTH,
+        "scorer": _CONSTITUENT_SCORER,
+    },
+    default_score_weights=_CONSTITUENT_WEIGHTS,
+)
+def make_outside_parser(
+    nlp: Language,
+    name: str,
+    parser: Callable[..., Any] | None,
+    head_rules: str | None,
+    max_length: int,
+    scorer: Scorer | None,
+) -> Any:
+    from ..pipeline.outside_parser import OutsideParser
+
+    return OutsideParser(
+        nlp.vocab, name, parser=parser, head_rules=head_rules, max_length=max_length, scorer=scorer
+    )
+
+
+@registry.tokenizers("multipointer.NoTokenizer.v1")
+def no_tokenizer() -> Callable[[Language], None]:
+    """For the pipeline inside `multipointer`, which is given its tokens."""
+    return lambda nlp: None

@@ -1,7 +1,4 @@
-"""The functions that the papers' way of training needs. docs/papers.md has their settings.
-
-spaCy imports this module for every pipeline, so each function imports what it needs itself.
-"""
+"""The corpus reader, batchers, callbacks and schedules that configs can name."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -9,7 +6,35 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.training import Example
 from spacy.util import registry
+
+from ..settings import CorpusSettings
+from .signatures import spread_settings
+
+Reader = Callable[[Language], Iterable[Example]]
+
+
+@registry.readers("multipointer.Corpus.v1")
+@spread_settings
+def corpus(settings: CorpusSettings) -> Reader:
+    from ..training.corpus import Corpus
+
+    return Corpus(**vars(settings))
+
+
+@registry.batchers("multipointer.BalancedBatcher.v1")
+def balanced_batcher(batcher: Callable[..., Any]) -> Callable[..., Any]:
+    from ..training.batchers import balanced_batches
+
+    return partial(balanced_batches, batcher=batcher)
+
+
+@registry.callbacks("multipointer.Calibrate.v1")
+def calibrate(corpus: Reader) -> Callable[[Language], Language]:
+    from ..training.calibration import calibrate_pipeline
+
+    return partial(calibrate_pipeline, corpus=corpus)
 
 
 @registry.schedules("multipointer.PlateauDecay.v1")
@@ -30,7 +55,7 @@ def plateau_logger(logger: Callable[..., Any]) -> Callable[..., Any]:
 
 @registry.batchers("multipointer.SentenceBatcher.v1")
 def sentence_batcher(*, size: int = 32, max_padded: int = 5000) -> Callable[..., Any]:
-    from ..training.sentence_batches import batch_by_sentences
+    from ..training.batchers import batch_by_sentences
 
     return partial(batch_by_sentences, size=size, max_padded=max_padded)
 

@@ -9,6 +9,7 @@ from spacy.attrs import DEP, HEAD, IS_SPACE, LEMMA, MORPH, ORTH, POS, SENT_START
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
+from ..decoding.arrays import Flags, Ints
 from ..trees import ROOT_LABEL
 from .glossary import explain_tags
 from .noun_chunks import enable_noun_chunks
@@ -37,7 +38,7 @@ class Column(NamedTuple):
     """One attribute of a batch's words: each has `labels[index]`."""
 
     labels: Sequence[str]
-    indices: NDArray[np.int64]
+    indices: Ints
 
 
 def write_tagging(words: Words, columns: Mapping[int, Column], *, overwrite: bool) -> None:
@@ -78,9 +79,9 @@ def _write_doc(doc: Doc, values: dict[int, NDArray[np.uint64]], overwrite: bool)
 
 def write_heads(
     words: Words,
-    heads: NDArray[np.int64],
+    heads: Ints,
     labels: Sequence[str],
-    guesses: NDArray[np.int64],
+    guesses: Ints,
     *,
     overwrite: bool,
 ) -> None:
@@ -118,7 +119,7 @@ def set_columns(doc: Doc, attributes: Sequence[int], values: NDArray[np.uint64])
     doc.from_array(list(attributes), values)  # type: ignore[arg-type]
 
 
-def _space_heads(words: Words, is_start: NDArray[np.bool_]) -> NDArray[np.int64]:
+def _space_heads(words: Words, is_start: Flags) -> Ints:
     """For each row, the row that it would attach to if it were white space."""
     word_rows = np.zeros(len(is_start), np.int64)
     word_rows[words.rows] = words.rows
@@ -131,7 +132,7 @@ def _space_heads(words: Words, is_start: NDArray[np.bool_]) -> NDArray[np.int64]
 
 
 def _label_values(
-    words: Words, attribute: int, labels: Sequence[str], guesses: NDArray[np.int64]
+    words: Words, attribute: int, labels: Sequence[str], guesses: Ints
 ) -> NDArray[np.uint64]:
     """Each row's label as a string id that its Doc's vocabulary knows."""
     ids = np.zeros(len(labels), np.uint64)

@@ -13,8 +13,8 @@ from ..treebanks.formats.penn import escape_word
 from ..trees import ROOT_LABEL, Tree
 from ..trees.transforms.continuous import make_continuous
 from .conversion import entry_to_sentence
+from .entries import token_entry
 from .index import Entry
-from .reading import token_entry
 
 __all__ = ["enable_benepar_extensions"]
 

@@ -6,6 +6,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import MultipointerError
 from ..trees import ROOT_LABEL, Sentence, Tree, stretches
+from .conversion import entry_to_sentence
 from .index import Entry
 
 if TYPE_CHECKING:
@@ -156,6 +157,4 @@ class Constituent:
 
 def locate(constituent: Constituent) -> tuple[Sentence, int]:
     """The constituent's sentence, with the tokens' tags and spacing, and its node in the tree."""
-    from .conversion import entry_to_sentence
-
     return entry_to_sentence(constituent._doc, constituent._entry), constituent._node

@@ -6,8 +6,9 @@ from ..trees import Sentence
 from ..trees.transforms.continuous import make_continuous
 from .conversion import entry_to_sentence
 from .index import get_index
+from .keys import user_data
 from .layers import TREE_NOTES, repair_layers, to_layers
-from .records import identify, user_data
+from .records import identify
 
 __all__ = ["store_continuous_trees"]
 

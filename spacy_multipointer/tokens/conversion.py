@@ -14,11 +14,12 @@ from spacy.vocab import Vocab
 from ..trees import NO_HEAD, ROOT_LABEL, DependencyTree, Sentence, Word
 from ..trees.transforms.retokenize import complete_heads, retokenize
 from .attributes import UNSPECIFIED, set_columns
+from .entries import doc_entries
 from .index import Entry, Index, get_index
+from .keys import record_key, user_data
 from .layers import ROOT_RELATION, to_layers
 from .noun_chunks import enable_noun_chunks
-from .reading import doc_entries
-from .records import OWN_HEADS, identify, record_key, user_data
+from .records import OWN_HEADS, identify
 
 __all__ = ["doc_to_sentences", "entry_to_sentence", "sentences_to_doc"]
 

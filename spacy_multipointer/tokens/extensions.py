@@ -7,17 +7,15 @@ Getters are module-level functions, because `nlp.pipe` pickles them for spawned 
 import warnings
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import MultipointerWarning
 from .glossary import explain_labels
+from .keys import EXTENSION
 
-__all__ = ["EXTENSION", "register_extensions"]
-
-EXTENSION = "multipointer_data"
+__all__ = ["register_extensions"]
 
 _Owner = type[Doc] | type[Span] | type[Token]
 _VIEWS: dict[_Owner, tuple[str, ...]] = {
@@ -50,7 +48,9 @@ def _register(owner: _Owner, name: str, getter: Callable[[Any], Any]) -> None:
 
 
 def _get_view(name: str, owner: Doc | Span | Token) -> Any:
-    return getattr(import_module(f"{__package__}.views"), name)(owner)
+    from . import views
+
+    return getattr(views, name)(owner)
 
 
 def _prepare_json(doc: Doc) -> int:

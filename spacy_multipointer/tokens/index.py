@@ -19,17 +19,9 @@ from spacy.tokens import Doc, Token
 from ..errors import MultipointerError
 from ..trees import Sentence
 from ..trees.transforms.retokenize import without_space
+from .keys import Key, find_records, record_key, user_data
 from .layers import Record, from_record, repair_layers
-from .records import (
-    DAMAGE,
-    FORMAT_VERSION,
-    Key,
-    checksum,
-    find_records,
-    identify,
-    record_key,
-    user_data,
-)
+from .records import DAMAGE, FORMAT_VERSION, checksum, identify
 
 __all__ = ["Entry", "Index", "find_entry", "get_index", "tidy_records"]
 

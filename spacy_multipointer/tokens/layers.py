@@ -19,7 +19,16 @@ from ..trees import (
 from ..trees.transforms.augmented import AugmentedTree, decode, encode
 from ..trees.transforms.retokenize import retokenize, retokenize_order, without_space
 
-__all__ = ["ROOT_RELATION", "TREE_NOTES", "Record", "from_record", "repair_layers", "to_layers"]
+__all__ = [
+    "ROOT_RELATION",
+    "TREE_NOTES",
+    "Record",
+    "from_record",
+    "repair_layers",
+    "to_layers",
+    "tree_arcs",
+    "tree_layers",
+]
 
 Record = Mapping[str, Any]
 
@@ -42,11 +51,28 @@ def to_layers(sentence: Sentence) -> dict[str, Any]:
     if sentence.dependencies is not None:
         layers["dependencies"] = _dependency_layer(sentence.dependencies)
     if sentence.tree is not None:
-        arcs = encode(sentence.tree)._asdict()
-        layers["constituents"] = _lists({name: arcs[name] for name in _CONSTITUENT_COLUMNS})
-        layers["unaries"] = _lists({name: arcs[field] for name, field in _UNARY_COLUMNS.items()})
+        layers |= tree_layers(encode(sentence.tree))
         layers[TREE_NOTES] = _tree_notes(sentence.tree)
     return {name: layer for name, layer in layers.items() if layer}
+
+
+def tree_layers(arcs: AugmentedTree) -> dict[str, Any]:
+    """The layers `constituents` and `unaries`, if they have known columns."""
+    layers = {
+        "constituents": _lists({name: getattr(arcs, name) for name in _CONSTITUENT_COLUMNS}),
+        "unaries": _lists({name: getattr(arcs, field) for name, field in _UNARY_COLUMNS.items()}),
+    }
+    return {name: layer for name, layer in layers.items() if layer}
+
+
+def tree_arcs(record: Record) -> AugmentedTree:
+    """Undo `tree_layers`."""
+    layer, unaries = record["constituents"], record.get("unaries", {})
+    columns = {name: layer[name] for name in _CONSTITUENT_COLUMNS if name in layer}
+    columns |= {field: unaries[name] for name, field in _UNARY_COLUMNS.items() if name in unaries}
+    if len({len(column) for column in columns.values()}) > 1:
+        raise TreeError("the columns of the constituents differ in length")
+    return AugmentedTree(**columns)
 
 
 def from_record(record: Record, texts: Sequence[str]) -> Sentence:
@@ -135,12 +161,7 @@ def _tree_notes(tree: Tree) -> dict[str, Any]:
 
 
 def _decode_tree(record: Record) -> Tree:
-    layer, unaries = record["constituents"], record.get("unaries", {})
-    columns = {name: layer[name] for name in _CONSTITUENT_COLUMNS if name in layer}
-    columns |= {field: unaries[name] for name, field in _UNARY_COLUMNS.items() if name in unaries}
-    if len({len(column) for column in columns.values()}) > 1:
-        raise TreeError("the columns of the constituents differ in length")
-    tree = decode(AugmentedTree(**columns))
+    tree = decode(tree_arcs(record))
     if not (notes := record.get(TREE_NOTES)):
         return tree
     nodes = list(tree.nodes)

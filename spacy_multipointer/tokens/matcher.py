@@ -11,10 +11,10 @@ from ..errors import MultipointerError
 from ..query import Pattern
 from .constituent import Constituent
 from .conversion import entry_to_sentence
+from .entries import overlapping_entries
 from .index import Entry
-from .reading import doc_entries, token_entry
 
-__all__ = ["ConstituentMatch", "ConstituentMatcher", "overlapping_entries"]
+__all__ = ["ConstituentMatch", "ConstituentMatcher"]
 
 
 class ConstituentMatch(NamedTuple):
@@ -101,16 +101,3 @@ class ConstituentMatcher:
                     if span.start <= entry.rows[words[0]] and entry.rows[words[-1]] < span.end:
                         views = {name: view(other) for name, other in captures.items()}
                         yield ConstituentMatch(match_id, view(node), views)
-
-
-def overlapping_entries(doclike: Doc | Span, layer: str | None) -> list[Entry]:
-    """The entries of the sentences that have a word in the Doc or the Span."""
-    if isinstance(doclike, Doc):
-        return doc_entries(doclike, layer)
-    entries, row = [], doclike.start
-    while row < doclike.end:
-        if entry := token_entry(doclike.doc[row], layer, check_all=True):
-            entries.append(entry)
-            row = entry.rows[-1]
-        row += 1
-    return entries

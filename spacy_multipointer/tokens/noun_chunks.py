@@ -13,7 +13,8 @@ from spacy.vocab import Vocab
 from ..trees.transforms.retokenize import without_space
 from .glossary import UD_RELATIONS
 from .index import Entry, get_index
-from .records import OWN_HEADS, find_records
+from .keys import find_records
+from .records import OWN_HEADS
 
 __all__ = ["enable_noun_chunks"]
 

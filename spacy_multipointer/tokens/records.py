@@ -13,13 +13,17 @@ optional. A stored record is replaced, never changed: copies of a Doc and reader
 """
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from spacy.tokens import Doc
 
+from ..decoding.arrays import Ints
+from ..trees import ROOT_LABEL
 from ..trees.transforms.retokenize import without_space
-from .extensions import EXTENSION
+from .keys import Key, find_records, record_key, user_data
 from .layers import TREE_NOTES, Record, repair_layers
 from .words import Words
 
@@ -27,28 +31,102 @@ __all__ = [
     "DAMAGE",
     "FORMAT_VERSION",
     "OWN_HEADS",
-    "Key",
+    "UNKNOWN",
     "checksum",
-    "find_records",
+    "flush_layers",
     "identify",
+    "one_write",
+    "read_arcs",
+    "read_columns",
     "read_layer",
-    "record_key",
-    "user_data",
     "write_layers",
 ]
 
 FORMAT_VERSION = 1
 # A layer without columns, which says that the tokens' heads and labels were set by this package.
 OWN_HEADS = "own_heads"
+# Among heads, where -1 is the root.
+UNKNOWN = -2
 # What reading a damaged record can raise.
 DAMAGE = (AttributeError, IndexError, KeyError, TypeError, ValueError)
 
 Columns = Mapping[str, Sequence[Any]]
-Key = tuple[str, str, int, int]
+
+
+@contextmanager
+def one_write(words: Words) -> Iterator[None]:
+    """Hold back what `write_layers` is given for these words, and write each record once."""
+    if words.unwritten is not None:
+        yield
+        return
+    words.unwritten = {}
+    try:
+        yield
+        flush_layers(words)
+    finally:
+        words.unwritten = None
 
 
 def write_layers(words: Words, layers: Mapping[str, Columns]) -> None:
     """Store layers whose columns are lists over the whole batch. Other layers are kept."""
+    if words.unwritten is None:
+        _write_records(words, layers)
+    else:
+        words.unwritten.update(layers)
+
+
+def flush_layers(words: Words) -> None:
+    """Write what `one_write` holds back."""
+    if words.unwritten:
+        _write_records(words, words.unwritten)
+        words.unwritten.clear()
+
+
+def read_layer(words: Words, layer: str) -> list[Columns | None]:
+    """Each sentence's layer, repaired after merges and splits; `None` where it has none."""
+    return [
+        _carry_over(user_data(doc).get(key), identity, words.texts[part]).get(layer)
+        for doc, key, part, identity in _identities(words)
+    ]
+
+
+def read_columns(words: Words, layer: str, defaults: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """A layer's columns over the batch's words; `None` in sentences without the layer."""
+    if words.unwritten and layer in words.unwritten:
+        pieces = [(words.unwritten[layer], len(words))]
+    else:
+        pieces = list(zip(read_layer(words, layer), np.diff(words.bounds).tolist(), strict=True))
+    columns: dict[str, list[Any]] = {name: [] for name in defaults}
+    for stored, length in pieces:
+        for name, default in defaults.items():
+            columns[name] += (
+                [None] * length if stored is None else stored.get(name) or [default] * length
+            )
+    return columns
+
+
+def read_arcs(words: Words) -> tuple[Ints, list[Any]]:
+    """The constituents' heads, counted over the batch or `UNKNOWN`, and their labels."""
+    columns = read_columns(words, "constituents", {"heads": UNKNOWN, "labels": ROOT_LABEL})
+    heads = np.array([UNKNOWN if head is None else head for head in columns["heads"]], np.int64)
+    return np.where(heads < 0, heads, heads + words.sentence_firsts), columns["labels"]
+
+
+def identify(texts: Sequence[str]) -> dict[str, Any]:
+    """A record without layers."""
+    joined = "".join(texts)
+    if joined.split() != [joined]:
+        texts = list(map(without_space, texts))
+    lengths = list(map(len, texts))
+    return {"version": FORMAT_VERSION, "checksum": checksum(texts), "lengths": lengths}
+
+
+def checksum(texts: Iterable[str]) -> int:
+    """White space is left out, so that merging and splitting tokens keeps the checksum."""
+    return zlib.crc32(without_space("".join(texts)).encode("utf8", "surrogatepass"))
+
+
+def _write_records(words: Words, layers: Mapping[str, Columns]) -> None:
     earlier = {id(doc): find_records(doc) for doc in words.docs}
     for doc in words.docs:
         for key in earlier[id(doc)]:
@@ -67,47 +145,6 @@ def write_layers(words: Words, layers: Mapping[str, Columns]) -> None:
         for name, columns in tuples:
             record[name] = {column: values[part] for column, values in columns}
         user_data(doc)[key] = record
-
-
-def read_layer(words: Words, layer: str) -> list[Columns | None]:
-    """Each sentence's layer, repaired after merges and splits; `None` where it has none."""
-    return [
-        _carry_over(user_data(doc).get(key), identity, words.texts[part]).get(layer)
-        for doc, key, part, identity in _identities(words)
-    ]
-
-
-def record_key(start_char: int, end_char: int) -> Key:
-    """Where spaCy keeps the extension's value for a Span."""
-    return ("._.", EXTENSION, start_char, end_char)
-
-
-def user_data(doc: Doc) -> dict[Any, Any]:
-    """spaCy annotates the keys as strings, but those of extensions are tuples."""
-    return doc.user_data
-
-
-def find_records(doc: Doc) -> dict[Key, Record]:
-    """All records in the Doc's user data, also those of words that it does not have."""
-    return {
-        key: record
-        for key, record in user_data(doc).copy().items()
-        if isinstance(key, tuple) and key[:2] == ("._.", EXTENSION) and record is not None
-    }
-
-
-def identify(texts: Sequence[str]) -> dict[str, Any]:
-    """A record without layers."""
-    joined = "".join(texts)
-    if joined.split() != [joined]:
-        texts = list(map(without_space, texts))
-    lengths = list(map(len, texts))
-    return {"version": FORMAT_VERSION, "checksum": checksum(texts), "lengths": lengths}
-
-
-def checksum(texts: Iterable[str]) -> int:
-    """White space is left out, so that merging and splitting tokens keeps the checksum."""
-    return zlib.crc32(without_space("".join(texts)).encode("utf8", "surrogatepass"))
 
 
 def _identities(words: Words) -> list[tuple[Doc, Key, slice, Record]]:

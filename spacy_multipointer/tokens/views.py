@@ -5,8 +5,8 @@ from spacy.tokens import Doc, Span, Token
 from ..trees import NO_HEAD, ROOT_LABEL, Tree
 from .constituent import Constituent
 from .dependency import Dependency
+from .entries import doc_entries, span_entry, token_entry
 from .index import Entry
-from .reading import doc_entries, span_entry, token_entry
 
 __all__ = [
     "canonical_position",

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from spacy.attrs import IDX, IS_PUNCT, IS_SPACE, ORTH, SENT_START
 from spacy.tokens import Doc
 
+from ..decoding.arrays import Flags, Ints
+from ..decoding.layout import Layout
 from ..errors import MultipointerError
 
 __all__ = ["SharedDocs", "Words", "check_max_length"]
 
-Ints = NDArray[np.int64]
 
 _ATTRIBUTES = [ORTH, IS_SPACE, SENT_START, IDX, IS_PUNCT]
 # How good a place it is to cut an over-long sentence after this word.
@@ -26,7 +27,9 @@ _BY_SENTENCE = ("sentence_firsts", "part_bounds", "part_firsts")
 class SharedDocs(list[Doc]):
     """Docs that only this package's components will see for now, which so share their `Words`."""
 
-    words: "Words | None" = None
+    @cached_property
+    def words(self) -> "Words":
+        return Words(self)
 
 
 class Words:
@@ -42,11 +45,15 @@ class Words:
     """Each sentence's first word, and the number of words."""
     identities: list[Any] | None
     """Kept here by `records`, which would work them out for each layer."""
+    unwritten: dict[str, Any] | None = None
+    """The layers that `records.one_write` holds back."""
+    vectors: Any = None
+    """`(words, width)`: what the shared encoder gave for `SharedDocs`, in place of a tensor."""
 
     def __init__(self, docs: Sequence[Doc], *, max_length: int | None = None) -> None:
         self.docs = docs
         self.max_length = max_length
-        table = self._table(_ATTRIBUTES).view(np.int64)
+        table = _table(docs, _ATTRIBUTES).view(np.int64)
         self.doc_rows: Ints = np.array([0, *accumulate(map(len, docs))])
         """Each Doc's first row, and the number of rows."""
         self.rows: Ints = (table[:, 1] == 0).nonzero()[0]
@@ -55,25 +62,29 @@ class Words:
         self.orths: NDArray[np.uint64] = orths.view(np.uint64)
         self.offsets: Ints = offsets
         """Each word's first character in its Doc."""
-        self.is_punctuation: NDArray[np.bool_] = is_punctuation != 0
+        self.is_punctuation: Flags = is_punctuation != 0
         # An empty Doc's first row is the next Doc's, or else one beyond the last.
         table[self.doc_rows[self.doc_rows < len(table)], 2] = 1
         self.set_starts(table[:, 2])
 
     @classmethod
-    def of(cls, docs: Iterable[Doc], *, max_length: int | None = None) -> "Words":
-        """The same, but found only once for `SharedDocs`."""
-        if not isinstance(docs, SharedDocs):
+    def of(
+        cls, docs: Iterable[Doc], *, max_length: int | None = None, is_train: bool = False
+    ) -> "Words":
+        """The same, but found only once for `SharedDocs`, and for a step of training."""
+        if isinstance(docs, SharedDocs):
+            words = docs.words
+        elif is_train:
+            docs = tuple(docs)
+            words = _last_words(docs, _table(docs, _ATTRIBUTES).tobytes())
+        else:
             return cls(list(docs), max_length=max_length)
-        if docs.words is None:
-            docs.words = cls(docs)
-        if max_length is None or len(docs.words) <= max_length:
-            return docs.words
-        if np.diff(docs.words.bounds).max() <= max_length:
-            return docs.words
-        words = copy.copy(docs.words)
-        words.max_length = max_length
-        words.set_starts(words.token_starts)
+        if max_length is None or len(words) <= max_length:
+            return words
+        if np.diff(words.bounds).max() > max_length:
+            words = copy.copy(words)
+            words.max_length = max_length
+            words.set_starts(words.token_starts)
         return words
 
     def __len__(self) -> int:
@@ -126,6 +137,11 @@ class Words:
         """Whether any sentence has several parts."""
         return len(self.part_bounds) > len(self.bounds)
 
+    @property
+    def layout(self) -> Layout:
+        firsts = self.sentence_firsts, self.part_firsts
+        return Layout(self.texts, self.is_punctuation, *firsts, self.is_cut)
+
     @cached_property
     def types(self) -> tuple[list[str], Ints]:
         """The distinct texts, and for each word the index of its own."""
@@ -154,7 +170,7 @@ class Words:
 
     def attributes(self, attributes: Sequence[int]) -> NDArray[np.uint64]:
         """`(words, attributes)`: the values that the tokens have now."""
-        return self._table(attributes)[self.rows]
+        return _table(self.docs, attributes)[self.rows]
 
     def attribute(self, attribute: int) -> NDArray[np.uint64]:
         return self.attributes([attribute])[:, 0]
@@ -164,14 +180,21 @@ class Words:
         pairs = zip(self.doc_numbers.tolist(), self.attribute(attribute).tolist(), strict=True)
         return [self.docs[number].vocab.strings[value] for number, value in pairs]
 
-    def _table(self, attributes: Sequence[int]) -> NDArray[np.uint64]:
-        arrays: list[Any] = [doc.to_array(list(attributes)) for doc in self.docs]
-        return np.concatenate(arrays or [np.empty(0, np.uint64)]).reshape(-1, len(attributes))
-
 
 def check_max_length(max_length: int | None) -> None:
     if max_length is not None and max_length < 1:
         raise MultipointerError(f"max_length must be at least 1, not {max_length}.")
+
+
+@lru_cache(maxsize=1)
+def _last_words(docs: tuple[Doc, ...], tokens: bytes) -> Words:
+    """`nlp.update` gives each component the same Docs. `tokens` shows if they have changed."""
+    return Words(list(docs))
+
+
+def _table(docs: Sequence[Doc], attributes: Sequence[int]) -> NDArray[np.uint64]:
+    arrays: list[Any] = [doc.to_array(list(attributes)) for doc in docs]
+    return np.concatenate(arrays or [np.empty(0, np.uint64)]).reshape(-1, len(attributes))
 
 
 def _firsts(bounds: Ints) -> Ints:

@@ -1,14 +1,15 @@
-"""Epochs that draw equally from a corpus of constituents and a corpus of dependencies."""
+"""Batchers: epochs that draw equally on both kinds of tree, and batches of so many sentences."""
 
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
 from spacy.training import Example
 
 from ..tokens.records import read_layer
 from ..tokens.words import Words
 
-__all__ = ["Batcher", "balanced_batches"]
+__all__ = ["balanced_batches", "batch_by_sentences"]
 
 Batcher = Callable[[Iterable[Example]], Iterable[list[Example]]]
 
@@ -32,3 +33,21 @@ def balanced_batches(examples: Iterable[Example], *, batcher: Batcher) -> Iterab
     epoch = both + fewer + (random.sample(more, share) if 0 < share < len(more) else more)
     random.shuffle(epoch)
     return batcher(epoch)
+
+
+def batch_by_sentences(
+    examples: Iterable[Example], *, size: int, max_padded: int
+) -> Iterator[list[Example]]:
+    """A batch ends before it would pass `size` sentences, or `max_padded` words once all its
+    sentences are as long as its longest. A Doc that is too large by itself is a batch."""
+    batch: list[Example] = []
+    lengths: list[int] = []
+    for example in examples:
+        own = np.diff(Words([example.reference]).bounds).tolist()
+        lengths += own
+        if batch and (len(lengths) > size or len(lengths) * max(lengths, default=0) > max_padded):
+            yield batch
+            batch, lengths = [], own
+        batch.append(example)
+    if batch:
+        yield batch

@@ -1,21 +1,22 @@
 """Fitting confidences to how often the parser is right on held-out data."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.training import Example
 
+from ..decoding.arrays import Floats
 from ..decoding.confidence import fit_weights
+from ..decoding.dependencies import Dependencies
 from ..scoring import judge_phrases
 from ..tokens.conversion import doc_to_sentences
+from ..tokens.records import UNKNOWN
 from ..tokens.words import Words
 from ..trees import Sentence, Tree, Word
-from ..trees.transforms.augmented import AugmentedTree, decode
+from .gold import Gold, dependency_labels, token_heads
 
-__all__ = ["calibrate_pipeline", "fit_phrase_weights", "fit_tree_weights"]
+__all__ = ["calibrate_pipeline", "fit_arc_weights", "fit_tree_weights"]
 
 
 def calibrate_pipeline(nlp: Language, corpus: Callable[[Language], Iterable[Example]]) -> Language:
@@ -31,25 +32,19 @@ def calibrate_pipeline(nlp: Language, corpus: Callable[[Language], Iterable[Exam
     return nlp
 
 
-def fit_phrase_weights(
-    words: Words,
-    examples: Sequence[Example],
-    columns: Mapping[str, Sequence[Any]],
-    evidence: NDArray[np.float32],
+def fit_arc_weights(
+    words: Words, examples: Sequence[Example], arcs: Dependencies, labels: Sequence[str]
 ) -> list[float]:
-    """Weights for the phrases of an `AugmentedTree`'s columns over the batch, given each word's
-    evidence for the phrase that it builds."""
-    trees = []
-    for _, start, end in words.sentences():
-        # In place of a confidence, each phrase is told the word that its confidence comes from.
-        sources = range(start, end)
-        own: dict[str, Any] = {name: values[start:end] for name, values in columns.items()}
-        trees.append(decode(AugmentedTree(**own, confidences=sources, unary_confidences=sources)))
-    return fit_tree_weights(words, examples, trees, evidence)
+    """The weights for the confidence of dependencies."""
+    gold = Gold(words, examples)
+    heads = gold.heads(token_heads(gold.reference))
+    is_right = gold.label_ids(dependency_labels(gold.reference), labels) == arcs.labels
+    is_right &= np.where(arcs.heads < 0, arcs.heads, arcs.heads + words.sentence_firsts) == heads
+    return fit_weights(arcs.evidence[heads != UNKNOWN], is_right[heads != UNKNOWN])
 
 
 def fit_tree_weights(
-    words: Words, examples: Sequence[Example], trees: Sequence[Tree], evidence: NDArray[np.float32]
+    words: Words, examples: Sequence[Example], trees: Sequence[Tree], evidence: Floats
 ) -> list[float]:
     """The same for each sentence's tree, whose confidences are numbers of rows of `evidence`."""
     predicted = [

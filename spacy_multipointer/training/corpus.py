@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby, islice
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -14,45 +13,26 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import MultipointerError
+from ..settings import CorpusSettings
 from ..tokens.attributes import set_columns
 from ..tokens.conversion import sentences_to_doc
 from ..trees import Sentence
 from ..trees.transforms.functions import drop_functions
-from ..trees.transforms.heads import load_head_rules, mark_heads
+from ..trees.transforms.head_rules import find_head_rules
+from ..trees.transforms.heads import mark_heads
 from ..trees.transforms.punctuation import attach_punctuation, is_punctuation
-from .join import JoinBy
 from .noise import as_tokenized, as_typed
-from .sources import Part, read_sentences, take_part
+from .sources import read_sentences, take_part
 
 __all__ = ["Corpus"]
 
-_LANGUAGES_WITH_RULES = ("de", "en", "nl", "zh")
 # spaCy asks for the examples once for each component and each evaluation, and makes one reader to
 # initialize with and another to train with. Reading a large corpus takes minutes.
 _READ: "WeakKeyDictionary[Language, dict[Corpus, tuple[int, list[Doc]]]]" = WeakKeyDictionary()
 
 
-@dataclass(frozen=True)
-class Corpus:
-    """See `multipointer.Corpus.v1` for the settings."""
-
-    path: Path | None
-    sentences_per_doc: int
-    shuffle: bool
-    limit: int
-    max_length: int
-    head_rules: str | None
-    attach_punctuation: bool
-    sentence_starts: bool
-    gold_tags: bool
-    retokenize: float
-    noise: float
-    dependencies: Path | None
-    join: JoinBy
-    resolve_traces: bool
-    encoding: str | None
-    part: Part
-    functions: bool
+class Corpus(CorpusSettings):
+    """Two with the same settings are equal, and so share what they have read."""
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         given = [SENT_START] * self.sentence_starts + [TAG] * self.gold_tags
@@ -73,8 +53,7 @@ class Corpus:
         if self.path is None:
             raise MultipointerError("No corpus is named. Set --paths.train and --paths.dev.")
         rng = random.Random(0)
-        rules_name = self.head_rules or (nlp.lang if nlp.lang in _LANGUAGES_WITH_RULES else None)
-        rules = load_head_rules(rules_name) if rules_name else None
+        rules = find_head_rules(self.head_rules, nlp.lang)
         sentences = []
         found = read_sentences(
             self.path,

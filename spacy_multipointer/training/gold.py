@@ -1,31 +1,19 @@
 """The references' annotation, lined up with the words of the Docs that are predicted."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy.attrs import DEP, HEAD, SENT_START
 from spacy.training import Example
 
+from ..decoding.arrays import Ints
 from ..errors import MultipointerError
 from ..tokens.attributes import set_columns
-from ..tokens.records import read_layer
+from ..tokens.records import UNKNOWN
 from ..tokens.words import Words
+from ..trees import NO_HEAD, ROOT_LABEL
 
-__all__ = [
-    "UNKNOWN",
-    "Gold",
-    "give_sentence_starts",
-    "stored_columns",
-    "token_heads",
-    "token_strings",
-]
-
-Ints = NDArray[np.int64]
-
-UNKNOWN = -2
-"""Among heads, where -1 is the root."""
+__all__ = ["Gold", "dependency_labels", "give_sentence_starts", "token_heads", "token_strings"]
 
 
 class Gold:
@@ -73,15 +61,9 @@ def token_heads(words: Words) -> Ints:
     return np.where(words.attribute(DEP) == 0, UNKNOWN, heads)
 
 
-def stored_columns(words: Words, layer: str, defaults: Mapping[str, Any]) -> dict[str, list[Any]]:
-    """Columns of a stored layer over the batch's words; `None` in sentences without the layer."""
-    columns: dict[str, list[Any]] = {name: [] for name in defaults}
-    for stored, length in zip(read_layer(words, layer), np.diff(words.bounds), strict=True):
-        for name, default in defaults.items():
-            columns[name] += (
-                [None] * length if stored is None else stored.get(name) or [default] * length
-            )
-    return columns
+def dependency_labels(words: Words) -> list[str | None]:
+    pairs = zip(token_strings(words, DEP), (token_heads(words) == NO_HEAD).tolist(), strict=True)
+    return [ROOT_LABEL if is_root else label for label, is_root in pairs]
 
 
 def give_sentence_starts(examples: Sequence[Example]) -> None:

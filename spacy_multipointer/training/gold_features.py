@@ -1,10 +1,10 @@
 """The references' morphological features, where no features and unknown ones look alike."""
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy.attrs import LEMMA, MORPH, POS
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 
+from ..decoding.arrays import Flags
 from ..tokens.attributes import NO_FEATURES
 from ..tokens.words import Words
 
@@ -23,7 +23,7 @@ def token_features(words: Words) -> list[str | None]:
     if not len(words):
         return []
 
-    def in_sentence(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    def in_sentence(flags: Flags) -> Flags:
         return np.logical_or.reduceat(flags, words.bounds[:-1]).repeat(np.diff(words.bounds))
 
     morphs, tags, lemmas = words.attributes([MORPH, POS, LEMMA]).T

@@ -1,13 +1,13 @@
 """Scores for `spacy train` and `spacy evaluate`. Tokens are aligned by their characters."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from operator import attrgetter
 from statistics import harmonic_mean
 from typing import Any
 
+import numpy as np
 from spacy.attrs import LEMMA, MORPH
 from spacy.scorer import Scorer
 from spacy.training import Example
@@ -15,18 +15,26 @@ from spacy.training import Example
 from ..errors import MultipointerWarning
 from ..scoring import Counts, Scores, load_convention, score
 from ..tokens.conversion import doc_to_sentences
+from ..tokens.records import read_columns
 from ..tokens.words import Words
 from ..trees import DependencyTree, Sentence
+from ..trees.transforms.arrangement import canonical_positions
 from ..trees.transforms.augmented import encode
-from .gold import Gold, stored_columns, token_strings
+from .gold import Gold, token_strings
 from .gold_features import token_features
+from .gold_trees import stored_trees
 
-__all__ = ["make_tree_scorer", "score_tags", "score_trees", "score_unaries"]
+__all__ = ["score_constituents", "score_order", "score_tags", "score_trees", "score_unaries"]
 
-
-def make_tree_scorer(params: str, *, punctuation: bool) -> Callable[..., dict[str, float | None]]:
-    # The file is read only to score, so that a trained pipeline loads without it.
-    return partial(score_trees, params=params, punctuation=punctuation)
+_ORDER_SCORES = (
+    "order_acc",
+    "order_las",
+    "moved_p",
+    "moved_r",
+    "moved_f",
+    "moved_gold",
+    "moved_pred",
+)
 
 
 def score_trees(
@@ -89,7 +97,7 @@ def score_unaries(examples: Iterable[Example], **_: Any) -> dict[str, float | No
     examples = list(examples)
     gold = Gold(Words([example.predicted for example in examples]), examples)
     chains, gold_chains = (
-        stored_columns(words, "unaries", {"labels": ""})["labels"]
+        read_columns(words, "unaries", {"labels": ""})["labels"]
         for words in (gold.words, gold.reference)
     )
     expected = ["" if match < 0 else gold_chains[match] for match in gold.matches.tolist()]
@@ -100,6 +108,49 @@ def score_unaries(examples: Iterable[Example], **_: Any) -> dict[str, float | No
         predicted=sum(other is not None for _, other in found),
     )
     return {"unary_f1": _f1(counts)}
+
+
+def score_constituents(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
+    scores = score_trees(examples, dependencies=False)
+    return {name: value for name, value in scores.items() if name != "joint_las"}
+
+
+def score_order(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
+    """Over the words of the references' trees, punctuation included.
+
+    A word is placed right if it moves as far as it should, which still means something where the
+    tokens or sentences differ. A moved word is found only if it is placed right.
+    """
+    examples = list(examples)
+    words = Words([example.predicted for example in examples])
+    gold = Gold(words, examples)
+    # NaN is a word without an arrangement, and equals nothing.
+    expected = np.full(len(gold.reference), np.nan)
+    for start, tree in zip(gold.reference.bounds, stored_trees(gold.reference), strict=False):
+        if tree is not None:
+            steps = np.array(canonical_positions(tree)) - np.arange(tree.n_words)
+            expected[start : start + tree.n_words] = steps
+    is_known = ~np.isnan(expected)
+    if not is_known.any():
+        return dict.fromkeys(_ORDER_SCORES)
+
+    stored = read_columns(words, "order", {"positions": None, "moved": None})
+    steps = np.array(stored["positions"], float) - (np.arange(len(words)) - words.sentence_firsts)
+    labels = np.array(stored["moved"], float)
+    is_right = steps == np.append(expected, np.nan)[gold.matches]
+    is_moved = (np.abs(steps) > 0) & np.append(is_known, True)[gold.matches]
+    moved = Counts(
+        matched=int((is_right & is_moved).sum()),
+        gold=int((np.abs(expected) > 0).sum()),
+        predicted=int(is_moved.sum()),
+    )
+    # Without a labeller, the label is what the position shows.
+    is_labelled_right = is_right & (np.isnan(labels) | (labels == is_moved))
+    total = int(is_known.sum())
+    accuracies = int(is_right.sum()) / total, int(is_labelled_right.sum()) / total
+    shares = moved.gold / total, moved.predicted / total
+    values = (*accuracies, moved.precision, moved.recall, moved.f1, *shares)
+    return dict(zip(_ORDER_SCORES, values, strict=True))
 
 
 def _accuracy(gold: Gold, attribute: int, expected: Sequence[str | None]) -> float | None:

@@ -2,7 +2,7 @@
 
 from .inputs import InputFile, open_inputs
 from .output import open_output
-from .reading import TreebankReader, read_treebank
+from .reader import TreebankReader, read_treebank
 from .writing import write_treebank
 
 __all__ = [

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_multipointer.batch.corpus_reader import CorpusReader
 from spacy_multipointer.batch.paragraphs import MAX_CHARACTERS, Lines, cut_text, read_text
 from spacy_multipointer.batch.passages import Passage
-from spacy_multipointer.batch.reading import CorpusReader
 from spacy_multipointer.errors import MultipointerWarning
 from tests.project import SAMPLE
 

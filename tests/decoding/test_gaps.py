@@ -3,7 +3,7 @@ import pytest
 
 from spacy_multipointer.decoding import ExactDecoder
 from spacy_multipointer.decoding.arrays import crossing_arcs
-from spacy_multipointer.decoding.gaps import passes_strangers, uncross_arcs
+from spacy_multipointer.decoding.gaps import is_non_projective, uncross_arcs
 from spacy_multipointer.decoding.spines import agree_on_spines, words_in_doubt
 from spacy_multipointer.trees import DependencyTree
 
@@ -21,11 +21,11 @@ def agree(heads, labels, logits, orders, weights, cost):
     words = words_in_doubt(heads, labels, orders)
     costs = np.full(logits[words].shape, cost, np.float32)
     labels[words] = agree_on_spines(
-        words, heads[words], logits[words], orders, weights[words], costs
+        words, heads[words], logits[words], orders, weights[words], costs, beam_size=4
     )
 
 
-def test_an_arc_passes_strangers_if_a_word_within_it_is_not_below_its_head():
+def test_an_arc_is_non_projective_if_a_word_within_it_is_not_below_its_head():
     rng, verdicts = np.random.default_rng(0), set()
     scores = rng.normal(size=(100, 8, 9)).astype(np.float32)
     for heads in ExactDecoder()(scores, np.full(100, 8)).tolist():
@@ -36,7 +36,7 @@ def test_an_arc_passes_strangers_if_a_word_within_it_is_not_below_its_head():
         for word, head in enumerate(heads):
             within = above[min(word, head) + 1 : max(word, head)]
             verdicts.add(expected := any(head not in path for path in within))
-            assert passes_strangers(heads, word) == expected
+            assert is_non_projective(heads, word) == expected
     assert verdicts == {False, True}
 
 

@@ -4,15 +4,20 @@ import numpy as np
 
 from spacy_multipointer.decoding import ExactDecoder
 from spacy_multipointer.decoding.confidence import confidence, fit_weights
-from spacy_multipointer.decoding.phrases import NO_PHRASE, choose_delegates, phrase_evidence
+from spacy_multipointer.decoding.phrases import (
+    NO_PHRASE,
+    highest_inner_sisters,
+    phrase_evidence,
+    vote_on_labels,
+)
 from spacy_multipointer.trees.transforms.augmented import AugmentedTree, decode
 
 
 def test_the_likelier_label_wins_a_phrase():
     heads, orders, labels = np.array([[[3, 3, 3, -1]], [[1, 1, 1, NO_PHRASE]], [[1, 2, 2, 0]]])
     for weights, winner in (([0.9, 0.3, 0.3, 1], 1), ([0.9, 0.5, 0.5, 1], 2)):
-        delegates = choose_delegates(heads, orders, labels, np.array([weights]), continuous=False)
-        assert labels[0, delegates[0]].tolist() == [winner] * 3 + [0]
+        winners = vote_on_labels(heads, orders, labels, np.array([weights]))
+        assert labels[0, winners[0]].tolist() == [winner] * 3 + [0]
 
 
 def test_any_orders_on_projective_arcs_can_be_made_continuous():
@@ -22,8 +27,8 @@ def test_any_orders_on_projective_arcs_can_be_made_continuous():
         n = rng.randint(1, 9)
         heads = ExactDecoder(projective=True)(numbers.normal(size=(1, n, n + 1)), [n])
         orders = np.array([rng.choices(list(names), k=n)])
-        (delegates,) = choose_delegates(heads, orders, orders, np.ones((1, n)), continuous=True)
-        labels = [names[order] for order in orders[0, delegates]]
+        (sisters,) = highest_inner_sisters(heads, orders)
+        labels = [names[order] for order in orders[0, sisters]]
         assert not decode(AugmentedTree(heads[0].tolist(), labels)).is_discontinuous
 
 

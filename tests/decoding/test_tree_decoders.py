@@ -14,9 +14,9 @@ pytestmark = pytest.mark.filterwarnings("error")
 every_decoder = pytest.mark.parametrize("kind", [GreedyDecoder, BeamDecoder, ExactDecoder])
 
 
-@pytest.fixture(params=list(product([False, True], repeat=2)), ids=str)
+@pytest.fixture(params=[False, True])
 def rules(request):
-    return dict(zip(["projective", "single_root"], request.param, strict=True))
+    return {"projective": request.param}
 
 
 @pytest.fixture
@@ -24,18 +24,18 @@ def rng():
     return np.random.default_rng(0)
 
 
-def is_tree(heads, projective, single_root):
+def is_tree(heads, projective):
     heads = tuple(map(int, heads))
-    if find_cycle(heads) or (single_root and heads.count(NO_HEAD) != 1):
+    if find_cycle(heads) or heads.count(NO_HEAD) != 1:
         return False
     tree = DependencyTree(heads, ("dep",) * len(heads))
     return tree.is_projective or not projective
 
 
 @cache
-def all_trees(n, projective, single_root):
+def all_trees(n, projective):
     candidates = product(range(NO_HEAD, n), repeat=n)
-    return np.array([heads for heads in candidates if is_tree(heads, projective, single_root)])
+    return np.array([heads for heads in candidates if is_tree(heads, projective)])
 
 
 def total(scores, heads):
@@ -76,7 +76,7 @@ def test_the_single_root_is_the_best_of_all_forced_roots(rng, projective):
     for arcs, row, n in zip(scores, heads, lengths, strict=True):
         forced = np.repeat(arcs[None], n, axis=0)
         forced[:, :n, 0][~np.eye(n, dtype=bool)] = -np.inf
-        trees = ExactDecoder(projective, single_root=False)(forced, [n] * n)
+        trees = ExactDecoder(projective)(forced, [n] * n)
         assert total(arcs, row[:n]) == pytest.approx(total(arcs, trees[:, :n]).max())
 
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from spacy_multipointer.draw import printable, render_html, render_svg, render_tikz
+from spacy_multipointer.draw import Figure, printable, render_svg, write_pictures
 from spacy_multipointer.draw.display import render
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.trees import Sentence, Word
@@ -28,6 +28,10 @@ document.title = `${texts} texts, ${faults} faults`;
 </script>"""
 
 
+def picture(to, *sentences):
+    return "".join(write_pictures(map(Figure, sentences), to))
+
+
 def test_svg_holds_the_words_as_text():
     root = ElementTree.fromstring(render_svg(odd_sentence()).encode())
     words = root.findall(f".//{SVG}g[@class='word']/{SVG}text")
@@ -38,7 +42,7 @@ def test_svg_holds_the_words_as_text():
 
 
 def test_a_page_has_both_trees_and_needs_nothing_else():
-    page = render_html([odd_sentence(), random_sentence(random.Random(0), 5)])
+    page = picture("html", odd_sentence(), random_sentence(random.Random(0), 5))
     assert page.count("<svg") == 4
     assert not re.search(r"<script|<i>|<link|src=|url\(|href=\"[^#]", page)
     page.encode()
@@ -46,7 +50,7 @@ def test_a_page_has_both_trees_and_needs_nothing_else():
 
 @pytest.mark.skipif(not BROWSER, reason="needs Chromium")
 def test_no_texts_overlap_in_a_browser(tmp_path):
-    page = render_html([odd_sentence(), random_sentence(random.Random(0), 60)])
+    page = picture("html", odd_sentence(), random_sentence(random.Random(0), 60))
     (tmp_path / "page.html").write_text(page + MEASURE, encoding="utf8")
     options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
     command = [
@@ -61,7 +65,7 @@ def test_no_texts_overlap_in_a_browser(tmp_path):
 
 
 def test_tikz_holds_the_words_as_text():
-    words = re.findall(r"\\node\[word\] at \S+ \{(.*)\};", render_tikz(odd_sentence()))
+    words = re.findall(r"\\node\[word\] at \S+ \{(.*)\};", picture("tikz", odd_sentence()))
     assert words[3:7] == [
         r"\textbackslash{}input\{/x\}",
         r"\%\$\#\_\textasciicircum{}\textasciitilde{}",
@@ -82,4 +86,4 @@ def test_tex_compiles_to_a_page_for_each_tree(tmp_path):
 
 def test_a_tree_too_wide_for_tex_is_refused():
     with pytest.raises(MultipointerError, match="larger than TeX can draw"):
-        render_tikz(Sentence((Word("woord"),) * 1000))
+        picture("tikz", Sentence((Word("woord"),) * 1000))

@@ -7,12 +7,16 @@ from dataclasses import replace
 import pytest
 from wcwidth import wcswidth
 
-from spacy_multipointer.draw import render_text
+from spacy_multipointer.draw import Figure, write_pictures
 from spacy_multipointer.draw.display import render
 from spacy_multipointer.trees import Node, Sentence, Tree, Word
 from tests.draw.sentences import odd_sentence, random_sentence
 
 GOES_DOWN, GOES_LEFT, GOES_RIGHT = "│┌┐┬├┤┼", "─┐┘┬┴┤┼", "─┌└┬┴├┼"
+
+
+def render_text(sentence, node=None):
+    return "".join(write_pictures([Figure(sentence, node)], "text"))
 
 
 class Grid:

@@ -15,6 +15,7 @@ from spacy_multipointer.ml.torch.encoder import EncoderBatch, SentenceEncoder
 from spacy_multipointer.ml.torch.pointer import PointerNetwork
 from spacy_multipointer.ml.torch.window import WindowEncoder
 from spacy_multipointer.scoring import score
+from spacy_multipointer.settings import EncoderSettings, PointerSettings, WindowSettings
 from tests.project import SAMPLE
 
 BOUNDS = np.array([0, 1, 8, 10, 31, 50])
@@ -50,19 +51,21 @@ def test_the_encoder_is_close_and_exactly_alike_in_any_batch(
     depth, residual, char_window, tag_size
 ):
     encoder = SentenceEncoder(
+        EncoderSettings(
+            width=30,
+            depth=depth,
+            residual=residual,
+            word_size=7,
+            char_size=5,
+            char_filters=9,
+            char_window=char_window,
+            tag_size=tag_size,
+            unk_replacement=0.5,
+            word_dropout=0.1,
+            recurrent_dropout=0.1,
+        ),
         lexicon={"words": ["a", "b"], "n_rare": 0, "characters": "abc"},
         tags=["a", "7"],
-        width=30,
-        depth=depth,
-        residual=residual,
-        word_size=7,
-        char_size=5,
-        char_filters=9,
-        char_window=char_window,
-        tag_size=tag_size,
-        unk_replacement=0.5,
-        word_dropout=0.1,
-        recurrent_dropout=0.1,
     )
     fast = accelerate(randomized(encoder))
     together = fast(encoder_batch(BOUNDS))
@@ -74,14 +77,16 @@ def test_the_encoder_is_close_and_exactly_alike_in_any_batch(
 @pytest.mark.parametrize(("decoder_size", "full", "max_distance"), [(0, False, 4), (12, True, 0)])
 def test_the_pointer_network(decoder_size, full, max_distance):
     network = PointerNetwork(
+        PointerSettings(
+            decoder_size=decoder_size,
+            arc_size=10,
+            label_size=6,
+            full_labeller=full,
+            max_distance=max_distance,
+            recurrent_dropout=0.0,
+        ),
         input_size=20,
         n_labels={"one": {"a": 5}, "two": {"b": 3, "c": 4}},
-        decoder_size=decoder_size,
-        arc_size=10,
-        label_size=6,
-        full_labeller=full,
-        max_distance=max_distance,
-        recurrent_dropout=0.0,
     )
     vectors, groups = torch.randn(BOUNDS[-1], 20), group_by_length(BOUNDS)
     fast = accelerate(randomized(network))(vectors.numpy(), groups)
@@ -106,7 +111,7 @@ def test_the_classifier(hidden_size):
 
 @pytest.mark.parametrize("window", [1, 2])
 def test_the_window_encoder(window):
-    network = randomized(WindowEncoder(width=8, depth=2, window=window, rows=31))
+    network = randomized(WindowEncoder(WindowSettings(width=8, depth=2, window=window, rows=31)))
     docs = np.repeat([0, 1, 3, 4, 5, 6], [3, 1, 4, 1, 1015, 100])
     hashes = np.random.default_rng(0).integers(2**64, size=(len(docs), 3), dtype=np.uint64)
     assert_close(accelerate(network)(hashes, docs), network(hashes, docs), share=1e-5)

@@ -1,4 +1,4 @@
-"""The fast path: stand-ins for the networks, for inference on a CPU with ONNX Runtime.
+"""The fast path: the networks anew, for inference on a CPU with ONNX Runtime.
 
 Each is made from a torch network's weights when it is first needed. It has NumPy arrays in place of
 tensors, since for one sentence each call into torch costs more than the arithmetic.
@@ -20,7 +20,7 @@ from .words import FastWindowEncoder, FastWordClassifier
 
 __all__ = ["accelerate"]
 
-_STAND_INS: dict[type, Callable[[Any], Callable[..., Any]]] = {
+_FAST_NETWORKS: dict[type, Callable[[Any], Callable[..., Any]]] = {
     PointerNetwork: FastPointerNetwork,
     SentenceEncoder: FastSentenceEncoder,
     WindowEncoder: FastWindowEncoder,
@@ -29,11 +29,11 @@ _STAND_INS: dict[type, Callable[[Any], Callable[..., Any]]] = {
 
 
 def accelerate(network: nn.Module) -> Callable[..., Any] | None:
-    """The network's stand-in, if it has one."""
+    """The fast network, if it has one."""
     if isinstance(network, SentenceEncoder) and network.context is not None:
         # The 8-bit LSTM needs bounds on its inputs, and another model's vectors have none.
         return None
     if isinstance(network, PointerNetwork) and network.spans is not None:
         return None
-    stand_in = _STAND_INS.get(type(network))
-    return stand_in(network) if stand_in else None
+    make_fast = _FAST_NETWORKS.get(type(network))
+    return make_fast(network) if make_fast else None

@@ -1,11 +1,11 @@
-"""The stand-in for `SentenceEncoder`."""
+"""The fast path of `SentenceEncoder`."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
+from ...decoding.arrays import Floats, Ints
 from ..torch.encoder import CharacterCNN, EncoderBatch, SentenceEncoder
 from ..torch.lexicon import PADDING
 from .graph import Graph, Run
@@ -34,7 +34,7 @@ class FastSentenceEncoder:
         self.cache = TypeCache(len(self.scales) + len(PINS))
         self.encode = compile_bilstm(encoder.lstm, self.scales)
 
-    def __call__(self, batch: EncoderBatch) -> NDArray[np.float32]:
+    def __call__(self, batch: EncoderBatch) -> Floats:
         table, type_rows = self.cache.look_up(batch.types, self._embed)
         rows = type_rows[batch.type_indices]
         tags = np.array(self.encoder.look_up_tags(batch.tags or ()))
@@ -47,14 +47,14 @@ class FastSentenceEncoder:
             vectors[group.destinations.T] = states[..., : -len(PINS)]
         return vectors[:-1].reshape(len(rows), -1)
 
-    def _embed(self, texts: Sequence[str], inputs: NDArray[np.float32]) -> None:
+    def _embed(self, texts: Sequence[str], inputs: Floats) -> None:
         """Fill in the LSTM's inputs for these words, but for their tags."""
         words, characters = self.encoder.lexicon.look_up(texts)
         vectors = np.concatenate([self.words[words], self._spellings(characters)], axis=1)
         np.divide(vectors, self.scales[: vectors.shape[1]], out=inputs[:, : vectors.shape[1]])
         inputs[:, -len(PINS) :] = PINS
 
-    def _spellings(self, characters: NDArray[np.int64]) -> NDArray[np.float32]:
+    def _spellings(self, characters: Ints) -> Floats:
         if len(characters) <= _TYPES_AT_ONCE:
             return self.spell(characters)[0]
         lengths = np.count_nonzero(characters != PADDING, axis=1)

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
+from ...decoding.arrays import Floats
 from .graph import Graph
 
-__all__ = ["Floats", "Quantized", "quantize_rows", "quantize_weights", "quantized_linear"]
+__all__ = ["Quantized", "quantize_rows", "quantize_weights", "quantized_linear"]
 
-Floats = NDArray[np.float32]
 
 # Without VNNI, x86 sums two 8-bit products in 16 bits, which larger weights would overflow.
 _LARGEST_WEIGHT = np.float32(64)

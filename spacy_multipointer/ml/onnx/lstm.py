@@ -8,15 +8,14 @@ the inputs and the states get two features that are always 1 and -1. No weight r
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ...decoding.arrays import Floats
 from ..torch.lstm import LSTM, BiLSTM
 from .graph import Graph, Operand, Run
 from .integers import quantize_weights
 
 __all__ = ["PINS", "add_lstm", "compile_bilstm"]
 
-Floats = NDArray[np.float32]
 
 # ONNX orders the gates input, output, forget, cell.
 _GATE_ORDER = [0, 3, 1, 2]

@@ -1,17 +1,18 @@
-"""The stand-in for `PointerNetwork`."""
+"""The fast path of `PointerNetwork`."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from torch import nn
 
+from ...decoding.arrays import Floats, Ints
+from ...decoding.scores import ArcScores, Rows
 from ..torch.batching import Group
 from ..torch.biaffine import ArcLabeller
-from ..torch.pointer import PointerNetwork, Pointers, Rows
+from ..torch.pointer import PointerNetwork
 from .graph import Graph
-from .integers import Floats, Quantized, quantize_rows, quantized_linear
+from .integers import Quantized, quantize_rows, quantized_linear
 from .lstm import add_lstm
 from .words import column_slices
 
@@ -66,7 +67,7 @@ class FastPointerNetwork:
             labels.append(mlp(task.mlp, decoded, for_labels))
         self.run = graph.compile(*arcs, *labels)
 
-    def __call__(self, inputs: Floats, groups: Sequence[Group]) -> dict[str, Pointers]:
+    def __call__(self, inputs: Floats, groups: Sequence[Group]) -> dict[str, ArcScores]:
         n_tasks = len(self.labellers)
         # Each word's state as a target, and then in each task. The last row is the root's.
         labels = np.empty((1 + n_tasks, len(inputs) + 1, len(self.label_root)), np.float32)
@@ -89,7 +90,7 @@ class FastPointerNetwork:
             for task, (name, labeller) in enumerate(self.labellers.items())
         }
 
-    def _pairs(self, group: Group) -> tuple[NDArray[np.int64], Floats]:
+    def _pairs(self, group: Group) -> tuple[Ints, Floats]:
         """For each word and target, the column of their distance, and -inf if it is no arc."""
         places = np.arange(group.words.shape[1])
         distances = places - places[:, None]
@@ -133,7 +134,5 @@ class _FastScores(NamedTuple):
     def log_probabilities(self) -> Sequence[Floats]:
         return self.arcs
 
-    def label_logits(
-        self, targets: NDArray[np.int64], rows: Rows = slice(None)
-    ) -> dict[str, Floats]:
+    def label_logits(self, targets: Ints, rows: Rows = slice(None)) -> dict[str, Floats]:
         return self.labeller(self.words[rows], self.targets.take(targets[rows], axis=0))

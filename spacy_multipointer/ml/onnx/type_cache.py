@@ -4,9 +4,8 @@ import threading
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .integers import Floats
+from ...decoding.arrays import Floats, Ints
 
 __all__ = ["TypeCache"]
 
@@ -24,7 +23,7 @@ class TypeCache:
 
     def look_up(
         self, texts: Sequence[str], fill: Callable[[Sequence[str], Floats], None]
-    ) -> tuple[Floats, NDArray[np.int64]]:
+    ) -> tuple[Floats, Ints]:
         """A table, and each text's row in it. `fill` writes the rows of texts that are new."""
         with self._lock:
             new = [text for text in texts if text not in self._rows]

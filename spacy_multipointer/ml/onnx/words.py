@@ -1,4 +1,4 @@
-"""The stand-ins for `WindowEncoder` and `WordClassifier`."""
+"""The fast path of `WindowEncoder` and `WordClassifier`."""
 
 from collections.abc import Mapping
 from itertools import accumulate, pairwise
@@ -6,10 +6,11 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from ...decoding.arrays import Floats, Ints
 from ..torch.classifier import WordClassifier
 from ..torch.window import WindowEncoder
 from .graph import Graph, by_rows
-from .integers import Floats, quantize_rows, quantized_linear
+from .integers import quantize_rows, quantized_linear
 
 __all__ = ["FastWindowEncoder", "FastWordClassifier", "column_slices"]
 
@@ -32,7 +33,7 @@ class FastWindowEncoder:
             states = graph.add("Add", graph.add("Relu", hidden), states)
         self.run = graph.compile(states)
 
-    def __call__(self, hashes: NDArray[np.uint64], docs: NDArray[np.int64]) -> Floats:
+    def __call__(self, hashes: NDArray[np.uint64], docs: Ints) -> Floats:
         features, parts = self.look_up(hashes), []
         for start in range(0, len(docs), _WORDS_AT_ONCE):
             first = max(0, start - self.reach)
@@ -41,7 +42,7 @@ class FastWindowEncoder:
             parts.append(states[start - first :][:_WORDS_AT_ONCE])
         return np.concatenate(parts)
 
-    def _neighbours(self, docs: NDArray[np.int64]) -> NDArray[np.int64]:
+    def _neighbours(self, docs: Ints) -> Ints:
         places = np.arange(len(docs)) + self.offsets[:, None]
         is_near = (places >= docs.searchsorted(docs)) & (places < docs.searchsorted(docs, "right"))
         return np.where(is_near, places, -1).T

@@ -5,18 +5,20 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy.attrs import ORTH, SENT_START, TAG
 from spacy.tokens import Doc
 from thinc.api import Model
 from torch import Tensor
 
+from ...decoding.arrays import Ints
 from ...errors import MultipointerError
+from ...settings import ChartSettings
 from ...tokens.words import Words
 from ..torch.batching import group_by_length, pad
-from ..torch.chart import ChartNetwork, SpanScores
+from ..torch.chart import ChartNetwork, ChartScores
 from .encoders import Encoder
-from .rows import join_rows, split_rows
+from .heads import backprop_loss
+from .rows import encode_words, to_tensor
 from .shim import NetworkShim, run_network
 
 __all__ = ["Arranged", "build_chart_network"]
@@ -24,44 +26,36 @@ __all__ = ["Arranged", "build_chart_network"]
 
 class Arranged(NamedTuple):
     words: Words
-    sources: NDArray[np.int64]
+    sources: Ints
     """The word at each place, both counted over the batch. No word leaves its sentence."""
 
 
-def build_chart_network(
-    tok2vec: Encoder, *, arrange_input: bool, **settings: Any
-) -> Model[Arranged, SpanScores]:
-    if arrange_input and any("listener" in node.name for node in tok2vec.walk()):
+def build_chart_network(tok2vec: Encoder, settings: ChartSettings) -> Model[Arranged, ChartScores]:
+    if settings.arrange_input and any("listener" in node.name for node in tok2vec.walk()):
         raise MultipointerError(
             "A shared encoder reads the words in their original order. For a chart parser that "
             "listens to one, set the model's arrange_input to false and its depth to at least 1."
         )
     return Model(
         "multipointer_chart_network",
-        partial(_forward, arrange_input=arrange_input),
+        partial(_forward, arrange_input=settings.arrange_input),
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
         attrs={"dropout_rate": 0.0},
-        shims=[NetworkShim(partial(ChartNetwork, **settings))],
+        shims=[NetworkShim(partial(ChartNetwork, settings))],
     )
 
 
 def _forward(
     model: Model, batch: Arranged, is_train: bool, *, arrange_input: bool
-) -> tuple[SpanScores, Callable[[Tensor], Any]]:
+) -> tuple[ChartScores, Callable[[Tensor], Any]]:
     encoded = Words(_arranged_docs(batch)) if arrange_input else batch.words
-    arrays, backprop_arrays = model.layers[0](list(encoded.docs), is_train)
-    vectors = join_rows(model.ops, encoded, arrays).requires_grad_(is_train)
+    array, backprop_vectors = encode_words(model.layers[0], encoded, is_train)
+    vectors = to_tensor(array, is_train)
     arranged = vectors if arrange_input else pad(vectors, batch.sources)
     groups = group_by_length(batch.words.part_bounds)
     scores = run_network(model, arranged, groups, is_train=is_train)
-
-    def backprop(loss: Tensor) -> Any:
-        loss.backward()
-        assert vectors.grad is not None
-        return backprop_arrays(split_rows(model.ops, encoded, vectors.grad))
-
-    return scores, backprop
+    return scores, partial(backprop_loss, vectors, backprop_vectors)
 
 
 def _arranged_docs(batch: Arranged) -> list[Doc]:

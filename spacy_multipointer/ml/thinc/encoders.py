@@ -1,7 +1,7 @@
 """Encoders: models from Docs to a vector for each token, like any of spaCy's `tok2vec` layers."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -13,27 +13,20 @@ from thinc.types import Floats2d
 from torch import Tensor
 
 from ...errors import MultipointerError
+from ...settings import EncoderSettings, WindowSettings
 from ...tokens.words import Words
 from ..torch.batching import group_by_length
 from ..torch.encoder import EncoderBatch, SentenceEncoder
 from ..torch.lexicon import learn_lexicon
 from ..torch.window import WindowEncoder
-from .rows import join_rows, split_rows
-from .settings import check_settings
+from .rows import Backprop, encode_docs, encode_words, to_tensor
 from .shim import NetworkShim, run_network
 from .threads import one_thread
 from .vectors import copy_vectors, frequent_vector_words
 
-__all__ = [
-    "Encoder",
-    "build_sentence_encoder",
-    "build_window_encoder",
-    "learn_vocabularies",
-    "no_vectors",
-]
+__all__ = ["Encoder", "build_sentence_encoder", "build_window_encoder", "learn_vocabularies"]
 
 Encoder = Model[list[Doc], list[Floats2d]]
-_Output = tuple[list[Floats2d], Callable[[list[Floats2d]], list[Doc]]]
 
 # The mean and spread of the context's vectors are taken from about this many words.
 _SAMPLE_WORDS = 1000
@@ -42,33 +35,27 @@ _WINDOW_FEATURES = [LOWER, PREFIX, SUFFIX, SHAPE, SPACY]
 _SALTS = np.arange(len(_WINDOW_FEATURES), dtype=np.uint64) * np.uint64(7919)
 
 
-def build_sentence_encoder(
-    *, min_count: int, pretrained_words: int | None, context: Encoder | None, **settings: Any
-) -> Encoder:
-    check_settings(settings)
-    if settings["width"] % 2:
-        raise MultipointerError("The encoder's width must be even: each direction gets half.")
-    learn = partial(_learn_vocabulary, min_count=min_count, pretrained_words=pretrained_words)
+def build_sentence_encoder(settings: EncoderSettings, context: Encoder | None) -> Encoder:
+    learn = partial(_learn_vocabulary, settings=settings)
     return Model(
         "multipointer_sentence_encoder",
-        partial(_forward, encode=_encode_sentences) if context is None else _forward_with_context,
+        encode_docs,
         init=_init_sentence_encoder,
         layers=[] if context is None else [context],
-        dims={"nO": settings["width"]},
-        attrs={"dropout_rate": 0.0, "learn_vocabulary": learn},
-        shims=[NetworkShim(partial(SentenceEncoder, **settings))],
+        dims={"nO": settings.width},
+        attrs={"dropout_rate": 0.0, "encode_words": _encode_sentences, "learn_vocabulary": learn},
+        shims=[NetworkShim(partial(SentenceEncoder, settings))],
     )
 
 
-def build_window_encoder(**settings: Any) -> Encoder:
-    check_settings(settings)
+def build_window_encoder(settings: WindowSettings) -> Encoder:
     return Model(
         "multipointer_window_encoder",
-        partial(_forward, encode=_encode_windows),
+        encode_docs,
         init=_init_window_encoder,
-        dims={"nO": settings["width"]},
-        attrs={"dropout_rate": 0.0},
-        shims=[NetworkShim(partial(WindowEncoder, **settings))],
+        dims={"nO": settings.width},
+        attrs={"dropout_rate": 0.0, "encode_words": _encode_windows},
+        shims=[NetworkShim(partial(WindowEncoder, settings))],
     )
 
 
@@ -79,56 +66,29 @@ def learn_vocabularies(model: Model, docs: Sequence[Doc]) -> None:
             node.attrs["learn_vocabulary"](node, docs)
 
 
-def no_vectors(model: Model, docs: list[Doc]) -> _Output:
-    """An encoder's output for Docs without words."""
-    return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
-
-
-def _forward(
-    model: Model, docs: list[Doc], is_train: bool, *, encode: Callable[[Model, Words, bool], Tensor]
-) -> _Output:
-    words = Words.of(docs)
-    if not len(words):
-        return no_vectors(model, docs)
-    vectors = encode(model, words, is_train)
-
-    def backprop(gradients: list[Floats2d]) -> list[Doc]:
-        vectors.backward(join_rows(model.ops, words, gradients))
-        return []
-
-    return split_rows(model.ops, words, vectors), backprop
-
-
-def _forward_with_context(model: Model, docs: list[Doc], is_train: bool) -> _Output:
-    words = Words.of(docs)
-    if not len(words):
-        return no_vectors(model, docs)
-    with one_thread(unless=is_train):
-        arrays, backprop_context = model.layers[0](docs, is_train)
-    context = join_rows(model.ops, words, arrays).requires_grad_(is_train)
-    vectors = _encode_sentences(model, words, is_train, context)
-
-    def backprop(gradients: list[Floats2d]) -> list[Doc]:
-        vectors.backward(join_rows(model.ops, words, gradients))
-        assert context.grad is not None
-        return backprop_context(split_rows(model.ops, words, context.grad))
-
-    return split_rows(model.ops, words, vectors), backprop
-
-
-def _encode_sentences(
-    model: Any, words: Words, is_train: bool, context: Tensor | None = None
-) -> Tensor:
+def _encode_sentences(model: Any, words: Words, is_train: bool) -> tuple[Any, Backprop]:
+    context = None
+    if model.layers:
+        with one_thread(unless=is_train):
+            array, backprop_context = encode_words(model.layers[0], words, is_train)
+        context = to_tensor(array, is_train)
     tags = None if model.shims[0].network.tags is None else words.strings(TAG)
     batch = EncoderBatch(*words.types, tags, group_by_length(words.bounds), context)
-    return run_network(model, batch, is_train=is_train)
+    vectors = run_network(model, batch, is_train=is_train)
+
+    def backprop(gradient: Tensor) -> Any:
+        vectors.backward(gradient)
+        return [] if context is None else backprop_context(context.grad)
+
+    return vectors, backprop
 
 
-def _encode_windows(model: Any, words: Words, is_train: bool) -> Tensor:
+def _encode_windows(model: Any, words: Words, is_train: bool) -> tuple[Any, Backprop]:
     values = words.attributes(_WINDOW_FEATURES)
     # A line break separates words as a space does.
     values[:-1, -1] |= words.rows[1:] > words.rows[:-1] + 1
-    return run_network(model, values + _SALTS, words.doc_numbers, is_train=is_train)
+    vectors = run_network(model, values + _SALTS, words.doc_numbers, is_train=is_train)
+    return vectors, lambda gradient: vectors.backward(gradient)
 
 
 def _init_sentence_encoder(model: Any, X: list[Doc] | None = None, Y: Any = None) -> None:
@@ -140,9 +100,8 @@ def _init_window_encoder(model: Any, X: Any = None, Y: Any = None) -> None:
     model.shims[0].build()
 
 
-def _learn_vocabulary(
-    model: Any, docs: Sequence[Doc], *, min_count: int, pretrained_words: int | None
-) -> None:
+def _learn_vocabulary(model: Any, docs: Sequence[Doc], settings: EncoderSettings) -> None:
+    min_count, pretrained_words = settings.min_count, settings.pretrained_words
     shim, words = model.shims[0], Words(docs)
     extra_words = []
     if pretrained_words is not None:
@@ -165,4 +124,4 @@ def _initialize_context(context: Encoder, words: Words) -> Tensor:
         raise MultipointerError("An encoder with a context needs examples to be initialized with.")
     docs = list(words.docs[: words.doc_numbers[:_SAMPLE_WORDS][-1] + 1])
     context.initialize(X=docs)
-    return join_rows(context.ops, Words(docs), context.predict(docs))
+    return to_tensor(encode_words(context, Words(docs), False)[0])

@@ -11,32 +11,36 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from torch import Tensor, nn
 
+from ...settings import PointerSettings, check_least
 from ...tokens.words import Words
 from ..torch.batching import group_by_length
 from ..torch.classifier import WordClassifier
 from ..torch.pointer import PointerNetwork, PointerScores
 from .encoders import Encoder, learn_vocabularies
-from .rows import join_arrays, join_rows, split_rows
-from .settings import check_settings
+from .rows import Backprop, encode_words, to_tensor
 from .shim import NetworkShim, fast_network, run_network
 
-__all__ = ["build_pointer_network", "build_word_classifier", "initialize_head"]
+__all__ = ["backprop_loss", "build_pointer_network", "build_word_classifier", "initialize_head"]
 
 
 def build_pointer_network(
-    tok2vec: Encoder, **settings: Any
+    tok2vec: Encoder, settings: PointerSettings, *, permutes: bool = False
 ) -> Model[Words, dict[str, PointerScores]]:
-    check_settings(settings)
-    network = partial(PointerNetwork, **settings)
+    network = partial(PointerNetwork, settings, permutes=permutes)
     model = _build_head("multipointer_pointer_network", tok2vec, network, by_sentence=True)
-    model.attrs["scores_spans"] = bool(settings.get("span_size"))
+    model.attrs["scores_spans"] = bool(settings.span_size)
     return model
 
 
-def build_word_classifier(tok2vec: Encoder, **settings: Any) -> Model[Words, dict[str, Tensor]]:
-    check_settings(settings)
-    network = partial(WordClassifier, **settings)
+def build_word_classifier(tok2vec: Encoder, hidden_size: int) -> Model[Words, dict[str, Tensor]]:
+    check_least(0, hidden_size=hidden_size)
+    network = partial(WordClassifier, hidden_size=hidden_size)
     return _build_head("multipointer_word_classifier", tok2vec, network, by_sentence=False)
+
+
+def backprop_loss(vectors: Tensor, backprop_vectors: Backprop, loss: Tensor) -> Any:
+    loss.backward()
+    return backprop_vectors(vectors.grad)
 
 
 def initialize_head(model: Model, docs: Sequence[Doc], n_labels: Mapping[str, Any]) -> None:
@@ -65,16 +69,10 @@ def _build_head(
 def _forward(
     model: Model, words: Words, is_train: bool, *, by_sentence: bool
 ) -> tuple[Any, Callable[[Tensor], Any]]:
-    arrays, backprop_arrays = model.layers[0](words.docs, is_train)
+    array, backprop_vectors = encode_words(model.layers[0], words, is_train)
     groups = [group_by_length(words.part_bounds)] if by_sentence else []
     if not is_train and (fast := fast_network(model)):
-        return fast(join_arrays(model.ops, words, arrays), *groups), backprop_arrays
-    vectors = join_rows(model.ops, words, arrays).requires_grad_(is_train)
+        return fast(array, *groups), backprop_vectors
+    vectors = to_tensor(array, is_train)
     scores = run_network(model, vectors, *groups, is_train=is_train)
-
-    def backprop(loss: Tensor) -> Any:
-        loss.backward()
-        assert vectors.grad is not None
-        return backprop_arrays(split_rows(model.ops, words, vectors.grad))
-
-    return scores, backprop
+    return scores, partial(backprop_loss, vectors, backprop_vectors)

@@ -57,7 +57,7 @@ class NetworkShim(Shim):
 
     @property
     def fast_network(self) -> Callable[..., Any] | None:
-        """The stand-in for inference on a CPU, which is made anew after the weights change."""
+        """The network for inference on a CPU, which is made anew after the weights change."""
         if self.use_fast_path and self._fast_network is None and self.device.type == "cpu":
             from ..onnx import accelerate
 
@@ -142,7 +142,7 @@ def network_shims(model: Model) -> list[NetworkShim]:
 
 
 def fast_network(model: Model) -> Callable[..., Any] | None:
-    """The stand-in for the network of a model's own shim, if inference has one."""
+    """The fast network of a model's own shim, if it has one."""
     return model.shims[0].fast_network  # type: ignore[attr-defined]
 
 

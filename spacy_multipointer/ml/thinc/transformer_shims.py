@@ -11,6 +11,7 @@ from thinc.api import Optimizer, get_torch_default_device
 from torch import Tensor
 
 from ...errors import MultipointerError
+from ...settings import FineTunedSettings, FrozenSettings
 from ..torch.adapters import fix_linear_layers
 from ..torch.pieces import PieceSplitter
 from ..torch.transformer import WordTransformer
@@ -61,22 +62,10 @@ class TransformerShim(NetworkShim):
 
 
 class FrozenShim(TransformerShim):
-    def __init__(
-        self,
-        name: str,
-        *,
-        layers: Sequence[int],
-        cache: Path | None,
-        mixed_precision: bool,
-        int8: bool,
-    ) -> None:
-        if not layers or min(layers) < 1:
-            raise MultipointerError(
-                f"The transformer's layers are {list(layers)}. Name at least one; the first is 1."
-            )
-        super().__init__(name, sorted(layers), mixed_precision)
-        self.int8 = int8
-        self.cache_folder = cache
+    def __init__(self, settings: FrozenSettings) -> None:
+        super().__init__(settings.name, sorted(settings.layers), settings.mixed_precision)
+        self.int8 = settings.int8
+        self.cache_folder = settings.cache
         self._cache: VectorCache | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -126,60 +115,34 @@ class FrozenShim(TransformerShim):
 
 
 class FineTunedShim(TransformerShim):
-    def __init__(
-        self,
-        name: str,
-        *,
-        learn_rate: float,
-        optimizer_rate: float | None,
-        top_layers: int | None,
-        depth: int | None,
-        adapter_size: int | None,
-        mixed_precision: bool,
-        int8: bool,
-    ) -> None:
-        limits = {"learn_rate": learn_rate, "optimizer_rate": optimizer_rate}
-        sizes = {"top_layers": top_layers, "depth": depth, "adapter_size": adapter_size}
-        for setting, value in (limits | sizes).items():
-            if value is not None and value <= 0:
-                raise MultipointerError(
-                    f"The transformer's {setting} must be above 0, not {value}. For one that does "
-                    "not learn, use multipointer.FrozenTransformer.v1."
-                )
-        if int8 and adapter_size is None:
-            raise MultipointerError(
-                "Weights that learn cannot be integers. Give the transformer an adapter_size, such "
-                "as 16, or set int8 to false."
-            )
-        super().__init__(name, [-1], mixed_precision)
-        self.depth = depth
-        self.adapter_size = adapter_size
-        self.int8 = int8
-        self.learn_rate = learn_rate
-        self.optimizer_rate = optimizer_rate
-        self.top_layers = top_layers
+    def __init__(self, settings: FineTunedSettings) -> None:
+        super().__init__(settings.name, [-1], settings.mixed_precision)
+        self.settings = settings
 
     def fetch(self) -> None:
-        self._adopt(*fetch_model(self.name, self.depth))
-        if self.adapter_size is not None:
+        self._adopt(*fetch_model(self.name, self.settings.depth))
+        if self.settings.adapter_size is not None:
             self.round_weights()
 
     def encode(self, sentences: Sentences, is_train: bool) -> Tensor:
         with torch.set_grad_enabled(is_train):
             # Adapters are too small to need dropout, which would add a third to a CPU's work.
-            return self.network.train(is_train and self.adapter_size is None)(sentences)
+            has_dropout = is_train and self.settings.adapter_size is None
+            return self.network.train(has_dropout)(sentences)
 
     def rate_scale(self, optimizer: Optimizer) -> float:
-        return self.learn_rate / (self.optimizer_rate or max(optimizer.learn_rate, self.learn_rate))
+        rate = self.settings.learn_rate
+        return rate / (self.settings.optimizer_rate or max(optimizer.learn_rate, rate))
 
     def _adopt(self, model: Any, learned: Mapping[str, Any]) -> None:
-        if self.top_layers is not None or self.adapter_size is not None:
+        settings = self.settings
+        if settings.top_layers is not None or settings.adapter_size is not None:
             # The embeddings too, so that the backward pass ends at the lowest layer that learns.
             model.requires_grad_(False)
-            learning = upper_layers(model, self.top_layers)
-            if self.adapter_size is None:
+            learning = upper_layers(model, settings.top_layers)
+            if settings.adapter_size is None:
                 learning.requires_grad_(True)
             else:
-                fix_linear_layers(learning, adapter_size=self.adapter_size, int8=self.int8)
-                fix_linear_layers(model, int8=self.int8)
+                fix_linear_layers(learning, adapter_size=settings.adapter_size, int8=settings.int8)
+                fix_linear_layers(model, int8=settings.int8)
         super()._adopt(model, learned)

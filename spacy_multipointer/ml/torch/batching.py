@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from thinc.api import get_current_ops
 from torch import Tensor
 
-__all__ = ["Group", "group_by_length", "pad", "unpad"]
+from ...decoding.arrays import Ints
+from ...decoding.scores import Group
 
-Ints = NDArray[np.int64]
+__all__ = ["group_by_length", "pad", "unpad"]
+
 
 # A group's padded size, unless one sentence is longer. It bounds memory, and suits the cache.
 MAX_PADDED_WORDS = 512
@@ -23,24 +23,6 @@ _GPU_PADDED_WORDS = 8192
 _GPU_GROUP_COST = 64
 # Scores for arcs, spans and attention grow with the square of a sentence's length.
 _GPU_PADDED_PAIRS = 1 << 19
-
-
-class Group(NamedTuple):
-    """Sentences that are computed together."""
-
-    words: Ints
-    """`(batch, length)`: the word at each place. Padding repeats a sentence's last word."""
-    lengths: Ints
-    """`(batch,)`"""
-    mask: NDArray[np.bool_]
-    """`(batch, length)`: false for padding."""
-    rows: Ints
-    """`words[mask]`"""
-
-    @property
-    def destinations(self) -> Ints:
-        """`words`, with -1 for padding: results go to a table that has a spare last row."""
-        return np.where(self.mask, self.words, -1)
 
 
 def group_by_length(bounds: Ints, *, cpu_cost: int = _GROUP_COST) -> list[Group]:

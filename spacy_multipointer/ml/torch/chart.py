@@ -5,20 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...decoding.arrays import Floats, Ints
+from ...settings import ChartSettings
 from .batching import Group, pad, unpad
 from .dropout import sentence_dropout
 from .lstm import BiLSTM
 
-__all__ = ["ChartNetwork", "SpanScores"]
-
-Ints = NDArray[np.int64]
+__all__ = ["ChartNetwork", "ChartScores"]
 
 
-class SpanScores(NamedTuple):
+class ChartScores(NamedTuple):
     """Spans are scored on demand. They are slices, `starts` and `ends`, of the batch's words."""
 
     groups: Sequence[Group]
@@ -31,6 +30,9 @@ class SpanScores(NamedTuple):
     def labels(self, starts: Ints, ends: Ints) -> Tensor:
         """`(spans, labels)` logits."""
         return self.network.labels(self._features(starts, ends))
+
+    def label_logits(self, starts: Ints, ends: Ints) -> Floats:
+        return self.labels(starts, ends).float().numpy(force=True)
 
     def functions(self, starts: Ints, ends: Ints, parents: Ints) -> Tensor:
         """`(spans, functions)` logits, given each span's parent among these spans, or -1."""
@@ -55,30 +57,23 @@ class ChartNetwork(nn.Module):
     """
 
     def __init__(
-        self,
-        *,
-        input_size: int,
-        n_labels: Mapping[str, int],
-        depth: int,
-        hidden_size: int,
-        product_size: int,
-        recurrent_dropout: float,
+        self, settings: ChartSettings, *, input_size: int, n_labels: Mapping[str, int]
     ) -> None:
         super().__init__()
-        self.sizes = [hidden_size, product_size]
+        self.sizes = [settings.hidden_size, settings.product_size]
         self.lstm = None
-        if depth:
+        if settings.depth:
             self.lstm = BiLSTM(
                 input_size,
                 (input_size + 1) // 2,
-                depth=depth,
+                depth=settings.depth,
                 residual=True,
-                recurrent_dropout=recurrent_dropout,
+                recurrent_dropout=settings.recurrent_dropout,
             )
         self.opening = nn.Linear(2 * input_size, sum(self.sizes))
         self.closing = nn.Linear(2 * input_size, sum(self.sizes))
-        self.widths = nn.Parameter(torch.zeros(16, hidden_size))
-        self.norm = nn.LayerNorm(hidden_size)
+        self.widths = nn.Parameter(torch.zeros(16, settings.hidden_size))
+        self.norm = nn.LayerNorm(settings.hidden_size)
         self.labels = nn.Linear(sum(self.sizes), n_labels["labels"])
         self.functions = nn.Linear(2 * sum(self.sizes), n_labels["functions"])
         for parameter in (*self.labels.parameters(), *self.functions.parameters()):
@@ -88,7 +83,7 @@ class ChartNetwork(nn.Module):
 
     def forward(
         self, vectors: Tensor, groups: Sequence[Group], *, dropout: float = 0.0
-    ) -> SpanScores:
+    ) -> ChartScores:
         """`vectors` is `(words, input_size)`, in the order that is parsed."""
         openings, closings = [], []
         for group in groups:
@@ -102,4 +97,4 @@ class ChartNetwork(nn.Module):
             fenceposts = torch.cat([states[:, :-1], states[:, 1:]], dim=-1)
             openings.append(self.opening(fenceposts[:, :-1]))
             closings.append(self.closing(fenceposts[:, 1:]))
-        return SpanScores(groups, unpad(openings, groups), unpad(closings, groups), self)
+        return ChartScores(groups, unpad(openings, groups), unpad(closings, groups), self)

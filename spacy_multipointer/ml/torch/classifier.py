@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-__all__ = ["WordClassifier", "label_loss"]
+from ...decoding.arrays import Ints
+
+__all__ = ["WordClassifier", "label_loss", "summed_loss"]
 
 
 class WordClassifier(nn.Module):
@@ -27,7 +30,11 @@ class WordClassifier(nn.Module):
         return dict(zip(self.n_labels, logits, strict=True))
 
 
-def label_loss(logits: Tensor, targets: Tensor) -> Tensor:
+def label_loss(logits: Tensor, targets: Ints) -> Tensor:
     """The mean cross-entropy of `(words, labels)` over the `(words,)` targets that are not -1."""
-    total = functional.cross_entropy(logits, targets, ignore_index=-1, reduction="sum")
-    return total / (targets >= 0).sum().clamp(min=1)
+    return summed_loss(logits, targets) / max(1, int((targets >= 0).sum()))
+
+
+def summed_loss(logits: Tensor, targets: Ints) -> Tensor:
+    indices = torch.as_tensor(targets, device=logits.device)
+    return functional.cross_entropy(logits, indices, ignore_index=-1, reduction="sum")

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...decoding.arrays import Ints
+from ...settings import EncoderSettings
 from .batching import Group, pad, unpad
 from .lexicon import PADDING, UNKNOWN, Lexicon
 from .lstm import BiLSTM
@@ -19,7 +19,7 @@ __all__ = ["CharacterCNN", "EncoderBatch", "SentenceEncoder"]
 class EncoderBatch(NamedTuple):
     types: Sequence[str]
     """The distinct words. Each is spelled out once, however often it occurs."""
-    type_indices: NDArray[np.int64]
+    type_indices: Ints
     """`(words,)`"""
     tags: Sequence[str] | None
     """Each word's gold tag, if the encoder reads those."""
@@ -73,41 +73,34 @@ class SentenceEncoder(nn.Module):
 
     def __init__(
         self,
+        settings: EncoderSettings,
         *,
         lexicon: Mapping[str, Any],
         tags: Sequence[str],
-        width: int,
-        depth: int,
-        residual: bool,
-        word_size: int,
-        char_size: int,
-        char_filters: int,
-        char_window: int,
-        tag_size: int,
-        unk_replacement: float,
-        word_dropout: float,
-        recurrent_dropout: float,
         context_size: int = 0,
     ) -> None:
         super().__init__()
-        self.width = width
+        self.width = settings.width
         self.lexicon = Lexicon(**lexicon)
         self.tag_rows = {tag: row for row, tag in enumerate(tags, start=1)}
-        self.unk_replacement = unk_replacement
-        self.word_dropout = word_dropout
-        self.words = nn.Embedding(self.lexicon.n_words, word_size)
+        self.unk_replacement = settings.unk_replacement
+        self.word_dropout = settings.word_dropout
+        self.words = nn.Embedding(self.lexicon.n_words, settings.word_size)
         nn.init.normal_(self.words.weight, std=0.1)
         self.characters = CharacterCNN(
-            self.lexicon.n_characters, size=char_size, n_filters=char_filters, window=char_window
+            self.lexicon.n_characters,
+            size=settings.char_size,
+            n_filters=settings.char_filters,
+            window=settings.char_window,
         )
-        self.tags = nn.Embedding(len(tags) + 1, tag_size) if tag_size else None
+        self.tags = nn.Embedding(len(tags) + 1, settings.tag_size) if settings.tag_size else None
         self.context = _Standardizer(context_size) if context_size else None
         self.lstm = BiLSTM(
-            word_size + char_filters + tag_size + context_size,
-            width // 2,
-            depth=depth,
-            residual=residual,
-            recurrent_dropout=recurrent_dropout,
+            settings.word_size + settings.char_filters + settings.tag_size + context_size,
+            settings.width // 2,
+            depth=settings.depth,
+            residual=settings.residual,
+            recurrent_dropout=settings.recurrent_dropout,
         )
 
     def forward(self, batch: EncoderBatch, *, dropout: float = 0.0) -> Tensor:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from ...decoding.arrays import Ints
 
 __all__ = ["PADDING", "UNKNOWN", "Lexicon", "learn_lexicon", "word_key"]
 
-Ints = NDArray[np.int64]
 
 UNKNOWN = 0
 PADDING = 1

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from ...decoding.arrays import Ints
 
 __all__ = ["Rows", "pack"]
 
-Ints = NDArray[np.int64]
 
 _BATCH_PLACES = 400
 

@@ -5,11 +5,10 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from ...decoding.arrays import Ints
 
 __all__ = ["PieceSplitter", "Windows"]
-
-Ints = NDArray[np.int64]
 
 
 class Windows(NamedTuple):

@@ -4,46 +4,28 @@ A decoder reads encoder states only, never an earlier decision, so one pass give
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...decoding.arrays import Flags, Floats, Ints
+from ...decoding.scores import Rows
+from ...settings import PointerSettings
 from .batching import Group, pad, unpad
 from .biaffine import ArcLabeller, BiaffinePointer
+from .classifier import summed_loss
 from .dropout import sentence_dropout
 from .lstm import LSTM
 from .spans import SpanScorer
 
-__all__ = ["PointerNetwork", "PointerScores", "Pointers", "Rows"]
-
-Rows = slice | NDArray[np.int64]
-
-
-class Pointers(Protocol):
-    """What decoding needs of one task's scores."""
-
-    @property
-    def groups(self) -> Sequence[Group]: ...
-
-    @property
-    def columns(self) -> Sequence[str]:
-        """The names of the columns of labels."""
-
-    def log_probabilities(self) -> Sequence[NDArray[np.float32]]:
-        """Each group's `(batch, length, 1 + length)`, the root first."""
-
-    def label_logits(
-        self, targets: NDArray[np.int64], rows: Rows = slice(None)
-    ) -> dict[str, NDArray[np.float32]]:
-        """Each column's logits for these rows' arcs to `(words,)` targets, where -1 is the root."""
+__all__ = ["PointerNetwork", "PointerScores"]
 
 
 class PointerScores(NamedTuple):
-    """One task's scores. Labels are scored later, for the chosen arcs only."""
+    """One task's `ArcScores`, in tensors."""
 
     groups: Sequence[Group]
     arcs: Sequence[Tensor]
@@ -59,29 +41,25 @@ class PointerScores(NamedTuple):
     def columns(self) -> list[str]:
         return list(self.labeller.n_labels)
 
-    def log_probabilities(self) -> list[NDArray[np.float32]]:
+    def log_probabilities(self) -> list[Floats]:
         return [logits.log_softmax(-1).numpy(force=True) for logits in self.arcs]
 
     @torch.no_grad()
-    def label_logits(
-        self, targets: NDArray[np.int64], rows: Rows = slice(None)
-    ) -> dict[str, NDArray[np.float32]]:
+    def label_logits(self, targets: Ints, rows: Rows = slice(None)) -> dict[str, Floats]:
         logits = self.labeller(self.words[rows], self.targets[targets[rows]])
         return {column: values.numpy(force=True) for column, values in logits.items()}
 
-    def labels(self, targets: Tensor) -> dict[str, Tensor]:
+    def labels(self, targets: Ints) -> dict[str, Tensor]:
         """Each column's logits for arcs to `(words,)` targets, where -1 is the root."""
-        return self.labeller(self.words, self.targets[targets])
+        indices = torch.as_tensor(targets, device=self.words.device)
+        return self.labeller(self.words, self.targets[indices])
 
-    def arc_loss(self, positions: NDArray[np.int64]) -> Tensor:
+    def arc_loss(self, positions: Ints) -> Tensor:
         """The mean cross-entropy of `(words,)` columns of `arcs`, of which -1 is unknown."""
         total = self.words.new_zeros(())
         for group, logits in zip(self.groups, self.arcs, strict=True):
             columns = np.where(group.mask, positions[group.words], -1).reshape(-1)
-            targets = torch.as_tensor(columns, device=logits.device)
-            total = total + functional.cross_entropy(
-                logits.flatten(0, 1), targets, ignore_index=-1, reduction="sum"
-            )
+            total = total + summed_loss(logits.flatten(0, 1), columns)
         return total / max(1, int(np.count_nonzero(positions >= 0)))
 
 
@@ -106,19 +84,15 @@ class PointerNetwork(nn.Module):
 
     def __init__(
         self,
+        settings: PointerSettings,
         *,
         input_size: int,
         n_labels: Mapping[str, Mapping[str, int]],
-        decoder_size: int,
-        arc_size: int,
-        label_size: int,
-        full_labeller: bool,
-        max_distance: int,
-        recurrent_dropout: float,
-        span_size: int = 0,
         permutes: bool = False,
     ) -> None:
         super().__init__()
+        decoder_size = settings.decoder_size
+        arc_size, label_size = settings.arc_size, settings.label_size
         self.permutes = permutes
         self.sizes = [arc_size, label_size]
         self.projection = nn.Linear(input_size, decoder_size) if decoder_size else None
@@ -129,17 +103,19 @@ class PointerNetwork(nn.Module):
         for task, columns in n_labels.items():
             if task == "spans":
                 self.spans = SpanScorer(
-                    input_size, columns, span_size=span_size, label_size=label_size
+                    input_size, columns, span_size=settings.span_size, label_size=label_size
                 )
                 continue
             decoder = None
             if decoder_size:
-                decoder = LSTM(decoder_size, decoder_size, recurrent_dropout=recurrent_dropout)
+                decoder = LSTM(
+                    decoder_size, decoder_size, recurrent_dropout=settings.recurrent_dropout
+                )
             self.tasks[task] = _Task(
                 decoder,
                 nn.Linear(decoder_size or input_size, arc_size + label_size),
-                BiaffinePointer(arc_size, max_distance=max_distance),
-                ArcLabeller(label_size, columns, full=full_labeller),
+                BiaffinePointer(arc_size, max_distance=settings.max_distance),
+                ArcLabeller(label_size, columns, full=settings.full_labeller),
             )
 
     def forward(
@@ -180,7 +156,7 @@ class PointerNetwork(nn.Module):
         return sentence_dropout(functional.elu(hidden), dropout).split(self.sizes, dim=-1)
 
 
-def _forbidden_arcs(group: Group, permutes: bool) -> NDArray[np.bool_]:
+def _forbidden_arcs(group: Group, permutes: bool) -> Flags:
     batch, length = group.words.shape
     forbidden = np.zeros((batch, length, 1 + length), bool)
     forbidden[:, :, 0] = permutes

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...decoding.arrays import Floats, Ints
 from ...decoding.inside_outside import span_marginals
 from .batching import Group, pad, unpad
 from .biaffine import ArcLabeller, BiaffinePointer
@@ -16,7 +16,6 @@ from .dropout import sentence_dropout
 
 __all__ = ["BracketScores", "SpanScorer"]
 
-Ints = NDArray[np.int64]
 
 # Wider spans share one term for their width.
 _MAX_WIDTH = 12
@@ -34,7 +33,7 @@ class BracketScores(NamedTuple):
     """The same as the last."""
     labeller: ArcLabeller
 
-    def charts(self) -> list[NDArray[np.float32]]:
+    def charts(self) -> list[Floats]:
         return [scores.numpy(force=True) for scores in self.spans]
 
     def labels(self, starts: Ints, ends: Ints) -> dict[str, Tensor]:
@@ -42,7 +41,7 @@ class BracketScores(NamedTuple):
         return self.labeller(pad(self.openings, starts), pad(self.closings, ends - 1))
 
     @torch.no_grad()
-    def label_logits(self, starts: Ints, ends: Ints) -> dict[str, NDArray[np.float32]]:
+    def label_logits(self, starts: Ints, ends: Ints) -> dict[str, Floats]:
         return {name: x.numpy(force=True) for name, x in self.labels(starts, ends).items()}
 
     def span_loss(self, starts: Ints, ends: Ints) -> Tensor:

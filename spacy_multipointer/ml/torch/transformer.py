@@ -9,9 +9,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from ...decoding.arrays import Flags, Ints
 from .batching import group_by_length
 from .packing import pack
-from .pieces import Ints, PieceSplitter, Windows
+from .pieces import PieceSplitter, Windows
 
 __all__ = ["WordTransformer"]
 
@@ -21,7 +22,7 @@ _GROUP_COST = 1
 _FIRST_POSITIONS = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 
 _Layout = dict[str, NDArray[Any]]
-_Batch = tuple[Ints, NDArray[np.bool_], _Layout]
+_Batch = tuple[Ints, Flags, _Layout]
 
 
 class WordTransformer(nn.Module):

@@ -6,29 +6,31 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...decoding.arrays import Ints
+from ...settings import WindowSettings
+
 __all__ = ["WindowEncoder"]
 
 
 class WindowEncoder(nn.Module):
     """Summed embeddings of hashed features, under convolutions."""
 
-    def __init__(self, *, width: int, depth: int, window: int, rows: int) -> None:
+    def __init__(self, settings: WindowSettings) -> None:
         super().__init__()
+        width, window, rows = settings.width, settings.window, settings.rows
         self.window = window
         self.n_rows = np.uint64(rows)
         self.embedding = nn.EmbeddingBag(rows, width, mode="sum")
         # Small, so that a feature that training never saw says little.
         nn.init.normal_(self.embedding.weight, std=0.02)
         self.layers = nn.ModuleList(
-            nn.Linear((2 * window + 1) * width, width) for _ in range(depth)
+            nn.Linear((2 * window + 1) * width, width) for _ in range(settings.depth)
         )
 
-    def look_up(self, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
+    def look_up(self, hashes: NDArray[np.uint64]) -> Ints:
         return (hashes % self.n_rows).view(np.int64)
 
-    def forward(
-        self, hashes: NDArray[np.uint64], docs: NDArray[np.int64], *, dropout: float = 0.0
-    ) -> Tensor:
+    def forward(self, hashes: NDArray[np.uint64], docs: Ints, *, dropout: float = 0.0) -> Tensor:
         """`(words, features)` and each word's Doc, `(words,)` ascending, to `(words, width)`."""
         features, doc_numbers = (
             torch.as_tensor(array, device=self.embedding.weight.device)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...errors import InputError, MultipointerError
 
-__all__ = ["HeadRule", "HeadRules", "load_head_rules"]
+__all__ = ["HeadRule", "HeadRules", "find_head_rules", "load_head_rules"]
 
 _FOLDER = Path(__file__).with_name("rules")
 _BUILT_IN = {
@@ -57,6 +57,12 @@ def load_head_rules(name_or_path: str | PathLike[str]) -> HeadRules:
             f"there are no head rules {str(path)!r}: name a file, or one of {', '.join(_BUILT_IN)}"
         )
     return _read(path)
+
+
+def find_head_rules(name: str | None, lang: str | None) -> HeadRules:
+    """The named rules, or else the language's, or else none."""
+    name = name or (lang if lang in _BUILT_IN else None)
+    return load_head_rules(name) if name else HeadRules({})
 
 
 @cache

@@ -15,7 +15,9 @@ __all__ = ["HeadChoice", "HeadRules", "choose_heads", "load_head_rules", "mark_h
 
 _HEAD_FUNCTION = "@HD"
 # Alpino's phrases without `hd`: clauses go to their first word, lists to their first member.
-_STAND_INS = HeadRule(False, False, ("@CMP", "@RHD", "@WHD", "@NUCL", "@CNJ", "@MWP", "@DP", "@CJ"))
+_WITHOUT_HEAD = HeadRule(
+    False, False, ("@CMP", "@RHD", "@WHD", "@NUCL", "@CNJ", "@MWP", "@DP", "@CJ")
+)
 # Features follow a tag as in `N|soort|ev`, `N(soort,ev)` or `NN[sg]`; `$(` is a tag of its own.
 _FEATURES = re.compile(r"(?<=\w)[|(\[].*")
 
@@ -89,7 +91,7 @@ def _choose_unmarked(
             return HeadChoice(phrase, children[index].node, "rule")
     if len(children) == 1:
         return HeadChoice(phrase, children[0].node, "only child")
-    if (index := _search(_STAND_INS, children, rules)) is not None:
+    if (index := _search(_WITHOUT_HEAD, children, rules)) is not None:
         return HeadChoice(phrase, children[index].node, "function")
     if phrase == tree.root and not searches:
         head = max(children, key=lambda child: len(tree.yields[child.node]))

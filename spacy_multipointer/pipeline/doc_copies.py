@@ -1,6 +1,6 @@
-"""Running components that are no guests, such as spaCy's own, on a stand-in for the host's Doc.
+"""Copies of the host's Docs, for components that would overwrite its annotation, such as spaCy's.
 
-The stand-in has the inner pipeline's vocabulary, and so its word vectors.
+A copy has the inner pipeline's vocabulary, and so its word vectors.
 """
 
 from collections.abc import Collection, Sequence
@@ -11,26 +11,27 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..tokens.attributes import Column, set_columns, write_heads, write_tagging
-from ..tokens.records import OWN_HEADS, find_records, read_layer, user_data
+from ..tokens.keys import find_records, user_data
+from ..tokens.records import OWN_HEADS, read_layer
 from ..tokens.words import Words
 
-__all__ = ["copy_analysis", "make_shadow"]
+__all__ = ["copy_analysis", "copy_tokens"]
 
 
-def make_shadow(doc: Doc, vocab: Vocab) -> Doc:
+def copy_tokens(doc: Doc, vocab: Vocab) -> Doc:
     """With the Doc's tokens and sentence boundaries, and its tags for a model that reads those."""
-    shadow = Doc(
+    copy = Doc(
         vocab,
         words=[token.text for token in doc],
         spaces=[bool(token.whitespace_) for token in doc],
         tags=[token.tag_ for token in doc],
     )
-    _copy_starts(doc, shadow)
-    return shadow
+    _copy_starts(doc, copy)
+    return copy
 
 
 def copy_analysis(
-    shadows: Sequence[Doc],
+    copies: Sequence[Doc],
     docs: Sequence[Doc],
     *,
     overwrite: bool,
@@ -38,16 +39,16 @@ def copy_analysis(
     leave: Collection[int],
 ) -> None:
     """`leave` names token attributes that are left to the host's other components."""
-    for shadow, doc in zip(shadows, docs, strict=True):
-        _copy_starts(shadow, doc)
+    for copy, doc in zip(copies, docs, strict=True):
+        _copy_starts(copy, doc)
         earlier = {key: user_data(doc).pop(key) for key in find_records(doc)}
-        for key, record in find_records(shadow).items():
+        for key, record in find_records(copy).items():
             # The mark is about the host's tokens, whose heads may stay as they are.
             user_data(doc)[key] = {name: part for name, part in record.items() if name != OWN_HEADS}
             if OWN_HEADS in earlier.get(key, ()):
                 user_data(doc)[key][OWN_HEADS] = {}
 
-    source, words = Words(shadows), Words(docs)
+    source, words = Words(copies), Words(docs)
     if not len(words):
         return
     columns = {}

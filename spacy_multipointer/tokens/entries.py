@@ -3,11 +3,10 @@
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import MultipointerError
-from .extensions import EXTENSION
 from .index import Entry, find_entry, get_index
-from .records import find_records
+from .keys import EXTENSION, find_records
 
-__all__ = ["doc_entries", "span_entry", "token_entry"]
+__all__ = ["doc_entries", "overlapping_entries", "span_entry", "token_entry"]
 
 _WHAT_AND_WHO = {
     "constituents": ("constituents", "`multipointer`, `multitask_parser` or `chart_parser`"),
@@ -51,6 +50,19 @@ def span_entry(span: Span, layer: str) -> Entry | None:
             "set them before the parser runs."
         )
     return entry
+
+
+def overlapping_entries(doclike: Doc | Span, layer: str | None) -> list[Entry]:
+    """The entries of the sentences that have a word in the Doc or the Span."""
+    if isinstance(doclike, Doc):
+        return doc_entries(doclike, layer)
+    entries, row = [], doclike.start
+    while row < doclike.end:
+        if entry := token_entry(doclike.doc[row], layer, check_all=True):
+            entries.append(entry)
+            row = entry.rows[-1]
+        row += 1
+    return entries
 
 
 def _require(entry: Entry, layer: str | None) -> Entry:

@@ -11,21 +11,18 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..decoding.gaps import passes_strangers
-from ..decoding.phrases import NO_PHRASE
-from ..tokens.words import Words
 from ..trees import NO_HEAD
 from ..trees.transforms.augmented import joined_category, split_label
+from .arrays import Floats, Ints
+from .gaps import is_non_projective
+from .phrases import NO_PHRASE
 
 __all__ = ["GapCosts", "count_gaps"]
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
 
 # An arc makes a gap by passing a word that is not below its head, or a sister in a higher phrase.
-_STRANGER, _SISTER = 0, 1
+_NON_PROJECTIVE, _MISORDERED = 0, 1
 # What a kind of arc, and a word, are taken to have been seen with besides.
 _EXTRA_ARCS, _EXTRA_GAPS, _EXTRA_CUES = 100, 0.1, 2
 # A word is kept as a cue if it changes the logarithm of the rate of gaps by this much.
@@ -51,21 +48,22 @@ class GapCosts:
         self._surprises = np.log((table[0] + _EXTRA_ARCS) / (table[1:] + _EXTRA_GAPS))
         self._dependents, self._heads = counts["dependents"], counts["heads"]
 
-    def past_strangers(self, words: Words, heads: Ints, rows: Ints, labels: Ints) -> Floats:
+    def non_projective(self, texts: Sequence[str], heads: Ints, rows: Ints, labels: Ints) -> Floats:
         """`(rows,)`, for those words' arcs. `heads` and `labels` are of all the words."""
-        surprises = self._surprises[_STRANGER, (rows > heads[rows]).view(np.uint8), labels[rows]]
-        return self._costs(surprises - self._cues(words, heads, rows))
+        surprises = self._surprises[
+            _NON_PROJECTIVE, (rows > heads[rows]).view(np.uint8), labels[rows]
+        ]
+        return self._costs(surprises - self._cues(texts, heads, rows))
 
-    def past_sisters(self, words: Words, heads: Ints, rows: Ints) -> Floats:
+    def misordered(self, texts: Sequence[str], heads: Ints, rows: Ints) -> Floats:
         """`(rows, labels)`, for each label that those words' arcs could have."""
-        surprises = self._surprises[_SISTER, (rows > heads[rows]).view(np.uint8)]
-        return self._costs(surprises - self._cues(words, heads, rows)[:, None])
+        surprises = self._surprises[_MISORDERED, (rows > heads[rows]).view(np.uint8)]
+        return self._costs(surprises - self._cues(texts, heads, rows)[:, None])
 
     def _costs(self, surprises: Floats) -> Floats:
         return self._cost + self._weight * np.maximum(surprises, 0)
 
-    def _cues(self, words: Words, heads: Ints, rows: Ints) -> Floats:
-        texts = words.texts
+    def _cues(self, texts: Sequence[str], heads: Ints, rows: Ints) -> Floats:
         cues = [
             self._dependents[row > head].get(texts[row], 0)
             + self._heads[row > head].get(texts[head].lower(), 0)
@@ -75,15 +73,18 @@ class GapCosts:
 
 
 def count_gaps(
-    words: Words, heads: Sequence[int | None], labels: Sequence[str | None]
+    all_texts: Sequence[str],
+    bounds: Ints,
+    heads: Sequence[int | None],
+    labels: Sequence[str | None],
 ) -> dict[str, Any]:
     """From each word's head in its sentence, and label; `None` in a sentence without a tree."""
     phrases: Counter[tuple[str, bool, int | None]] = Counter()
     dependents: Counter[tuple[str, bool, bool]] = Counter()
     governors: Counter[tuple[str, bool, bool]] = Counter()
-    for start, end in pairwise(words.bounds.tolist()):
+    for start, end in pairwise(bounds.tolist()):
         own_heads, own_labels = (column[start:end] for column in (heads, labels))
-        texts = words.texts[start:end]
+        texts = all_texts[start:end]
         for word, head, label, gap in _arcs(own_heads, own_labels):
             phrases[joined_category(label), word > head, gap] += 1
             # A capital tells `In spring` from `in which`.
@@ -91,7 +92,7 @@ def count_gaps(
             governors[texts[head].lower(), word > head, gap is not None] += 1
     rows = []
     for kind in sorted({key[:2] for key in phrases}):
-        plain, *gapped = (phrases[(*kind, gap)] for gap in (None, _STRANGER, _SISTER))
+        plain, *gapped = (phrases[(*kind, gap)] for gap in (None, _NON_PROJECTIVE, _MISORDERED))
         rows.append([*kind, plain + sum(gapped), *gapped])
     return {"phrases": rows, "dependents": _cues(dependents), "heads": _cues(governors)}
 
@@ -107,7 +108,13 @@ def _arcs(
         if (head := heads[word]) != NO_HEAD:
             order = split_label(labels[word])[1] or NO_PHRASE
             highest[head, word > head] = top = max(order, highest.get((head, word > head), 0))
-            gap = _STRANGER if passes_strangers(heads, word) else _SISTER if order < top else None
+            gap = (
+                _NON_PROJECTIVE
+                if is_non_projective(heads, word)
+                else _MISORDERED
+                if order < top
+                else None
+            )
             yield word, head, labels[word], gap
 
 

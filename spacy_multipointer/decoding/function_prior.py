@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..trees.transforms.augmented import joined_category
+from .arrays import Floats
 
 __all__ = ["count_places", "log_prior"]
 
@@ -34,7 +34,7 @@ def count_places(
     return [[*place, count] for place, count in sorted(counts.items())]
 
 
-def log_prior(counts: Sequence[Count], labels: Mapping[str, Sequence[str]]) -> NDArray[np.float32]:
+def log_prior(counts: Sequence[Count], labels: Mapping[str, Sequence[str]]) -> Floats:
     """`(functions, 2, labels)`: how likely the function is in each label's phrase, on each side.
 
     It is 0 for the likelier phrases, and for words without a function.

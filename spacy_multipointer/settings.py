@@ -1,0 +1,165 @@
+"""The settings that configs give, with their defaults and limits. The manual describes each.
+
+A slip in a config fails here, by its name. Nothing here needs torch, so the registry can import it.
+"""
+
+import math
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from typing import Literal
+
+from .errors import MultipointerError
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderSettings:
+    width: int = 256
+    depth: int = 2
+    residual: bool = False
+    word_size: int = 96
+    char_size: int = 32
+    char_filters: int = 96
+    char_window: int = 3
+    tag_size: int = 0
+    min_count: int = 1
+    pretrained_words: int | None = None
+    unk_replacement: float = 0.5
+    word_dropout: float = 0.0
+    recurrent_dropout: float = 0.0
+
+    def __post_init__(self) -> None:
+        _check(self, optional=("tag_size",))
+        if self.width % 2:
+            raise MultipointerError("The encoder's width must be even: each direction gets half.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WindowSettings:
+    width: int = 32
+    depth: int = 2
+    window: int = 1
+    rows: int = 8191
+
+    def __post_init__(self) -> None:
+        _check(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PointerSettings:
+    decoder_size: int = 128
+    arc_size: int = 128
+    label_size: int = 64
+    full_labeller: bool = True
+    max_distance: int = 0
+    span_size: int = 0
+    recurrent_dropout: float = 0.0
+
+    def __post_init__(self) -> None:
+        _check(self, optional=("decoder_size", "max_distance", "span_size"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChartSettings:
+    arrange_input: bool = True
+    depth: int = 0
+    hidden_size: int = 128
+    product_size: int = 64
+    recurrent_dropout: float = 0.0
+
+
+@dataclass(frozen=True)
+class FrozenSettings:
+    name: str
+    layers: list[int]
+    cache: Path | None = None
+    _: KW_ONLY
+    mixed_precision: bool = False
+    int8: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.layers or min(self.layers) < 1:
+            raise MultipointerError(
+                f"The transformer's layers are {list(self.layers)}. Name at least one; the first "
+                "is 1."
+            )
+
+
+@dataclass(frozen=True)
+class FineTunedSettings:
+    name: str
+    learn_rate: float = 5e-5
+    top_layers: int | None = None
+    _: KW_ONLY
+    optimizer_rate: float | None = None
+    depth: int | None = None
+    adapter_size: int | None = None
+    mixed_precision: bool = False
+    int8: bool = False
+
+    def __post_init__(self) -> None:
+        for setting in ("learn_rate", "optimizer_rate", "top_layers", "depth", "adapter_size"):
+            if (value := getattr(self, setting)) is not None and value <= 0:
+                raise MultipointerError(
+                    f"The transformer's {setting} must be above 0, not {value}. For one that does "
+                    "not learn, use multipointer.FrozenTransformer.v1."
+                )
+        if self.int8 and self.adapter_size is None:
+            raise MultipointerError(
+                "Weights that learn cannot be integers. Give the transformer an adapter_size, such "
+                "as 16, or set int8 to false."
+            )
+
+
+@dataclass(frozen=True)
+class CorpusSettings:
+    path: Path | None
+    _: KW_ONLY
+    sentences_per_doc: int = 5
+    shuffle: bool = False
+    limit: int = 0
+    max_length: int = 0
+    head_rules: str | None = None
+    attach_punctuation: bool = True
+    sentence_starts: bool = True
+    gold_tags: bool = False
+    retokenize: float = 0.0
+    noise: float = 0.0
+    dependencies: Path | None = None
+    join: Literal["auto", "id", "position", "none"] = "auto"
+    resolve_traces: bool = False
+    encoding: str | None = None
+    part: Literal["all", "train", "dev"] = "all"
+    functions: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepSettings:
+    """Those of the steps in `decoding/constituents.py`. The defaults are those of older models."""
+
+    gap_cost: float | None = None
+    gap_weight: float = 0.0
+    function_weight: float = 0.0
+    uncross: bool = True
+    spine_beam: int = 4
+    vote: bool = True
+
+    def check(self, component: str) -> None:
+        for name, value in vars(self).items():
+            if value is not None and not 0 <= value < math.inf:
+                raise MultipointerError(f"The {name} of '{component}' must be 0 or more: {value}.")
+
+
+def check_least(least: int, **sizes: int) -> None:
+    for name, value in sizes.items():
+        if value < least:
+            raise MultipointerError(f"{name} must be at least {least}, not {value}.")
+
+
+def _check(settings: object, optional: tuple[str, ...] = ()) -> None:
+    """Whole numbers are sizes, of which 0 leaves an `optional` part out. The rest are rates."""
+    for name, value in vars(settings).items():
+        if (kind := settings.__annotations__[name]) is float:
+            if not 0 <= value < 1:
+                raise MultipointerError(f"{name} must be at least 0 and under 1, not {value}.")
+        elif kind is not bool and value is not None:
+            check_least(int(name not in optional), **{name: value})

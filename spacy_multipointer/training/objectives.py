@@ -1,0 +1,108 @@
+"""What a component learns from: its labels in the references, their encoding, and its loss."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.attrs import LEMMA, POS, TAG
+from spacy.training import Example
+from torch import Tensor
+
+from ..decoding.arrays import Ints
+from ..decoding.doubling import find_undoubled
+from ..decoding.edit_trees import find_edit
+from ..ml.torch.classifier import label_loss
+from ..tokens.records import read_arcs, read_columns
+from ..tokens.words import Words
+from .gold import Gold, token_strings
+from .gold_features import token_features
+from .targets import Targets, encode_once
+
+__all__ = ["Objective", "SenterObjective", "TaggerObjective", "UnaryObjective", "label_losses"]
+
+Labels = dict[str, list[Any]]
+
+# A rarer edit tree is not learned. Most belong to one word, and they would treble the layer.
+_MIN_EDIT_COUNT = 3
+
+
+@dataclass
+class Objective:
+    """As it stands, that of a classifier of single words. The fields are all that it depends on."""
+
+    labels: Mapping[str, Sequence[str]]
+
+    def reference_labels(self, reference: Words) -> Labels:
+        """Each column's gold label for each word; `None` where it is unknown."""
+        raise NotImplementedError
+
+    def found_labels(self, reference: Words) -> Labels:
+        """Each column's labels in the training data, in any number."""
+        return self.reference_labels(reference)
+
+    def counts(self, reference: Words) -> dict[str, Any]:
+        """What prediction needs to know of the training data, besides its labels."""
+        return {}
+
+    def targets(self, words: Words, examples: Sequence[Example]) -> Targets:
+        return encode_once(words, examples, self.encode, hash(repr(self)))
+
+    def encode(self, gold: Gold) -> Targets:
+        found = self.reference_labels(gold.reference)
+        return Targets({c: gold.label_ids(found[c], names) for c, names in self.labels.items()})
+
+    def loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
+        return label_losses(scores, targets.words)
+
+    def ids(self, column: str) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.labels[column])}
+
+
+class SenterObjective(Objective):
+    def reference_labels(self, reference: Words) -> Labels:
+        values = reference.token_starts[reference.rows]
+        values[reference.bounds[:-1]] = 1
+        # A Doc's first word starts a sentence whatever it is, and so teaches nothing.
+        values[np.diff(reference.doc_numbers, prepend=-1) > 0] = 0
+        return {"starts": [{1: "S", -1: "I"}.get(value) for value in values.tolist()]}
+
+
+@dataclass
+class TaggerObjective(Objective):
+    lemmas: bool
+    morphology: bool
+
+    def reference_labels(self, reference: Words) -> Labels:
+        labels = {"tags": token_strings(reference, TAG), "pos": token_strings(reference, POS)}
+        if self.lemmas or "lemmas" in self.labels:
+            pairs = zip(reference.texts, token_strings(reference, LEMMA), strict=True)
+            labels["lemmas"] = [lemma and find_edit(word, lemma) for word, lemma in pairs]
+        if self.morphology or "morphs" in self.labels:
+            labels["morphs"] = token_features(reference)
+        return labels
+
+    def found_labels(self, reference: Words) -> Labels:
+        found = self.reference_labels(reference)
+        if self.lemmas:
+            counts = Counter(found["lemmas"])
+            found["lemmas"] = [edit for edit, count in counts.items() if count >= _MIN_EDIT_COUNT]
+        return found
+
+
+class UnaryObjective(Objective):
+    def reference_labels(self, reference: Words) -> Labels:
+        return read_columns(reference, "unaries", {"labels": "", "functions": ""})
+
+    def counts(self, reference: Words) -> dict[str, Any]:
+        if len(self.labels["labels"]) < 2:
+            return {}
+        chains = self.reference_labels(reference)["labels"]
+        return {"undoubled": find_undoubled(*read_arcs(reference), chains)}
+
+
+def label_losses(logits: Mapping[str, Tensor], targets: Mapping[str, Ints]) -> Tensor:
+    """Each column's mean, summed."""
+    return torch.stack([label_loss(x, targets[column]) for column, x in logits.items()]).sum()

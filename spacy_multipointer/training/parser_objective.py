@@ -1,0 +1,120 @@
+"""What the multitask parser learns from: each task's arcs and labels, and the raised spans."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..decoding.function_prior import count_places
+from ..decoding.gap_prior import count_gaps
+from ..decoding.span_constituents import SPAN_COLUMNS
+from ..ml.torch.classifier import label_loss
+from ..settings import StepSettings
+from ..tokens.records import UNKNOWN, read_arcs, read_columns
+from ..tokens.words import Words
+from ..trees import NO_HEAD, ROOT_LABEL
+from ..trees.transforms.spans import to_raised_spans
+from .gold import Gold, dependency_labels, token_heads
+from .gold_trees import part_trees, stored_trees
+from .objectives import Labels, Objective, label_losses
+from .targets import Targets
+
+__all__ = ["ParserObjective", "SpanParserObjective"]
+
+
+@dataclass
+class ParserObjective(Objective):
+    tasks: Mapping[str, Sequence[str]]
+    """Each with its pointer's columns of labels."""
+    steps: StepSettings
+
+    def reference_labels(self, reference: Words) -> Labels:
+        defaults = {"labels": ROOT_LABEL, "functions": "", "head_functions": ""}
+        columns = read_columns(reference, "constituents", defaults)
+        columns["constituents"] = columns.pop("labels")
+        return columns | {"dependencies": dependency_labels(reference)}
+
+    def counts(self, reference: Words) -> dict[str, Any]:
+        counts: dict[str, Any] = {}
+        if "constituents" in self.tasks and (self.steps.gap_weight or self.steps.function_weight):
+            defaults = {"heads": NO_HEAD, "labels": ROOT_LABEL, "functions": ""}
+            heads, phrases, functions = read_columns(reference, "constituents", defaults).values()
+            if self.steps.gap_weight:
+                counts["gaps"] = count_gaps(reference.texts, reference.bounds, heads, phrases)
+            if self.steps.function_weight:
+                places = np.arange(len(reference)) - reference.sentence_firsts
+                follows = (places > np.array([head or 0 for head in heads])).tolist()
+                counts["places"] = count_places(functions, follows, phrases)
+        return counts
+
+    def encode(self, gold: Gold) -> Targets:
+        """A head is a column of the pointer's scores: the root, or else a word of its part."""
+        reference, targets = gold.reference, {}
+        found = self.reference_labels(reference)
+        for task, columns in self.tasks.items():
+            own = token_heads(reference) if task == "dependencies" else read_arcs(reference)[0]
+            known = (heads := gold.heads(own)) != UNKNOWN
+            places = np.where(heads == NO_HEAD, 0, heads - gold.words.part_firsts + 1)
+            targets[f"{task}_heads"] = np.where(known, places, -1)
+            for column in columns:
+                ids = gold.label_ids(found[column], self.labels[column])
+                targets[column] = np.where(known, ids, -1)
+        return Targets(targets)
+
+    def loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
+        """Each pointer's and each labeller's mean over the words, summed."""
+        losses = []
+        for task in self.tasks:
+            places = targets.words[f"{task}_heads"]
+            losses.append(scores[task].arc_loss(places))
+            heads = np.where(places > 0, words.part_firsts + places - 1, NO_HEAD)
+            losses.append(label_losses(scores[task].labels(heads), targets.words))
+        return torch.stack(losses).sum()
+
+
+class SpanParserObjective(ParserObjective):
+    """For a network with span scores, which also give the chains above single words."""
+
+    def reference_labels(self, reference: Words) -> Labels:
+        unaries = read_columns(reference, "unaries", {"functions": ""})
+        return super().reference_labels(reference) | {"unary_functions": unaries["functions"]}
+
+    def found_labels(self, reference: Words) -> Labels:
+        spans = [span for tree in stored_trees(reference) if tree for span in to_raised_spans(tree)]
+        return self.reference_labels(reference) | {
+            "phrases": [span.chain for span in spans if span.end - span.start > 1],
+            "word_phrases": [span.chain for span in spans if span.end - span.start == 1],
+        }
+
+    def counts(self, reference: Words) -> dict[str, Any]:
+        return {}
+
+    def encode(self, gold: Gold) -> Targets:
+        if "constituents" not in self.tasks:
+            return super().encode(gold)
+        phrases, word_phrases = map(self.ids, SPAN_COLUMNS)
+        rows = [
+            (
+                first + start,
+                first + end,
+                phrases.get(name, -1) if end - start > 1 else -1,
+                word_phrases.get(name, -1) if end - start == 1 else -1,
+                is_displaced,
+            )
+            for first, tree in part_trees(gold)
+            for start, end, name, is_displaced in to_raised_spans(tree)
+        ]
+        return Targets(super().encode(gold).words, np.array(rows, np.int64).reshape(-1, 5))
+
+    def loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
+        total = super().loss(words, scores, targets)
+        if "constituents" not in self.tasks:
+            return total
+        starts, ends, *labels = targets.spans.T
+        own = scores["spans"].span_loss(starts, ends)
+        for logits, ids in zip(scores["spans"].labels(starts, ends).values(), labels, strict=True):
+            own = own + label_loss(logits, ids)
+        return total + own
