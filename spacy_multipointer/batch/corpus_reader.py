@@ -119,7 +119,7 @@ class CorpusReader:
         self._passed += [Path(name).name] if self._n_passed <= _NAMES_SHOWN else []
 
     def _id_prefix(self, name: str) -> str:
-        """Among several files, the numbers that stand in for ids start with the file's name."""
+        """Among several files, the numbers that serve as ids start with the file's name."""
         if name == STANDARD_INPUT:
             return "stdin:" if len(self._inputs) > 1 else ""
         relative = Path(os.path.relpath(name, self._common_path)).as_posix()

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from spacy.attrs import SENT_START, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import InputError
+from ..tokens.attributes import set_columns
 from ..tokens.conversion import doc_to_sentences
 from ..tokens.entries import doc_entries
 from ..tokens.layers import to_layers
@@ -28,7 +28,9 @@ def make_doc(nlp: Language, passage: Passage, *, with_tags: bool = False) -> Doc
     if passage.words:
         doc = Doc(nlp.vocab, list(passage.words), list(passage.spaces))
         if with_tags:
-            _set_column(doc, TAG, np.array([*map(nlp.vocab.strings.add, passage.tags)], np.uint64))
+            set_columns(
+                doc, [TAG], np.array([*map(nlp.vocab.strings.add, passage.tags)], np.uint64)
+            )
     elif any(len(run) > _MAX_SYMBOLS for run in _SYMBOLS.findall(passage.text)):
         raise InputError(f"the text is past the limit of {_MAX_SYMBOLS:,} symbols in a row")
     else:
@@ -36,16 +38,12 @@ def make_doc(nlp: Language, passage: Passage, *, with_tags: bool = False) -> Doc
     if passage.is_sentence:
         starts = np.full(len(doc), -1, np.int64)
         starts[0] = 1
-        _set_column(doc, SENT_START, starts.view(np.uint64))
+        set_columns(doc, [SENT_START], starts.view(np.uint64))
     return doc
 
 
 def clear_tags(doc: Doc) -> None:
-    _set_column(doc, TAG, np.zeros(len(doc), np.uint64))
-
-
-def _set_column(doc: Doc, attribute: int, values: NDArray[np.uint64]) -> None:
-    doc.from_array([attribute], values)  # type: ignore[arg-type]
+    set_columns(doc, [TAG], np.zeros(len(doc), np.uint64))
 
 
 def parsed_sentences(doc: Doc, passage: Passage) -> list[Sentence]:

@@ -1,21 +1,14 @@
 """All decoding, in NumPy: arrays of scores go in, and trees, spans and orders come out."""
 
 from .cky import best_bracketings
-from .permutations import (
-    BeamPermutationDecoder,
-    ExactPermutationDecoder,
-    GreedyPermutationDecoder,
-    PermutationDecoder,
-)
-from .trees import BeamDecoder, ExactDecoder, GreedyDecoder, TreeDecoder
+from .permutations import BeamPermutationDecoder, ExactPermutationDecoder, PermutationDecoder
+from .trees import BeamDecoder, ExactDecoder, TreeDecoder
 
 __all__ = [
     "BeamDecoder",
     "BeamPermutationDecoder",
     "ExactDecoder",
     "ExactPermutationDecoder",
-    "GreedyDecoder",
-    "GreedyPermutationDecoder",
     "PermutationDecoder",
     "TreeDecoder",
     "best_bracketings",

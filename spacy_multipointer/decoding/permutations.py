@@ -10,13 +10,7 @@ from .beam import beam_search, check_beam_size
 from .scores import ArcScores
 from .successors import follow_successors
 
-__all__ = [
-    "BeamPermutationDecoder",
-    "ExactPermutationDecoder",
-    "GreedyPermutationDecoder",
-    "PermutationDecoder",
-    "find_order",
-]
+__all__ = ["BeamPermutationDecoder", "ExactPermutationDecoder", "PermutationDecoder", "find_order"]
 
 
 class PermutationDecoder(Protocol):
@@ -33,16 +27,8 @@ class PermutationDecoder(Protocol):
 
 
 @dataclass(frozen=True)
-class GreedyPermutationDecoder:
-    """From left to right, each word takes the best position that is still free."""
-
-    def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
-        return BeamPermutationDecoder(1)(scores, lengths)
-
-
-@dataclass(frozen=True)
 class BeamPermutationDecoder:
-    """From left to right, keeping the best few partial permutations."""
+    """From left to right, keeping the best few partial permutations. A beam of 1 is greedy."""
 
     beam_size: int = 10
 

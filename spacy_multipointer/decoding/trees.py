@@ -12,7 +12,7 @@ from .beam import beam_search, check_beam_size
 from .eisner import best_projective_trees
 from .partial_trees import PartialTrees
 
-__all__ = ["BeamDecoder", "ExactDecoder", "GreedyDecoder", "TreeDecoder"]
+__all__ = ["BeamDecoder", "ExactDecoder", "TreeDecoder"]
 
 
 class TreeDecoder(Protocol):
@@ -35,18 +35,8 @@ class TreeDecoder(Protocol):
 
 
 @dataclass(frozen=True)
-class GreedyDecoder:
-    """From left to right, each word takes the best head that still allows a tree."""
-
-    projective: bool = False
-
-    def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
-        return BeamDecoder(1, self.projective)(scores, lengths)
-
-
-@dataclass(frozen=True)
 class BeamDecoder:
-    """From left to right, keeping the best few partial trees."""
+    """From left to right, keeping the best few partial trees. A beam of 1 is greedy."""
 
     beam_size: int = 10
     projective: bool = False

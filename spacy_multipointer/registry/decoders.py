@@ -15,9 +15,7 @@ def exact_decoder(*, projective: bool = False) -> Callable[..., Any]:
 
 @registry.misc("multipointer.GreedyDecoder.v1")
 def greedy_decoder(*, projective: bool = False) -> Callable[..., Any]:
-    from ..decoding import GreedyDecoder
-
-    return GreedyDecoder(projective=projective)
+    return beam_decoder(beam_size=1, projective=projective)
 
 
 @registry.misc("multipointer.BeamDecoder.v1")
@@ -36,9 +34,7 @@ def exact_permutation_decoder() -> Callable[..., Any]:
 
 @registry.misc("multipointer.GreedyPermutationDecoder.v1")
 def greedy_permutation_decoder() -> Callable[..., Any]:
-    from ..decoding import GreedyPermutationDecoder
-
-    return GreedyPermutationDecoder()
+    return beam_permutation_decoder(beam_size=1)
 
 
 @registry.misc("multipointer.BeamPermutationDecoder.v1")

@@ -5,11 +5,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from spacy_multipointer.decoding import (
-    BeamPermutationDecoder,
-    ExactPermutationDecoder,
-    GreedyPermutationDecoder,
-)
+from spacy_multipointer.decoding import BeamPermutationDecoder, ExactPermutationDecoder
 from spacy_multipointer.errors import MultipointerError
 from tests.decoding.odd_scores import spoil
 
@@ -17,7 +13,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 every_decoder = pytest.mark.parametrize(
     "decoder",
-    [GreedyPermutationDecoder(), BeamPermutationDecoder(), ExactPermutationDecoder()],
+    [BeamPermutationDecoder(1), BeamPermutationDecoder(), ExactPermutationDecoder()],
     ids=repr,
 )
 
@@ -42,7 +38,7 @@ def test_exact_search_and_a_wide_beam_equal_brute_force(decoder):
 
 
 @pytest.mark.parametrize(
-    ("decoder", "size"), [(GreedyPermutationDecoder(), 1), (BeamPermutationDecoder(3), 3)]
+    ("decoder", "size"), [(BeamPermutationDecoder(1), 1), (BeamPermutationDecoder(3), 3)]
 )
 def test_a_beam_keeps_the_best_beginnings(decoder, size):
     scores, lengths = random_batch(60, 9)

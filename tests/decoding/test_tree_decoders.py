@@ -1,16 +1,17 @@
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
 import pytest
 
-from spacy_multipointer.decoding import BeamDecoder, ExactDecoder, GreedyDecoder
+from spacy_multipointer.decoding import BeamDecoder, ExactDecoder
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.trees import NO_HEAD, DependencyTree, find_cycle
 from tests.decoding.odd_scores import ODD_VALUES, spoil
 
 pytestmark = pytest.mark.filterwarnings("error")
 
+GreedyDecoder = partial(BeamDecoder, 1)
 every_decoder = pytest.mark.parametrize("kind", [GreedyDecoder, BeamDecoder, ExactDecoder])
 
 
