@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+EXTRAS ?= dev
 BIN = $(VENV)/bin
 # PyPI's torch for Linux brings gigabytes of CUDA libraries, so a CPU build is tried first.
 TORCH ?= 2.13.0
@@ -10,11 +11,13 @@ DEMO_TEXT = Ik heb gisteren een boek gelezen dat over Delft gaat. Wat heb jij de
 .PHONY: demo test lint
 
 demo: $(VENV)/installed
+	@echo "Parsing two sentences with the built-in Dutch model: as CoNLL-U, and then drawn"
 	@echo "$(DEMO_TEXT)" | $(BIN)/multipointer parse nl --to conllu
 	@echo "$(DEMO_TEXT)" | $(BIN)/multipointer parse nl --to jsonl | $(BIN)/multipointer draw
 
+# xdist would leave files with few tests to the end, and those are the slow ones.
 test: $(VENV)/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -23,13 +26,19 @@ lint: $(VENV)/installed-dev
 	$(BIN)/lint-imports
 
 $(VENV)/installed: setup.cfg
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet "torch==$(TORCH)+cpu" 2>/dev/null \
+	@echo "Installing into $(VENV). This takes a few minutes, and only the first time."
+	@echo "[1/3] Making a virtual environment"
+	@$(PYTHON) -m venv $(VENV)
+	@echo "[2/3] Installing PyTorch, the largest download"
+	@$(BIN)/pip install --quiet "torch==$(TORCH)+cpu" 2>/dev/null \
 		|| $(BIN)/pip install --quiet "torch==$(TORCH)" --index-url $(TORCH_INDEX) \
-		|| $(BIN)/pip install --quiet torch
-	$(BIN)/pip install --quiet --editable .
-	touch $@
+		|| { echo "Found no CPU build, so taking the default one, which can be several gigabytes"; \
+			$(BIN)/pip install --quiet torch; }
+	@echo "[3/3] Installing spaCy, ONNX Runtime and this plugin"
+	@$(BIN)/pip install --quiet --editable .
+	@touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed
-	$(BIN)/pip install --quiet --editable ".[dev]"
-	touch $@
+	@echo "Installing the tools for tests and checks"
+	@$(BIN)/pip install --quiet --editable ".[$(EXTRAS)]"
+	@touch $@

@@ -1,0 +1,57 @@
+"""The built-in models against gold trees, on an even sample of each dev split.
+
+A floor is about two points under what the model scores, and more for sentences and for phrases
+with a gap, of which there are few.
+"""
+
+import pytest
+import spacy
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from scripts.corpora import english
+from spacy_multipointer import doc_to_sentences, read_treebank
+from spacy_multipointer.scoring import score
+from spacy_multipointer.training.join import join_layers
+
+N_SENTENCES = 300
+
+
+@pytest.fixture(scope="module")
+def dev(test_data):
+    folder = test_data / "treebanks"
+    trees = read_treebank(test_data / "reference" / "alpino-dev.export")
+    arcs = read_treebank(folder / "nl-alpino" / "ud" / "dev.conllu.gz")
+    splits = {"alpino": join_layers(trees, arcs, by="position")}
+    splits |= english.read_split(english.from_folder(folder), "dev")
+    return {name: whole[:: len(whole) // N_SENTENCES] for name, whole in splits.items()}
+
+
+def from_words(nlp, gold):
+    for sentence in gold:
+        texts = [word.text for word in sentence.words]
+        spaces = [word.space_after for word in sentence.words]
+        yield Doc(nlp.vocab, texts, spaces, sent_starts=[not n for n in range(len(texts))])
+
+
+def from_text(nlp, gold):
+    return (" ".join(sentence.text for sentence in group) for group in minibatch(gold, 10))
+
+
+@pytest.mark.parametrize(
+    ("lang", "treebank", "inputs", "floors"),
+    [
+        ("en", "ewt", from_words, {"upos": 94.5, "xpos": 93.5, "las": 86}),
+        ("en", "gum", from_text, {"las": 84, "sentences": 82}),
+        ("en", "craft", from_words, {"brackets": 82, "function_brackets": 79, "discontinuous": 48}),
+        ("nl", "alpino", from_words, {"las": 87, "function_brackets": 78, "discontinuous": 67}),
+        ("nl", "alpino", from_text, {"xpos": 94.5, "brackets": 82, "sentences": 80}),
+    ],
+)
+def test_scores_stay_above_their_floors(dev, lang, treebank, inputs, floors):
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("multipointer")
+    docs = nlp.pipe(inputs(nlp, dev[treebank]))
+    scores = score(dev[treebank], [sentence for doc in docs for sentence in doc_to_sentences(doc)])
+    found = {measure: 100 * getattr(scores, measure).f1 for measure in floors}
+    assert all(found[measure] >= floor for measure, floor in floors.items()), found
