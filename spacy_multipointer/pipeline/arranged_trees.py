@@ -22,7 +22,7 @@ __all__ = ["rules_from_data", "rules_to_data", "stored_sources", "write_trees"]
 def stored_sources(words: Words) -> Ints:
     """The word at each place, counted over the batch. A sentence without an order stays."""
     stored = read_columns(words, "order", {"positions": 0})["positions"]
-    positions = [position or 0 for position in stored]
+    positions = np.array([position or 0 for position in stored], np.int64)
     if len(positions) != len(words):
         raise MultipointerError("The order stored on a Doc is damaged. Run the reorderer again.")
     return np.lexsort((positions, words.sentence_firsts))

@@ -182,6 +182,8 @@ class Multipointer(Pipe):
                     options = {"leave": leave} if isinstance(component, Tagger) else {}
                     component.set_annotations(shared, component.predict(shared), **options)
         finally:
+            # The words and the Docs refer to each other, and would wait for the garbage collector.
+            shared.words.vectors = None
             for doc, tensor in zip(docs, tensors, strict=True):
                 doc.tensor = tensor
 

@@ -69,7 +69,8 @@ class MultitaskParser(LabellingPipe):
         self.max_length = max_length
         self.overwrite = overwrite
         # As attributes, such as `gap_cost`, which can be changed in a loaded pipeline.
-        vars(self).update(asdict(steps))
+        for setting, value in asdict(steps).items():
+            setattr(self, setting, value)
         # With all that it was made from.
         self._decoder: tuple[Any, _Decoder] | None = None
 

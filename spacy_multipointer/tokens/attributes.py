@@ -58,7 +58,7 @@ def write_tagging(words: Words, columns: Mapping[int, Column], *, overwrite: boo
 
 def _write_doc(doc: Doc, values: dict[int, NDArray[np.uint64]], overwrite: bool) -> None:
     attributes = [ORTH, IS_SPACE, TAG, POS, LEMMA, MORPH]
-    old = dict(zip(attributes, doc.to_array(attributes).T, strict=True))  # type: ignore[arg-type]
+    old = dict(zip(attributes, doc.to_array(attributes).T, strict=True))
     if LEMMA in values:
         lemmas = np.where(old[IS_SPACE], old[ORTH], values[LEMMA])
         values[LEMMA] = np.where(lemmas, lemmas, old[LEMMA])

@@ -138,7 +138,7 @@ def _without_token_attributes(
 
 def _token_to_word(token: Token, stored: Word) -> Word:
     doc, after = token.doc, token.i + 1
-    morph = doc.vocab.strings[token.morph.key] if token.has_morph() else None
+    morph = doc.vocab.strings[token.morph.key] if token.has_morph() else None  # type: ignore[attr-defined]
     is_unchanged = morph == _as_spacy_morph(doc.vocab, stored.morph)
     return Word(
         token.text,
