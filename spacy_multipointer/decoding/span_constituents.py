@@ -46,9 +46,10 @@ def find_span_phrases(
     chains = [names[index] for index in indices.tolist()]
     trees = SpanTrees(starts, ends, chains, [arcs[first] for first in sorted(arcs)])
     move_right = trees.move_displaced(
-        np.diff(logits["displaced"])[:, 0] - gap_cost,
+        np.diff(logits["displaced"])[:, 0],
         lambda heads, rows: pointer.label_logits(heads, rows)["constituents"],
         labels["constituents"],
+        gap_cost,
     )
     columns = trees.columns()
     heads = np.array(columns["heads"])

@@ -8,25 +8,20 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..trees import NO_HEAD, ROOT_LABEL, Node, Tree
 from ..trees.transforms.augmented import encode, joined_category, split_chain, split_label
+from .arrays import Floats, Ints
 from .confidence import logit
 
 __all__ = ["SpanTrees"]
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
-
 # Below these log-odds of being displaced, no host is looked for.
-_LEAST_ODDS = -4
+_LEAST_ODDS = -7
 # An arc's order is less certain than its category, so a label with another order counts in part.
 _OTHER_ORDER = 0.5
-_HOST_WEIGHT = 1.0
-_ODDS_WEIGHT = 1.0
-_STAY_WEIGHT = 0.0
-_BIAS = 0.0
+# A move's log-odds are the pointer's, with this share of the span's own, and this bias.
+_SPAN_SHARE, _BIAS = 0.5, 0.7
 
 
 class SpanTrees:
@@ -51,12 +46,16 @@ class SpanTrees:
         ]
 
     def move_displaced(
-        self, odds: Floats, label_logits: Callable[[Ints, Ints], Floats], labels: Sequence[str]
+        self,
+        odds: Floats,
+        label_logits: Callable[[Ints, Ints], Floats],
+        labels: Sequence[str],
+        cost: float = 0,
     ) -> Floats:
         """Choose the heads, and move the spans that their log-odds and the pointer displace.
 
-        `label_logits(heads, rows)` scores the `labels` of those words' arcs. The result says for
-        each span how probable the moves are that have changed its words.
+        `label_logits(heads, rows)` scores the `labels` of those words' arcs. A move's log-odds must
+        exceed `cost`. The result says for each span how probable the moves are that changed it.
         """
         stays = np.exp(-np.logaddexp(0, odds)).tolist()
         for tree in self._trees:
@@ -83,10 +82,8 @@ class SpanTrees:
             ]
             host = hosts[int(np.argmax(fits))]
             arc = tree.arcs[tree.head_words[node], tree.head_words[host]]
-            own_head = tree.head_words[tree.parents[node]]
-            stay = tree.arcs[tree.head_words[node], own_head] * (own_head != tree.head_words[host])
-            total = _ODDS_WEIGHT * odds[span] + _HOST_WEIGHT * logit(arc * max(fits)) + _BIAS
-            if (total := total + _STAY_WEIGHT * np.log(1.01 - stay)) > 0:
+            total = logit(arc * max(fits)) + _SPAN_SHARE * odds[span] + _BIAS
+            if total > cost:
                 right[tree.move(node, host)] *= min(1 / (1 + np.exp(-total)), 0.999)
         return right
 

@@ -23,7 +23,7 @@ from .vector_cache import Sentences, VectorCache
 __all__ = ["FineTunedShim", "FrozenShim", "TransformerShim"]
 
 # To be raised whenever the same model would give a sentence other vectors.
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 
 
 class TransformerShim(NetworkShim):
