@@ -1,7 +1,5 @@
 """The errors and warnings that users are meant to read."""
 
-__all__ = ["InputError", "MultipointerError", "MultipointerWarning"]
-
 
 class MultipointerError(ValueError):
     """Something the user can put right. The message names the place and the remedy."""

@@ -17,8 +17,6 @@ from .pieces import format_sentences
 from .records import record_passages
 from .worker import Worker
 
-__all__ = ["BatchParser"]
-
 
 class BatchParser:
     """Adds two columns to a batch: `parse`, each text's trees in the format `to`, and `error`.

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from .passages import Item, Rejection, count_words
 
-__all__ = ["Chunk", "Engine", "Result", "Results", "Settings", "make_chunks", "take_words"]
-
 # Enough to batch sentences by length, and little enough for a worker to lose.
 _CHUNK_WORDS = 6_000
 

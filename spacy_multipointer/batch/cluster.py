@@ -16,8 +16,6 @@ from unittest.mock import patch
 from ..errors import MultipointerError
 from .chunks import Chunk, Result, Results, Settings
 
-__all__ = ["connect", "parse_on_ray"]
-
 _CHUNKS_AHEAD = 4
 # Ray reads these as it is imported.
 _NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}

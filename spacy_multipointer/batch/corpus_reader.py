@@ -17,8 +17,6 @@ from .paragraphs import Lines, read_text
 from .passages import Item, Rejection, bare_passage
 from .records import Fields, looks_like_records, read_records, record_lines
 
-__all__ = ["CorpusReader"]
-
 _NAMES_SHOWN = 3
 _ABOUT_THE_CORPUS = re.compile(r"(?:readme|licen[cs]e|copying)(?:\.\w+)?$|.*\.(?:log|md)$", re.I)
 

@@ -16,8 +16,6 @@ from ..tokens.layers import to_layers
 from ..trees import Sentence
 from .passages import Passage
 
-__all__ = ["clear_tags", "make_doc", "parsed_sentences", "store_ids"]
-
 # spaCy's tokenizer splits these off one by one, in quadratic time.
 _MAX_SYMBOLS = 2_000
 _SYMBOLS = re.compile(r"[^\w\s]{100,}|_{100,}")

@@ -7,8 +7,6 @@ from pathlib import Path
 
 from ..treebanks.formats import COMPRESSIONS
 
-__all__ = ["fingerprint", "plain_size"]
-
 _PACKED = (*COMPRESSIONS, ".zip", ".tar", ".tgz")
 
 

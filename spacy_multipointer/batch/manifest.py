@@ -13,8 +13,6 @@ from typing import Any, NamedTuple
 from ..errors import MultipointerError
 from ..treebanks import open_output
 
-__all__ = ["Manifest", "Shard", "refusal"]
-
 FORMAT_VERSION = 1
 NAME = ".manifest.jsonl"
 

@@ -9,8 +9,6 @@ from spacy.util import get_model_meta, get_package_path, load_config
 from ..errors import MultipointerError
 from ..pipeline.loading import find_model
 
-__all__ = ["load_parser", "model_folder", "predicts_tags", "reads_tags"]
-
 
 def model_folder(model: str | Path) -> Path:
     """The folder with the config and the weights of a built-in model, a package or a folder."""

@@ -7,8 +7,6 @@ from itertools import groupby
 
 from .passages import Item, Passage, Rejection
 
-__all__ = ["MAX_CHARACTERS", "Lines", "cut_text", "read_text"]
-
 MAX_CHARACTERS = 50_000
 
 _END = r"[.!?][\"'”’»)]*"

@@ -6,8 +6,6 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..trees import ExtraRow, Sentence, Word
 
-__all__ = ["Item", "Passage", "Rejection", "bare_passage", "count_words"]
-
 # Any other comment may hold annotation.
 _NEUTRAL_COMMENT = re.compile(r"(?:newdoc|newpar)(?: id\s*=|\s*$)|text\s*=")
 _NO_SPACE = "SpaceAfter=No"

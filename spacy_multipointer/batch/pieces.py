@@ -12,8 +12,6 @@ from ..treebanks.output import Destination, open_binary_output
 from ..treebanks.writing import Fitter
 from ..trees import Sentence
 
-__all__ = ["draw_pieces", "format_piece", "format_sentences", "write_pieces"]
-
 # An XML document numbers or wraps its sentences, so its pieces travel as `jsonl`.
 _WRITTEN_WHOLE = ("tiger", "alpino")
 

@@ -17,8 +17,6 @@ from ..errors import MultipointerError
 from .chunks import Chunk, Result, Results, Settings
 from .worker import Worker
 
-__all__ = ["load_worker", "parse_locally"]
-
 _CHUNKS_AHEAD = 3
 
 

@@ -14,8 +14,6 @@ from ..treebanks.streams import Stream
 from .paragraphs import cut_text
 from .passages import Item, Passage, Rejection, bare_passage
 
-__all__ = ["Fields", "looks_like_records", "read_records", "record_lines", "record_passages"]
-
 _SUFFIXES = (".jsonl", ".ndjson", ".json")
 _FIRST_KEY = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)

@@ -14,8 +14,6 @@ from .chunks import Chunk, Engine, Result, Results
 from .corpus_reader import CorpusReader
 from .passages import Item, Passage, Rejection
 
-__all__ = ["Reporter"]
-
 # An input that starts with this many bad records is taken to be the wrong kind of file.
 _HOPELESS = 1_000
 # With shards, the rest can be looked up.

@@ -21,8 +21,6 @@ from .manifest import Manifest, Shard, refusal
 from .passages import Item, Passage, Rejection
 from .pieces import write_pieces
 
-__all__ = ["write_shards"]
-
 # The workers of a run that was just killed take a moment to go.
 _LOCK_SECONDS = 2
 

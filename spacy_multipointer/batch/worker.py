@@ -16,8 +16,6 @@ from .models import load_parser, predicts_tags, reads_tags
 from .passages import Passage, Rejection
 from .pieces import format_piece
 
-__all__ = ["Worker"]
-
 # A memory zone frees all that is new, but spaCy caches no tokenization in one. So the vocabulary
 # first grows to this size, which takes in the frequent words.
 _LASTING_WORDS = 10_000

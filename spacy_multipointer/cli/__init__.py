@@ -9,8 +9,6 @@ import click
 
 from ..errors import MultipointerError
 
-__all__ = ["main"]
-
 # Each is a module of this package with a command `run`, and `_` in place of `-`.
 COMMANDS = (
     "parse",

@@ -27,8 +27,6 @@ from .options import (
     to_option,
 )
 
-__all__ = ["Empty", "Functions", "Punctuation", "chosen_transforms", "run"]
-
 
 class Empty(StrEnum):
     keep = "keep"

@@ -33,8 +33,6 @@ from .selection import (
     read_hits,
 )
 
-__all__ = ["run"]
-
 
 class To(StrEnum):
     text = "text"

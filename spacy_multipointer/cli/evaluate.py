@@ -10,8 +10,6 @@ import click
 from ..scoring.evaluation import evaluate, open_sides, paired_bootstrap
 from .options import encoding_option, from_option
 
-__all__ = ["run"]
-
 
 class Scorer(StrEnum):
     evalb = "evalb"

@@ -26,8 +26,6 @@ from .treebank_options import (
     train_argument,
 )
 
-__all__ = ["run"]
-
 
 class Recipe(StrEnum):
     joint = "joint"

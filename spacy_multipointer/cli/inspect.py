@@ -22,8 +22,6 @@ from .treebank_options import (
     train_argument,
 )
 
-__all__ = ["run"]
-
 _RARE_HELP = "A label is rare if the training data has it fewer than N times."
 
 

@@ -11,19 +11,6 @@ from ..treebanks import TreebankReader, read_treebank
 from ..treebanks.formats import FORMATS
 from ..treebanks.inputs import ErrorHandler
 
-__all__ = [
-    "INPUTS_HELP",
-    "continuous_option",
-    "encoding_option",
-    "from_option",
-    "inputs_argument",
-    "output_option",
-    "read_inputs",
-    "skip_errors_option",
-    "skipping_errors",
-    "to_option",
-]
-
 _FAULTS_SHOWN = 20
 
 INPUTS_HELP = "INPUT: files, folders or archives, compressed or not. Default: standard input."

@@ -33,8 +33,6 @@ from .options import (
     to_option,
 )
 
-__all__ = ["run"]
-
 
 class EngineName(StrEnum):
     local = "local"

@@ -12,8 +12,6 @@ from ..tokens.records import read_layer
 from ..tokens.words import Words
 from ..treebanks.formats.order import Order
 
-__all__ = ["predict_orders"]
-
 _CONTINUOUS_PARSERS = ("chart_parser", "multipointer_outside_parser")
 
 

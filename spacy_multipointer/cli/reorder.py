@@ -25,8 +25,6 @@ from .options import (
     read_inputs,
 )
 
-__all__ = ["run"]
-
 _FORMATS = ("bracket", "tokens")
 _ORDER_HELP = "Where to write the order file, which `multipointer restore` needs."
 _MODEL_HELP = "A pipeline with a reorderer. Without one, the input's own trees give the order."

@@ -8,8 +8,6 @@ from ..treebanks.formats import format_for_suffix
 from ..treebanks.reordered import read_order_file, restore_parses
 from .options import encoding_option, from_option, output_option, to_option
 
-__all__ = ["run"]
-
 _TREES_HELP = "TREES: a continuous tree for each reordered sentence. Default: standard input."
 _ORDER_HELP = "The order file that `multipointer reorder` wrote."
 

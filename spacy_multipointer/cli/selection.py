@@ -15,17 +15,6 @@ from ..trees.transforms.heads import HeadRules, load_head_rules, mark_heads
 from .convert import Empty, Punctuation, chosen_transforms
 from .options import read_inputs
 
-__all__ = [
-    "Empty",
-    "Punctuation",
-    "empty_option",
-    "find_hits",
-    "head_rules_option",
-    "limit_option",
-    "punctuation_option",
-    "read_hits",
-]
-
 _SCHEMES = ("ptb", "negra", "alpino", "ctb")
 _SENTENCES_TO_GUESS_FROM = 50
 

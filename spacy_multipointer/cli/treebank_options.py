@@ -8,18 +8,6 @@ import click
 
 from ..training.own_files import OwnFiles, read_own_files
 
-__all__ = [
-    "TRAIN_HELP",
-    "Empty",
-    "Join",
-    "dev_option",
-    "empty_option",
-    "head_rules_option",
-    "join_option",
-    "read_splits",
-    "train_argument",
-]
-
 
 class Join(StrEnum):
     auto = "auto"

@@ -3,13 +3,3 @@
 from .cky import best_bracketings
 from .permutations import BeamPermutationDecoder, ExactPermutationDecoder, PermutationDecoder
 from .trees import BeamDecoder, ExactDecoder, TreeDecoder
-
-__all__ = [
-    "BeamDecoder",
-    "BeamPermutationDecoder",
-    "ExactDecoder",
-    "ExactPermutationDecoder",
-    "PermutationDecoder",
-    "TreeDecoder",
-    "best_bracketings",
-]

@@ -12,8 +12,6 @@ import numpy as np
 
 from .arrays import Floats
 
-__all__ = ["best_arborescence"]
-
 
 def best_arborescence(scores: Floats) -> list[int]:
     """Each word's best column, from `(n, n + 1)` scores that are finite except for self-arcs.

@@ -10,8 +10,6 @@ from .layout import Layout
 from .scores import ArcScores, Group, Guess, Rows
 from .trees import TreeDecoder
 
-__all__ = ["ROOT_INDEX", "Arcs"]
-
 # Both tasks' labels start with ROOT.
 ROOT_INDEX = 0
 # So that their logits stay in the processor's cache.

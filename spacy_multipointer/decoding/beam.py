@@ -7,8 +7,6 @@ import numpy as np
 from ..errors import MultipointerError
 from .arrays import Flags, Floats, Ints
 
-__all__ = ["Constraint", "beam_search", "check_beam_size"]
-
 
 class Constraint(Protocol):
     """What each hypothesis may still choose. It must always leave a way to finish."""

@@ -13,8 +13,6 @@ from .cky import best_bracketings
 from .confidence import logit
 from .scores import Group
 
-__all__ = ["Chart", "all_spans", "find_spans"]
-
 
 class Chart(NamedTuple):
     """Slices of the batch's arranged words, in the order of `to_spans`. Label 0 is no phrase."""

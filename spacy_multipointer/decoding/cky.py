@@ -6,8 +6,6 @@ import numpy as np
 
 from .arrays import Floats, Ints, Lengths, bounded, checked_lengths
 
-__all__ = ["Bracketings", "best_bracketings"]
-
 
 class Bracketings(NamedTuple):
     """Spans as slices of words, `(batch, 2n - 1)`: parents first, then from left to right.

@@ -7,9 +7,6 @@ from numpy.typing import NDArray
 
 from .arrays import Flags, Floats
 
-__all__ = ["confidence", "fit_weights", "logit"]
-
-
 _MARGIN = 1e-5
 # Pulls the weights toward those of an uncalibrated model, which matters for a tiny dev set only.
 _PRIOR_STRENGTH = 2.0

@@ -31,8 +31,6 @@ from .scores import Group, Rows
 from .spines import agree_on_spines, words_in_doubt
 from .trees import TreeDecoder
 
-__all__ = ["ConstituentDecoder", "rule_out_doubles"]
-
 # Punctuation makes no gaps in the training trees, so its scores say little for one.
 _PUNCTUATION_WEIGHT = np.float32(0.25)
 

@@ -11,8 +11,6 @@ from .layout import Layout
 from .scores import ArcScores, Rows
 from .trees import TreeDecoder
 
-__all__ = ["Dependencies", "find_dependencies"]
-
 
 class Dependencies(NamedTuple):
     heads: Ints

@@ -12,8 +12,6 @@ import numpy as np
 from ..trees.transforms.augmented import joined_category, split_chain, split_label
 from .arrays import Flags, Ints
 
-__all__ = ["find_undoubled", "phrases_ended"]
-
 # A category is not doubled if the training data does so in under one in this many cases.
 _RARITY = 100
 

@@ -17,8 +17,6 @@ import numpy as np
 from .arrays import Floats, Ints
 from .scores import Guess
 
-__all__ = ["apply_edit", "best_lemmas", "find_edit"]
-
 EditTree = list[Any]
 
 # Of the casings that leave equally little to edit, the first is taken.

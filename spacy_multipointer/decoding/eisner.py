@@ -9,8 +9,6 @@ import numpy as np
 
 from .arrays import Floats, Ints
 
-__all__ = ["best_projective_trees"]
-
 _OPEN, _LEFT, _RIGHT = range(3)
 
 

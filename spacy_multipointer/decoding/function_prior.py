@@ -13,8 +13,6 @@ import numpy as np
 from ..trees.transforms.augmented import joined_category
 from .arrays import Floats
 
-__all__ = ["count_places", "log_prior"]
-
 # A function, whether the word follows its head, the category of the phrase, and how often.
 Count = Sequence[Any]
 

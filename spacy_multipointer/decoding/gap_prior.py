@@ -18,9 +18,6 @@ from .arrays import Floats, Ints
 from .gaps import is_non_projective
 from .phrases import NO_PHRASE
 
-__all__ = ["GapCosts", "count_gaps"]
-
-
 # An arc makes a gap by passing a word that is not below its head, or a sister in a higher phrase.
 _NON_PROJECTIVE, _MISORDERED = 0, 1
 # What a kind of arc, and a word, are taken to have been seen with besides.

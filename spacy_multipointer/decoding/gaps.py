@@ -10,8 +10,6 @@ import numpy as np
 from ..trees import NO_HEAD
 from .arrays import Flags, Floats, Ints, crossing_arcs
 
-__all__ = ["is_non_projective", "uncross_arcs"]
-
 
 def uncross_arcs(
     heads: Ints, crossing: Flags, scores: Floats, weights: Floats, costs: Floats

@@ -6,8 +6,6 @@ import numpy as np
 
 from .arrays import Floats, Lengths, bounded, checked_lengths
 
-__all__ = ["SpanMarginals", "span_marginals"]
-
 
 class SpanMarginals(NamedTuple):
     probabilities: Floats

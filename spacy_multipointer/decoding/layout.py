@@ -8,8 +8,6 @@ import numpy as np
 from ..trees import NO_HEAD
 from .arrays import Flags, Ints
 
-__all__ = ["Layout"]
-
 
 class Layout(NamedTuple):
     """A value for each word: its own, and the first word of its sentence and of its part."""

@@ -10,8 +10,6 @@ import numpy as np
 
 from .arrays import Flags, Ints
 
-__all__ = ["PartialTrees"]
-
 
 class PartialTrees:
     """A constraint for `beam_search`. Every array has a row for each hypothesis."""

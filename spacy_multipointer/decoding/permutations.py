@@ -10,8 +10,6 @@ from .beam import beam_search, check_beam_size
 from .scores import ArcScores
 from .successors import follow_successors
 
-__all__ = ["BeamPermutationDecoder", "ExactPermutationDecoder", "PermutationDecoder", "find_order"]
-
 
 class PermutationDecoder(Protocol):
     """A search for each sentence's order, whose result does not depend on the rest of the batch."""

@@ -14,9 +14,6 @@ from ..trees.transforms.augmented import AugmentedTree, decode
 from .arrays import Flags, Floats, Ints
 from .confidence import confidence, logit
 
-__all__ = ["NO_PHRASE", "Phrases", "highest_inner_sisters", "phrase_evidence", "vote_on_labels"]
-
-
 # The order of an arc that builds no phrase: above all that do.
 NO_PHRASE = np.iinfo(np.int32).max
 

@@ -8,8 +8,6 @@ import numpy as np
 
 from .arrays import Flags, Floats, Ints
 
-__all__ = ["ArcScores", "Group", "Guess", "Rows", "SpanScores"]
-
 Rows = slice | Ints
 
 

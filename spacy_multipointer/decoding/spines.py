@@ -11,8 +11,6 @@ import numpy as np
 from ..trees import NO_HEAD
 from .arrays import Floats, Ints
 
-__all__ = ["agree_on_spines", "words_in_doubt"]
-
 # Its loss, its labels so far, and the highest order so far on this side of the head.
 _Candidate = tuple[float, tuple[int, ...], int]
 

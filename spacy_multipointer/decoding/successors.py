@@ -6,8 +6,6 @@ import numpy as np
 
 from .arrays import Floats, Ints, bounded
 
-__all__ = ["follow_successors", "to_successors"]
-
 
 def to_successors(positions: Sequence[int]) -> Ints:
     places = np.asarray(positions)

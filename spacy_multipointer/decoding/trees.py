@@ -12,8 +12,6 @@ from .beam import beam_search, check_beam_size
 from .eisner import best_projective_trees
 from .partial_trees import PartialTrees
 
-__all__ = ["BeamDecoder", "ExactDecoder", "TreeDecoder"]
-
 
 class TreeDecoder(Protocol):
     """A search for each sentence's tree, with one root, whatever the rest of the batch is."""

@@ -2,14 +2,3 @@
 
 from .figure import Figure, Layer, Tags, printable
 from .render import PictureFormat, format_of_path, render_svg, write_pictures
-
-__all__ = [
-    "Figure",
-    "Layer",
-    "PictureFormat",
-    "Tags",
-    "format_of_path",
-    "printable",
-    "render_svg",
-    "write_pictures",
-]

@@ -12,8 +12,6 @@ from ..trees import ROOT_LABEL, Tree, stretches
 from .figure import Figure, printable
 from .picture import Line, Metrics, Picture, Text
 
-__all__ = ["lay_out_constituents"]
-
 
 def lay_out_constituents(figure: Figure, tree: Tree, metrics: Metrics) -> Picture:
     return _Layout(figure, tree, metrics).picture()

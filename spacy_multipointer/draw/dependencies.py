@@ -12,8 +12,6 @@ from ..trees import DependencyTree
 from .figure import Column, Figure, printable
 from .picture import Line, Metrics, Picture, Text
 
-__all__ = ["lay_out_dependencies", "lay_out_words"]
-
 
 class _Arc(NamedTuple):
     """Between two columns. An arc whose head is not drawn has its dependent as its head."""

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
     Drawable = Doc | Span | Constituent | Sentence
 
-__all__ = ["render"]
-
 
 def render(
     source: "Drawable | Iterable[Drawable]",

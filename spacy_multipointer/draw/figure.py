@@ -8,8 +8,6 @@ from typing import Literal, NamedTuple
 
 from ..trees import Sentence, Word, stretches
 
-__all__ = ["Column", "Figure", "Layer", "Tags", "printable"]
-
 Layer = Literal["constituents", "dependencies", "both"]
 Tags = Literal["short", "full", "none"]
 

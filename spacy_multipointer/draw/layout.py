@@ -5,8 +5,6 @@ from .dependencies import lay_out_dependencies, lay_out_words
 from .figure import Figure, Layer
 from .picture import Metrics, Picture
 
-__all__ = ["lay_out"]
-
 
 def lay_out(figure: Figure, layer: Layer | None, metrics: Metrics) -> list[Picture]:
     """By default the constituent tree, or else the dependencies, or else the bare words."""

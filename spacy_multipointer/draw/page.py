@@ -8,8 +8,6 @@ from .layout import lay_out
 from .picture import PIXELS
 from .svg import svg_element
 
-__all__ = ["write_html"]
-
 _HEAD = """\
 <!DOCTYPE html>
 <html>

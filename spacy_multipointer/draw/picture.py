@@ -13,8 +13,6 @@ from wcwidth import wcswidth
 
 from .figure import Column
 
-__all__ = ["CELLS", "FONT_SIZES", "PIXELS", "ROW", "Line", "Metrics", "Picture", "Style", "Text"]
-
 Style = Literal["word", "tag", "phrase", "function"]
 
 # In pixels.

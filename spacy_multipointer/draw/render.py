@@ -11,8 +11,6 @@ from .svg import write_svg
 from .text import write_text
 from .tikz import write_latex, write_tikz
 
-__all__ = ["PictureFormat", "format_of_path", "render_svg", "write_pictures"]
-
 PictureFormat = Literal["text", "svg", "html", "tikz", "tex"]
 
 _WRITERS = {"svg": write_svg, "html": write_html, "tikz": write_tikz, "tex": write_latex}

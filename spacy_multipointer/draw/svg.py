@@ -7,8 +7,6 @@ from .figure import Figure, Layer
 from .layout import lay_out
 from .picture import FONT_SIZES, PIXELS, ROW, Picture, Style
 
-__all__ = ["svg_element", "write_svg"]
-
 _MARGIN = 10
 _FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 _LINE_COLOUR = "#57606a"

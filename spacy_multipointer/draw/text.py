@@ -8,8 +8,6 @@ from .figure import Figure, Layer, printable
 from .layout import lay_out
 from .picture import CELLS, Picture
 
-__all__ = ["write_text"]
-
 _LEFT, _RIGHT, _UP, _DOWN = 1, 2, 4, 8
 # Indexed by the sum of the directions in which lines leave the cell.
 _BOXES = " ───│┘└┴│┐┌┬│┤├┼"

@@ -9,8 +9,6 @@ from .figure import Figure, Layer
 from .layout import lay_out
 from .picture import FONT_SIZES, PIXELS, ROW, Picture
 
-__all__ = ["write_latex", "write_tikz"]
-
 _EM = FONT_SIZES["word"]
 # TeX's largest length is 16,383 pt: this many ems of a 12 pt font.
 _MAX_EMS = 1300

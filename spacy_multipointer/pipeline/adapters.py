@@ -14,8 +14,6 @@ from typing import Any
 from ..errors import MultipointerError
 from .loading import is_building_from_config
 
-__all__ = ["Benepar", "SuPar"]
-
 _PERMISSION = "MULTIPOINTER_ALLOW_PICKLE"
 _TORCH_UNPICKLES = "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"
 

@@ -16,8 +16,6 @@ from ..trees.transforms.augmented import AugmentedTree, encode
 from ..trees.transforms.head_rules import HeadRule, HeadRules
 from ..trees.transforms.heads import mark_heads
 
-__all__ = ["rules_from_data", "rules_to_data", "stored_sources", "write_trees"]
-
 
 def stored_sources(words: Words) -> Ints:
     """The word at each place, counted over the batch. A sentence without an order stays."""

@@ -24,8 +24,6 @@ from .long_sentences import warn_of_parts
 if TYPE_CHECKING:
     from ..training.objectives import Objective
 
-__all__ = ["ChartParser"]
-
 _COLUMNS = ("labels", "functions")
 
 

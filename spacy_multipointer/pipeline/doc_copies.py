@@ -15,8 +15,6 @@ from ..tokens.keys import find_records, user_data
 from ..tokens.records import OWN_HEADS, read_layer
 from ..tokens.words import Words
 
-__all__ = ["copy_analysis", "copy_tokens"]
-
 
 def copy_tokens(doc: Doc, vocab: Vocab) -> Doc:
     """With the Doc's tokens and sentence boundaries, and its tags for a model that reads those."""

@@ -16,8 +16,6 @@ from ..ml.thinc.rows import encode_words, reads_tensors
 from ..tokens.words import SharedDocs
 from .saving import SavedPipe
 
-__all__ = ["Encoder"]
-
 
 class Encoder(Tok2Vec, SavedPipe):
     """spaCy's `tok2vec`, but it learns its vocabulary from all the training data, and its

@@ -22,8 +22,6 @@ from .saving import SavedPipe
 if TYPE_CHECKING:
     from ..training.objectives import Objective
 
-__all__ = ["LabellingPipe"]
-
 
 class Scored(NamedTuple):
     """A model's output in training, with the words that it is about."""

@@ -12,14 +12,6 @@ from spacy.util import is_package, load_model
 
 from ..errors import MultipointerError
 
-__all__ = [
-    "built_in_languages",
-    "built_in_transformers",
-    "find_model",
-    "is_building_from_config",
-    "load_pipeline",
-]
-
 BUILT_IN = Path(__file__).parent.parent / "models"
 TRANSFORMER_SUFFIX = "_trf"
 # The packages that stand between a program and a registered function.

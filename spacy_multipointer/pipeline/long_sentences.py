@@ -9,8 +9,6 @@ from spacy.tokens import Doc
 from ..errors import MultipointerWarning
 from ..tokens.words import Words
 
-__all__ = ["warn_of_parts"]
-
 _REPORTED: WeakSet[Doc] = WeakSet()
 
 

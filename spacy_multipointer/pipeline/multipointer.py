@@ -25,8 +25,6 @@ from .other_components import assigned_attributes
 from .saving import SavedPipe
 from .tagger import Tagger
 
-__all__ = ["Multipointer"]
-
 # A batch ends at this many tokens, however many Docs spaCy would put in it.
 _BATCH_TOKENS = 8192
 _PARSERS = {

@@ -34,8 +34,6 @@ from .long_sentences import warn_of_parts
 if TYPE_CHECKING:
     from ..training.objectives import Objective
 
-__all__ = ["MultitaskParser"]
-
 # Each task's columns of labels. The first is named after the task.
 _COLUMNS = {
     "dependencies": ("dependencies",),

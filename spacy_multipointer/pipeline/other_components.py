@@ -9,8 +9,6 @@ from spacy.pipeline import AttributeRuler
 from ..tokens.attributes import NO_FEATURES
 from .tagger import Tagger
 
-__all__ = ["assigned_attributes"]
-
 _DECLARED = {"token.tag": TAG, "token.pos": POS, "token.lemma": LEMMA, "token.morph": MORPH}
 
 

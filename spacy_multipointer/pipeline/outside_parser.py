@@ -23,8 +23,6 @@ from ..trees.transforms.spans import LabelledSpan, from_spans, to_spans
 from .arranged_trees import stored_sources, write_trees
 from .long_sentences import warn_of_parts
 
-__all__ = ["ContinuousParser", "OutsideParser"]
-
 
 class ContinuousParser(Protocol):
     def __call__(self, sentences: list[list[str]], /) -> Iterable[Any]:

@@ -18,8 +18,6 @@ from .long_sentences import warn_of_parts
 if TYPE_CHECKING:
     from ..training.objectives import Objective
 
-__all__ = ["Reorderer"]
-
 
 _TASK = "order"
 _COLUMN = "moved"

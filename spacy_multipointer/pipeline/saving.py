@@ -12,8 +12,6 @@ from ..errors import MultipointerError
 from ..ml.thinc.storage import load_model, save_model
 from ..tokens.glossary import explain_tags
 
-__all__ = ["FORMAT_VERSION", "SavedPipe"]
-
 FORMAT_VERSION = 1
 
 

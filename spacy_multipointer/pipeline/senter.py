@@ -20,8 +20,6 @@ from .labelling import LabellingPipe
 if TYPE_CHECKING:
     from ..training.objectives import Objective
 
-__all__ = ["SentenceFinder"]
-
 _LABELS = ["I", "S"]
 _BLANK_LINE = re.compile(r"\n[^\n]*\n|\u2029")
 

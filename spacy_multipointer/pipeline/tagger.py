@@ -20,8 +20,6 @@ from .labelling import LabellingPipe
 if TYPE_CHECKING:
     from ..training.objectives import Objective
 
-__all__ = ["Tagger"]
-
 _ATTRIBUTES = {"tags": TAG, "pos": POS, "lemmas": LEMMA, "morphs": MORPH}
 
 

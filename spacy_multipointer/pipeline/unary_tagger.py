@@ -23,8 +23,6 @@ from .labelling import LabellingPipe
 if TYPE_CHECKING:
     from ..training.objectives import Objective
 
-__all__ = ["UnaryTagger"]
-
 
 class UnaryTagger(LabellingPipe):
     """A label is a chain, outermost first, such as `NP+QP`; the empty label is no chain."""

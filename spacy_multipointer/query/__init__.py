@@ -2,5 +2,3 @@
 
 from .pattern import Match, Pattern
 from .scanner import PatternError
-
-__all__ = ["Match", "Pattern", "PatternError"]

@@ -12,18 +12,6 @@ from itertools import chain
 from .index import Index
 from .relations import Relation
 
-__all__ = [
-    "AllOf",
-    "AnyOf",
-    "Bindings",
-    "Capture",
-    "Condition",
-    "Not",
-    "Reference",
-    "Related",
-    "Test",
-]
-
 Bindings = tuple[tuple[str, int], ...]
 
 

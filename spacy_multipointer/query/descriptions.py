@@ -10,18 +10,6 @@ from ..trees import count_gaps
 from .conditions import Test
 from .index import Index
 
-__all__ = [
-    "COMPARISONS",
-    "FLAGS",
-    "NUMBERS",
-    "TEXTS",
-    "HasAttribute",
-    "HasLiteralName",
-    "HasName",
-    "TextTest",
-    "regex_test",
-]
-
 TextTest = Callable[[str | None], bool]
 
 

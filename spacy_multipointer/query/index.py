@@ -5,8 +5,6 @@ from functools import cached_property
 
 from ..trees import NO_HEAD, ROOT_LABEL, Node, Sentence, Tree
 
-__all__ = ["Index"]
-
 
 class Index:
     """As in a bracketed tree, a word is two nodes: its tag, and below that a leaf with its text.

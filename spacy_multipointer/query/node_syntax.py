@@ -16,8 +16,6 @@ from .descriptions import (
 )
 from .scanner import Scanner
 
-__all__ = ["NODE_START", "NodeReader"]
-
 _BARE = r"""[^][(){}\s;:.,&|<>$!@%'^=~"/*#?][^][(){}\s;:.,&|<>$!@%'^=~"]*"""
 NODE_START = rf"""!?\s*(?:[({{"/*@]|=\w|{_BARE})"""
 # Inside braces nothing is an operator, so that `acl:relcl` and `PRP$` need no quotes.

@@ -16,8 +16,6 @@ from .node_syntax import NODE_START, NodeReader
 from .relations import HEAD_OPERATORS, find_relation
 from .scanner import Scanner
 
-__all__ = ["Parser"]
-
 MAX_NESTING = 30
 
 _OPERATOR = r"==|~>|<~|[<>]\+(?=\()|[<>]+(?:-?[0-9]+|[-,'`:#^])?|[$%](?:[.,]+|\++|-+)?|\.+|,+"

@@ -6,8 +6,6 @@ from ..trees import Sentence
 from .index import Index
 from .parser import Parser
 
-__all__ = ["Match", "Pattern"]
-
 
 class Match(NamedTuple):
     """Nodes have their numbers in the sentence's tree, so a word has its position."""

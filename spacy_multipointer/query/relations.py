@@ -9,8 +9,6 @@ from itertools import chain
 
 from .index import Index
 
-__all__ = ["HEAD_OPERATORS", "Relation", "find_relation"]
-
 Relation = Callable[[Index, int], Iterable[int]]
 _Pick = Callable[[Index, int], Sequence[int]]
 

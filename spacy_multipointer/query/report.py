@@ -9,8 +9,6 @@ from typing import Any, NamedTuple, TextIO
 from ..trees import ROOT_LABEL, Sentence, stretches
 from .pattern import Match
 
-__all__ = ["Hit", "mark_words", "node_text", "write_csv", "write_json_lines"]
-
 _COLUMNS = ("source", "sentence", "id", "label", "function", "text", "context")
 # What a spreadsheet would run, or turn into something else: a formula, a date, `007`, `1e5`.
 _UNSAFE_CELL = re.compile(

@@ -7,8 +7,6 @@ from wcwidth import wcswidth
 
 from ..errors import MultipointerError
 
-__all__ = ["PatternError", "Scanner"]
-
 _SPACE = re.compile(r"\s*")
 
 

@@ -4,5 +4,3 @@ spaCy imports these modules for every pipeline, so each function imports what it
 """
 
 from . import architectures, decoders, factories, scorers, training
-
-__all__ = ["architectures", "decoders", "factories", "scorers", "training"]

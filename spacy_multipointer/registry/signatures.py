@@ -5,8 +5,6 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
-__all__ = ["spread_settings"]
-
 _T = TypeVar("_T")
 
 

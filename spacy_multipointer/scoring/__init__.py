@@ -3,15 +3,3 @@
 from .conventions import COLLINS, PROPER, Convention, load_convention
 from .counts import Counts, Scores
 from .scoring import judge_phrases, score, score_each
-
-__all__ = [
-    "COLLINS",
-    "PROPER",
-    "Convention",
-    "Counts",
-    "Scores",
-    "judge_phrases",
-    "load_convention",
-    "score",
-    "score_each",
-]

@@ -8,8 +8,6 @@ from typing import NamedTuple, TypeVar
 from ..errors import MultipointerError
 from ..trees import Sentence
 
-__all__ = ["Block", "Placed", "pair_up"]
-
 _T = TypeVar("_T")
 _CONTEXT = 20
 

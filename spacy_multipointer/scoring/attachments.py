@@ -7,8 +7,6 @@ from ..trees import NO_HEAD, Word
 from .alignment import Block, Placed
 from .counts import Counts, compare
 
-__all__ = ["count_attachments"]
-
 # For treebanks without universal tags: those of the Penn and Chinese Treebanks, STTS and Alpino.
 _PUNCTUATION_TAGS = frozenset(
     ("``", "''", ":", ",", ".", "PU", "$,", "$.", "$(", "$[", "LET", "LET()", "let", "Punc")

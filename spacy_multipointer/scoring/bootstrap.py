@@ -6,8 +6,6 @@ from typing import NamedTuple
 from ..errors import MultipointerError
 from .counts import Counts
 
-__all__ = ["Difference", "bootstrap"]
-
 _MAX_SAMPLES = 1_000_000
 
 

@@ -12,8 +12,6 @@ from .conventions import Convention
 from .counts import Counts, compare
 from .deletion import Masks, mask_words
 
-__all__ = ["count_brackets", "judge_brackets"]
-
 _SUFFIX = re.compile(r"(?<=.)[-=].*", re.DOTALL)
 # A bracket file cannot hold the parentheses of a tag such as `N(soort,ev)`.
 _SQUARE = str.maketrans("()", "[]")

@@ -10,8 +10,6 @@ from typing import Literal
 
 from ..errors import InputError, MultipointerError, MultipointerWarning
 
-__all__ = ["COLLINS", "PROPER", "Convention", "Scorer", "load_convention"]
-
 Scorer = Literal["discodop", "evalb"]
 
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from typing import NamedTuple
 
-__all__ = ["Counts", "Scores", "compare"]
-
 
 class Counts(NamedTuple):
     """Shares run from 0 to 1, and are `None` where there is nothing to take a share of."""

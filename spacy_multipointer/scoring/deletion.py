@@ -11,8 +11,6 @@ from typing import NamedTuple
 from .alignment import Block, Placed
 from .conventions import Convention
 
-__all__ = ["Masks", "mask_words"]
-
 # With QUOTE_LABEL, EVALB keeps these on both sides if the two disagree about deleting them.
 _AMBIGUOUS_QUOTES = ("'", '"', "/")
 

@@ -19,8 +19,6 @@ from .bootstrap import Difference, bootstrap
 from .conventions import Scorer
 from .figures import figures, sum_by_length
 
-__all__ = ["evaluate", "open_sides", "paired_bootstrap"]
-
 Trees = Source | Iterable[Sentence]
 Params = str | os.PathLike[str] | Convention | None
 

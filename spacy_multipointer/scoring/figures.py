@@ -7,8 +7,6 @@ from ..trees import Sentence
 from .conventions import Convention
 from .counts import Counts, Scores
 
-__all__ = ["figures", "sum_by_length"]
-
 _BATCH_SIZE = 256
 _ATTACHMENTS = ("uas", "las", "las_no_subtypes", "uas_no_punct", "las_no_punct", "upos", "xpos")
 

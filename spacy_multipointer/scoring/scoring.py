@@ -10,8 +10,6 @@ from .brackets import count_brackets, judge_brackets
 from .conventions import PROPER, Convention
 from .counts import Counts, Scores, compare
 
-__all__ = ["judge_phrases", "score", "score_each"]
-
 
 def score(
     gold: Iterable[Sentence],

@@ -2,7 +2,5 @@
 
 from .extensions import register_extensions
 
-__all__ = ["register_extensions"]
-
 # A pickled Doc's vocabulary refers to this package, so unpickling one is enough to get here.
 register_extensions()

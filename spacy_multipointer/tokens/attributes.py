@@ -16,15 +16,6 @@ from .noun_chunks import enable_noun_chunks
 from .records import OWN_HEADS, write_layers
 from .words import Words
 
-__all__ = [
-    "NO_FEATURES",
-    "UNSPECIFIED",
-    "Column",
-    "set_columns",
-    "write_heads",
-    "write_tagging",
-]
-
 # What spaCy's own parser calls an arc that it knows nothing about.
 UNSPECIFIED = "dep"
 # How a token holds an empty bundle of features, as opposed to an unset one.

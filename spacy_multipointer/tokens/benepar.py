@@ -16,8 +16,6 @@ from .conversion import entry_to_sentence
 from .entries import token_entry
 from .index import Entry
 
-__all__ = ["enable_benepar_extensions"]
-
 
 def enable_benepar_extensions() -> None:
     """Add `labels`, `parse_string`, `parent`, `children` and `constituents` to `span._`, and the

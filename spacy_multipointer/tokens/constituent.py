@@ -12,8 +12,6 @@ from .index import Entry
 if TYPE_CHECKING:
     import nltk
 
-__all__ = ["Constituent", "locate"]
-
 _GAP = " ... "
 
 

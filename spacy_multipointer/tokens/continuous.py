@@ -10,8 +10,6 @@ from .keys import user_data
 from .layers import TREE_NOTES, repair_layers, to_layers
 from .records import identify
 
-__all__ = ["store_continuous_trees"]
-
 
 def store_continuous_trees(doc: Doc) -> None:
     """Sentences without constituents, and all other layers, stay as they are."""

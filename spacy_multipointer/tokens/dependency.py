@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from spacy.tokens import Token
 
-__all__ = ["Dependency"]
-
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Dependency:

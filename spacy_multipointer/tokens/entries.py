@@ -6,8 +6,6 @@ from ..errors import MultipointerError
 from .index import Entry, find_entry, get_index
 from .keys import EXTENSION, find_records
 
-__all__ = ["doc_entries", "overlapping_entries", "span_entry", "token_entry"]
-
 _WHAT_AND_WHO = {
     "constituents": ("constituents", "`multipointer`, `multitask_parser` or `chart_parser`"),
     "dependencies": ("dependencies", "`multipointer` or `multitask_parser`"),

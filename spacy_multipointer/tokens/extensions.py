@@ -15,8 +15,6 @@ from ..errors import MultipointerWarning
 from .glossary import explain_labels
 from .keys import EXTENSION
 
-__all__ = ["register_extensions"]
-
 _Owner = type[Doc] | type[Span] | type[Token]
 _VIEWS: dict[_Owner, tuple[str, ...]] = {
     Doc: ("constituents", "trees", "dependencies"),

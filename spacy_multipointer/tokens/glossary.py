@@ -5,8 +5,6 @@ from collections.abc import Iterable
 
 from spacy.glossary import GLOSSARY
 
-__all__ = ["UD_RELATIONS", "explain_labels", "explain_tags"]
-
 UD_RELATIONS = frozenset(
     """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
     dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis

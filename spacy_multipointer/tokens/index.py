@@ -23,8 +23,6 @@ from .keys import Key, find_records, record_key, user_data
 from .layers import Record, from_record, repair_layers
 from .records import DAMAGE, FORMAT_VERSION, checksum, identify
 
-__all__ = ["Entry", "Index", "find_entry", "get_index", "tidy_records"]
-
 # How far to either side a look-up by token checks a sentence, so that it takes constant time.
 # Beyond that, the Doc's length shows a change, and `Entry.token` checks all that is handed out.
 _WINDOW = 256

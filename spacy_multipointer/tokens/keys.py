@@ -5,8 +5,6 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-__all__ = ["EXTENSION", "Key", "find_records", "record_key", "user_data"]
-
 EXTENSION = "multipointer_data"
 
 Key = tuple[str, str, int, int]

@@ -19,17 +19,6 @@ from ..trees import (
 from ..trees.transforms.augmented import AugmentedTree, decode, encode
 from ..trees.transforms.retokenize import retokenize, retokenize_order, without_space
 
-__all__ = [
-    "ROOT_RELATION",
-    "TREE_NOTES",
-    "Record",
-    "from_record",
-    "repair_layers",
-    "to_layers",
-    "tree_arcs",
-    "tree_layers",
-]
-
 Record = Mapping[str, Any]
 
 ROOT_RELATION = "root"

@@ -14,8 +14,6 @@ from .conversion import entry_to_sentence
 from .entries import overlapping_entries
 from .index import Entry
 
-__all__ = ["ConstituentMatch", "ConstituentMatcher"]
-
 
 class ConstituentMatch(NamedTuple):
     match_id: int

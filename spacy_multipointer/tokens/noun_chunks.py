@@ -16,8 +16,6 @@ from .index import Entry, get_index
 from .keys import find_records
 from .records import OWN_HEADS
 
-__all__ = ["enable_noun_chunks"]
-
 _Chunks = Iterator[tuple[int, int, int]]
 _Rule = Callable[[Doc | Span], _Chunks]
 

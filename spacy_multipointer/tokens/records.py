@@ -27,21 +27,6 @@ from .keys import Key, find_records, record_key, user_data
 from .layers import TREE_NOTES, Record, repair_layers
 from .words import Words
 
-__all__ = [
-    "DAMAGE",
-    "FORMAT_VERSION",
-    "OWN_HEADS",
-    "UNKNOWN",
-    "checksum",
-    "flush_layers",
-    "identify",
-    "one_write",
-    "read_arcs",
-    "read_columns",
-    "read_layer",
-    "write_layers",
-]
-
 FORMAT_VERSION = 1
 # A layer without columns, which says that the tokens' heads and labels were set by this package.
 OWN_HEADS = "own_heads"

@@ -8,16 +8,6 @@ from .dependency import Dependency
 from .entries import doc_entries, span_entry, token_entry
 from .index import Entry
 
-__all__ = [
-    "canonical_position",
-    "constituent",
-    "constituents",
-    "dependencies",
-    "function",
-    "tree",
-    "trees",
-]
-
 
 def constituents(doc: Doc) -> list[Constituent]:
     entries = doc_entries(doc, "constituents")

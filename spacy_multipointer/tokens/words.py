@@ -15,9 +15,6 @@ from ..decoding.arrays import Flags, Ints
 from ..decoding.layout import Layout
 from ..errors import MultipointerError
 
-__all__ = ["SharedDocs", "Words", "check_max_length"]
-
-
 _ATTRIBUTES = [ORTH, IS_SPACE, SENT_START, IDX, IS_PUNCT]
 # How good a place it is to cut an over-long sentence after this word.
 _PAUSES = dict.fromkeys(",，、–—", 1) | dict.fromkeys(".!?;:。！？；", 2)

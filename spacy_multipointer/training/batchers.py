@@ -9,8 +9,6 @@ from spacy.training import Example
 from ..tokens.records import read_layer
 from ..tokens.words import Words
 
-__all__ = ["balanced_batches", "batch_by_sentences"]
-
 Batcher = Callable[[Iterable[Example]], Iterable[list[Example]]]
 
 

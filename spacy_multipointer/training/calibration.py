@@ -16,8 +16,6 @@ from ..tokens.words import Words
 from ..trees import Sentence, Tree, Word
 from .gold import Gold, dependency_labels, token_heads
 
-__all__ = ["calibrate_pipeline", "fit_arc_weights", "fit_tree_weights"]
-
 
 def calibrate_pipeline(nlp: Language, corpus: Callable[[Language], Iterable[Example]]) -> Language:
     """Call `calibrate` on each component that has it, with Docs that the pipeline has seen."""

@@ -24,8 +24,6 @@ from ..trees.transforms.punctuation import attach_punctuation, is_punctuation
 from .noise import as_tokenized, as_typed
 from .sources import read_sentences, take_part
 
-__all__ = ["Corpus"]
-
 # spaCy asks for the examples once for each component and each evaluation, and makes one reader to
 # initialize with and another to train with. Reading a large corpus takes minutes.
 _READ: "WeakKeyDictionary[Language, dict[Corpus, tuple[int, list[Doc]]]]" = WeakKeyDictionary()

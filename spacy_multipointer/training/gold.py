@@ -13,8 +13,6 @@ from ..tokens.records import UNKNOWN
 from ..tokens.words import Words
 from ..trees import NO_HEAD, ROOT_LABEL
 
-__all__ = ["Gold", "dependency_labels", "give_sentence_starts", "token_heads", "token_strings"]
-
 
 class Gold:
     """A word is matched with the reference's word over the same characters, if there is one.

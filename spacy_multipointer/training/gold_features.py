@@ -8,8 +8,6 @@ from ..decoding.arrays import Flags
 from ..tokens.attributes import NO_FEATURES
 from ..tokens.words import Words
 
-__all__ = ["token_features"]
-
 _INFLECTED = [int(UNIVERSAL_TAGS[name]) for name in ("AUX", "NOUN", "PRON", "PROPN", "VERB")]
 
 

@@ -12,8 +12,6 @@ from ..trees import Tree
 from ..trees.transforms.augmented import decode
 from .gold import Gold
 
-__all__ = ["part_trees", "stored_trees"]
-
 
 def stored_trees(words: Words) -> list[Tree | None]:
     """Each sentence's tree, if it has one."""

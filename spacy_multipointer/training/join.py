@@ -10,8 +10,6 @@ from ..errors import MultipointerError
 from ..trees import Sentence, Word
 from ..trees.transforms.empties import drop_empty
 
-__all__ = ["JoinBy", "join_layers", "pair_layers", "word_mismatch"]
-
 JoinBy = Literal["auto", "id", "position", "none"]
 Pair = tuple[Sentence | None, Sentence | None]
 

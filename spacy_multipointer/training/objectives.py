@@ -21,8 +21,6 @@ from .gold import Gold, token_strings
 from .gold_features import token_features
 from .targets import Targets, encode_once
 
-__all__ = ["Objective", "SenterObjective", "TaggerObjective", "UnaryObjective", "label_losses"]
-
 Labels = dict[str, list[Any]]
 
 # A rarer edit tree is not learned. Most belong to one word, and they would treble the layer.

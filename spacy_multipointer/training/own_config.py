@@ -15,8 +15,6 @@ from .own_files import OwnFiles
 from .report import Report
 from .steps import set_steps, steps_needed
 
-__all__ = ["add_transformer", "fit_config", "guess_language", "size_for_gpu"]
-
 _TEMPLATES = Path(__file__).with_name("templates")
 _GUESSED_LANGUAGES = ("en", "de", "nl", "zh")
 # Of the words in their own language, spaCy's stop words are a larger share than this.

@@ -11,8 +11,6 @@ from ..trees.transforms.empties import drop_empty
 from ..trees.transforms.traces import resolve_traces
 from .join import JoinBy, join_layers, pair_layers, word_mismatch
 
-__all__ = ["OwnFiles", "describe", "read_own_files"]
-
 _WORDS_SHOWN = 6
 
 

@@ -22,8 +22,6 @@ from .gold_trees import part_trees, stored_trees
 from .objectives import Labels, Objective, label_losses
 from .targets import Targets
 
-__all__ = ["ParserObjective", "SpanParserObjective"]
-
 
 @dataclass
 class ParserObjective(Objective):

@@ -13,8 +13,6 @@ from spacy.language import Language
 
 from ..errors import MultipointerError, MultipointerWarning
 
-__all__ = ["PlateauDecay", "reporting_logger"]
-
 Logger = Callable[..., tuple[Callable[[dict[str, Any] | None], None], Callable[[], None]]]
 
 # spaCy asks for a rate before and after its first step, and then reports the first score.

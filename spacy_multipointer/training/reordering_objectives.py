@@ -18,8 +18,6 @@ from .gold_trees import part_trees, stored_trees
 from .objectives import Labels, Objective, label_losses
 from .targets import Targets
 
-__all__ = ["ChartObjective", "OrderObjective"]
-
 
 @dataclass
 class OrderObjective(Objective):

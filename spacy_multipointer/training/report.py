@@ -10,8 +10,6 @@ from ..trees.transforms.heads import HeadRules, choose_heads, load_head_rules, m
 from ..trees.transforms.punctuation import attach_punctuation
 from .own_files import OwnFiles, describe
 
-__all__ = ["LABEL_KINDS", "Report", "make_report"]
-
 Report = dict[str, Any]
 
 LABEL_KINDS = ("categories", "encoded_labels", "unary_chains", "dependency_labels", "tags")

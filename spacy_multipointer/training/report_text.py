@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from .report import LABEL_KINDS, Report
 
-__all__ = ["format_report"]
-
 _SHOWN = 10
 # Each row's key, its title, and the key of what it is a share of.
 _ROWS = (

@@ -24,8 +24,6 @@ from .gold import Gold, token_strings
 from .gold_features import token_features
 from .gold_trees import stored_trees
 
-__all__ = ["score_constituents", "score_order", "score_tags", "score_trees", "score_unaries"]
-
 _ORDER_SCORES = (
     "order_acc",
     "order_las",

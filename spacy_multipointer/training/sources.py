@@ -11,8 +11,6 @@ from ..trees.transforms.empties import drop_empty
 from ..trees.transforms.traces import resolve_traces
 from .join import JoinBy, join_layers
 
-__all__ = ["Part", "read_sentences", "take_part"]
-
 Part = Literal["all", "train", "dev"]
 
 _DEV_INTERVAL = 10

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from math import ceil
 from typing import Any
 
-__all__ = ["set_steps", "steps_needed"]
-
 _STEPS_PER_WORD = 0.08
 _FEWEST_STEPS = 200
 _FEWEST_EVALUATIONS = 4

@@ -15,8 +15,6 @@ from ..tokens.keys import find_records
 from ..tokens.words import Words
 from .gold import Gold
 
-__all__ = ["Targets", "encode_once"]
-
 _ATTRIBUTES = [ORTH, SPACY, SENT_START, TAG, POS, LEMMA, MORPH, HEAD, DEP]
 
 

@@ -16,8 +16,6 @@ from ..ml.torch.lexicon import word_key
 from ..tokens.words import Words
 from ..treebanks.streams import find_streams
 
-__all__ = ["start_from_word2vec"]
-
 _REMEDY = "give word2vec's text format (-binary 0): on each line a word, then its numbers"
 
 

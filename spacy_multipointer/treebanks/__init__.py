@@ -4,12 +4,3 @@ from .inputs import InputFile, open_inputs
 from .output import open_output
 from .reader import TreebankReader, read_treebank
 from .writing import write_treebank
-
-__all__ = [
-    "InputFile",
-    "TreebankReader",
-    "open_inputs",
-    "open_output",
-    "read_treebank",
-    "write_treebank",
-]

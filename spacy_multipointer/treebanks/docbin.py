@@ -7,8 +7,6 @@ from itertools import islice
 from ..errors import InputError, MultipointerError
 from ..trees import Sentence
 
-__all__ = ["is_docbin", "read_docbin", "write_docbin"]
-
 _SENTENCES_PER_DOC = 10
 
 

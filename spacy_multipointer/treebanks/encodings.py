@@ -10,8 +10,6 @@ from itertools import chain
 from ..errors import InputError, MultipointerError, MultipointerWarning
 from .formats.limits import MAX_LINE_LENGTH
 
-__all__ = ["check_encoding", "decode_lines"]
-
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32",

@@ -9,8 +9,6 @@ from tempfile import TemporaryDirectory
 from ..trees import Sentence
 from .formats import alpino
 
-__all__ = ["write_alpino_folder"]
-
 _UNSAFE = re.compile(r"[^\w.-]|^\.", re.ASCII)
 _MAX_NAME_LENGTH = 200
 

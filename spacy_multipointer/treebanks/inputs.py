@@ -14,8 +14,6 @@ from .formats.common import Repair
 from .formats.detection import detect_format
 from .streams import STANDARD_INPUT, Source, Stream, find_streams
 
-__all__ = ["PLAIN_FORMATS", "ErrorHandler", "InputFile", "open_inputs"]
-
 ErrorHandler = Callable[[InputError], None]
 
 PLAIN_FORMATS = ("text", "tokens")

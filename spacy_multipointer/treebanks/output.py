@@ -13,8 +13,6 @@ from typing import IO, TextIO
 from ..errors import MultipointerError
 from .formats import COMPRESSIONS
 
-__all__ = ["Destination", "is_standard_output", "open_binary_output", "open_output"]
-
 Destination = str | os.PathLike[str] | None
 
 

@@ -10,8 +10,6 @@ from .formats import FORMATS
 from .inputs import PLAIN_FORMATS, ErrorHandler, InputFile, open_inputs
 from .streams import Source
 
-__all__ = ["TreebankReader", "read_treebank"]
-
 _NAMES_SHOWN = 3
 
 

@@ -12,8 +12,6 @@ from .formats.order import Order, read_orders
 from .formats.penn import unescape_word
 from .inputs import open_inputs
 
-__all__ = ["describe_difference", "read_order_file", "restore_parses"]
-
 
 def read_order_file(path: str) -> Iterator[Order]:
     for file in open_inputs(path):

@@ -12,8 +12,6 @@ from typing import IO, Any, NamedTuple
 
 from ..errors import InputError
 
-__all__ = ["STANDARD_INPUT", "Source", "Stream", "find_streams", "natural_key"]
-
 Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 STANDARD_INPUT = "<stdin>"

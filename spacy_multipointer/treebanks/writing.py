@@ -16,8 +16,6 @@ from .formats.layers import describe_layers, find_layers
 from .formats.penn import reads_back
 from .output import Destination, is_standard_output, open_binary_output, open_output
 
-__all__ = ["Fitter", "write_treebank"]
-
 _BRACKET_MODULES = ("bracket", "discbracket")
 _ARCHIVES = (".zip", ".tar", ".tgz")
 

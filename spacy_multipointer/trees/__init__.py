@@ -3,19 +3,3 @@
 from .constituents import ROOT_LABEL, Node, SecondaryEdge, Tree, TreeError, count_gaps, stretches
 from .dependencies import NO_HEAD, DependencyTree, find_cycle
 from .sentence import ExtraRow, Sentence, Word
-
-__all__ = [
-    "NO_HEAD",
-    "ROOT_LABEL",
-    "DependencyTree",
-    "ExtraRow",
-    "Node",
-    "SecondaryEdge",
-    "Sentence",
-    "Tree",
-    "TreeError",
-    "Word",
-    "count_gaps",
-    "find_cycle",
-    "stretches",
-]

@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 from ..errors import MultipointerError
 
-__all__ = ["ROOT_LABEL", "Node", "SecondaryEdge", "Tree", "TreeError", "count_gaps", "stretches"]
-
 ROOT_LABEL = "ROOT"
 
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from .constituents import TreeError
 
-__all__ = ["NO_HEAD", "DependencyTree", "find_cycle"]
-
 NO_HEAD = -1
 
 

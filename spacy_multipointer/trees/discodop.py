@@ -7,8 +7,6 @@ from typing import Any
 from ..errors import MultipointerError
 from . import ROOT_LABEL, Node, Sentence, Tree, Word
 
-__all__ = ["from_discodop", "to_discodop"]
-
 _ROOT_LABELS = ("", "ROOT", "TOP", "VROOT")
 _EMPTY_TAG = "-NONE-"
 # disco-dop keeps a node's line of the export format in `source`, with this for a missing value.

@@ -6,8 +6,6 @@ from typing import NamedTuple
 from .constituents import Tree, TreeError
 from .dependencies import DependencyTree
 
-__all__ = ["ExtraRow", "Sentence", "Word"]
-
 
 class Word(NamedTuple):
     """A word with its annotation. What a source does not give is `None`."""

@@ -18,8 +18,6 @@ from .encoder import FastSentenceEncoder
 from .pointer import FastPointerNetwork
 from .words import FastWindowEncoder, FastWordClassifier
 
-__all__ = ["accelerate"]
-
 _FAST_NETWORKS: dict[type, Callable[[Any], Callable[..., Any]]] = {
     PointerNetwork: FastPointerNetwork,
     SentenceEncoder: FastSentenceEncoder,

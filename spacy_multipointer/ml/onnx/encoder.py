@@ -12,8 +12,6 @@ from .graph import Graph, Run
 from .lstm import PINS, compile_bilstm
 from .type_cache import TypeCache
 
-__all__ = ["FastSentenceEncoder"]
-
 # Words of like length are spelled out together, to save on padding.
 _TYPES_AT_ONCE = 32
 # Keeps the largest input just within the pins.

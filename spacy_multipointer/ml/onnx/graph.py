@@ -15,8 +15,6 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
-__all__ = ["Graph", "Operand", "Run", "by_rows"]
-
 Run = Callable[..., list[NDArray[Any]]]
 Operand = str | list[int] | NDArray[Any] | Tensor
 Attribute = int | str | list[int]

@@ -9,9 +9,6 @@ from torch import nn
 from ...decoding.arrays import Floats
 from .graph import Graph
 
-__all__ = ["Quantized", "quantize_rows", "quantize_weights", "quantized_linear"]
-
-
 # Without VNNI, x86 sums two 8-bit products in 16 bits, which larger weights would overflow.
 _LARGEST_WEIGHT = np.float32(64)
 _TINY = np.array(1e-20, np.float32)

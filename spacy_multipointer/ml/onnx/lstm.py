@@ -14,9 +14,6 @@ from ..torch.lstm import LSTM, BiLSTM
 from .graph import Graph, Operand, Run
 from .integers import quantize_weights
 
-__all__ = ["PINS", "add_lstm", "compile_bilstm"]
-
-
 # ONNX orders the gates input, output, forget, cell.
 _GATE_ORDER = [0, 3, 1, 2]
 PINS = np.array([1, -1], np.float32)

@@ -16,8 +16,6 @@ from .integers import Quantized, quantize_rows, quantized_linear
 from .lstm import add_lstm
 from .words import column_slices
 
-__all__ = ["FastPointerNetwork"]
-
 _NEVER, _ZERO = np.float32(-np.inf), np.float32(0)
 
 

@@ -3,8 +3,6 @@
 Importing the `onnx` package for that would take longer than loading a whole pipeline.
 """
 
-__all__ = ["message"]
-
 
 def message(*fields: tuple[int, int | str | bytes]) -> bytes:
     """Each field is its number, and an integer, a string or another message."""

@@ -7,8 +7,6 @@ import numpy as np
 
 from ...decoding.arrays import Floats, Ints
 
-__all__ = ["TypeCache"]
-
 # About 15 MB for the built-in models. Zipf's law leaves little to gain from more.
 _CAPACITY = 16_384
 

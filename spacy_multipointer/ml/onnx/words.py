@@ -12,8 +12,6 @@ from ..torch.window import WindowEncoder
 from .graph import Graph, by_rows
 from .integers import quantize_rows, quantized_linear
 
-__all__ = ["FastWindowEncoder", "FastWordClassifier", "column_slices"]
-
 _WORDS_AT_ONCE = 512
 
 

@@ -17,8 +17,6 @@ from torch import Tensor
 from ...errors import MultipointerError
 from .pretrained import read_weights
 
-__all__ = ["add_base", "remove_base"]
-
 _FOLDER = "MULTIPOINTER_BASE"
 _FILES = ("model.safetensors", "tokenizer.json")
 # A tokenizer's other settings are small, and differ between releases of the library. So they stay.

@@ -21,8 +21,6 @@ from .heads import backprop_loss
 from .rows import encode_words, to_tensor
 from .shim import NetworkShim, run_network
 
-__all__ = ["Arranged", "build_chart_network"]
-
 
 class Arranged(NamedTuple):
     words: Words

@@ -8,8 +8,6 @@ from torch import Tensor
 
 from .shim import NetworkShim
 
-__all__ = ["clip_together"]
-
 
 def clip_together(models: Iterable[Model], max_norm: float) -> None:
     gradients: list[Tensor] = []

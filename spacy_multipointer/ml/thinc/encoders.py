@@ -24,8 +24,6 @@ from .shim import NetworkShim, run_network
 from .threads import one_thread
 from .vectors import copy_vectors, frequent_vector_words
 
-__all__ = ["Encoder", "build_sentence_encoder", "build_window_encoder", "learn_vocabularies"]
-
 Encoder = Model[list[Doc], list[Floats2d]]
 
 # The mean and spread of the context's vectors are taken from about this many words.

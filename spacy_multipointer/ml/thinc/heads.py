@@ -20,8 +20,6 @@ from .encoders import Encoder, learn_vocabularies
 from .rows import Backprop, encode_words, to_tensor
 from .shim import NetworkShim, fast_network, run_network
 
-__all__ = ["backprop_loss", "build_pointer_network", "build_word_classifier", "initialize_head"]
-
 
 def build_pointer_network(
     tok2vec: Encoder, settings: PointerSettings, *, permutes: bool = False

@@ -12,8 +12,6 @@ from torch import Tensor, nn
 
 from ...errors import MultipointerError
 
-__all__ = ["fetch_model", "read_weights", "require_transformers", "restore_model", "upper_layers"]
-
 _MAX_WINDOW = 512
 
 

@@ -11,8 +11,6 @@ from torch import Tensor
 
 from ...tokens.words import Words
 
-__all__ = ["Backprop", "encode_docs", "encode_words", "reads_tensors", "to_tensor"]
-
 Backprop = Callable[[Any], Any]
 
 

@@ -17,8 +17,6 @@ from torch import Tensor, nn
 from ...errors import MultipointerError
 from .threads import one_thread
 
-__all__ = ["NetworkShim", "fast_network", "network_shims", "run_network", "serialize"]
-
 
 class NetworkShim(Shim):
     """Holds `make_network(**learned)`. What was learned, such as a vocabulary, is saved too."""

@@ -8,8 +8,6 @@ from thinc.util import convert_recursive, is_xp_array, to_numpy
 
 from .shim import NetworkShim
 
-__all__ = ["load_model", "network_files", "save_model"]
-
 
 def save_model(model: Model, folder: Path) -> None:
     message = model.to_dict()

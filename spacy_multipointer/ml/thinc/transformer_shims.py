@@ -20,8 +20,6 @@ from .pretrained import fetch_model, require_transformers, restore_model, upper_
 from .shim import NetworkShim, serialize
 from .vector_cache import Sentences, VectorCache
 
-__all__ = ["FineTunedShim", "FrozenShim", "TransformerShim"]
-
 # To be raised whenever the same model would give a sentence other vectors.
 _CACHE_VERSION = 2
 

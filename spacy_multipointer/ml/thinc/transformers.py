@@ -10,8 +10,6 @@ from .encoders import Encoder
 from .rows import Backprop, encode_docs
 from .transformer_shims import TransformerShim
 
-__all__ = ["build_transformer"]
-
 
 def build_transformer(name: str, shim: TransformerShim) -> Encoder:
     attrs = {"encode_words": _encode}

@@ -12,8 +12,6 @@ from numpy.typing import NDArray
 
 from ...errors import MultipointerError
 
-__all__ = ["VectorCache"]
-
 Sentences = Sequence[Sequence[str]]
 Halves = NDArray[np.float16]
 

@@ -10,8 +10,6 @@ from torch import Tensor
 from ...errors import MultipointerError
 from ..torch.lexicon import word_key
 
-__all__ = ["copy_vectors", "frequent_vector_words"]
-
 
 def frequent_vector_words(vocab: Vocab, n_words: int) -> list[str]:
     """The first words of the table, which by convention are the most frequent."""

@@ -11,9 +11,6 @@ from torch import Tensor
 from ...decoding.arrays import Ints
 from ...decoding.scores import Group
 
-__all__ = ["group_by_length", "pad", "unpad"]
-
-
 # A group's padded size, unless one sentence is longer. It bounds memory, and suits the cache.
 MAX_PADDED_WORDS = 512
 # Starting another group costs about as much as this many sentences of padding.

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-__all__ = ["ArcLabeller", "BiaffinePointer"]
-
 
 class BiaffinePointer(nn.Module):
     """Scores each target for each word. Terms of the word alone would cancel in the softmax."""

@@ -14,8 +14,6 @@ from .batching import Group, pad, unpad
 from .dropout import sentence_dropout
 from .lstm import BiLSTM
 
-__all__ = ["ChartNetwork", "ChartScores"]
-
 
 class ChartScores(NamedTuple):
     """Spans are scored on demand. They are slices, `starts` and `ends`, of the batch's words."""

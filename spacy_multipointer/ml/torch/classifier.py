@@ -8,8 +8,6 @@ from torch.nn import functional
 
 from ...decoding.arrays import Ints
 
-__all__ = ["WordClassifier", "label_loss", "summed_loss"]
-
 
 class WordClassifier(nn.Module):
     """A softmax layer for each column of labels, over an optional hidden layer."""

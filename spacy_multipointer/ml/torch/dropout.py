@@ -2,8 +2,6 @@
 
 from torch import Tensor
 
-__all__ = ["dropout_mask", "sentence_dropout"]
-
 
 def dropout_mask(like: Tensor, shape: tuple[int, ...], rate: float) -> Tensor:
     return like.new_empty(shape).bernoulli_(1 - rate).div_(1 - rate)

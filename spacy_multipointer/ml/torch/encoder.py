@@ -13,8 +13,6 @@ from .batching import Group, pad, unpad
 from .lexicon import PADDING, UNKNOWN, Lexicon
 from .lstm import BiLSTM
 
-__all__ = ["CharacterCNN", "EncoderBatch", "SentenceEncoder"]
-
 
 class EncoderBatch(NamedTuple):
     types: Sequence[str]

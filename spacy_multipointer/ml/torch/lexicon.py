@@ -10,9 +10,6 @@ import numpy as np
 
 from ...decoding.arrays import Ints
 
-__all__ = ["PADDING", "UNKNOWN", "Lexicon", "learn_lexicon", "word_key"]
-
-
 UNKNOWN = 0
 PADDING = 1
 _WORD_EDGE = 2

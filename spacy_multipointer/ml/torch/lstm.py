@@ -9,8 +9,6 @@ from torch import Tensor, nn
 
 from .dropout import dropout_mask, sentence_dropout
 
-__all__ = ["LSTM", "BiLSTM"]
-
 
 class LSTM(nn.Module):
     """One layer, left to right. Gates are in torch's order: input, forget, cell, output."""

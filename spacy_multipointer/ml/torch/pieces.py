@@ -8,8 +8,6 @@ import numpy as np
 
 from ...decoding.arrays import Ints
 
-__all__ = ["PieceSplitter", "Windows"]
-
 
 class Windows(NamedTuple):
     """All windows end to end, with their special pieces."""

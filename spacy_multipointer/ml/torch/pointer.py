@@ -21,8 +21,6 @@ from .dropout import sentence_dropout
 from .lstm import LSTM
 from .spans import SpanScorer
 
-__all__ = ["PointerNetwork", "PointerScores"]
-
 
 class PointerScores(NamedTuple):
     """One task's `ArcScores`, in tensors."""

@@ -14,9 +14,6 @@ from .batching import Group, pad, unpad
 from .biaffine import ArcLabeller, BiaffinePointer
 from .dropout import sentence_dropout
 
-__all__ = ["BracketScores", "SpanScorer"]
-
-
 # Wider spans share one term for their width.
 _MAX_WIDTH = 12
 

@@ -9,8 +9,6 @@ from torch.nn import functional
 from ...decoding.arrays import Ints
 from ...settings import WindowSettings
 
-__all__ = ["WindowEncoder"]
-
 
 class WindowEncoder(nn.Module):
     """Summed embeddings of hashed features, under convolutions."""

@@ -13,16 +13,6 @@ from ...errors import InputError, MultipointerError
 from ...trees import Sentence
 from .layers import Layer
 
-__all__ = [
-    "COMPRESSIONS",
-    "FORMATS",
-    "Format",
-    "Layer",
-    "format_for_suffix",
-    "get_format",
-    "uncompressed_name",
-]
-
 
 class Format(NamedTuple):
     module: str

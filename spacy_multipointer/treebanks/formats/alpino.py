@@ -9,8 +9,6 @@ from .common import EMPTY_TAG, attempt, build_tree, quote, require_tree, value_o
 from .limits import check_size
 from .xml_records import DECLARATION, Element, escape, find_records, format_attributes
 
-__all__ = ["read", "write"]
-
 # Deeper levels are not indented further, which would take quadratic space.
 _MAX_INDENT = 40
 

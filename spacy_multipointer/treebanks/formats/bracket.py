@@ -11,8 +11,6 @@ from .bracket_trees import format_brackets, parse_brackets
 from .common import attempt, quote, require_tree
 from .penn import escape_word
 
-__all__ = ["format_tree", "parse_tree", "read", "write"]
-
 _INDEXED = re.compile(r"[0-9]+=.")
 
 

@@ -8,8 +8,6 @@ from ...errors import InputError
 from .common import quote
 from .limits import MAX_PARTS
 
-__all__ = ["LEAF", "Block", "find_blocks"]
-
 LEAF = re.compile(r"\([ \t]*[^ \t\n()]+[ \t]+([^ \t\n()]+)[ \t]*\)")
 
 _ROOT = re.compile(r"\([ \t]*(?:(?:V?ROOT|TOP)[ \t]*)?(?:\(|$)")

@@ -11,8 +11,6 @@ from .common import EMPTY_TAG, ROOT_LABELS, quote, require_tree
 from .limits import MAX_PARTS, check_size, too_long
 from .penn import join_label, split_label, split_tag, unescape_word
 
-__all__ = ["format_brackets", "parse_brackets"]
-
 # Scorers leave this label out, so a tree that is given it scores as it did without a root.
 _ADDED_ROOT = Node(-1, "TOP")
 # Only ASCII white space separates: words may hold other kinds.

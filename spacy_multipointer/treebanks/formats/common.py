@@ -7,23 +7,6 @@ from typing import TypeVar
 from ...errors import InputError, MultipointerError
 from ...trees import Node, SecondaryEdge, Sentence, Tree, TreeError
 
-__all__ = [
-    "CHARACTER_ESCAPE",
-    "EMPTY_TAG",
-    "ESCAPE_CODE",
-    "ROOT_LABELS",
-    "Repair",
-    "attempt",
-    "build_tree",
-    "escape_character",
-    "one_line",
-    "phrases_bottom_up",
-    "quote",
-    "require_tree",
-    "unescape_characters",
-    "value_or_none",
-]
-
 _T = TypeVar("_T")
 
 EMPTY_TAG = "-NONE-"

@@ -4,8 +4,6 @@ import re
 
 from .bracket_blocks import LEAF
 
-__all__ = ["detect_format"]
-
 _JSON = re.compile(r'\{.*"words"\s*:\s*\[')
 _EXPORT = re.compile(r"^[ \t]*#(?:BOS[ \t]+\S|FORMAT[ \t]+[0-9]|BOT[ \t]+[A-Z]+\s*$)", re.MULTILINE)
 _CONLL_ROW = re.compile(

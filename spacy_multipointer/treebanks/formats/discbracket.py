@@ -15,8 +15,6 @@ from .bracket_trees import format_brackets, parse_brackets
 from .common import attempt, one_line, require_tree
 from .penn import escape_word, unescape_word
 
-__all__ = ["format_tree", "parse_tree", "read", "write", "write_words_apart"]
-
 _POSITION = re.compile(r"[ \t]([0-9]{1,9})=(?=[^ \t\n()]*+[ \t\n]*+\))")
 _IN_ORDER = list(map(str, range(500)))
 _WORD = re.compile(r"[^ \t]+")

@@ -21,8 +21,6 @@ from .common import (
 )
 from .limits import MAX_PARTS, check_size, too_long
 
-__all__ = ["read", "write", "write_version_3"]
-
 _FIRST_PHRASE = 500
 _KEYWORD = re.compile(r"#(BOS|EOS|BOT|EOT|FORMAT)(?:[ \t]+|$)(.*)")
 _PHRASE = re.compile(r"#([5-9][0-9]{2}|[1-9][0-9]{3,5})")

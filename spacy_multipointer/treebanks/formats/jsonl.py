@@ -9,8 +9,6 @@ from ...trees import NO_HEAD, DependencyTree, ExtraRow, Node, SecondaryEdge, Sen
 from .common import attempt
 from .limits import MAX_PARTS, check_size, too_long
 
-__all__ = ["read", "write"]
-
 VERSION = 1
 
 _Object = dict[str, Any]

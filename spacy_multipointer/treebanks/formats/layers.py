@@ -4,8 +4,6 @@ from enum import Flag, auto
 
 from ...trees import Sentence
 
-__all__ = ["Layer", "describe_layers", "find_layers"]
-
 
 class Layer(Flag):
     CONSTITUENTS = auto()

@@ -3,18 +3,6 @@
 from ...errors import InputError
 from ...trees import Sentence
 
-__all__ = [
-    "MAX_DEPTH",
-    "MAX_ENTITIES",
-    "MAX_ENTITY_LENGTH",
-    "MAX_LINE_LENGTH",
-    "MAX_PARTS",
-    "MAX_WORDS",
-    "check_size",
-    "too_deep",
-    "too_long",
-]
-
 MAX_WORDS = 10_000
 MAX_DEPTH = 2_000
 MAX_PARTS = 100_000

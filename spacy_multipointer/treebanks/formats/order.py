@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 from ...errors import InputError
 from ...trees import Sentence, Word
 
-__all__ = ["HEADER", "Order", "format_order", "read_orders"]
-
 _NAME = "multipointer-order"
 _VERSION = 1
 HEADER = json.dumps({"format": _NAME, "version": _VERSION}) + "\n"

@@ -11,8 +11,6 @@ from .common import (
     value_or_none,
 )
 
-__all__ = ["escape_word", "join_label", "reads_back", "split_label", "split_tag", "unescape_word"]
-
 Label = tuple[str, str | None, str | None]
 """A category, its function and its co-index."""
 

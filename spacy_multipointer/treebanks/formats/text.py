@@ -7,8 +7,6 @@ from ...trees import Sentence, Word
 from .common import attempt, one_line
 from .limits import check_size
 
-__all__ = ["read", "write"]
-
 
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
     for number, line in enumerate(lines, start=1):

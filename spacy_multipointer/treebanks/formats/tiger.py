@@ -17,8 +17,6 @@ from .common import (
 from .limits import check_size
 from .xml_records import DECLARATION, Element, find_records, format_attributes
 
-__all__ = ["read", "write"]
-
 _ROOT_LABEL = "VROOT"
 _FIRST_PHRASE = 500
 

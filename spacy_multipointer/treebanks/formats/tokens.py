@@ -8,8 +8,6 @@ from ...trees import Sentence, Word
 from .common import ESCAPE_CODE, attempt, escape_character, unescape_characters
 from .limits import check_size
 
-__all__ = ["read", "write"]
-
 _WORD = re.compile(r"[^ \t\r\n\f\v]+")
 _SPECIAL = re.compile(rf"\s|#(?={ESCAPE_CODE}[#\s])")
 

@@ -9,8 +9,6 @@ from ...errors import InputError, MultipointerError
 from .common import Repair, quote
 from .limits import MAX_DEPTH, MAX_ENTITIES, MAX_ENTITY_LENGTH, MAX_PARTS, too_deep, too_long
 
-__all__ = ["DECLARATION", "Element", "escape", "find_records", "format_attributes"]
-
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 _FEED_SIZE = 1 << 16

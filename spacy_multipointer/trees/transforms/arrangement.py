@@ -10,8 +10,6 @@ from dataclasses import replace
 from ...errors import MultipointerError
 from .. import NO_HEAD, DependencyTree, Node, Sentence, Tree
 
-__all__ = ["arrange", "canonical_positions", "flat_tree", "invert", "restore", "unwrap", "wrap"]
-
 _WRAPPER = "ROOTSPAN"
 
 

@@ -13,16 +13,6 @@ from typing import NamedTuple, TypeVar
 
 from .. import NO_HEAD, ROOT_LABEL, Node, Tree, find_cycle
 
-__all__ = [
-    "AugmentedTree",
-    "decode",
-    "encode",
-    "join_chain",
-    "joined_category",
-    "split_chain",
-    "split_label",
-]
-
 _T = TypeVar("_T")
 _RESERVED = re.compile(r"[\\+#]")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)

@@ -8,8 +8,6 @@ from .heads import HeadRules, choose_heads, load_head_rules
 from .penn_style import is_penn_style, restore_penn_style
 from .raising import raise_gaps
 
-__all__ = ["make_continuous"]
-
 _RULES = ("negra", "alpino", "ptb", "ctb")
 
 

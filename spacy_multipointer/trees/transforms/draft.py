@@ -7,8 +7,6 @@ from .. import Node, Tree, Word
 from .punctuation import is_punctuation
 from .raising import raised_parents
 
-__all__ = ["Draft"]
-
 _OPENING = ("``", "-LRB-")
 _CLOSING = ("''", "-RRB-")
 

@@ -6,8 +6,6 @@ from dataclasses import replace
 
 from .. import NO_HEAD, DependencyTree, Sentence, Tree
 
-__all__ = ["drop_empty"]
-
 
 def drop_empty(sentence: Sentence) -> Sentence:
     """Drop traces and other empty elements, the phrases that hold nothing else, and co-indices."""

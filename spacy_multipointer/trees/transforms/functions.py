@@ -4,8 +4,6 @@ from dataclasses import replace
 
 from .. import Sentence, Tree
 
-__all__ = ["drop_functions"]
-
 
 def drop_functions(sentence: Sentence) -> Sentence:
     """Drop functions, and the secondary edges, which say nothing without them. Head marks stay."""

@@ -9,8 +9,6 @@ from typing import NamedTuple
 
 from ...errors import InputError, MultipointerError
 
-__all__ = ["HeadRule", "HeadRules", "find_head_rules", "load_head_rules"]
-
 _FOLDER = Path(__file__).with_name("rules")
 _BUILT_IN = {
     "en": "ptb",

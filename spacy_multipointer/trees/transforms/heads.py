@@ -11,8 +11,6 @@ from .. import ROOT_LABEL, Sentence, Tree, Word
 from .head_rules import HeadRule, HeadRules, load_head_rules
 from .punctuation import is_punctuation
 
-__all__ = ["HeadChoice", "HeadRules", "choose_heads", "load_head_rules", "mark_heads"]
-
 _HEAD_FUNCTION = "@HD"
 # Alpino's phrases without `hd`: clauses go to their first word, lists to their first member.
 _WITHOUT_HEAD = HeadRule(

@@ -7,8 +7,6 @@ from itertools import pairwise
 from .. import Tree, Word, count_gaps
 from .draft import Draft
 
-__all__ = ["is_penn_style", "restore_penn_style"]
-
 _FINITE_TAGS = frozenset(("VBD", "VBP", "VBZ", "MD"))
 _VERB_TAGS = _FINITE_TAGS | {"VB", "VBG", "VBN"}
 _OWN_TAGS = _VERB_TAGS | {"IN", "NNP", "NNS", "PRP", "TO"}

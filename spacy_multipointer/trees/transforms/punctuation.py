@@ -9,8 +9,6 @@ from itertools import groupby
 
 from .. import Sentence, Tree, Word
 
-__all__ = ["attach_punctuation", "is_punctuation", "move_punctuation_to_root"]
-
 # The tags of Alpino, UD, the Chinese Treebank, STTS and the Penn Treebank.
 _TAG = re.compile(r"let(\(\))?|punct|pu|\$[.,(\[]|[.,:]|``|''|-[LR]RB-", re.IGNORECASE)
 # Unicode files these under punctuation, but they are read out as words.

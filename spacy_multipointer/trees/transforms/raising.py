@@ -2,8 +2,6 @@
 
 from .. import Tree
 
-__all__ = ["raise_gaps", "raised_parents"]
-
 
 def raise_gaps(tree: Tree) -> Tree:
     """The tree without gaps. It has the same phrases, and each keeps its head."""

@@ -21,8 +21,6 @@ from .empties import drop_empty
 from .heads import choose_heads
 from .punctuation import is_punctuation
 
-__all__ = ["complete_heads", "retokenize", "retokenize_order", "without_space"]
-
 
 class _Alignment(NamedTuple):
     heirs: list[int]

@@ -8,15 +8,6 @@ from .. import ROOT_LABEL, Node, Tree
 from .augmented import join_chain, split_chain
 from .raising import raise_gaps, raised_parents
 
-__all__ = [
-    "LabelledSpan",
-    "RaisedSpan",
-    "find_parents",
-    "from_spans",
-    "to_raised_spans",
-    "to_spans",
-]
-
 
 class LabelledSpan(NamedTuple):
     """All phrases over the same words. Each single word has a span too."""

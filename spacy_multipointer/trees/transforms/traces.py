@@ -9,8 +9,6 @@ from typing import NamedTuple
 from .. import Node, Sentence, Tree, Word
 from .empties import drop_empty
 
-__all__ = ["resolve_traces"]
-
 _MOVEMENT = re.compile(r"\*(?:T|ICH|EXP|RNR)\*")
 # `=1` marks a parallel in gapping, not an antecedent.
 _INDEX = re.compile(r"-([0-9]+)")
