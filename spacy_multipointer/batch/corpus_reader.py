@@ -30,7 +30,7 @@ class CorpusReader:
         *,
         format: str | None = None,
         encoding: str | None = None,
-        lines: Lines = Lines.wrapped,
+        lines: Lines = "wrapped",
         fields: Fields | None = None,
     ) -> None:
         self.n_bytes = 0

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from enum import StrEnum
 from itertools import groupby
+from typing import Literal
 
 from .passages import Item, Passage, Rejection
 
@@ -24,19 +24,15 @@ _CUTS = [
 ]
 
 
-class Lines(StrEnum):
-    """What the lines of a text file are."""
-
-    wrapped = "wrapped"
-    paragraphs = "paragraphs"
-    sentences = "sentences"
+# What the lines of a text file are.
+Lines = Literal["wrapped", "paragraphs", "sentences"]
 
 
 def read_text(lines: Iterable[str], kind: Lines, source: str, id_prefix: str) -> Iterator[Item]:
     """Paragraphs, or sentences, are numbered from 1."""
     for number, (line, texts) in enumerate(_paragraphs(lines, kind), start=1):
         id = f"{id_prefix}{number}"
-        if kind is not Lines.sentences:
+        if kind != "sentences":
             for part, text in enumerate(cut_text(texts), start=1):
                 yield Passage(text, id, source, line, part=part)
         elif len(text := "".join(texts).strip()) <= MAX_CHARACTERS:
@@ -48,7 +44,7 @@ def read_text(lines: Iterable[str], kind: Lines, source: str, id_prefix: str) ->
 
 def _paragraphs(lines: Iterable[str], kind: Lines) -> Iterator[tuple[int, Iterable[str]]]:
     """Each paragraph's first line number, and its lines, which are read only as they are used."""
-    if kind is not Lines.wrapped:
+    if kind != "wrapped":
         yield from ((number, [line]) for number, line in enumerate(lines, start=1) if line.strip())
         return
     n_read = 0

@@ -1,8 +1,7 @@
 """`multipointer convert`"""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
-from enum import StrEnum
+from collections.abc import Iterator, Sequence
 
 import click
 
@@ -15,35 +14,7 @@ from ..trees.transforms.empties import drop_empty
 from ..trees.transforms.functions import drop_functions
 from ..trees.transforms.punctuation import attach_punctuation, move_punctuation_to_root
 from ..trees.transforms.traces import resolve_traces
-from .options import (
-    INPUTS_HELP,
-    continuous_option,
-    encoding_option,
-    from_option,
-    inputs_argument,
-    output_option,
-    read_inputs,
-    skip_errors_option,
-    to_option,
-)
-
-
-class Empty(StrEnum):
-    keep = "keep"
-    drop = "drop"
-    resolve = "resolve"
-
-
-class Punctuation(StrEnum):
-    keep = "keep"
-    attach = "attach"
-    root = "root"
-
-
-class Functions(StrEnum):
-    keep = "keep"
-    drop = "drop"
-
+from . import options
 
 _EMPTY_HELP = "Empty elements: `resolve` turns traces into crossing branches, then drops them."
 _PUNCTUATION_HELP = "`attach` moves punctuation into the phrases around it, `root` out of them."
@@ -52,54 +23,44 @@ _FUNCTIONS_HELP = (
 )
 
 
-@click.command(epilog=INPUTS_HELP)
-@inputs_argument
-@output_option
-@from_option
-@to_option
-@click.option("--empty", type=click.Choice(Empty), default=Empty.keep, help=_EMPTY_HELP)
-@click.option(
-    "--punctuation",
-    type=click.Choice(Punctuation),
-    default=Punctuation.keep,
-    help=_PUNCTUATION_HELP,
-)
-@click.option("--functions", type=click.Choice(Functions), help=_FUNCTIONS_HELP)
-@continuous_option
-@encoding_option
-@skip_errors_option
+@click.command(epilog=options.INPUTS_HELP)
+@options.inputs
+@options.output
+@options.from_format
+@options.to_format
+@click.option("--empty", type=options.EMPTY, default="keep", help=_EMPTY_HELP)
+@click.option("--punctuation", type=options.PUNCTUATION, default="keep", help=_PUNCTUATION_HELP)
+@click.option("--functions", type=options.FUNCTIONS, help=_FUNCTIONS_HELP)
+@options.continuous
+@options.encoding
+@options.skip_errors
 def run(
     inputs: Sequence[str],
     output: str | None,
     from_format: str | None,
     to_format: str | None,
-    empty: Empty,
-    punctuation: Punctuation,
-    functions: Functions | None,
+    empty: str,
+    punctuation: str,
+    functions: str | None,
     continuous: bool,
     encoding: str | None,
     skip_errors: bool,
 ) -> None:
     """Convert treebanks from one format to another."""
-    if continuous and punctuation is Punctuation.root:
+    if continuous and punctuation == "root":
         raise MultipointerError(
             "--punctuation root makes the gaps that --continuous removes: leave out one of them"
         )
-    with read_inputs(
-        inputs, format=from_format, encoding=encoding, skip_errors=skip_errors
-    ) as reader:
-        sentences: Iterable[Sentence] = reader
-        for transform in chosen_transforms(empty, punctuation, functions, continuous=continuous):
-            sentences = map(transform, sentences)
+    with options.read_inputs(inputs, from_format, encoding, skip_errors) as reader:
+        sentences = transform(reader, empty, punctuation, functions, continuous)
         if reader.format is None:
             warnings.warn("the input holds no sentences", MultipointerWarning, stacklevel=1)
-        may_cross = not continuous and (empty is Empty.resolve or punctuation is Punctuation.root)
+        may_cross = not continuous and (empty == "resolve" or punctuation == "root")
         write_treebank(
             sentences,
             output,
             format=to_format or _default_format(output, reader.format, may_cross),
-            all_functions=functions is Functions.keep
-            or reader.format in ("bracket", "discbracket"),
+            all_functions=functions == "keep" or reader.format in ("bracket", "discbracket"),
         )
 
 
@@ -115,16 +76,24 @@ def _default_format(output: str | None, read: str | None, may_cross: bool) -> st
     return "discbracket" if read == "bracket" and may_cross else read
 
 
-def chosen_transforms(
-    empty: Empty, punctuation: Punctuation, functions: Functions | None, *, continuous: bool = False
-) -> list[Callable[[Sentence], Sentence]]:
+def transform(
+    sentences: Iterator[Sentence],
+    empty: str,
+    punctuation: str,
+    functions: str | None = None,
+    continuous: bool = False,
+) -> Iterator[Sentence]:
+    """The sentences as the options of these names change them."""
     steps = [
-        (empty is Empty.resolve, resolve_traces),
-        (empty is Empty.drop, drop_empty),
-        (punctuation is Punctuation.attach, attach_punctuation),
-        (punctuation is Punctuation.root, move_punctuation_to_root),
+        (empty == "resolve", resolve_traces),
+        (empty == "drop", drop_empty),
+        (punctuation == "attach", attach_punctuation),
+        (punctuation == "root", move_punctuation_to_root),
         # Before the functions go, since they show heads and topics.
         (continuous, make_continuous),
-        (functions is Functions.drop, drop_functions),
+        (functions == "drop", drop_functions),
     ]
-    return [transform for is_asked, transform in steps if is_asked]
+    for is_asked, step in steps:
+        if is_asked:
+            sentences = map(step, sentences)
+    return sentences

@@ -2,19 +2,13 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from enum import StrEnum
-from typing import Any, Literal, cast
+from typing import Any, get_args
 
 import click
 
+from ..scoring.conventions import Scorer
 from ..scoring.evaluation import evaluate, open_sides, paired_bootstrap
-from .options import encoding_option, from_option
-
-
-class Scorer(StrEnum):
-    evalb = "evalb"
-    discodop = "discodop"
-
+from . import options
 
 _SCORERS = {"evalb": "EVALB", "discodop": "disco-dop"}
 _BRACKETS = {
@@ -61,7 +55,7 @@ _COMPARE_HELP = "Another parser's output, to test the difference by a paired boo
 @click.argument("gold", metavar="GOLD")
 @click.argument("predicted", metavar="PREDICTED")
 @click.option("--params", metavar="FILE", help=_PARAMS_HELP)
-@click.option("--scorer", type=click.Choice(Scorer), help=_SCORER_HELP)
+@click.option("--scorer", type=click.Choice(get_args(Scorer)), help=_SCORER_HELP)
 @click.option("--ignore-root", is_flag=True, help="Never count the root as a bracket.")
 @click.option("--align", is_flag=True, help=_ALIGN_HELP)
 @click.option("--compare", metavar="OTHER", help=_COMPARE_HELP)
@@ -70,8 +64,8 @@ _COMPARE_HELP = "Another parser's output, to test the difference by a paired boo
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="The bootstrap's seed.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
-@from_option
-@encoding_option
+@options.from_format
+@options.encoding
 def run(
     gold: str,
     predicted: str,
@@ -88,9 +82,8 @@ def run(
 ) -> None:
     """Score predicted trees against gold ones, as EVALB, disco-dop and udeval do."""
     sources = [gold, predicted] if compare is None else [gold, predicted, compare]
-    chosen = cast(Literal["evalb", "discodop"] | None, scorer and scorer.value)
     sides, convention = open_sides(
-        sources, params, chosen, ignore_root, format=from_format, encoding=encoding
+        sources, params, scorer, ignore_root, format=from_format, encoding=encoding
     )
     if compare is not None:
         sides = [list(side) for side in sides]

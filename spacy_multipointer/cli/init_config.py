@@ -3,34 +3,17 @@
 import shlex
 import sys
 from collections.abc import Sequence
-from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ..errors import MultipointerError
+from ..training.join import JoinBy
 from ..training.own_files import OwnFiles
 from ..training.report import Report, make_report
 from ..treebanks.output import is_standard_output, open_output
-from .options import encoding_option, output_option
-from .treebank_options import (
-    TRAIN_HELP,
-    Empty,
-    Join,
-    dev_option,
-    empty_option,
-    head_rules_option,
-    join_option,
-    read_splits,
-    train_argument,
-)
-
-
-class Recipe(StrEnum):
-    joint = "joint"
-    reorder = "reorder"
-
+from . import options, treebank_options
 
 _RECIPE_HELP = "`joint` learns both layers, and `reorder` constituents by reordering words."
 _LANG_HELP = "spaCy's code for the language. Default: en, de, nl or zh as the words show, or xx."
@@ -39,31 +22,33 @@ _STEPS_HELP = "How long to train. Default: as the number of words suggests."
 _TRANSFORMER_HELP = "A Hugging Face model or its folder. It stays frozen without --gpu."
 
 
-@click.command(epilog=TRAIN_HELP)
-@train_argument
-@dev_option
-@output_option
-@click.option("--recipe", type=click.Choice(Recipe), default=Recipe.joint, help=_RECIPE_HELP)
+@click.command(epilog=treebank_options.TRAIN_HELP)
+@treebank_options.train
+@treebank_options.dev
+@options.output
+@click.option(
+    "--recipe", type=click.Choice(["joint", "reorder"]), default="joint", help=_RECIPE_HELP
+)
 @click.option("--lang", metavar="CODE", help=_LANG_HELP)
 @click.option("--gpu/--cpu", help=_GPU_HELP)
 @click.option("--transformer", metavar="NAME", help=_TRANSFORMER_HELP)
 @click.option("--steps", type=click.IntRange(min=1), metavar="N", help=_STEPS_HELP)
-@join_option
-@empty_option
-@head_rules_option
-@encoding_option
+@treebank_options.join
+@treebank_options.empty
+@treebank_options.head_rules
+@options.encoding
 @click.option("--force", is_flag=True, help="Replace an existing file.")
 def run(
     train: Sequence[Path],
     dev: Sequence[Path],
     output: str | None,
-    recipe: Recipe,
+    recipe: str,
     lang: str | None,
     gpu: bool,
     transformer: str | None,
     steps: int | None,
-    join: Join,
-    empty: Empty,
+    join: JoinBy,
+    empty: str,
     head_rules: str | None,
     encoding: str | None,
     force: bool,
@@ -74,7 +59,7 @@ def run(
     """
     if not is_standard_output(output) and Path(str(output)).exists() and not force:
         raise MultipointerError(f"{output} exists: name another file, or replace it with --force")
-    splits = read_splits(train, dev, join, empty, encoding)
+    splits = treebank_options.read_splits(train, dev, join, empty, encoding)
     for files in filter(None, splits):
         _check_usable(files)
     report = make_report(*splits, head_rules=head_rules)
@@ -82,9 +67,8 @@ def run(
 
     from ..training import own_config
 
-    reading: dict[str, Any] = {"join": join.value, "resolve_traces": empty is Empty.resolve}
+    reading = {"join": join, "resolve_traces": empty == "resolve", "encoding": encoding}
     lang = lang or own_config.guess_language(splits[0].sentences)
-    reading["encoding"] = encoding
     config = own_config.fit_config(recipe, lang, *splits, report, reading, steps=steps)
     if gpu:
         own_config.size_for_gpu(config)

@@ -4,11 +4,10 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import closing
-from enum import StrEnum
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -23,27 +22,7 @@ from ..errors import MultipointerError
 from ..treebanks.formats import format_for_suffix
 from ..treebanks.inputs import PLAIN_FORMATS
 from ..treebanks.output import is_standard_output
-from .options import (
-    INPUTS_HELP,
-    continuous_option,
-    encoding_option,
-    from_option,
-    inputs_argument,
-    skip_errors_option,
-    to_option,
-)
-
-
-class EngineName(StrEnum):
-    local = "local"
-    ray = "ray"
-
-
-class Compression(StrEnum):
-    gz = "gz"
-    xz = "xz"
-    bz2 = "bz2"
-
+from . import options
 
 _SHARD_WORDS = 100_000
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
@@ -61,27 +40,24 @@ _SHARD_HELP = f"Write a folder of shards of about N words. Default: {_SHARD_WORD
 _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on this machine."
 
 
-@click.command(epilog=f"MODEL: {_MODEL_HELP}\n\n{INPUTS_HELP}")
+@click.command(epilog=f"MODEL: {_MODEL_HELP}\n\n{options.INPUTS_HELP}")
 @click.argument("model", metavar="MODEL")
-@inputs_argument
+@options.inputs
 @click.option("--output", "-o", metavar="OUT", help=_OUTPUT_HELP)
-@from_option
-@to_option
-@click.option("--lines", type=click.Choice(Lines), default=Lines.wrapped, help=_LINES_HELP)
+@options.from_format
+@options.to_format
+@click.option("--lines", type=click.Choice(get_args(Lines)), default="wrapped", help=_LINES_HELP)
 @click.option("--text-field", default="text", metavar="NAME", help=_TEXT_HELP)
 @click.option("--id-field", default="id", metavar="NAME", help=_ID_HELP)
-@encoding_option
-@skip_errors_option
-@continuous_option
+@options.encoding
+@options.skip_errors
+@options.continuous
 @click.option("--max-length", type=click.IntRange(min=1), metavar="N", help=_LENGTH_HELP)
 @click.option("--processes", type=click.IntRange(min=1), metavar="N", help=_PROCESSES_HELP)
 @click.option("--shard-size", type=click.IntRange(min=1), metavar="N", help=_SHARD_HELP)
-@click.option("--compress", type=click.Choice(Compression), help="Compress the shards.")
+@click.option("--compress", type=click.Choice(["gz", "xz", "bz2"]), help="Compress the shards.")
 @click.option(
-    "--engine",
-    type=click.Choice(EngineName),
-    default=EngineName.local,
-    help="What runs the workers.",
+    "--engine", type=click.Choice(["local", "ray"]), default="local", help="What runs the workers."
 )
 @click.option("--address", metavar="HOST:PORT", help=_ADDRESS_HELP)
 @click.option("--gpu", is_flag=True, help="Run the model on a GPU.")
@@ -100,8 +76,8 @@ def run(
     max_length: int | None,
     processes: int | None,
     shard_size: int | None,
-    compress: Compression | None,
-    engine: EngineName,
+    compress: str | None,
+    engine: str,
     address: str | None,
     gpu: bool,
 ) -> None:
@@ -181,10 +157,10 @@ def _check_apart(inputs: Sequence[str], output: str | None, *, is_folder: bool) 
             raise MultipointerError(f"{output} is part of the input: write somewhere else")
 
 
-def _check_engine(engine: EngineName, address: str | None) -> None:
-    if engine is EngineName.local and address is not None:
+def _check_engine(engine: str, address: str | None) -> None:
+    if engine == "local" and address is not None:
         raise MultipointerError("--address names a Ray cluster: add --engine ray")
-    if engine is EngineName.ray and not (find_spec("ray") and find_spec("pyarrow")):
+    if engine == "ray" and not (find_spec("ray") and find_spec("pyarrow")):
         raise MultipointerError('--engine ray needs Ray: pip install "spacy-multipointer[ray]"')
 
 
@@ -195,9 +171,9 @@ def _default_format(output: str | None) -> str:
 
 
 def _make_engine(
-    name: EngineName, settings: Settings, n_workers: int | None, address: str | None
+    name: str, settings: Settings, n_workers: int | None, address: str | None
 ) -> Engine:
-    if name is EngineName.ray:
+    if name == "ray":
         from ..batch.cluster import parse_on_ray
 
         return partial(parse_on_ray, settings=settings, n_workers=n_workers, address=address)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, get_args
 
 import click
 
@@ -15,15 +15,8 @@ from ..treebanks.formats.common import quote
 from ..treebanks.formats.order import HEADER, Order, format_order
 from ..trees import Sentence
 from ..trees.transforms.arrangement import arrange, canonical_positions, flat_tree, wrap
-from .convert import Empty, Functions, Punctuation, chosen_transforms
-from .options import (
-    INPUTS_HELP,
-    encoding_option,
-    from_option,
-    inputs_argument,
-    output_option,
-    read_inputs,
-)
+from . import options
+from .convert import transform
 
 _FORMATS = ("bracket", "tokens")
 _ORDER_HELP = "Where to write the order file, which `multipointer restore` needs."
@@ -33,23 +26,24 @@ _WRAP_HELP = "Give each root a single child, as SuPar needs. `restore` takes it 
 _AS_IN_CONVERT = "As in `multipointer convert`."
 
 
-@click.command(epilog=INPUTS_HELP)
+@click.command(epilog=options.INPUTS_HELP)
 @click.option("--order", required=True, metavar="FILE", help=_ORDER_HELP)
-@inputs_argument
+@options.inputs
 @click.option("--model", metavar="MODEL", help=_MODEL_HELP)
-@output_option
-@from_option
+@options.output
+@options.from_format
 @click.option("--to", "to_format", metavar="FORMAT", help=_TO_HELP)
 @click.option("--wrap", "wrap_trees", is_flag=True, help=_WRAP_HELP)
-@click.option("--empty", type=click.Choice(Empty), default=Empty.keep, help=_AS_IN_CONVERT)
+@click.option("--empty", type=options.EMPTY, default="keep", help=_AS_IN_CONVERT)
+@click.option("--punctuation", type=options.PUNCTUATION, default="keep", help=_AS_IN_CONVERT)
+@click.option("--functions", type=options.FUNCTIONS, help=_AS_IN_CONVERT)
 @click.option(
-    "--punctuation", type=click.Choice(Punctuation), default=Punctuation.keep, help=_AS_IN_CONVERT
+    "--lines",
+    type=click.Choice(get_args(Lines)),
+    default="wrapped",
+    help="As in `multipointer parse`.",
 )
-@click.option("--functions", type=click.Choice(Functions), help=_AS_IN_CONVERT)
-@click.option(
-    "--lines", type=click.Choice(Lines), default=Lines.wrapped, help="As in `multipointer parse`."
-)
-@encoding_option
+@options.encoding
 def run(
     order: str,
     inputs: Sequence[str],
@@ -58,16 +52,16 @@ def run(
     from_format: str | None,
     to_format: str | None,
     wrap_trees: bool,
-    empty: Empty,
-    punctuation: Punctuation,
-    functions: Functions | None,
+    empty: str,
+    punctuation: str,
+    functions: str | None,
     lines: Lines,
     encoding: str | None,
 ) -> None:
     """Put words in the order in which no branches cross, for a continuous parser."""
     _check_paths(order, output, inputs)
     format = _output_format(to_format, output, "tokens" if model else "bracket")
-    keeps_functions = functions is Functions.keep
+    keeps_functions = functions == "keep"
 
     def write(orders: Iterable[Order]) -> None:
         with open_output(order) as file:
@@ -85,14 +79,11 @@ def run(
 
         corpus = CorpusReader(inputs or ["-"], format=from_format, encoding=encoding, lines=lines)
         return write(predict_orders(model, corpus))
-    if format == "tokens" and empty is Empty.keep:
-        empty = Empty.drop
-    with read_inputs(inputs, format=from_format, encoding=encoding) as reader:
+    if format == "tokens" and empty == "keep":
+        empty = "drop"
+    with options.read_inputs(inputs, from_format, encoding) as reader:
         keeps_functions |= reader.format in ("bracket", "discbracket")
-        sentences: Iterable[Sentence] = reader
-        for transform in chosen_transforms(empty, punctuation, functions):
-            sentences = map(transform, sentences)
-        write(_gold_orders(sentences))
+        write(_gold_orders(transform(reader, empty, punctuation, functions)))
 
 
 def _check_paths(order: str, output: str | None, inputs: Sequence[str]) -> None:

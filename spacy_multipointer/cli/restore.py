@@ -6,7 +6,7 @@ from ..errors import MultipointerError
 from ..treebanks import read_treebank, write_treebank
 from ..treebanks.formats import format_for_suffix
 from ..treebanks.reordered import read_order_file, restore_parses
-from .options import encoding_option, from_option, output_option, to_option
+from . import options
 
 _TREES_HELP = "TREES: a continuous tree for each reordered sentence. Default: standard input."
 _ORDER_HELP = "The order file that `multipointer reorder` wrote."
@@ -15,10 +15,10 @@ _ORDER_HELP = "The order file that `multipointer reorder` wrote."
 @click.command(epilog=_TREES_HELP)
 @click.option("--order", required=True, metavar="FILE", help=_ORDER_HELP)
 @click.argument("trees", metavar="[TREES]", default="-")
-@output_option
-@from_option
-@to_option
-@encoding_option
+@options.output
+@options.from_format
+@options.to_format
+@options.encoding
 def run(
     order: str,
     trees: str,

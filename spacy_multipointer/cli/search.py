@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -14,71 +13,44 @@ from ..query import Pattern
 from ..query.report import Hit, mark_words, node_text, write_csv, write_json_lines
 from ..treebanks import open_output
 from ..treebanks.output import is_standard_output
-from .options import (
-    INPUTS_HELP,
-    encoding_option,
-    from_option,
-    inputs_argument,
-    output_option,
-    skip_errors_option,
-)
-from .selection import (
-    Empty,
-    Punctuation,
-    empty_option,
-    find_hits,
-    head_rules_option,
-    limit_option,
-    punctuation_option,
-    read_hits,
-)
+from . import options, selection
 
-
-class Report(StrEnum):
-    text = "text"
-    jsonl = "jsonl"
-    csv = "csv"
-
-
-class Colour(StrEnum):
-    auto = "auto"
-    always = "always"
-    never = "never"
-
-
-_SUFFIXES = {".jsonl": Report.jsonl, ".json": Report.jsonl, ".csv": Report.csv}
+_SUFFIXES = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv"}
 _TO_HELP = "Default: what the output's suffix shows, or else text."
 
 
-@click.command(epilog=f"PATTERN: such as 'NP{{gap}} < REL=clause'.\n\n{INPUTS_HELP}")
+@click.command(epilog=f"PATTERN: such as 'NP{{gap}} < REL=clause'.\n\n{options.INPUTS_HELP}")
 @click.argument("pattern")
-@inputs_argument
-@output_option
+@options.inputs
+@options.output
 @click.option("--count", is_flag=True, help="Only the number of matches.")
-@click.option("--to", type=click.Choice(Report), help=_TO_HELP)
+@click.option("--to", type=click.Choice(["text", "jsonl", "csv"]), help=_TO_HELP)
 @click.option("--json", is_flag=True, help="Short for --to jsonl.")
 @click.option(
-    "--color", type=click.Choice(Colour), default=Colour.auto, help="`auto` colours a terminal."
+    "--color",
+    type=click.Choice(["auto", "always", "never"]),
+    default="auto",
+    help="`auto` colours a terminal.",
 )
-@limit_option
-@head_rules_option
-@empty_option
-@punctuation_option
-@from_option
-@encoding_option
-@skip_errors_option
+@selection.limit
+@selection.head_rules
+@selection.empty
+@selection.punctuation
+@options.from_format
+@options.encoding
+@options.skip_errors
 def run(
     pattern: str,
     inputs: Sequence[str],
     output: str | None,
     count: bool,
-    to: Report | None,
+    to: str | None,
     json: bool,
-    color: Colour,
+    color: str,
     limit: int | None,
     head_rules: str | None,
-    empty: Empty,
-    punctuation: Punctuation,
+    empty: str,
+    punctuation: str,
     from_format: str | None,
     encoding: str | None,
     skip_errors: bool,
@@ -94,31 +66,29 @@ def run(
     NP{gap}  with a gap                /^N/  "PRP$"  *  {lemma=zijn}
     """
     compiled = Pattern(pattern)
-    report = Report.jsonl if json else to or _report_for(output)
+    report = "jsonl" if json else to or _report_for(output)
     with (
-        read_hits(inputs, from_format, encoding, skip_errors, empty, punctuation) as sentences,
+        selection.read_hits(inputs, from_format, encoding, skip_errors, empty, punctuation) as read,
         open_output(output) as out,
     ):
-        hits = islice(find_hits(compiled, sentences, head_rules), limit)
+        hits = islice(selection.find_hits(compiled, read, head_rules), limit)
         if count:
             print(sum(len(hit.matches) for hit in hits), file=out)
-        elif report is Report.jsonl:
+        elif report == "jsonl":
             write_json_lines(hits, out)
-        elif report is Report.csv:
+        elif report == "csv":
             # Excel reads a file as UTF-8 only if it starts with a byte order mark.
             out.write("" if is_standard_output(output) else "\ufeff")
             write_csv(hits, compiled.names, out)
         else:
             is_terminal = out.isatty() and not os.environ.get("NO_COLOR")
-            _write_lines(
-                hits, out, color is Colour.always or (color is Colour.auto and is_terminal)
-            )
+            _write_lines(hits, out, color == "always" or (color == "auto" and is_terminal))
 
 
-def _report_for(output: str | None) -> Report:
+def _report_for(output: str | None) -> str:
     # The last suffix may be that of a compression.
     suffixes = Path((output or "").lower()).suffixes[:-3:-1]
-    return next((_SUFFIXES[suffix] for suffix in suffixes if suffix in _SUFFIXES), Report.text)
+    return next((_SUFFIXES[suffix] for suffix in suffixes if suffix in _SUFFIXES), "text")
 
 
 def _write_lines(hits: Iterable[Hit], out: TextIO, in_colour: bool) -> None:

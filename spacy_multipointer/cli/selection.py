@@ -11,29 +11,29 @@ from ..errors import MultipointerWarning
 from ..query import Pattern
 from ..query.report import Hit
 from ..trees import Sentence
+from ..trees.transforms.head_rules import TREEBANKS
 from ..trees.transforms.heads import HeadRules, load_head_rules, mark_heads
-from .convert import Empty, Punctuation, chosen_transforms
-from .options import read_inputs
+from . import options
+from .convert import transform
 
-_SCHEMES = ("ptb", "negra", "alpino", "ctb")
 _SENTENCES_TO_GUESS_FROM = 50
 
-empty_option = click.option(
-    "--empty", type=click.Choice(Empty), default=Empty.keep, help="Empty elements, as in `convert`."
+empty = click.option(
+    "--empty", type=options.EMPTY, default="keep", help="Empty elements, as in `convert`."
 )
-punctuation_option = click.option(
+punctuation = click.option(
     "--punctuation",
-    type=click.Choice(Punctuation),
-    default=Punctuation.keep,
+    type=options.PUNCTUATION,
+    default="keep",
     help="With `attach`, punctuation under the root makes no gaps.",
 )
-head_rules_option = click.option(
+head_rules = click.option(
     "--head-rules",
     metavar="RULES",
-    help=f"For patterns with heads: {', '.join(_SCHEMES)} or a file. "
+    help=f"For patterns with heads: {', '.join(TREEBANKS)} or a file. "
     "Default: the heads that the trees have, or else the rules that suit their labels.",
 )
-limit_option = click.option(
+limit = click.option(
     "--limit",
     type=click.IntRange(min=1),
     metavar="N",
@@ -43,18 +43,16 @@ limit_option = click.option(
 
 @contextmanager
 def read_hits(
-    inputs: Sequence[str] | None,
+    inputs: Sequence[str],
     format: str | None,
     encoding: str | None,
     skip_errors: bool,
-    empty: Empty,
-    punctuation: Punctuation,
+    empty: str,
+    punctuation: str,
 ) -> Iterator[Iterator[Hit]]:
     """Every sentence of the inputs with its place, and without matches as yet."""
-    with read_inputs(inputs, format=format, encoding=encoding, skip_errors=skip_errors) as reader:
-        sentences: Iterator[Sentence] = reader
-        for transform in chosen_transforms(empty, punctuation, None):
-            sentences = map(transform, sentences)
+    with options.read_inputs(inputs, format, encoding, skip_errors) as reader:
+        sentences = transform(reader, empty, punctuation)
         yield (
             Hit(source, number, sentence, ())
             for source, group in groupby(sentences, lambda _: reader.source or "-")
@@ -97,4 +95,4 @@ def _guess_rules(sentences: Sequence[Sentence]) -> HeadRules:
         known = {*rules.by_label, *(symbol for rule in searches for symbol in rule.symbols)}
         return sum(name.upper() in known for name in names)
 
-    return max(map(load_head_rules, _SCHEMES), key=coverage)
+    return max(map(load_head_rules, TREEBANKS), key=coverage)

@@ -1,51 +1,40 @@
 """The options by which `inspect` and `init-config` find and read a treebank."""
 
 from collections.abc import Sequence
-from enum import StrEnum
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
 import click
 
+from ..training.join import JoinBy
 from ..training.own_files import OwnFiles, read_own_files
-
-
-class Join(StrEnum):
-    auto = "auto"
-    id = "id"
-    position = "position"
-    none = "none"
-
-
-class Empty(StrEnum):
-    drop = "drop"
-    resolve = "resolve"
-
 
 TRAIN_HELP = "TRAIN: the training data, a file or folder, or one for each layer."
 
-train_argument = click.argument(
+train = click.argument(
     "train", metavar="TRAIN...", nargs=-1, required=True, type=click.Path(path_type=Path)
 )
-dev_option = click.option(
+dev = click.option(
     "--dev",
     type=click.Path(path_type=Path),
     multiple=True,
     metavar="PATH",
     help="The dev data. Give it twice for two layers.",
 )
-join_option = click.option(
+join = click.option(
     "--join",
-    type=click.Choice(Join),
-    default=Join.auto,
+    type=click.Choice(get_args(JoinBy)),
+    default="auto",
     help="How the layers' sentences pair up; `none` for separate corpora.",
 )
-empty_option = click.option(
+empty = click.option(
     "--empty",
-    type=click.Choice(Empty),
-    default=Empty.drop,
+    type=click.Choice(["drop", "resolve"]),
+    default="drop",
     help="Empty elements: `resolve` turns traces into crossing branches.",
 )
-head_rules_option = click.option(
+head_rules = click.option(
     "--head-rules",
     metavar="RULES",
     help="ptb, negra, alpino, ctb or a file. Default: those that fit best.",
@@ -53,10 +42,7 @@ head_rules_option = click.option(
 
 
 def read_splits(
-    train: Sequence[Path], dev: Sequence[Path], join: Join, empty: Empty, encoding: str | None
+    train: Sequence[Path], dev: Sequence[Path], join: JoinBy, empty: str, encoding: str | None
 ) -> tuple[OwnFiles, OwnFiles | None]:
-    def read(paths: Sequence[Path]) -> OwnFiles:
-        resolve = empty is Empty.resolve
-        return read_own_files(paths, join=join.value, resolve=resolve, encoding=encoding)
-
+    read = partial(read_own_files, join=join, resolve=empty == "resolve", encoding=encoding)
     return read(train), read(dev) if dev else None

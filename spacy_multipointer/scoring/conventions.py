@@ -10,7 +10,7 @@ from typing import Literal
 
 from ..errors import InputError, MultipointerError, MultipointerWarning
 
-Scorer = Literal["discodop", "evalb"]
+Scorer = Literal["evalb", "discodop"]
 
 
 @dataclass(frozen=True)

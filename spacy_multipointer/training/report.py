@@ -6,6 +6,7 @@ from typing import Any
 
 from ..trees import NO_HEAD, Sentence
 from ..trees.transforms.augmented import encode
+from ..trees.transforms.head_rules import TREEBANKS
 from ..trees.transforms.heads import HeadRules, choose_heads, load_head_rules, mark_heads
 from ..trees.transforms.punctuation import attach_punctuation
 from .own_files import OwnFiles, describe
@@ -14,7 +15,6 @@ Report = dict[str, Any]
 
 LABEL_KINDS = ("categories", "encoded_labels", "unary_chains", "dependency_labels", "tags")
 
-_BUILT_IN_RULES = ("ptb", "negra", "alpino", "ctb")
 _SAMPLE_SIZE = 500
 
 
@@ -83,7 +83,7 @@ def _best_head_rules(sentences: Sequence[Sentence]) -> str:
         choices = (choice for sentence in sample for choice in _choices(sentence, rules))
         return sum((label.upper() in rules.by_label) - is_miss for label, is_miss in choices)
 
-    return max(_BUILT_IN_RULES, key=fit)
+    return max(TREEBANKS, key=fit)
 
 
 def _labels(sentence: Sentence) -> list[Sequence[str | None]]:

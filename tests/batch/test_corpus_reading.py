@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_multipointer.batch.corpus_reader import CorpusReader
-from spacy_multipointer.batch.paragraphs import MAX_CHARACTERS, Lines, cut_text, read_text
+from spacy_multipointer.batch.paragraphs import MAX_CHARACTERS, cut_text, read_text
 from spacy_multipointer.batch.passages import Passage
 from spacy_multipointer.errors import MultipointerWarning
 from tests.project import SAMPLE
@@ -30,17 +30,17 @@ def test_only_a_blank_line_ends_a_paragraph(tmp_path, data):
     ]
 
 
-@pytest.mark.parametrize("lines", [Lines.paragraphs, Lines.sentences])
+@pytest.mark.parametrize("lines", ["paragraphs", "sentences"])
 def test_lines_can_be_paragraphs_or_sentences(tmp_path, lines):
     passages = read(tmp_path, TEXT, lines=lines)
     assert [(each.id, each.line) for each in passages] == [("1", 1), ("2", 2), ("3", 5)]
-    assert {each.is_sentence for each in passages} == {lines is Lines.sentences}
+    assert {each.is_sentence for each in passages} == {lines == "sentences"}
 
 
 def test_an_endless_paragraph_streams_and_is_cut_between_sentences():
     cycle = ["Zij heeft dr.\n", "Jansen gisteren\n", "gesproken.\n"]
     lines = (cycle[n % 3] for n in count())
-    passages = list(islice(read_text(lines, Lines.wrapped, "", ""), 4))
+    passages = list(islice(read_text(lines, "wrapped", "", ""), 4))
     assert all(p.text.startswith("Zij") and p.text.endswith("gesproken.") for p in passages)
     assert [p.sentence_id(1) for p in passages] == ["1-1", "1-2.1", "1-3.1", "1-4.1"]
 

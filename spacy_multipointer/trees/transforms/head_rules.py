@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...errors import InputError, MultipointerError
 
+TREEBANKS = ("ptb", "negra", "alpino", "ctb")
 _FOLDER = Path(__file__).with_name("rules")
 _BUILT_IN = {
     "en": "ptb",
