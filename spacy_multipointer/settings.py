@@ -10,6 +10,8 @@ from typing import Literal
 
 from .errors import MultipointerError
 
+JoinBy = Literal["auto", "id", "position", "none"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class EncoderSettings:
@@ -125,11 +127,27 @@ class CorpusSettings:
     retokenize: float = 0.0
     noise: float = 0.0
     dependencies: Path | None = None
-    join: Literal["auto", "id", "position", "none"] = "auto"
+    join: JoinBy = "auto"
     resolve_traces: bool = False
     encoding: str | None = None
     part: Literal["all", "train", "dev"] = "all"
     functions: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class MultipointerSettings:
+    model: str | Path | None = None
+    overwrite: bool = False
+    max_length: int | None = None
+    fast: bool = True
+    continuous: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaggerSettings:
+    lemmas: bool = False
+    morphology: bool = False
+    overwrite: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,9 +167,9 @@ class StepSettings:
                 raise MultipointerError(f"The {name} of '{component}' must be 0 or more: {value}.")
 
 
-def check_least(least: int, **sizes: int) -> None:
+def check_least(least: int, **sizes: int | None) -> None:
     for name, value in sizes.items():
-        if value < least:
+        if value is not None and value < least:
             raise MultipointerError(f"{name} must be at least {least}, not {value}.")
 
 
@@ -161,5 +179,5 @@ def _check(settings: object, optional: tuple[str, ...] = ()) -> None:
         if (kind := settings.__annotations__[name]) is float:
             if not 0 <= value < 1:
                 raise MultipointerError(f"{name} must be at least 0 and under 1, not {value}.")
-        elif kind is not bool and value is not None:
+        elif kind is not bool:
             check_least(int(name not in optional), **{name: value})

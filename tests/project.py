@@ -4,6 +4,8 @@ from pathlib import Path
 
 PROJECT = Path(__file__).parent.parent
 SAMPLE = PROJECT / "assets" / "sample"
+# Those with a small built-in model, which is named after its language.
+LANGUAGES = sorted(p.parent.name for p in PROJECT.glob("spacy_multipointer/models/??/config.cfg"))
 
 TINY = {
     "components.encoder.model.width": 64,

@@ -7,8 +7,7 @@ import sys
 
 import pytest
 
-from spacy_multipointer.pipeline.loading import built_in_languages
-from tests.project import PROJECT
+from tests.project import LANGUAGES, PROJECT
 
 PROGRAM = """
 import sys
@@ -68,7 +67,7 @@ def pip(command, *arguments):
 
 @pytest.mark.parametrize("get", [wheel_of_source_archive, git_url])
 def test_an_installed_plugin_has_its_models(source, get, tmp_path):
-    site, languages = tmp_path / "site", built_in_languages()
+    site, languages = tmp_path / "site", LANGUAGES
     pip("install", "--no-compile", "--target", site, get(source, tmp_path))
     environment = os.environ | {"PYTHONPATH": str(site)}
     output = call(sys.executable, "-c", PROGRAM, site, *languages, cwd=tmp_path, env=environment)

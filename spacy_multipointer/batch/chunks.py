@@ -15,7 +15,7 @@ class Settings(NamedTuple):
     """What a worker needs to know."""
 
     model: str
-    format: str
+    format: str = "jsonl"
     max_length: int | None = None
     gpu: bool = False
     continuous: bool = False

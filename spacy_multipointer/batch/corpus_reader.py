@@ -10,14 +10,14 @@ from pathlib import Path
 
 from ..errors import InputError, MultipointerWarning
 from ..treebanks import InputFile
-from ..treebanks.encodings import check_encoding, decode_lines
+from ..treebanks.encodings import GuessWarner, check_encoding, decode_lines
 from ..treebanks.formats import format_for_suffix, get_format, uncompressed_name
+from ..treebanks.reader import list_names
 from ..treebanks.streams import STANDARD_INPUT, Stream, find_streams
 from .paragraphs import Lines, read_text
 from .passages import Item, Rejection, bare_passage
 from .records import Fields, looks_like_records, read_records, record_lines
 
-_NAMES_SHOWN = 3
 _ABOUT_THE_CORPUS = re.compile(r"(?:readme|licen[cs]e|copying)(?:\.\w+)?$|.*\.(?:log|md)$", re.I)
 
 
@@ -43,8 +43,7 @@ class CorpusReader:
         self._encoding = encoding and check_encoding(encoding)
         self._lines, self._fields = lines, fields or Fields()
         self._faults: list[InputError] = []
-        self._has_guessed = False
-        self._n_passed = 0
+        self._warn_of_guess = GuessWarner()
         self._passed: list[str] = []
         self._file_types = MimeTypes().types_map[True]
         named = [os.path.abspath(path) for path in inputs if path != "-"]
@@ -60,9 +59,7 @@ class CorpusReader:
                     yield item
                 yield from self._rejections()
         yield from self._rejections()
-        if self._n_passed:
-            n_more = self._n_passed - len(self._passed)
-            names = ", ".join(self._passed) + (f" and {n_more} more" if n_more else "")
+        if names := list_names(self._passed):
             if is_empty:
                 raise InputError(f"found nothing to parse, only {names}: name a format with --from")
             warnings.warn(f"passed over {names}", MultipointerWarning, stacklevel=2)
@@ -70,7 +67,7 @@ class CorpusReader:
     def _read(self, stream: Stream) -> Iterator[Item]:
         name, prefix = stream.name, self._id_prefix(stream.name)
         if stream.is_member and self._is_no_corpus(name):
-            self._pass_over(name)
+            self._passed.append(name)
             return
         on_guess = partial(self._warn_of_guess, name)
         if self._format in (None, "jsonl") and looks_like_records(stream):
@@ -82,7 +79,7 @@ class CorpusReader:
             shown = file.shown_format or "text"
 
         if stream.is_member and not self._is_wanted(name, shown):
-            self._pass_over(name)
+            self._passed.append(name)
         elif file is None or file.format == "jsonl":
             lines = file.lines() if file else record_lines(stream, self._encoding, on_guess)
             try:
@@ -112,10 +109,6 @@ class CorpusReader:
     def _file_type(self, name: str) -> str:
         return self._file_types.get(uncompressed_name(name).suffix.lower(), "text/plain")
 
-    def _pass_over(self, name: str) -> None:
-        self._n_passed += 1
-        self._passed += [Path(name).name] if self._n_passed <= _NAMES_SHOWN else []
-
     def _id_prefix(self, name: str) -> str:
         """Among several files, the numbers that serve as ids start with the file's name."""
         if name == STANDARD_INPUT:
@@ -133,12 +126,6 @@ class CorpusReader:
     def _rejections(self) -> Iterator[Rejection]:
         while self._faults:
             yield Rejection.of(self._faults.pop(0))
-
-    def _warn_of_guess(self, name: str) -> None:
-        if not self._has_guessed:
-            self._has_guessed = True
-            message = f"{name} is not UTF-8 and is read as Latin-1; if it is not, use --encoding"
-            warnings.warn(message, MultipointerWarning, stacklevel=2)
 
 
 def _with_document_id(items: Iterator[Item], id: str) -> Iterator[Item]:

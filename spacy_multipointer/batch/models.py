@@ -8,6 +8,7 @@ from spacy.util import get_model_meta, get_package_path, load_config
 
 from ..errors import MultipointerError
 from ..pipeline.loading import find_model
+from .chunks import Settings
 
 
 def model_folder(model: str | Path) -> Path:
@@ -22,35 +23,30 @@ def model_folder(model: str | Path) -> Path:
     return package / f"{meta['lang']}_{meta['name']}-{meta['version']}"
 
 
-def load_parser(
-    model: str | Path, *, max_length: int | None = None, gpu: bool = False, continuous: bool = False
-) -> Language:
+def load_parser(settings: Settings) -> Language:
     """The model's own tokenizer, followed by `multipointer`."""
-    folder = model_folder(model)
-    if gpu:
+    folder = model_folder(settings.model)
+    if settings.gpu:
         try:
             spacy.require_gpu()
         except ValueError as error:
             remedy = "That takes CuPy and a build of torch for CUDA."
             raise MultipointerError(f"No GPU can be used ({error}). {remedy}") from None
     try:
-        settings = load_config(folder / "config.cfg", interpolate=True)["nlp"]
-        nlp = spacy.blank(settings["lang"], config={"nlp": {"tokenizer": settings["tokenizer"]}})
+        own = load_config(folder / "config.cfg", interpolate=True)["nlp"]
+        nlp = spacy.blank(own["lang"], config={"nlp": {"tokenizer": own["tokenizer"]}})
         if (folder / "tokenizer").exists():
             nlp.tokenizer.from_disk(folder / "tokenizer", exclude=["vocab"])  # type: ignore[union-attr]
-        config = {
-            "model": str(model),
-            "overwrite": True,
-            "max_length": max_length,
-            "continuous": continuous,
-        }
-        nlp.add_pipe("multipointer", config=config)
+        config = {name: getattr(settings, name) for name in ("model", "max_length", "continuous")}
+        nlp.add_pipe("multipointer", config=config | {"overwrite": True})
     except MultipointerError:
         raise
     except Exception as error:
         # Damaged files and missing plugins fail in each library's own way.
         cause = " ".join(f"{type(error).__name__}: {error}".split())
-        raise MultipointerError(f"The model {str(model)!r} cannot be loaded. {cause}") from error
+        raise MultipointerError(
+            f"The model {settings.model!r} cannot be loaded. {cause}"
+        ) from error
     return nlp
 
 

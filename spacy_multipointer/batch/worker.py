@@ -9,7 +9,6 @@ from spacy.tokens import Doc, DocBin
 from ..errors import InputError, MultipointerWarning
 from ..tokens.entries import doc_entries
 from ..treebanks.formats.limits import MAX_WORDS, too_long
-from ..trees import Sentence
 from .chunks import Chunk, Result, Settings
 from .docs import clear_tags, make_doc, parsed_sentences, store_ids
 from .models import load_parser, predicts_tags, reads_tags
@@ -25,12 +24,7 @@ _HARMLESS = Passage("a", "", "", words=("a",), spaces=(False,), tags=("X",))
 class Worker:
     def __init__(self, settings: Settings) -> None:
         self._format = settings.format
-        self._nlp = load_parser(
-            settings.model,
-            max_length=settings.max_length,
-            gpu=settings.gpu,
-            continuous=settings.continuous,
-        )
+        self._nlp = load_parser(settings)
         self._inner = self._nlp.get_pipe("multipointer").pipeline  # type: ignore[attr-defined]
         self._reads_tags = reads_tags(self._inner)
         self._echoes_tags = self._reads_tags and not predicts_tags(self._inner)
@@ -98,11 +92,8 @@ class Worker:
                 docs.add(doc)
             return docs.to_bytes(), len(sizes), sum(sizes)
         sentences = [sentence for pair in parsed for sentence in parsed_sentences(*pair)]
-        self._warn_of_missing_arcs(sentences)
-        n_words = sum(len(sentence.words) for sentence in sentences)
-        return format_piece(sentences, self._format), len(sentences), n_words
-
-    def _warn_of_missing_arcs(self, sentences: Sequence[Sentence]) -> None:
         if self._format.startswith("conll") and sentences and sentences[0].dependencies is None:
             message = f"the model gives no dependencies, so {self._format} gets no trees: use --to"
             warnings.warn(message, MultipointerWarning, stacklevel=2)
+        n_words = sum(len(sentence.words) for sentence in sentences)
+        return format_piece(sentences, self._format), len(sentences), n_words

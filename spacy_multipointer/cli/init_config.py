@@ -10,8 +10,8 @@ import click
 
 from ..errors import MultipointerError
 from ..training.join import JoinBy
-from ..training.own_files import OwnFiles
 from ..training.report import Report, make_report
+from ..training.split_files import SplitFiles
 from ..treebanks.output import is_standard_output, open_output
 from . import options, treebank_options
 
@@ -65,15 +65,15 @@ def run(
     report = make_report(*splits, head_rules=head_rules)
     _check_scorable(report)
 
-    from ..training import own_config
+    from ..training import init_config
 
     reading = {"join": join, "resolve_traces": empty == "resolve", "encoding": encoding}
-    lang = lang or own_config.guess_language(splits[0].sentences)
-    config = own_config.fit_config(recipe, lang, *splits, report, reading, steps=steps)
+    lang = lang or init_config.guess_language(splits[0].sentences)
+    config = init_config.fit_config(recipe, lang, *splits, report, reading, steps=steps)
     if gpu:
-        own_config.size_for_gpu(config)
+        init_config.size_for_gpu(config)
     if transformer:
-        own_config.add_transformer(config, transformer, fine_tune=gpu)
+        init_config.add_transformer(config, transformer, fine_tune=gpu)
     with open_output(output) as file:
         print(config.to_str(interpolate=False), file=file)
 
@@ -83,7 +83,7 @@ def run(
     print("\n".join(lines), file=sys.stderr)
 
 
-def _check_usable(files: OwnFiles) -> None:
+def _check_usable(files: SplitFiles) -> None:
     if not (files.path.is_file() or files.path.is_dir()):
         raise MultipointerError("a config must name its data: give files or folders, not a pipe")
     if files.disagreements:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..batch.chunks import make_chunks
+from ..batch.chunks import Settings, make_chunks
 from ..batch.docs import make_doc, parsed_sentences
 from ..batch.models import load_parser, reads_tags
 from ..batch.passages import Item, Passage, Rejection
@@ -16,7 +16,7 @@ _CONTINUOUS_PARSERS = ("chart_parser", "multipointer_outside_parser")
 
 
 def predict_orders(model: str, items: Iterable[Item]) -> Iterator[Order]:
-    nlp = load_parser(model)
+    nlp = load_parser(Settings(model))
     inner = nlp.get_pipe("multipointer").pipeline  # type: ignore[attr-defined]
     factories = {name: inner.pipe_factories[name] for name in inner.pipe_names}
     if "reorderer" not in factories.values():

@@ -8,7 +8,7 @@ from typing import get_args
 import click
 
 from ..training.join import JoinBy
-from ..training.own_files import OwnFiles, read_own_files
+from ..training.split_files import SplitFiles, read_split
 
 TRAIN_HELP = "TRAIN: the training data, a file or folder, or one for each layer."
 
@@ -43,6 +43,6 @@ head_rules = click.option(
 
 def read_splits(
     train: Sequence[Path], dev: Sequence[Path], join: JoinBy, empty: str, encoding: str | None
-) -> tuple[OwnFiles, OwnFiles | None]:
-    read = partial(read_own_files, join=join, resolve=empty == "resolve", encoding=encoding)
+) -> tuple[SplitFiles, SplitFiles | None]:
+    read = partial(read_split, join=join, resolve=empty == "resolve", encoding=encoding)
     return read(train), read(dev) if dev else None

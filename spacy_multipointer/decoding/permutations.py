@@ -1,5 +1,6 @@
 """Permutations from pointer scores: each word gets a position of its own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,7 +9,6 @@ import numpy as np
 from .arrays import Flags, Floats, Ints, Lengths, bounded, checked_lengths
 from .beam import beam_search, check_beam_size
 from .scores import ArcScores
-from .successors import follow_successors
 
 
 class PermutationDecoder(Protocol):
@@ -72,6 +72,38 @@ def find_order(
                 found[row, :n] = follow_successors(found[row, :n], arcs[row, :n, :n])
         positions[group.rows] = found[group.mask]
     return targets, positions
+
+
+def to_successors(positions: Sequence[int]) -> Ints:
+    """Each word's successor in that order, where the last word is followed by the first."""
+    places = np.asarray(positions)
+    return np.argsort(places)[(places + 1) % len(places)]
+
+
+def follow_successors(successors: Ints, scores: Floats) -> Ints:
+    """The positions on the tour from word 0, given distinct successors and their `(n, n)` scores.
+
+    The successors may form several cycles, and the best single one is a travelling salesman's
+    problem. So others are spliced into the tour, each where that loses least (Karp's patching).
+    """
+    following = successors.tolist()
+    while len(tour := _tour(following)) < len(following):
+        finite, nexts = bounded(scores[None])[0].astype(np.float64), np.array(following)
+        inside = np.array(tour)[:, None]
+        outside = np.setdiff1d(np.arange(len(following)), tour)
+        gains = finite[inside, nexts[outside]] + finite[outside, nexts[inside]]
+        gains -= finite[inside, nexts[inside]] + finite[outside, nexts[outside]]
+        row, column = divmod(int(gains.argmax()), len(outside))
+        one, other = tour[row], outside[column]
+        following[one], following[other] = following[other], following[one]
+    return np.argsort(tour)
+
+
+def _tour(following: Sequence[int]) -> list[int]:
+    tour = [0]
+    while word := following[tour[-1]]:
+        tour.append(word)
+    return tour
 
 
 class _TakenPositions:

@@ -13,11 +13,7 @@ from .figure import Figure, printable
 from .picture import Line, Metrics, Picture, Text
 
 
-def lay_out_constituents(figure: Figure, tree: Tree, metrics: Metrics) -> Picture:
-    return _Layout(figure, tree, metrics).picture()
-
-
-class _Layout:
+class ConstituentLayout:
     def __init__(self, figure: Figure, tree: Tree, metrics: Metrics) -> None:
         self.tree, self.metrics, self.highlight = tree, metrics, figure.highlight
         self.columns = list(figure.columns())

@@ -1,6 +1,6 @@
 """The pictures of a figure: one for each tree that is asked for."""
 
-from .constituents import lay_out_constituents
+from .constituents import ConstituentLayout
 from .dependencies import lay_out_dependencies, lay_out_words
 from .figure import Figure, Layer
 from .picture import Metrics, Picture
@@ -11,7 +11,7 @@ def lay_out(figure: Figure, layer: Layer | None, metrics: Metrics) -> list[Pictu
     tree, dependencies = figure.sentence.tree, figure.sentence.dependencies
     pictures = []
     if tree is not None and layer != "dependencies":
-        pictures.append(lay_out_constituents(figure, tree, metrics))
+        pictures.append(ConstituentLayout(figure, tree, metrics).picture())
     if dependencies is not None and layer != "constituents" and (layer or not pictures):
         pictures.append(lay_out_dependencies(figure, dependencies, metrics))
     return pictures or [lay_out_words(figure, metrics)]

@@ -1,1 +1,1 @@
-"""The pipeline components. spaCy imports `factories` and `registry`, which import the rest late."""
+"""The pipeline components. spaCy imports `registry`, which imports these only when needed."""

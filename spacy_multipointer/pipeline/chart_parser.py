@@ -19,7 +19,6 @@ from ..trees.transforms.head_rules import find_head_rules
 from ..trees.transforms.spans import find_parents
 from .arranged_trees import rules_from_data, rules_to_data, stored_sources, write_trees
 from .labelling import LabellingPipe
-from .long_sentences import warn_of_parts
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
@@ -34,11 +33,11 @@ class ChartParser(LabellingPipe):
         self,
         vocab: Vocab,
         model: Model,
-        name: str = "chart_parser",
+        name: str,
         *,
         head_rules: str | None,
         max_length: int,
-        scorer: Callable[..., Any] | None = None,
+        scorer: Callable[..., Any] | None,
     ) -> None:
         super().__init__(vocab, model, name, scorer=scorer)
         self.head_rules = head_rules
@@ -60,9 +59,6 @@ class ChartParser(LabellingPipe):
 
         return ChartObjective(self.label_data)
 
-    def column_of(self, label: str) -> str:
-        return "labels"
-
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         if not labels.get("labels"):
             return {}
@@ -75,7 +71,6 @@ class ChartParser(LabellingPipe):
 
     @torch.no_grad()
     def guess(self, words: Words) -> Chart:
-        warn_of_parts(words)
         sources = stored_sources(words)
         scores = self.model.predict(Arranged(words, sources))
         starts, ends, logits = find_spans(scores.groups, scores.label_logits)

@@ -21,7 +21,7 @@ class Encoder(Tok2Vec, SavedPipe):
     """spaCy's `tok2vec`, but it learns its vocabulary from all the training data, and its
     gradient is clipped together with its listeners'."""
 
-    def __init__(self, vocab: Vocab, model: Model, name: str = "multipointer_encoder") -> None:
+    def __init__(self, vocab: Vocab, model: Model, name: str) -> None:
         super().__init__(vocab, model, name)
         self._listening: dict[str, Any] = {}
         self._needs_tensors = False

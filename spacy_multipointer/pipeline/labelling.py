@@ -17,6 +17,7 @@ from ..ml.thinc.heads import initialize_head
 from ..ml.thinc.shim import fast_network, network_shims
 from ..ml.thinc.threads import one_thread
 from ..tokens.words import Words
+from .long_sentences import warn_of_parts
 from .saving import SavedPipe
 
 if TYPE_CHECKING:
@@ -143,6 +144,7 @@ class LabellingPipe(SavedPipe):
         words = Words.of(docs, max_length=self.max_length)
         if not len(words):
             return words, None
+        warn_of_parts(words)
         with one_thread(unless=fast_network(self.model) is not None):
             return words, self.guess(words)
 
@@ -152,7 +154,7 @@ class LabellingPipe(SavedPipe):
 
     def column_of(self, label: str) -> str:
         """The column that `add_label` adds to."""
-        raise NotImplementedError
+        return "labels"
 
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         """The inventories to train with, from those that were found or given."""

@@ -18,18 +18,11 @@ TRANSFORMER_SUFFIX = "_trf"
 _LIBRARIES = {"spacy", "thinc", "confection", "spacy_multipointer"}
 
 
-def built_in_languages() -> list[str]:
-    """The small models, which are named after their languages."""
-    return [name for name in _built_in_models() if not name.endswith(TRANSFORMER_SUFFIX)]
-
-
-def built_in_transformers() -> list[str]:
-    return [name for name in _built_in_models() if name.endswith(TRANSFORMER_SUFFIX)]
-
-
 def find_model(model: str | Path | None, lang: str | None) -> str | Path:
     """The folder or package that a name stands for; without a name, the language's small one."""
-    languages, transformers = built_in_languages(), built_in_transformers()
+    built_in = sorted(path.parent.name for path in BUILT_IN.glob("*/config.cfg"))
+    transformers = [name for name in built_in if name.endswith(TRANSFORMER_SUFFIX)]
+    languages = [name for name in built_in if name not in transformers]
     name = lang if model is None else model
     if name in languages:
         return BUILT_IN / str(name)
@@ -55,10 +48,8 @@ def find_model(model: str | Path | None, lang: str | None) -> str | Path:
     )
 
 
-def load_pipeline(source: str | Path, *, tokenizer: bool = True) -> Language:
-    """A pipeline with a vocabulary of its own. Building a tokenizer is most of the loading time."""
-    if tokenizer:
-        return load_model(source)
+def load_pipeline(source: str | Path) -> Language:
+    """With a vocabulary of its own, and no tokenizer: building one is most of the loading time."""
     overrides = {"nlp.tokenizer": {"@tokenizers": "multipointer.NoTokenizer.v1"}}
     return load_model(source, config=overrides, exclude=["tokenizer"])
 
@@ -81,10 +72,6 @@ def is_building_from_config() -> bool:
 
 def _package(frame: FrameType) -> str:
     return frame.f_globals.get("__name__", "").partition(".")[0]
-
-
-def _built_in_models() -> list[str]:
-    return sorted(path.parent.name for path in BUILT_IN.glob("*/config.cfg"))
 
 
 def _is_pipeline_package(name: str) -> bool:

@@ -15,10 +15,11 @@ from spacy.util import ensure_path, load_config_from_str, load_model_from_config
 
 from ..errors import MultipointerError
 from ..ml.thinc.shim import network_shims
+from ..settings import MultipointerSettings, check_least
 from ..tokens.continuous import store_continuous_trees
 from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.records import one_write
-from ..tokens.words import SharedDocs, check_max_length
+from ..tokens.words import SharedDocs
 from .doc_copies import copy_analysis, copy_tokens
 from .loading import find_model, is_building_from_config, load_pipeline
 from .other_components import assigned_attributes
@@ -40,29 +41,19 @@ _LOADING = threading.RLock()
 class Multipointer(Pipe):
     """Keeps the host's tokens, sentence boundaries, vectors and tensor."""
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str = "multipointer",
-        *,
-        model: str | Path | None = None,
-        overwrite: bool = False,
-        max_length: int | None = None,
-        fast: bool = True,
-        continuous: bool = False,
-    ) -> None:
-        check_max_length(max_length)
+    def __init__(self, nlp: Language, name: str, settings: MultipointerSettings) -> None:
+        check_least(1, max_length=settings.max_length)
         # Here too, since under `n_process` this process only receives the parsed Docs.
         enable_noun_chunks(nlp.vocab)
         self.vocab = nlp.vocab
         self.name = name
-        self.overwrite = overwrite
-        self.max_length = max_length
-        self.fast = fast
-        self.continuous = continuous
+        self.overwrite = settings.overwrite
+        self.max_length = settings.max_length
+        self.fast = settings.fast
+        self.continuous = settings.continuous
         self._host = nlp
-        self._overwrites_host = overwrite
-        self._source = (model, nlp.lang)
+        self._overwrites_host = settings.overwrite
+        self._source = (settings.model, nlp.lang)
         self._pipeline: Language | None = None
         # A pipeline that is built from a config may be about to load weights of its own, and
         # `model` may be long gone. Otherwise a wrong name should fail now, in `add_pipe`.
@@ -106,7 +97,7 @@ class Multipointer(Pipe):
         self.pipeline.to_disk(path, exclude=["tokenizer"])
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        self._adopt(load_pipeline(ensure_path(path), tokenizer=False))
+        self._adopt(load_pipeline(ensure_path(path)))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -123,7 +114,7 @@ class Multipointer(Pipe):
         with _LOADING:
             if self._pipeline is not None:
                 return self._pipeline
-            return self._adopt(load_pipeline(find_model(*self._source), tokenizer=False))
+            return self._adopt(load_pipeline(find_model(*self._source)))
 
     def _adopt(self, pipeline: Language) -> Language:
         if _PARSERS.isdisjoint(pipeline.pipe_factories.values()):

@@ -20,16 +20,15 @@ from ..decoding.layout import Layout
 from ..decoding.phrases import Phrases
 from ..decoding.span_constituents import SPAN_COLUMNS, find_span_phrases
 from ..errors import MultipointerError, MultipointerWarning
-from ..settings import StepSettings
+from ..settings import StepSettings, check_least
 from ..tokens.attributes import UNSPECIFIED, write_heads
 from ..tokens.layers import tree_layers
 from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.records import one_write, write_layers
-from ..tokens.words import Words, check_max_length
+from ..tokens.words import Words
 from ..trees import ROOT_LABEL
 from ..trees.transforms.augmented import split_label
 from .labelling import LabellingPipe
-from .long_sentences import warn_of_parts
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
@@ -49,18 +48,18 @@ class MultitaskParser(LabellingPipe):
         self,
         vocab: Vocab,
         model: Model,
-        name: str = "multitask_parser",
+        name: str,
         *,
         decoders: Mapping[str, TreeDecoder],
         max_length: int,
         steps: StepSettings,
-        overwrite: bool = False,
-        scorer: Callable[..., Any] | None = None,
+        overwrite: bool,
+        scorer: Callable[..., Any] | None,
     ) -> None:
         if not decoders:
             raise MultipointerError(f"'{name}' needs a task: set dependencies or constituents.")
         steps.check(name)
-        check_max_length(max_length)
+        check_least(1, max_length=max_length)
         super().__init__(vocab, model, name, scorer=scorer)
         enable_noun_chunks(vocab)
         self.decoders = decoders
@@ -125,7 +124,6 @@ class MultitaskParser(LabellingPipe):
         return n_labels
 
     def guess(self, words: Words) -> dict[str, Any]:
-        warn_of_parts(words)
         scores, layout = self.model.predict(words), words.layout
         found: dict[str, Any] = {}
         if (task := "dependencies") in self.tasks:

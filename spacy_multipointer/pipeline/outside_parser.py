@@ -37,12 +37,12 @@ class OutsideParser(Pipe):
     def __init__(
         self,
         vocab: Vocab,
-        name: str = "multipointer_outside_parser",
+        name: str,
         *,
         parser: ContinuousParser | None,
         head_rules: str | None,
         max_length: int,
-        scorer: Callable[..., Any] | None = None,
+        scorer: Callable[..., Any] | None,
     ) -> None:
         if parser is None:
             raise MultipointerError(

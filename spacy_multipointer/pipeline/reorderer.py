@@ -13,7 +13,6 @@ from ..errors import MultipointerError
 from ..tokens.records import write_layers
 from ..tokens.words import Words
 from .labelling import LabellingPipe
-from .long_sentences import warn_of_parts
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
@@ -32,13 +31,13 @@ class Reorderer(LabellingPipe):
         self,
         vocab: Vocab,
         model: Model,
-        name: str = "reorderer",
+        name: str,
         *,
         target: str,
         labeller: bool,
         decoder: PermutationDecoder,
         max_length: int,
-        scorer: Callable[..., Any] | None = None,
+        scorer: Callable[..., Any] | None,
     ) -> None:
         if target not in _TARGETS:
             raise MultipointerError(f"The target of '{name}' is one of {_TARGETS}, not {target!r}.")
@@ -65,7 +64,6 @@ class Reorderer(LabellingPipe):
         return {_TASK: super().n_labels()}
 
     def guess(self, words: Words) -> dict[str, list[Any]]:
-        warn_of_parts(words)
         pointer = self.model.predict(words)[_TASK]
         successors = self.target == "successors"
         targets, positions = find_order(pointer, len(words), self.decoder, successors=successors)

@@ -1,7 +1,7 @@
 """`multipointer_senter`: completes the sentence boundaries of a Doc."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,13 +31,7 @@ class SentenceFinder(LabellingPipe):
     """
 
     def __init__(
-        self,
-        vocab: Vocab,
-        model: Model,
-        name: str,
-        *,
-        threshold: float = 0.5,
-        scorer: Callable[..., Any] | None,
+        self, vocab: Vocab, model: Model, name: str, *, threshold: float, scorer: Any
     ) -> None:
         if not 0 <= threshold <= 1:
             raise MultipointerError(f"The threshold of '{name}' must be from 0 to 1: {threshold}.")

@@ -1,6 +1,6 @@
 """`multipointer_tagger`: `tag_`, `pos_`, and optionally `lemma_` and `morph`, from one layer."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from thinc.api import Model
 
 from ..decoding.edit_trees import best_lemmas
 from ..decoding.scores import Guess
+from ..settings import TaggerSettings
 from ..tokens.attributes import NO_FEATURES, Column, write_tagging
 from ..tokens.words import Words
 from .labelling import LabellingPipe
@@ -25,20 +26,12 @@ _ATTRIBUTES = {"tags": TAG, "pos": POS, "lemmas": LEMMA, "morphs": MORPH}
 
 class Tagger(LabellingPipe):
     def __init__(
-        self,
-        vocab: Vocab,
-        model: Model,
-        name: str = "multipointer_tagger",
-        *,
-        lemmas: bool = False,
-        morphology: bool = False,
-        overwrite: bool = False,
-        scorer: Callable[..., Any] | None = None,
+        self, vocab: Vocab, model: Model, name: str, settings: TaggerSettings, *, scorer: Any
     ) -> None:
         super().__init__(vocab, model, name, scorer=scorer)
-        self.lemmas = lemmas
-        self.morphology = morphology
-        self.overwrite = overwrite
+        self.lemmas = settings.lemmas
+        self.morphology = settings.morphology
+        self.overwrite = settings.overwrite
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -38,9 +38,6 @@ class UnaryTagger(LabellingPipe):
 
         return UnaryObjective(self.label_data)
 
-    def column_of(self, label: str) -> str:
-        return "labels"
-
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         # Even without any trees, so that one config serves data that has dependencies only.
         return {name: sorted({"", *labels.get(name, ())}) for name in ("labels", "functions")}

@@ -29,15 +29,9 @@ class Condition(ABC):
             return dict.fromkeys(self._bind(index, node, bindings))
         return [bindings] if self.keep(index, (node,)) else []
 
-    @abstractmethod
-    def _bind(self, index: Index, node: int, bindings: Bindings) -> Iterable[Bindings]: ...
-
-
-class Test(Condition):
-    """A condition without parts."""
-
     def _bind(self, index: Index, node: int, bindings: Bindings) -> Iterable[Bindings]:
-        return [bindings] if self.keep(index, (node,)) else []
+        """For the conditions that can have names."""
+        raise NotImplementedError
 
 
 @dataclass

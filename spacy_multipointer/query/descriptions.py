@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..trees import count_gaps
-from .conditions import Test
+from .conditions import Condition
 from .index import Index
 
 TextTest = Callable[[str | None], bool]
@@ -23,7 +23,7 @@ def regex_test(regex: re.Pattern[str]) -> TextTest:
 
 
 @dataclass
-class HasName(Test):
+class HasName(Condition):
     """A phrase answers to its label, a leaf to its text, and a tag to both `tag` and `pos`."""
 
     test: TextTest
@@ -34,7 +34,7 @@ class HasName(Test):
 
 
 @dataclass
-class HasLiteralName(Test):
+class HasLiteralName(Condition):
     """Like `HasName`, but a Penn label with its functions, such as `NP-SBJ`, is a name too."""
 
     name: str
@@ -52,7 +52,7 @@ class HasLiteralName(Test):
 
 
 @dataclass
-class HasAttribute(Test):
+class HasAttribute(Condition):
     """Leaves have no attributes: a word's are on its tag."""
 
     holds: Callable[[Index, int], bool]

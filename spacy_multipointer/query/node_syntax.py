@@ -58,8 +58,7 @@ class NodeReader:
         return conditions
 
     def _attribute(self) -> Condition:
-        scanner = self.scanner
-        if scanner.take("!"):
+        if self.scanner.take("!"):
             return _lacking(self._plain_attribute())
         return self._plain_attribute()
 

@@ -27,13 +27,8 @@ class Parser:
         self.scanner = Scanner(text)
         self.names: list[str] = []
         """The names that can be referred to here, in the order in which they were given."""
-        self._nodes = NodeReader(self.scanner)
-        self._uses_head_operator = False
+        self.nodes = NodeReader(self.scanner)
         self._depth = 0
-
-    @property
-    def uses_heads(self) -> bool:
-        return self._uses_head_operator or self._nodes.uses_heads
 
     def pattern(self) -> Condition:
         parts = [self._expression()]
@@ -69,7 +64,7 @@ class Parser:
         relation = find_relation(operator[0][0] if is_chain else operator[0])
         if relation is None:
             scanner.fail(f"there is no operator {operator[0]}", operator.start())
-        self._uses_head_operator |= operator[0] in HEAD_OPERATORS
+        self.nodes.uses_heads |= operator[0] in HEAD_OPERATORS
         via = (
             self._enclosed(self._expression, scanner.expect(r"\(", "("), ")") if is_chain else None
         )
@@ -87,7 +82,7 @@ class Parser:
         if name[0] in self.names:
             self.scanner.fail(f"the name {name[0]!r} is taken: choose another", name.start())
         self.names.append(name[0])
-        return AllOf([node, Capture(name[0]), *self._nodes.attributes()])
+        return AllOf([node, Capture(name[0]), *self.nodes.attributes()])
 
     def _option(self) -> Condition:
         scanner = self.scanner
@@ -99,8 +94,8 @@ class Parser:
                 scanner.fail(cause, reference.start())
             option = Reference(name)
         else:
-            option = self._nodes.name()
-        return AllOf.join([option, *self._nodes.attributes()])
+            option = self.nodes.name()
+        return AllOf.join([option, *self.nodes.attributes()])
 
     def _alternatives(self, read: Callable[[], Condition], separator: str) -> Condition:
         """Each may give the same names as the others."""

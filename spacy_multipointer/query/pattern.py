@@ -22,10 +22,7 @@ class Pattern:
         self.text = text
         self._condition = parser.pattern()
         self.names = tuple(parser.names)
-        self.uses_heads = parser.uses_heads
-
-    def __repr__(self) -> str:
-        return f"Pattern({self.text!r})"
+        self.uses_heads = parser.nodes.uses_heads
 
     def __reduce__(self) -> tuple[type["Pattern"], tuple[str]]:
         return Pattern, (self.text,)

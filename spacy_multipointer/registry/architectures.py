@@ -33,8 +33,7 @@ def window_encoder(settings: WindowSettings) -> Model:
 @registry.architectures("multipointer.FrozenTransformer.v1")
 @spread_settings
 def frozen_transformer(settings: FrozenSettings) -> Model:
-    from ..ml.thinc.transformer_shims import FrozenShim
-    from ..ml.thinc.transformers import build_transformer
+    from ..ml.thinc.transformer_shims import FrozenShim, build_transformer
 
     return build_transformer("multipointer_frozen_transformer", FrozenShim(settings))
 
@@ -42,8 +41,7 @@ def frozen_transformer(settings: FrozenSettings) -> Model:
 @registry.architectures("multipointer.FineTunedTransformer.v1")
 @spread_settings
 def fine_tuned_transformer(settings: FineTunedSettings) -> Model:
-    from ..ml.thinc.transformer_shims import FineTunedShim
-    from ..ml.thinc.transformers import build_transformer
+    from ..ml.thinc.transformer_shims import FineTunedShim, build_transformer
 
     return build_transformer("multipointer_fine_tuned_transformer", FineTunedShim(settings))
 

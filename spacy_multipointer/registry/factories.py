@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.util import registry
 from thinc.api import Model
 
-from ..settings import StepSettings
-from ..tokens.extensions import register_extensions
+from ..settings import MultipointerSettings, StepSettings, TaggerSettings
+from ..tokens import register_extensions
 from .scorers import Scorer
 from .signatures import spread_settings
 
@@ -40,35 +39,14 @@ _CONSTITUENT_WEIGHTS = {"const_f1": 0.0, "const_df1": 0.0, "const_las": None, "f
 @Language.factory(
     "multipointer",
     assigns=["token.is_sent_start", "doc.sents", *_TAGGING, *_PARSE],
-    default_config={
-        "model": None,
-        "overwrite": False,
-        "max_length": None,
-        "fast": True,
-        "continuous": False,
-    },
+    default_config=asdict(MultipointerSettings()),
     default_score_weights=dict.fromkeys(_TREE_SCORES, 0.0),
 )
-def make_multipointer(
-    nlp: Language,
-    name: str,
-    model: str | Path | None,
-    overwrite: bool,
-    max_length: int | None,
-    fast: bool,
-    continuous: bool = False,
-) -> Any:
+@spread_settings
+def make_multipointer(nlp: Language, name: str, settings: MultipointerSettings) -> Any:
     from ..pipeline.multipointer import Multipointer
 
-    return Multipointer(
-        nlp,
-        name,
-        model=model,
-        overwrite=overwrite,
-        max_length=max_length,
-        fast=fast,
-        continuous=continuous,
-    )
+    return Multipointer(nlp, name, settings)
 
 
 @Language.factory(
@@ -147,33 +125,18 @@ def make_unary_tagger(
     assigns=_TAGGING,
     default_config={
         "model": _CLASSIFIER,
-        "lemmas": False,
-        "morphology": False,
-        "overwrite": False,
+        **asdict(TaggerSettings()),
         "scorer": {"@scorers": "multipointer.TagScorer.v1"},
     },
     default_score_weights={"tag_acc": 0.0, "pos_acc": 0.0, "lemma_acc": 0.0, "morph_acc": 0.0},
 )
+@spread_settings
 def make_tagger(
-    nlp: Language,
-    name: str,
-    model: Model,
-    lemmas: bool,
-    morphology: bool,
-    overwrite: bool,
-    scorer: Scorer | None,
+    nlp: Language, name: str, model: Model, scorer: Scorer | None, settings: TaggerSettings
 ) -> Any:
     from ..pipeline.tagger import Tagger
 
-    return Tagger(
-        nlp.vocab,
-        model,
-        name,
-        lemmas=lemmas,
-        morphology=morphology,
-        overwrite=overwrite,
-        scorer=scorer,
-    )
+    return Tagger(nlp.vocab, model, name, settings, scorer=scorer)
 
 
 @Language.factory(

@@ -29,10 +29,6 @@ def bootstrap(
     """The paired bootstrap of F1, from each parser's counts for the same sentences."""
     import numpy as np  # Here, so that scoring alone starts without it.
 
-    if not first or len(first) != len(second):
-        raise MultipointerError(
-            "the bootstrap needs counts of the same sentences from both parsers"
-        )
     if not 1 <= samples <= _MAX_SAMPLES:
         raise MultipointerError(f"the number of samples must be from 1 to {_MAX_SAMPLES:,}")
     counts = np.array([first, second], dtype=np.float64)

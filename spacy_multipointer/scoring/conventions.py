@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import InputError, MultipointerError, MultipointerWarning
+from ..trees.transforms.head_rules import read_lines
 
 Scorer = Literal["evalb", "discodop"]
 
@@ -94,13 +95,8 @@ def load_convention(name_or_path: str | PathLike[str]) -> Convention:
 
 def _read_settings(path: Path) -> dict[str, list[list[str]]]:
     """For each key in the file, the values on each of its lines."""
-    data = path.read_bytes()
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")
     settings = defaultdict(list)
-    for number, line in enumerate(text.splitlines(), start=1):
+    for number, line in enumerate(read_lines(path), start=1):
         key, *values = line.split() or ["#"]
         if key.startswith("#"):
             continue

@@ -14,9 +14,6 @@ class Counts(NamedTuple):
     gold: int = 0
     predicted: int = 0
 
-    def __add__(self, other: "Counts") -> "Counts":  # type: ignore[override]
-        return _total((self, other))
-
     @property
     def precision(self) -> float | None:
         return self.matched / self.predicted if self.predicted else None
@@ -72,12 +69,8 @@ class Scores:
     by_label: Mapping[str, Counts] = field(default_factory=dict)
     """`brackets`, category by category."""
 
-    def __add__(self, other: "Scores") -> "Scores":
-        return Scores.total((self, other))
-
     @staticmethod
     def total(parts: Iterable["Scores"]) -> "Scores":
-        """The sum of many, faster than adding them one by one."""
         parts = list(parts)
         by_label = defaultdict(list)
         for part in parts:

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import tee
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from ..errors import MultipointerError, MultipointerWarning
 from ..treebanks import TreebankReader, open_inputs, read_treebank
@@ -25,11 +25,6 @@ Params = str | os.PathLike[str] | Convention | None
 _COMPARED = {"f1": "brackets", "df1": "discontinuous", "uas": "uas", "las": "las"}
 _PENN_ESCAPES = {"(": "-LRB-", ")": "-RRB-"}
 _ESCAPED_WORD = re.compile(r"[=\s]([-#])[LR]RB\1(?=[)\s])")
-
-
-class Sides(NamedTuple):
-    sentences: list[Iterable[Sentence]]
-    convention: Convention
 
 
 def evaluate(
@@ -110,7 +105,7 @@ def open_sides(
     *,
     format: str | None = None,
     encoding: str | None = None,
-) -> Sides:
+) -> tuple[list[Iterable[Sentence]], Convention]:
     """The sentences of each source, gold first, and the convention as it applies to their files."""
     if sum(source == "-" for source in sources) > 1:
         raise MultipointerError("only one side can come from standard input")
@@ -124,10 +119,7 @@ def open_sides(
     ]
     if isinstance(params, Convention):
         counts_root = params.counts_root and not ignore_root
-        return Sides(
-            sides, replace(params, scorer=scorer or params.scorer, counts_root=counts_root)
-        )
-
+        return sides, replace(params, scorer=scorer or params.scorer, counts_root=counts_root)
     formats = [side.format if isinstance(side, TreebankReader) else None for side in sides]
     is_plain = formats[0] == "bracket"
     convention = load_convention(params) if params else COLLINS if is_plain else PROPER
@@ -147,7 +139,7 @@ def open_sides(
         deleted_words=words,
         counts_root=not ignore_root and set(formats) in ({"bracket"}, {"discbracket"}),
     )
-    return Sides(sides, convention)
+    return sides, convention
 
 
 def _paths(source: Trees) -> list[str | os.PathLike[str]]:

@@ -28,11 +28,7 @@ def score(
 
 
 def score_each(
-    gold: Iterable[Sentence],
-    predicted: Iterable[Sentence],
-    convention: Convention = PROPER,
-    *,
-    align: bool = True,
+    gold: Iterable[Sentence], predicted: Iterable[Sentence], convention: Convention, *, align: bool
 ) -> Iterator[tuple[Sentence, Scores]]:
     """Each gold sentence that has words, with the counts for what is predicted to start in it."""
     for block in pair_up(gold, predicted, align=align, equal_words=convention.equal_words):
@@ -43,14 +39,14 @@ def score_each(
 
 
 def judge_phrases(
-    gold: Iterable[Sentence], predicted: Sequence[Sentence], convention: Convention = PROPER
+    gold: Iterable[Sentence], predicted: Sequence[Sentence]
 ) -> list[list[bool | None]]:
     """For each predicted sentence, whether each of `tree.phrases` is a gold bracket.
 
-    A phrase that the convention ignores has `None`. Sentences are aligned by characters.
+    A phrase that proper.prm ignores has `None`. Sentences are aligned by characters.
     """
-    blocks = pair_up(gold, predicted, align=True, equal_words=convention.equal_words)
-    judged = iter([found for block in blocks for found in judge_brackets(block, convention)])
+    blocks = pair_up(gold, predicted, align=True, equal_words=PROPER.equal_words)
+    judged = iter([found for block in blocks for found in judge_brackets(block, PROPER)])
     return [
         next(judged)
         if any(not word.is_empty for word in sentence.words)

@@ -12,6 +12,7 @@ from ..treebanks.formats.bracket_trees import format_brackets
 from ..treebanks.formats.penn import escape_word
 from ..trees import ROOT_LABEL, Tree
 from ..trees.transforms.continuous import make_continuous
+from ..trees.transforms.functions import drop_functions
 from .conversion import entry_to_sentence
 from .entries import token_entry
 from .index import Entry
@@ -74,8 +75,7 @@ def _parse_string(owner: Span | Token) -> str:
     place = _find(owner)
     sentence = replace(entry_to_sentence(place.doc, place.entry), tree=place.brackets.tree)
     leaves = [escape_word(word.text, penn=True) for word in sentence.words]
-    top = place.shown()[0]
-    return format_brackets(sentence, leaves, top=top, root_label=ROOT_LABEL, functions=False)
+    return format_brackets(drop_functions(sentence), leaves, top=place.shown()[0])
 
 
 def _parent(owner: Span | Token) -> Span | None:

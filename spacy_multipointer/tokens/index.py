@@ -20,8 +20,8 @@ from ..errors import MultipointerError
 from ..trees import Sentence
 from ..trees.transforms.retokenize import without_space
 from .keys import Key, find_records, record_key, user_data
-from .layers import Record, from_record, repair_layers
-from .records import DAMAGE, FORMAT_VERSION, checksum, identify
+from .layers import Record, from_record, is_retokenized, repair_layers
+from .records import DAMAGE, FORMAT_VERSION, checksum
 
 # How far to either side a look-up by token checks a sentence, so that it takes constant time.
 # Beyond that, the Doc's length shows a change, and `Entry.token` checks all that is handed out.
@@ -50,7 +50,7 @@ class Entry:
 
     @cached_property
     def is_retokenized(self) -> bool:
-        return bool(identify(self.texts)["lengths"] != list(self.record["lengths"]))
+        return is_retokenized(self.record, self.texts)
 
     @cached_property
     def positions(self) -> Sequence[int]:

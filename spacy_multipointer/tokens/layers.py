@@ -66,7 +66,7 @@ def tree_arcs(record: Record) -> AugmentedTree:
 
 def from_record(record: Record, texts: Sequence[str]) -> Sentence:
     """The sentence over these words, which may be merged or split since it was stored."""
-    if _is_retokenized(record, texts):
+    if is_retokenized(record, texts):
         return retokenize(_decode(record, _stored_texts(record, texts)), texts)
     return _decode(record, texts)
 
@@ -81,7 +81,7 @@ def repair_layers(record: Record, texts: Sequence[str]) -> dict[str, Any]:
     return layers
 
 
-def _is_retokenized(record: Record, texts: Sequence[str]) -> bool:
+def is_retokenized(record: Record, texts: Sequence[str]) -> bool:
     return list(record["lengths"]) != [len(without_space(text)) for text in texts]
 
 

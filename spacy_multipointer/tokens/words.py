@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 
 from ..decoding.arrays import Flags, Ints
 from ..decoding.layout import Layout
-from ..errors import MultipointerError
+from ..settings import check_least
 
 _ATTRIBUTES = [ORTH, IS_SPACE, SENT_START, IDX, IS_PUNCT]
 # How good a place it is to cut an over-long sentence after this word.
@@ -116,7 +116,7 @@ class Words:
             return self.bounds
         cuts = []
         for sentence in np.flatnonzero(np.diff(self.bounds) > limit).tolist():
-            check_max_length(limit)
+            check_least(1, max_length=limit)
             start, end = self.bounds[sentence : sentence + 2].tolist()
             while end - start > limit:
                 places = range(start + limit, start + limit // 2, -1)
@@ -176,11 +176,6 @@ class Words:
         """The same for an attribute that holds a string; empty where it is unset."""
         pairs = zip(self.doc_numbers.tolist(), self.attribute(attribute).tolist(), strict=True)
         return [self.docs[number].vocab.strings[value] for number, value in pairs]
-
-
-def check_max_length(max_length: int | None) -> None:
-    if max_length is not None and max_length < 1:
-        raise MultipointerError(f"max_length must be at least 1, not {max_length}.")
 
 
 @lru_cache(maxsize=1)

@@ -1,7 +1,7 @@
 """The corpus reader: gold tokens and sentence starts, in Docs of several sentences."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -16,17 +16,23 @@ from ..errors import MultipointerError
 from ..settings import CorpusSettings
 from ..tokens.attributes import set_columns
 from ..tokens.conversion import sentences_to_doc
+from ..treebanks import read_treebank
 from ..trees import Sentence
+from ..trees.transforms.empties import drop_empty
 from ..trees.transforms.functions import drop_functions
 from ..trees.transforms.head_rules import find_head_rules
 from ..trees.transforms.heads import mark_heads
 from ..trees.transforms.punctuation import attach_punctuation, is_punctuation
+from ..trees.transforms.traces import resolve_traces
+from .join import join_layers
 from .noise import as_tokenized, as_typed
-from .sources import read_sentences, take_part
 
 # spaCy asks for the examples once for each component and each evaluation, and makes one reader to
 # initialize with and another to train with. Reading a large corpus takes minutes.
 _READ: "WeakKeyDictionary[Language, dict[Corpus, tuple[int, list[Doc]]]]" = WeakKeyDictionary()
+
+
+_DEV_INTERVAL = 10
 
 
 class Corpus(CorpusSettings):
@@ -53,14 +59,8 @@ class Corpus(CorpusSettings):
         rng = random.Random(0)
         rules = find_head_rules(self.head_rules, nlp.lang)
         sentences = []
-        found = read_sentences(
-            self.path,
-            self.dependencies,
-            join=self.join,
-            resolve=self.resolve_traces,
-            encoding=self.encoding,
-        )
-        for sentence in islice(take_part(found, self.part), self.limit or None):
+        found = _read_sentences(self, self.path)
+        for sentence in islice(_take_part(found, self.part), self.limit or None):
             if 0 < self.max_length < len(sentence.words):
                 continue
             if self.attach_punctuation:
@@ -86,6 +86,34 @@ class Corpus(CorpusSettings):
                     group = []
             if group:
                 yield sentences_to_doc(nlp.vocab, group)
+
+
+def _read_sentences(settings: CorpusSettings, path: Path) -> Iterable[Sentence]:
+    """Without empty elements. One folder can be given for both layers."""
+    dependencies, encoding = settings.dependencies, settings.encoding
+    clean = resolve_traces if settings.resolve_traces else drop_empty
+    sentences = map(clean, read_treebank(path, encoding=encoding))
+    if dependencies is None:
+        return sentences
+    trees = [sentence for sentence in sentences if sentence.tree]
+    arcs = [s for s in read_treebank(dependencies, encoding=encoding) if s.dependencies]
+    if not trees or not arcs:
+        place, layer = (dependencies, "dependencies") if trees else (path, "constituents")
+        raise MultipointerError(
+            f"{place} holds no {layer}. Give the reader the constituents as its `path`, and the "
+            "dependencies as its `dependencies`."
+        )
+    try:
+        return join_layers(trees, arcs, by=settings.join)
+    except MultipointerError as error:
+        raise MultipointerError(f"{path} and {dependencies}: {error}") from None
+
+
+def _take_part(sentences: Iterable[Sentence], part: str) -> Iterator[Sentence]:
+    """For a treebank without splits: every tenth sentence is `dev`, and the others are `train`."""
+    for number, sentence in enumerate((s for s in sentences if s.words), start=1):
+        if part in ("all", "train" if number % _DEV_INTERVAL else "dev"):
+            yield sentence
 
 
 def _versions(*paths: Path | None) -> int:

@@ -1,17 +1,24 @@
 """The references' annotation, lined up with the words of the Docs that are predicted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
-from spacy.attrs import DEP, HEAD, SENT_START
+from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SENT_START
+from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy.training import Example
 
-from ..decoding.arrays import Ints
+from ..decoding.arrays import Flags, Ints
 from ..errors import MultipointerError
-from ..tokens.attributes import set_columns
-from ..tokens.records import UNKNOWN
+from ..tokens.attributes import NO_FEATURES, set_columns
+from ..tokens.layers import tree_arcs
+from ..tokens.records import UNKNOWN, read_layer
 from ..tokens.words import Words
-from ..trees import NO_HEAD, ROOT_LABEL
+from ..trees import NO_HEAD, ROOT_LABEL, Tree
+from ..trees.transforms.augmented import decode
+from ..trees.transforms.retokenize import without_space
+
+_INFLECTED = [int(UNIVERSAL_TAGS[name]) for name in ("AUX", "NOUN", "PRON", "PROPN", "VERB")]
 
 
 class Gold:
@@ -64,6 +71,53 @@ def dependency_labels(words: Words) -> list[str | None]:
     return [ROOT_LABEL if is_root else label for label, is_root in pairs]
 
 
+def token_features(words: Words) -> list[str | None]:
+    """Each word's bundle of features; `None` where it is unknown.
+
+    CoNLL-U writes `_` both for a word without features and in a treebank without any, and the
+    token's are then unset. They count as empty if the word has a universal tag, and its sentence
+    either has features or has no word that would be expected to.
+    """
+    if not len(words):
+        return []
+
+    def in_sentence(flags: Flags) -> Flags:
+        return np.logical_or.reduceat(flags, words.bounds[:-1]).repeat(np.diff(words.bounds))
+
+    morphs, tags, lemmas = words.attributes([MORPH, POS, LEMMA]).T
+    is_annotated = in_sentence(morphs != 0) | ~in_sentence(np.isin(tags, _INFLECTED))
+    # A piece that retokenizing cut off a word has its tags, but neither its lemma nor its features.
+    is_piece = (lemmas == 0) & in_sentence(lemmas != 0)
+    is_empty = (tags != 0) & is_annotated & ~is_piece
+    pairs = zip(words.strings(MORPH), is_empty.tolist(), strict=True)
+    return [bundle or (NO_FEATURES if empty else None) for bundle, empty in pairs]
+
+
+def stored_trees(words: Words) -> list[Tree | None]:
+    """Each sentence's tree, if it has one."""
+    layers = zip(read_layer(words, "constituents"), read_layer(words, "unaries"), strict=True)
+    return [
+        decode(tree_arcs({"constituents": arcs, "unaries": unaries or {}})) if arcs else None
+        for arcs, unaries in layers
+    ]
+
+
+def part_trees(gold: Gold) -> Iterator[tuple[int, Tree]]:
+    """The first word and the tree of each sentence, or of each part of an over-long one.
+
+    One is left out unless all those words are words of one reference sentence.
+    """
+    trees, bounds = stored_trees(gold.reference), gold.reference.bounds
+    for start, end in pairwise(gold.words.part_bounds.tolist()):
+        matches = gold.matches[start:end]
+        first, last = np.searchsorted(bounds, matches[[0, -1]], side="right") - 1
+        tree = trees[first] if matches.min() >= 0 and first == last else None
+        if tree is not None and tree.n_words > end - start:
+            tree = tree.select_words((matches - bounds[first]).tolist())
+        if tree is not None:
+            yield start, tree
+
+
 def give_sentence_starts(examples: Sequence[Example]) -> None:
     """Train on the reference's sentences, where the reader has set none, as spaCy's does not."""
     for example in examples:
@@ -95,4 +149,4 @@ def _match(words: Words, reference: Words) -> Ints:
 
 def _character_edges(words: Words) -> Ints:
     """Where each word starts and the last one ends, if all white space were left out."""
-    return np.cumsum([0, *(len("".join(text.split())) for text in words.texts)])
+    return np.cumsum([0, *(len(without_space(text)) for text in words.texts)])

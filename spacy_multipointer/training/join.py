@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import Literal
 
 from ..errors import MultipointerError
+from ..settings import JoinBy
 from ..trees import Sentence, Word
 from ..trees.transforms.empties import drop_empty
 
-JoinBy = Literal["auto", "id", "position", "none"]
 Pair = tuple[Sentence | None, Sentence | None]
 
 # Converters to CoNLL differ in whether they keep the Penn Treebank's spelling of these.

@@ -17,8 +17,7 @@ from ..decoding.edit_trees import find_edit
 from ..ml.torch.classifier import label_loss
 from ..tokens.records import read_arcs, read_columns
 from ..tokens.words import Words
-from .gold import Gold, token_strings
-from .gold_features import token_features
+from .gold import Gold, token_features, token_strings
 from .targets import Targets, encode_once
 
 Labels = dict[str, list[Any]]

@@ -17,8 +17,7 @@ from ..tokens.records import UNKNOWN, read_arcs, read_columns
 from ..tokens.words import Words
 from ..trees import NO_HEAD, ROOT_LABEL
 from ..trees.transforms.spans import to_raised_spans
-from .gold import Gold, dependency_labels, token_heads
-from .gold_trees import part_trees, stored_trees
+from .gold import Gold, dependency_labels, part_trees, stored_trees, token_heads
 from .objectives import Labels, Objective, label_losses
 from .targets import Targets
 

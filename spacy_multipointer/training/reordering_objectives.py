@@ -7,14 +7,13 @@ import numpy as np
 from torch import Tensor
 
 from ..decoding.charts import all_spans
-from ..decoding.successors import to_successors
+from ..decoding.permutations import to_successors
 from ..ml.torch.classifier import label_loss, summed_loss
 from ..tokens.records import read_layer
 from ..tokens.words import Words
 from ..trees.transforms.arrangement import canonical_positions
 from ..trees.transforms.spans import find_parents, to_spans
-from .gold import Gold
-from .gold_trees import part_trees, stored_trees
+from .gold import Gold, part_trees, stored_trees
 from .objectives import Labels, Objective, label_losses
 from .targets import Targets
 

@@ -9,7 +9,7 @@ from ..trees.transforms.augmented import encode
 from ..trees.transforms.head_rules import TREEBANKS
 from ..trees.transforms.heads import HeadRules, choose_heads, load_head_rules, mark_heads
 from ..trees.transforms.punctuation import attach_punctuation
-from .own_files import OwnFiles, describe
+from .split_files import SplitFiles, describe
 
 Report = dict[str, Any]
 
@@ -19,7 +19,7 @@ _SAMPLE_SIZE = 500
 
 
 def make_report(
-    train: OwnFiles, dev: OwnFiles | None, *, head_rules: str | None, rare_below: int = 5
+    train: SplitFiles, dev: SplitFiles | None, *, head_rules: str | None, rare_below: int = 5
 ) -> Report:
     """Plain data, under the keys that `multipointer inspect --json` prints."""
     head_rules = head_rules or _best_head_rules(train.sentences)
@@ -47,7 +47,7 @@ def _texts(sentence: Sentence) -> tuple[str, ...]:
     return tuple(word.text for word in sentence.words)
 
 
-def _report_on(files: OwnFiles, rules: HeadRules) -> Report:
+def _report_on(files: SplitFiles, rules: HeadRules) -> Report:
     """Trees are counted as training sees them: with punctuation attached and heads marked."""
     sentences = [mark_heads(attach_punctuation(s), rules) for s in files.sentences]
     trees = [sentence.tree for sentence in sentences if sentence.tree]

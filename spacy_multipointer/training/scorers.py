@@ -20,9 +20,7 @@ from ..tokens.words import Words
 from ..trees import DependencyTree, Sentence
 from ..trees.transforms.arrangement import canonical_positions
 from ..trees.transforms.augmented import encode
-from .gold import Gold, token_strings
-from .gold_features import token_features
-from .gold_trees import stored_trees
+from .gold import Gold, stored_trees, token_features, token_strings
 
 _ORDER_SCORES = (
     "order_acc",

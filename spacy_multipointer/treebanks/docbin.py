@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from ..errors import InputError, MultipointerError
 from ..trees import Sentence
@@ -37,11 +36,11 @@ def read_docbin(data: bytes) -> Iterator[Sentence | InputError]:
 
 def write_docbin(sentences: Iterable[Sentence]) -> bytes:
     from spacy.tokens import DocBin
+    from spacy.util import minibatch
     from spacy.vocab import Vocab
 
     from ..tokens.conversion import sentences_to_doc
 
-    docs, vocab, sentences = DocBin(store_user_data=True), Vocab(), iter(sentences)
-    while batch := list(islice(sentences, _SENTENCES_PER_DOC)):
-        docs.add(sentences_to_doc(vocab, batch))
-    return docs.to_bytes()
+    vocab = Vocab()
+    docs = (sentences_to_doc(vocab, batch) for batch in minibatch(sentences, _SENTENCES_PER_DOC))
+    return DocBin(store_user_data=True, docs=docs).to_bytes()

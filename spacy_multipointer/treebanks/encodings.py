@@ -30,6 +30,18 @@ _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030"}
 _SAMPLE_SIZE = 1 << 16
 
 
+class GuessWarner:
+    """Warns of the first file of an input that is read as Latin-1."""
+
+    has_warned = False
+
+    def __call__(self, name: str) -> None:
+        if not self.has_warned:
+            self.has_warned = True
+            message = f"{name} is not UTF-8 and is read as Latin-1; if it is not, use --encoding"
+            warnings.warn(message, MultipointerWarning, stacklevel=2)
+
+
 def check_encoding(encoding: str) -> str:
     try:
         b"\0\0\0\0".decode(encoding, "ignore")

@@ -8,7 +8,7 @@ from functools import partial
 from ..errors import InputError, MultipointerWarning
 from ..trees import Sentence
 from .docbin import is_docbin, read_docbin
-from .encodings import check_encoding, decode_lines
+from .encodings import GuessWarner, check_encoding, decode_lines
 from .formats import FORMATS, format_for_suffix, get_format, uncompressed_name
 from .formats.common import Repair
 from .formats.detection import detect_format
@@ -151,22 +151,14 @@ def open_inputs(
     if format is not None:
         get_format(format)
     encoding = encoding and check_encoding(encoding)
-    guessed: list[str] = []
+    warn = GuessWarner()
 
     def report(error: InputError) -> None:
         if on_error is None:
             raise error from None
         on_error(error)
 
-    def on_guess(name: str) -> None:
-        if not guessed:
-            guessed.append(name)
-            message = f"{name} is not UTF-8 and is read as Latin-1; if it is not, use --encoding"
-            warnings.warn(message, MultipointerWarning, stacklevel=2)
-
     for path in [source] if isinstance(source, str | os.PathLike) else source:
         for stream in find_streams(path, report):
-            lines = decode_lines(
-                stream.head, stream.blocks, encoding, partial(on_guess, stream.name)
-            )
+            lines = decode_lines(stream.head, stream.blocks, encoding, partial(warn, stream.name))
             yield InputFile(stream, lines, format, report)

@@ -1,7 +1,7 @@
 """Read the sentences of a treebank, in any format and any number of files."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from ..errors import InputError, MultipointerWarning
@@ -63,18 +63,23 @@ def read_treebank(
     return TreebankReader(_locate(files, format, on_error))
 
 
+def list_names(paths: Sequence[str]) -> str:
+    """The first few files' names, and the number of the others."""
+    names = ", ".join(PurePath(path).name for path in paths[:_NAMES_SHOWN])
+    return f"{names} and {len(paths) - _NAMES_SHOWN} more" if len(paths) > _NAMES_SHOWN else names
+
+
 def _locate(
     files: Iterator[InputFile], format: str | None, on_error: ErrorHandler | None
 ) -> Iterator[tuple[InputFile, Sentence]]:
-    n_read, n_passed, passed = 0, 0, []
+    n_read, passed = 0, []
     for file in files:
         if file.is_blank:
             continue
         if file.is_member and file.shown_format != (
             None if format in PLAIN_FORMATS else file.format
         ):
-            n_passed += 1
-            passed += [PurePath(file.name).name] if n_passed <= _NAMES_SHOWN else []
+            passed.append(file.name)
         elif format is None and file.shown_format is None:
             error = file.fault or _unknown_format(file.name)
             if on_error is None:
@@ -84,10 +89,7 @@ def _locate(
             n_read += 1
             for sentence in file.sentences():
                 yield file, sentence
-    if n_passed:
-        names = ", ".join(passed) + (
-            f" and {n_passed - len(passed)} more" * (n_passed > len(passed))
-        )
+    if names := list_names(passed):
         wanted = f"{format} file" if format else "treebank"
         if not n_read:
             raise InputError(f"found no {wanted}, only {names}")

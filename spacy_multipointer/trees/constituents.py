@@ -85,11 +85,7 @@ class Tree:
             node if numbers[node.parent] == node.parent else Node(numbers[node.parent], *node[1:])
             for node in map(nodes.__getitem__, old_numbers)
         ]
-        edges = {
-            SecondaryEdge(numbers[child], numbers[parent], function)
-            for child, parent, function in secondary_edges
-            if child in numbers and parent in numbers
-        }
+        edges = renumber_edges(secondary_edges, numbers)
         ordered = sorted(edges, key=lambda edge: (edge.child, edge.parent, edge.function or ""))
         return cls(tuple(renumbered), n_words, tuple(ordered))
 
@@ -146,12 +142,16 @@ class Tree:
             Node(numbers[node.parent], *node[1:])
             for node in map(self.nodes.__getitem__, old_numbers)
         ]
-        edges = [
-            SecondaryEdge(numbers[child], numbers[parent], function)
-            for child, parent, function in self.secondary_edges
-            if child in numbers and parent in numbers
-        ]
-        return Tree.build(nodes, len(positions), edges)
+        return Tree.build(nodes, len(positions), renumber_edges(self.secondary_edges, numbers))
+
+
+def renumber_edges(edges: Iterable[SecondaryEdge], numbers: dict[int, int]) -> set[SecondaryEdge]:
+    """An edge is dropped if either end has no new number."""
+    return {
+        SecondaryEdge(numbers[child], numbers[parent], function)
+        for child, parent, function in edges
+        if child in numbers and parent in numbers
+    }
 
 
 def stretches(positions: Sequence[int]) -> list[tuple[int, int]]:

@@ -56,3 +56,17 @@ def find_cycle(heads: Sequence[int]) -> list[int]:
                 cycle.append(heads[cycle[-1]])
             return cycle
     return []
+
+
+def select_arcs(arcs: DependencyTree, kept: Sequence[int]) -> DependencyTree:
+    """The tree over these words in this order. For a dropped head, its nearest ancestor counts."""
+    numbers = {old: new for new, old in enumerate(kept)} | {NO_HEAD: NO_HEAD}
+    heads = []
+    for word in kept:
+        head = arcs.heads[word]
+        while head not in numbers:
+            head = arcs.heads[head]
+        heads.append(numbers[head])
+    labels = tuple(arcs.labels[word] for word in kept)
+    confidences = arcs.confidences and tuple(arcs.confidences[word] for word in kept)
+    return DependencyTree(tuple(heads), labels, confidences)

@@ -6,8 +6,8 @@ import pytest
 import spacy
 
 from spacy_multipointer import MultipointerError
-from spacy_multipointer.pipeline.loading import BUILT_IN, built_in_languages
-from tests.project import PROJECT
+from spacy_multipointer.pipeline.loading import BUILT_IN
+from tests.project import LANGUAGES, PROJECT
 
 
 def load(lang):
@@ -79,7 +79,7 @@ def test_a_higher_threshold_finds_fewer_sentences():
         spacy.blank("en").add_pipe("multipointer_senter", config={"threshold": 80})
 
 
-@pytest.mark.parametrize("lang", built_in_languages())
+@pytest.mark.parametrize("lang", LANGUAGES)
 def test_every_label_is_explained(lang, recwarn):
     pipeline = load(lang).get_pipe("multipointer").pipeline
     labels = pipeline.get_pipe("parser").label_data
@@ -89,7 +89,7 @@ def test_every_label_is_explained(lang, recwarn):
     assert [name for name in sorted(names) if name and not spacy.explain(name)] == []
 
 
-@pytest.mark.parametrize("lang", built_in_languages())
+@pytest.mark.parametrize("lang", LANGUAGES)
 def test_a_card_repeats_the_measured_scores(lang):
     card, page = (
         p.read_text("utf8") for p in (BUILT_IN / f"{lang}.md", PROJECT / "docs/accuracy.md")

@@ -10,6 +10,7 @@ from spacy_multipointer.tokens.words import Words
 from spacy_multipointer.treebanks.formats.bracket import format_tree, parse_tree
 from spacy_multipointer.trees import Sentence
 from spacy_multipointer.trees.transforms.arrangement import arrange, canonical_positions, wrap
+from spacy_multipointer.trees.transforms.functions import drop_functions
 from tests.pipeline.parses import brackets, doc_brackets, one_sentence
 
 FACTORY = "multipointer_outside_parser"
@@ -33,7 +34,7 @@ def pipeline(parser=None, nlp=None, **config):
 
 def arranged_tree(sentence):
     arranged = arrange(sentence, canonical_positions(sentence.tree))
-    return format_tree(Sentence(arranged.words, wrap(arranged.tree)), functions=False)
+    return format_tree(drop_functions(Sentence(arranged.words, wrap(arranged.tree))))
 
 
 def test_a_perfect_parser_gives_the_gold_trees(sample):

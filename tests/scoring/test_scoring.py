@@ -120,9 +120,9 @@ def test_counts_add_up_and_agree_with_the_verdicts_however_the_text_is_cut():
         text = "".join(rng.choices("ab,", k=12))
         gold, predicted = segment(rng, text), segment(rng, text)
         golds, predictions = golds + gold, predictions + predicted
-        total += score(gold, predicted)
+        total = Scores.total([total, score(gold, predicted)])
     assert score(golds, predictions) == total
-    assert sum(total.by_label.values(), Counts()) == total.brackets
+    assert tuple(map(sum, zip(Counts(), *total.by_label.values(), strict=True))) == total.brackets
     verdicts = [v for found in judge_phrases(golds, predictions) for v in found if v is not None]
     assert (sum(verdicts), len(verdicts)) == (total.brackets.matched, total.brackets.predicted)
     assert score(predictions, golds).las == Counts(total.las[0], total.las[2], total.las[1])

@@ -11,17 +11,17 @@ from spacy_multipointer.tokens.attributes import Column, write_heads, write_tagg
 from spacy_multipointer.tokens.conversion import sentences_to_doc
 from spacy_multipointer.tokens.records import write_layers
 from spacy_multipointer.tokens.words import Words
-from spacy_multipointer.treebanks.formats.discbracket import parse_tree
 from spacy_multipointer.trees import DependencyTree, Sentence
 from spacy_multipointer.trees.transforms.augmented import encode
 from tests.random_trees import random_dependencies, random_tree
+from tests.treebanks.helpers import parse_discbracket
 
 TEXT = "\n Ik las een  boek over Delft.\nHet was mooi. Jan de Vries vond dat (niet) zo-zo!  "
 
 
 def sentence(brackets, arcs=None):
     """`arcs` has `POS/head/label` for each word, with heads from 0."""
-    parsed = parse_tree(brackets)
+    parsed = parse_discbracket(brackets)
     if arcs is None:
         return parsed
     tags, heads, labels = zip(*(arc.split("/") for arc in arcs.split()), strict=True)

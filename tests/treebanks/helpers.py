@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from spacy_multipointer.treebanks import read_treebank, write_treebank
+from spacy_multipointer.treebanks.formats import discbracket
 from spacy_multipointer.trees import Node, SecondaryEdge, Sentence, Tree, Word
 from tests.random_trees import random_dependencies, random_tree
 
@@ -16,6 +17,12 @@ PIECES = (
 )
 TAGS = ("NN", "$(", "$.", "-LRB-", "PRP$", "#", "n")
 FUNCTIONS = ("SB", "OA", "CJ", "LOC-PRD", None)
+
+
+def parse_discbracket(text):
+    (sentence,) = discbracket.read([text])
+    assert isinstance(sentence, Sentence), sentence
+    return sentence
 
 
 def random_text(rng):

@@ -8,7 +8,13 @@ from spacy_multipointer.errors import InputError, MultipointerWarning
 from spacy_multipointer.treebanks.formats import bracket, discbracket
 from spacy_multipointer.treebanks.formats.limits import MAX_DEPTH, MAX_WORDS
 from spacy_multipointer.trees import SecondaryEdge, Word
-from tests.treebanks.helpers import TREE_FORMATS, read_text, texts, write_and_read
+from tests.treebanks.helpers import (
+    TREE_FORMATS,
+    parse_discbracket,
+    read_text,
+    texts,
+    write_and_read,
+)
 
 GOOD = "(S (NP (NN Rain)) (VP (VBD fell)))\n"
 TIGER = """<corpus><body><s id="s1"><graph><terminals>
@@ -32,21 +38,20 @@ def test_penn_labels_are_split_and_written_back_whole():
 
 
 def test_a_hyphen_among_a_tags_features_starts_no_function():
-    sentence = discbracket.parse_tree("(ROOT (WW|pv|met-t 0=ziet) (NN-NK 1=Haus) ($[-X 2=-))")
+    sentence = parse_discbracket("(ROOT (WW|pv|met-t 0=ziet) (NN-NK 1=Haus) ($[-X 2=-))")
     assert [word.tag for word in sentence.words] == ["WW|pv|met-t", "NN", "$("]
     assert [node.function for node in sentence.tree.nodes[:3]] == [None, "NK", "X"]
 
 
 def test_part_of_a_tree_keeps_the_sentences_positions():
-    sentence = discbracket.parse_tree("(ROOT (S (RB 1=now) (VP-OC (VB 0=Go) (RP 2=on))))")
-    assert discbracket.format_tree(sentence, node=5, functions=False) == "(VP (VB 0=Go) (RP 2=on))"
+    sentence = parse_discbracket("(ROOT (S (RB 1=now) (VP-OC (VB 0=Go) (RP 2=on))))")
+    assert discbracket.format_tree(sentence, node=5) == "(VP-OC (VB 0=Go) (RP 2=on))"
 
 
-@pytest.mark.parametrize("parse", [bracket.parse_tree, discbracket.parse_tree])
 @pytest.mark.parametrize("text", ["", "()", "(())", "no tree", "(A (B 0=c)) (A (B 0=c))", ")("])
-def test_one_tree_is_expected_of_a_string(parse, text):
+def test_one_tree_is_expected_of_a_string(text):
     with pytest.raises(InputError):
-        parse(text)
+        bracket.parse_tree(text)
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,18 @@ import pytest
 
 from spacy_multipointer.errors import MultipointerError, MultipointerWarning
 from spacy_multipointer.treebanks import open_output, read_treebank, write_treebank
-from spacy_multipointer.treebanks.formats import bracket, discbracket
+from spacy_multipointer.treebanks.formats import bracket
 from spacy_multipointer.trees import Sentence, Word
-from tests.treebanks.helpers import TEXT_FORMATS, kept_by, random_sentence, texts, write_and_read
+from tests.treebanks.helpers import (
+    TEXT_FORMATS,
+    kept_by,
+    parse_discbracket,
+    random_sentence,
+    texts,
+    write_and_read,
+)
 
-CROSSING = discbracket.parse_tree("(ROOT (S (VP-vc (VB 0=Go) (RP 2=on)) (RB-MO 1=now)))")
+CROSSING = parse_discbracket("(ROOT (S (VP-vc (VB 0=Go) (RP 2=on)) (RB-MO 1=now)))")
 
 
 def test_crossing_branches_are_refused_as_brackets_and_the_old_file_stays(tmp_path):

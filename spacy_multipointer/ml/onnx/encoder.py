@@ -1,6 +1,7 @@
 """The fast path of `SentenceEncoder`."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -10,12 +11,14 @@ from ..torch.encoder import CharacterCNN, EncoderBatch, SentenceEncoder
 from ..torch.lexicon import PADDING
 from .graph import Graph, Run
 from .lstm import PINS, compile_bilstm
-from .type_cache import TypeCache
 
 # Words of like length are spelled out together, to save on padding.
 _TYPES_AT_ONCE = 32
 # Keeps the largest input just within the pins.
 _MARGIN = np.float32(1.001)
+
+# About 15 MB for the built-in models. Zipf's law leaves little to gain from more.
+_CACHED_TYPES = 16_384
 
 
 class FastSentenceEncoder:
@@ -29,7 +32,7 @@ class FastSentenceEncoder:
         self.scales = _MARGIN * np.concatenate([np.abs(t).max(0, initial=1e-6) for t in tables])
         self.tag_columns = slice(self.words.shape[1] + ones.size, len(self.scales))
         self.tags = None if tags is None else tags / self.scales[self.tag_columns]
-        self.cache = TypeCache(len(self.scales) + len(PINS))
+        self.cache = _TypeCache(len(self.scales) + len(PINS))
         self.encode = compile_bilstm(encoder.lstm, self.scales)
 
     def __call__(self, batch: EncoderBatch) -> Floats:
@@ -60,6 +63,33 @@ class FastSentenceEncoder:
         chunks = np.split(order, range(_TYPES_AT_ONCE, len(order), _TYPES_AT_ONCE))
         spellings = [self.spell(characters[rows, : lengths[rows[-1]]])[0] for rows in chunks]
         return np.concatenate(spellings)[np.argsort(order)]
+
+
+class _TypeCache:
+    """Vectors that depend on a word's text alone, kept from batch to batch.
+
+    Starts afresh when it is full. A row is never written twice, so threads can share it.
+    """
+
+    def __init__(self, width: int) -> None:
+        self._table = np.empty((0, width), np.float32)
+        self._rows: dict[str, int] = {}
+        self._lock = threading.Lock()
+
+    def look_up(
+        self, texts: Sequence[str], fill: Callable[[Sequence[str], Floats], None]
+    ) -> tuple[Floats, Ints]:
+        """A table, and each text's row in it. `fill` writes the rows of texts that are new."""
+        with self._lock:
+            new = [text for text in texts if text not in self._rows]
+            if len(self._rows) + len(new) > len(self._table):
+                shape = max(_CACHED_TYPES, len(texts)), self._table.shape[1]
+                self._table, self._rows, new = np.empty(shape, np.float32), {}, list(texts)
+            if new := list(dict.fromkeys(new)):
+                start, end = len(self._rows), len(self._rows) + len(new)
+                fill(new, self._table[start:end])
+                self._rows.update(zip(new, range(start, end), strict=True))
+            return self._table, np.fromiter(map(self._rows.get, texts), np.int64, len(texts))
 
 
 def _compile_cnn(cnn: CharacterCNN) -> Run:

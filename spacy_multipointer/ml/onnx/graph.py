@@ -8,8 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from .protobuf import message
-
 # ONNX Runtime reports its use to Microsoft unless this is set before it starts.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
@@ -58,20 +56,20 @@ class Graph:
 
     def compile(self, *results: str) -> Run:
         """A function from the inputs to these results, which are floats."""
-        graph = message(
+        graph = _message(
             *((1, node) for node in self._nodes),
             (2, "network"),
             *((5, constant) for constant in self._constants),
             *((11, _value(name, dtype)) for name, dtype in self._inputs.items()),
             *((12, _value(name, "float32")) for name in results),
         )
-        sets = ((8, message((1, name), (2, version))) for name, version in _OPERATOR_SETS.items())
+        sets = ((8, _message((1, name), (2, version))) for name, version in _OPERATOR_SETS.items())
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         # It would be planned, and kept, for every shape of batch.
         options.enable_mem_pattern = False
-        model = message((1, _IR_VERSION), (7, graph), *sets)
+        model = _message((1, _IR_VERSION), (7, graph), *sets)
         session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         names = list(self._inputs)
         return lambda *arrays: session.run(results, dict(zip(names, arrays, strict=True)))
@@ -87,7 +85,7 @@ class Graph:
         names = [value if isinstance(value, str) else self._constant(value) for value in operands]
         results = [f"node{len(self._nodes)}_{number}" for number in range(n_results)]
         domain, _, operator = operator.rpartition(".")
-        node = message(
+        node = _message(
             *((1, name) for name in names),
             *((2, name) for name in results),
             (4, operator),
@@ -103,7 +101,7 @@ class Graph:
         shape = ((1, size) for size in array.shape)
         data = array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes()
         element_type = _ELEMENT_TYPES[array.dtype.name]
-        self._constants.append(message(*shape, (2, element_type), (8, name), (9, data)))
+        self._constants.append(_message(*shape, (2, element_type), (8, name), (9, data)))
         return name
 
 
@@ -116,12 +114,33 @@ def by_rows(run: Run, vectors: NDArray[Any]) -> list[NDArray[Any]]:
 
 
 def _value(name: str, dtype: str) -> bytes:
-    return message((1, name), (2, message((1, message((1, _ELEMENT_TYPES[dtype]))))))
+    return _message((1, name), (2, _message((1, _message((1, _ELEMENT_TYPES[dtype]))))))
 
 
 def _attribute(name: str, value: Attribute) -> bytes:
     if isinstance(value, list):
-        return message((1, name), *((8, item) for item in value), (20, 7))
+        return _message((1, name), *((8, item) for item in value), (20, 7))
     if isinstance(value, str):
-        return message((1, name), (4, value), (20, 3))
-    return message((1, name), (3, value), (20, 2))
+        return _message((1, name), (4, value), (20, 3))
+    return _message((1, name), (3, value), (20, 2))
+
+
+def _message(*fields: tuple[int, int | str | bytes]) -> bytes:
+    """Protocol Buffers, from each field's number and its integer, string or message.
+
+    Importing `onnx.helper` for this would take longer than loading a whole pipeline.
+    """
+    parts = []
+    for number, value in fields:
+        if isinstance(value, int):
+            parts += [_varint(number << 3), _varint(value)]
+        else:
+            data = value.encode() if isinstance(value, str) else value
+            parts += [_varint(number << 3 | 2), _varint(len(data)), data]
+    return b"".join(parts)
+
+
+def _varint(value: int) -> bytes:
+    value %= 1 << 64
+    shifts = range(0, max(1, value.bit_length()), 7)
+    return bytes(value >> shift & 127 | (128 if value >> shift > 127 else 0) for shift in shifts)

@@ -17,9 +17,9 @@ from ...tokens.words import Words
 from ..torch.batching import group_by_length, pad
 from ..torch.chart import ChartNetwork, ChartScores
 from .encoders import Encoder
-from .heads import backprop_loss
+from .heads import backprop_loss, build_head
 from .rows import encode_words, to_tensor
-from .shim import NetworkShim, run_network
+from .shim import run_network
 
 
 class Arranged(NamedTuple):
@@ -34,14 +34,9 @@ def build_chart_network(tok2vec: Encoder, settings: ChartSettings) -> Model[Arra
             "A shared encoder reads the words in their original order. For a chart parser that "
             "listens to one, set the model's arrange_input to false and its depth to at least 1."
         )
-    return Model(
-        "multipointer_chart_network",
-        partial(_forward, arrange_input=settings.arrange_input),
-        layers=[tok2vec],
-        refs={"tok2vec": tok2vec},
-        attrs={"dropout_rate": 0.0},
-        shims=[NetworkShim(partial(ChartNetwork, settings))],
-    )
+    forward = partial(_forward, arrange_input=settings.arrange_input)
+    network = partial(ChartNetwork, settings)
+    return build_head("multipointer_chart_network", tok2vec, network, forward)
 
 
 def _forward(

@@ -34,7 +34,9 @@ _SALTS = np.arange(len(_WINDOW_FEATURES), dtype=np.uint64) * np.uint64(7919)
 
 
 def build_sentence_encoder(settings: EncoderSettings, context: Encoder | None) -> Encoder:
-    learn = partial(_learn_vocabulary, settings=settings)
+    learn = partial(
+        _learn_vocabulary, settings=settings, pretrained_words=settings.pretrained_words
+    )
     return Model(
         "multipointer_sentence_encoder",
         encode_docs,
@@ -98,13 +100,17 @@ def _init_window_encoder(model: Any, X: Any = None, Y: Any = None) -> None:
     model.shims[0].build()
 
 
-def _learn_vocabulary(model: Any, docs: Sequence[Doc], settings: EncoderSettings) -> None:
-    min_count, pretrained_words = settings.min_count, settings.pretrained_words
+def _learn_vocabulary(
+    model: Any, docs: Sequence[Doc], *, settings: EncoderSettings, pretrained_words: int | None
+) -> None:
+    """`pretrained_words` stands apart from the settings, since a word2vec file overrides it."""
     shim, words = model.shims[0], Words(docs)
     extra_words = []
     if pretrained_words is not None:
         extra_words = frequent_vector_words(docs[0].vocab, pretrained_words)
-    lexicon = learn_lexicon(Counter(words.texts), min_count=min_count, extra_words=extra_words)
+    lexicon = learn_lexicon(
+        Counter(words.texts), min_count=settings.min_count, extra_words=extra_words
+    )
     tags = sorted(set(words.strings(TAG)) - {""})
     if model.layers:
         sample = _initialize_context(model.layers[0], words)

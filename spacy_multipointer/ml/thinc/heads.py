@@ -25,7 +25,7 @@ def build_pointer_network(
     tok2vec: Encoder, settings: PointerSettings, *, permutes: bool = False
 ) -> Model[Words, dict[str, PointerScores]]:
     network = partial(PointerNetwork, settings, permutes=permutes)
-    model = _build_head("multipointer_pointer_network", tok2vec, network, by_sentence=True)
+    model = build_head("multipointer_pointer_network", tok2vec, network, _forward)
     model.attrs["scores_spans"] = bool(settings.span_size)
     return model
 
@@ -33,7 +33,8 @@ def build_pointer_network(
 def build_word_classifier(tok2vec: Encoder, hidden_size: int) -> Model[Words, dict[str, Tensor]]:
     check_least(0, hidden_size=hidden_size)
     network = partial(WordClassifier, hidden_size=hidden_size)
-    return _build_head("multipointer_word_classifier", tok2vec, network, by_sentence=False)
+    forward = partial(_forward, by_sentence=False)
+    return build_head("multipointer_word_classifier", tok2vec, network, forward)
 
 
 def backprop_loss(vectors: Tensor, backprop_vectors: Backprop, loss: Tensor) -> Any:
@@ -51,12 +52,12 @@ def initialize_head(model: Model, docs: Sequence[Doc], n_labels: Mapping[str, An
     model.shims[0].build(input_size=width, n_labels=n_labels)  # type: ignore[attr-defined]
 
 
-def _build_head(
-    name: str, tok2vec: Encoder, make_network: Callable[..., nn.Module], *, by_sentence: bool
+def build_head(
+    name: str, tok2vec: Encoder, make_network: Callable[..., nn.Module], forward: Callable[..., Any]
 ) -> Model:
     return Model(
         name,
-        partial(_forward, by_sentence=by_sentence),
+        forward,
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
         attrs={"dropout_rate": 0.0},
@@ -65,7 +66,7 @@ def _build_head(
 
 
 def _forward(
-    model: Model, words: Words, is_train: bool, *, by_sentence: bool
+    model: Model, words: Words, is_train: bool, *, by_sentence: bool = True
 ) -> tuple[Any, Callable[[Tensor], Any]]:
     array, backprop_vectors = encode_words(model.layers[0], words, is_train)
     groups = [group_by_length(words.part_bounds)] if by_sentence else []

@@ -3,20 +3,24 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import torch
-from thinc.api import Optimizer, get_torch_default_device
+from thinc.api import Model, Optimizer, get_torch_default_device
 from torch import Tensor
 
 from ...errors import MultipointerError
 from ...settings import FineTunedSettings, FrozenSettings
+from ...tokens.words import Words
 from ..torch.adapters import fix_linear_layers
 from ..torch.pieces import PieceSplitter
 from ..torch.transformer import WordTransformer
 from .base_models import add_base, remove_base
+from .encoders import Encoder
 from .pretrained import fetch_model, require_transformers, restore_model, upper_layers
+from .rows import Backprop, encode_docs
 from .shim import NetworkShim, serialize
 from .vector_cache import Sentences, VectorCache
 
@@ -144,3 +148,20 @@ class FineTunedShim(TransformerShim):
                 fix_linear_layers(learning, adapter_size=settings.adapter_size, int8=settings.int8)
                 fix_linear_layers(model, int8=settings.int8)
         super()._adopt(model, learned)
+
+
+def build_transformer(name: str, shim: TransformerShim) -> Encoder:
+    """As an encoder, or as an encoder's `context`. It leaves nothing on a Doc."""
+    attrs = {"encode_words": _encode}
+    return Model(name, encode_docs, init=_init, dims={"nO": None}, attrs=attrs, shims=[shim])
+
+
+def _init(model: Any, X: Any = None, Y: Any = None) -> None:
+    model.shims[0].fetch()
+    model.set_dim("nO", model.shims[0].network.width)
+
+
+def _encode(model: Any, words: Words, is_train: bool) -> tuple[Any, Backprop]:
+    sentences = [words.texts[start:end] for start, end in pairwise(words.bounds.tolist())]
+    vectors = model.shims[0].encode(sentences, is_train)
+    return vectors, lambda gradient: vectors.backward(gradient) if vectors.requires_grad else []

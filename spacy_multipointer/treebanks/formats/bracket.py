@@ -6,18 +6,16 @@ from dataclasses import replace
 
 from ...errors import InputError, MultipointerError
 from ...trees import Sentence
-from .bracket_blocks import Block, find_blocks
+from .bracket_blocks import Block, read_blocks
 from .bracket_trees import format_brackets, parse_brackets
-from .common import attempt, quote, require_tree
+from .common import quote, require_tree
 from .penn import escape_word
 
 _INDEXED = re.compile(r"[0-9]+=.")
 
 
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
-    for block in find_blocks(lines):
-        result = attempt(_parse_block, block) if isinstance(block, Block) else block
-        yield from result if isinstance(result, list) else (result,)
+    return read_blocks(lines, _parse_block)
 
 
 def _parse_block(block: Block) -> list[Sentence]:
@@ -43,7 +41,7 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
     return (format_tree(sentence) + "\n" for sentence in sentences)
 
 
-def format_tree(sentence: Sentence, *, functions: bool = True) -> str:
+def format_tree(sentence: Sentence) -> str:
     """The tree on one line. Crossing branches are refused."""
     if require_tree(sentence).is_discontinuous:
         raise MultipointerError(
@@ -55,4 +53,4 @@ def format_tree(sentence: Sentence, *, functions: bool = True) -> str:
     if all(map(_INDEXED.match, leaves)):
         # These words would make the tree pass for discbracket.
         leaves = [leaf.replace("=", "#x3D#", 1) for leaf in leaves]
-    return format_brackets(sentence, leaves, top=None, root_label="", functions=functions)
+    return format_brackets(sentence, leaves, root_label="")

@@ -1,11 +1,12 @@
 """Find the trees among the lines of a bracket file, so that a broken one takes no other along."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ...errors import InputError
-from .common import quote
+from ...trees import Sentence
+from .common import attempt, quote
 from .limits import MAX_PARTS
 
 LEAF = re.compile(r"\([ \t]*[^ \t\n()]+[ \t]+([^ \t\n()]+)[ \t]*\)")
@@ -56,8 +57,12 @@ class Block:
         return text
 
 
-def find_blocks(lines: Iterable[str]) -> Iterator[Block | InputError]:
-    return _find_blocks(enumerate(lines, start=1), one_per_margin=False)
+def read_blocks(
+    lines: Iterable[str], parse: Callable[[Block], list[Sentence]]
+) -> Iterator[Sentence | InputError]:
+    for block in _find_blocks(enumerate(lines, start=1), one_per_margin=False):
+        result = attempt(parse, block) if isinstance(block, Block) else block
+        yield from result if isinstance(result, list) else (result,)
 
 
 def _find_blocks(

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from operator import itemgetter
 
 from ...errors import InputError
-from ...trees import Node, Sentence, Tree, Word
+from ...trees import ROOT_LABEL, Node, Sentence, Tree, Word
 from .common import EMPTY_TAG, ROOT_LABELS, quote, require_tree
 from .limits import MAX_PARTS, check_size, too_long
 from .penn import join_label, split_label, split_tag, unescape_word
@@ -128,7 +128,11 @@ def _build(pieces: list[_Piece], line: int) -> Sentence:
 
 
 def format_brackets(
-    sentence: Sentence, leaves: Sequence[str], *, top: int | None, root_label: str, functions: bool
+    sentence: Sentence,
+    leaves: Sequence[str],
+    *,
+    top: int | None = None,
+    root_label: str = ROOT_LABEL,
 ) -> str:
     """The tree under `top` on one line, with `leaves` in place of the words."""
     tree = require_tree(sentence)
@@ -141,8 +145,6 @@ def format_brackets(
             parts.append(")")
             continue
         _, label, function, _, coindex, _, _ = nodes[number]
-        if not functions:
-            function = None
         if number < tree.n_words:
             word = words[number]
             tag = word.tag or word.pos or (EMPTY_TAG if word.is_empty else "--")

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ...errors import InputError
-from ...trees import ROOT_LABEL, Sentence, Tree
-from .bracket_blocks import Block, find_blocks
+from ...trees import Sentence, Tree
+from .bracket_blocks import Block, read_blocks
 from .bracket_trees import format_brackets, parse_brackets
-from .common import attempt, one_line, require_tree
+from .common import one_line, require_tree
 from .penn import escape_word, unescape_word
 
 _POSITION = re.compile(r"[ \t]([0-9]{1,9})=(?=[^ \t\n()]*+[ \t\n]*+\))")
@@ -21,21 +21,7 @@ _WORD = re.compile(r"[^ \t]+")
 
 
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
-    for block in find_blocks(lines):
-        result = attempt(_parse_block, block) if isinstance(block, Block) else block
-        yield from result if isinstance(result, list) else (result,)
-
-
-def parse_tree(text: str) -> Sentence:
-    """Read one tree, in either dialect."""
-    results = list(read(text.split("\n")))
-    for result in results:
-        if isinstance(result, InputError):
-            raise result
-    if len(results) != 1:
-        raise InputError(f"expected one tree, but found {len(results)}")
-    assert isinstance(results[0], Sentence)
-    return results[0]
+    return read_blocks(lines, _parse_block)
 
 
 def _parse_block(block: Block) -> list[Sentence]:
@@ -109,16 +95,16 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
         yield "\t".join([format_tree(sentence), *map(one_line, sentence.comments)]) + "\n"
 
 
-def format_tree(sentence: Sentence, *, node: int | None = None, functions: bool = True) -> str:
+def format_tree(sentence: Sentence, *, node: int | None = None) -> str:
     """The tree on one line, or only its part under `node`. Comments are left out."""
     leaves = [f"{n}={escape_word(word.text, penn=False)}" for n, word in enumerate(sentence.words)]
-    return format_brackets(sentence, leaves, top=node, root_label=ROOT_LABEL, functions=functions)
+    return format_brackets(sentence, leaves, top=node)
 
 
 def write_words_apart(sentences: Iterable[Sentence]) -> Iterator[str]:
     """The older dialect, counting from 1 as treetools does."""
     for sentence in sentences:
         leaves = [str(position + 1) for position in range(len(sentence.words))]
-        tree = format_brackets(sentence, leaves, top=None, root_label=ROOT_LABEL, functions=True)
+        tree = format_brackets(sentence, leaves)
         words = " ".join(escape_word(word.text, penn=False) for word in sentence.words)
         yield f"{tree}\t{words}\n"

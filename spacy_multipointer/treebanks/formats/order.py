@@ -35,10 +35,12 @@ def format_order(order: Order) -> str:
 def read_orders(lines: Iterable[str], source: str) -> Iterator[Order]:
     numbered = ((number, line) for number, line in enumerate(lines, start=1) if line.strip())
     number, line = next(numbered, (1, ""))
-    version = _header_version(line)
-    if version is None:
+    if not _is_header(line, source):
         raise InputError(f"this is no order file: {_REMEDY}", source, number)
-    for number, line in _under_headers(numbered, version, source):
+    for number, line in numbered:
+        # Files that were joined have further headers.
+        if _NAME in line and _is_header(line, source):
+            continue
         try:
             yield _parse(json.loads(line))
         except (ValueError, KeyError, TypeError, RecursionError):
@@ -46,33 +48,20 @@ def read_orders(lines: Iterable[str], source: str) -> Iterator[Order]:
             raise InputError(cause, source, number) from None
 
 
-def _under_headers(
-    numbered: Iterable[tuple[int, str]], version: int, source: str
-) -> Iterator[tuple[int, str]]:
-    """Files that were joined have further headers."""
-    _check_version(version, source)
-    for number, line in numbered:
-        if _NAME in line and (later := _header_version(line)) is not None:
-            _check_version(later, source)
-        else:
-            yield number, line
-
-
-def _check_version(version: int, source: str) -> None:
-    if version > _VERSION:
+def _is_header(line: str, source: str) -> bool:
+    """A header of a later format is refused."""
+    try:
+        header = json.loads(line)
+        name, version = header["format"], int(header["version"])
+    except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
+        return False
+    if name == _NAME and version > _VERSION:
         cause = (
             f"the order file has format {version}, and this release of spacy-multipointer reads "
             f"formats up to {_VERSION}: upgrade the package"
         )
         raise InputError(cause, source)
-
-
-def _header_version(line: str) -> int | None:
-    try:
-        header = json.loads(line)
-        return int(header["version"]) if header["format"] == _NAME else None
-    except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
-        return None
+    return name == _NAME
 
 
 def _parse(fields: Any) -> Order:

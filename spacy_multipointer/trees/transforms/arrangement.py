@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...errors import MultipointerError
-from .. import NO_HEAD, DependencyTree, Node, Sentence, Tree
+from .. import Node, Sentence, Tree
+from ..dependencies import select_arcs
 
 _WRAPPER = "ROOTSPAN"
 
@@ -34,13 +35,13 @@ def arrange(sentence: Sentence, positions: Sequence[int]) -> Sentence:
     CoNLL-U's extra rows and enhanced dependencies stay as they are, for `restore`.
     """
     _check(sentence, positions)
-    return _permute(sentence, invert(positions), positions)
+    return _permute(sentence, invert(positions))
 
 
 def restore(sentence: Sentence, positions: Sequence[int]) -> Sentence:
     """Undo `arrange` with the same positions."""
     _check(sentence, positions)
-    return _permute(sentence, positions, invert(positions))
+    return _permute(sentence, positions)
 
 
 def flat_tree(n_words: int) -> Tree:
@@ -74,16 +75,10 @@ def _check(sentence: Sentence, positions: Sequence[int]) -> None:
         )
 
 
-def _permute(sentence: Sentence, sources: Sequence[int], places: Sequence[int]) -> Sentence:
-    tree, arcs = sentence.tree, sentence.dependencies
-    if arcs is not None:
-        heads = (arcs.heads[word] for word in sources)
-        arcs = DependencyTree(
-            tuple(NO_HEAD if head == NO_HEAD else places[head] for head in heads),
-            tuple(arcs.labels[word] for word in sources),
-            arcs.confidences and tuple(arcs.confidences[word] for word in sources),
-        )
-    words = tuple(sentence.words[word] for word in sources)
+def _permute(sentence: Sentence, sources: Sequence[int]) -> Sentence:
     return replace(
-        sentence, words=words, tree=tree and tree.select_words(sources), dependencies=arcs
+        sentence,
+        words=tuple(sentence.words[word] for word in sources),
+        tree=sentence.tree and sentence.tree.select_words(sources),
+        dependencies=sentence.dependencies and select_arcs(sentence.dependencies, sources),
     )

@@ -1,10 +1,10 @@
 """Sentences without their empty elements."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
 from dataclasses import replace
 
-from .. import NO_HEAD, DependencyTree, Sentence, Tree
+from .. import Sentence, Tree
+from ..dependencies import select_arcs
 
 
 def drop_empty(sentence: Sentence) -> Sentence:
@@ -19,7 +19,7 @@ def drop_empty(sentence: Sentence) -> Sentence:
         sentence,
         words=tuple(sentence.words[position] for position in kept),
         tree=tree.select_words(kept),
-        dependencies=sentence.dependencies and _select_words(sentence.dependencies, kept),
+        dependencies=sentence.dependencies and select_arcs(sentence.dependencies, kept),
         extra_rows=tuple(
             row._replace(position=bisect_left(kept, row.position)) for row in sentence.extra_rows
         ),
@@ -31,17 +31,3 @@ def _without_coindices(tree: Tree) -> Tree:
         return tree
     nodes = tuple(node._replace(coindex=None) if node.coindex else node for node in tree.nodes)
     return replace(tree, nodes=nodes)
-
-
-def _select_words(arcs: DependencyTree, kept: Sequence[int]) -> DependencyTree:
-    """A word whose head is dropped takes its nearest ancestor that is kept."""
-    numbers = {old: new for new, old in enumerate(kept)} | {NO_HEAD: NO_HEAD}
-    heads = []
-    for word in kept:
-        head = arcs.heads[word]
-        while head not in numbers:
-            head = arcs.heads[head]
-        heads.append(numbers[head])
-    labels = tuple(arcs.labels[word] for word in kept)
-    confidences = arcs.confidences and tuple(arcs.confidences[word] for word in kept)
-    return DependencyTree(tuple(heads), labels, confidences)

@@ -72,7 +72,7 @@ def _built_in(name: str) -> HeadRules:
 def _read(path: Path) -> HeadRules:
     by_label: dict[str, tuple[HeadRule, ...]] = {}
     conjunctions = _CONJUNCTIONS
-    for number, line in enumerate(_decode(path.read_bytes()).splitlines(), start=1):
+    for number, line in enumerate(read_lines(path), start=1):
         fields = line.upper().split()
         if not fields or fields[0].startswith("%"):
             continue
@@ -95,8 +95,11 @@ def _read(path: Path) -> HeadRules:
     return HeadRules(by_label, conjunctions)
 
 
-def _decode(data: bytes) -> str:
+def read_lines(path: Path) -> list[str]:
+    """Those of a file of rules or parameters, which is too short to detect an encoding from."""
+    data = path.read_bytes()
     try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:
-        return data.decode("latin-1")
+        text = data.decode("latin-1")
+    return text.splitlines()

@@ -16,7 +16,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ...errors import MultipointerError
-from .. import NO_HEAD, DependencyTree, Node, SecondaryEdge, Sentence, Tree, Word
+from .. import NO_HEAD, DependencyTree, Node, Sentence, Tree, Word
+from ..constituents import renumber_edges
+from .arrangement import invert
 from .empties import drop_empty
 from .heads import choose_heads
 from .punctuation import is_punctuation
@@ -70,8 +72,7 @@ def retokenize_order(
 ) -> list[int]:
     """Each new token's position in another order of the words, given each old word's."""
     sources = _align(sentence, texts).choose(_rank_in_tree(sentence.words, sentence.tree))
-    order = sorted(range(len(texts)), key=lambda token: positions[sources[token]])
-    return sorted(range(len(texts)), key=order.__getitem__)
+    return invert(sorted(range(len(texts)), key=lambda token: positions[sources[token]]))
 
 
 def complete_heads(sentence: Sentence) -> Sentence:
@@ -167,12 +168,7 @@ def _carry_tree(tree: Tree, alignment: _Alignment, sources: Sequence[int]) -> Tr
         else:
             nodes.append(Node(tree.nodes[source].parent))
     nodes = [Node(numbers[node.parent], *node[1:]) for node in (*nodes, *tree.nodes[tree.root :])]
-    edges = [
-        SecondaryEdge(numbers[child], numbers[parent], function)
-        for child, parent, function in tree.secondary_edges
-        if child in numbers and parent in numbers
-    ]
-    return Tree.build(nodes, len(sources), edges)
+    return Tree.build(nodes, len(sources), renumber_edges(tree.secondary_edges, numbers))
 
 
 def _carry_dependencies(

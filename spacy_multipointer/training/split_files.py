@@ -15,7 +15,7 @@ _WORDS_SHOWN = 6
 
 
 @dataclass
-class OwnFiles:
+class SplitFiles:
     path: Path
     dependencies: Path | None
     """Where a second layer is. Both are as `multipointer.Corpus.v1` takes them."""
@@ -27,9 +27,9 @@ class OwnFiles:
     n_with_empties: int = 0
 
 
-def read_own_files(
+def read_split(
     paths: Sequence[Path], *, join: JoinBy, resolve: bool, encoding: str | None
-) -> OwnFiles:
+) -> SplitFiles:
     """From one file or folder, or from one for each layer in either order."""
     trees: dict[Path, list[Sentence]] = {}
     arcs: dict[Path, list[Sentence]] = {}
@@ -52,7 +52,7 @@ def read_own_files(
             )
     constituents, dependencies = (next(iter(found.values()), []) for found in (trees, arcs))
     first, *others = [*trees, *arcs]
-    files = OwnFiles(first, others[0] if others else None, is_penn=formats == {"bracket"})
+    files = SplitFiles(first, others[0] if others else None, is_penn=formats == {"bracket"})
     if first in trees and arcs.keys() == {first} and any(s.dependencies for s in constituents):
         # The layers were joined before, and some sentences have only one.
         files.dependencies, join = None, "none"
@@ -69,7 +69,7 @@ def describe(sentence: Sentence, number: int) -> str:
     return f"{name} ({words}{' ...' * (len(sentence.words) > _WORDS_SHOWN)})"
 
 
-def _pair(files: OwnFiles, trees: list[Sentence], arcs: list[Sentence], join: JoinBy) -> None:
+def _pair(files: SplitFiles, trees: list[Sentence], arcs: list[Sentence], join: JoinBy) -> None:
     try:
         pairs = pair_layers(trees, arcs, by=join)
     except MultipointerError as error:

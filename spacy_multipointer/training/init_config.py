@@ -11,8 +11,8 @@ from thinc.api import Config
 
 from ..errors import MultipointerError
 from ..trees import Sentence
-from .own_files import OwnFiles
 from .report import Report
+from .split_files import SplitFiles
 from .steps import set_steps, steps_needed
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -37,8 +37,8 @@ def guess_language(sentences: Sequence[Sentence]) -> str:
 def fit_config(
     recipe: str,
     lang: str,
-    train: OwnFiles,
-    dev: OwnFiles | None,
+    train: SplitFiles,
+    dev: SplitFiles | None,
     report: Report,
     reading: dict[str, Any],
     *,
@@ -93,7 +93,11 @@ def add_transformer(config: Config, name: str, *, fine_tune: bool) -> None:
 
 
 def _set_corpora(
-    config: Config, train: OwnFiles, dev: OwnFiles | None, report: Report, reading: dict[str, Any]
+    config: Config,
+    train: SplitFiles,
+    dev: SplitFiles | None,
+    report: Report,
+    reading: dict[str, Any],
 ) -> None:
     if dev is None and report["train"]["sentences"] < _FEWEST_WITHOUT_DEV:
         raise MultipointerError(
