@@ -8,21 +8,23 @@ import argparse
 import gc
 import hashlib
 import json
+import os
+import shlex
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
-from spacy.cli._util import parse_config_overrides, setup_gpu
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
 from spacy.tokens import DocBin
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
 from spacy.util import load_config, registry, resolve_dot_names
-from thinc.api import Config, Optimizer, fix_random_seed, set_gpu_allocator
+from thinc.api import Config, Optimizer, fix_random_seed, require_gpu, set_gpu_allocator
 
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.training.plateau import PlateauDecay
@@ -61,16 +63,38 @@ def main() -> None:
     parser.add_argument("--options", default="", help="further overrides: KEY=VALUE KEY=VALUE")
     arguments, rest = parser.parse_known_args()
     overrides = {f"paths.{s}": str(arguments.corpus / f"{s}.spacy") for s in ("train", "dev")}
-    overrides |= parse_config_overrides(rest + [f"--{o}" for o in arguments.options.split()])
     try:
+        overrides |= parse_overrides(rest + [f"--{o}" for o in arguments.options.split()])
+        overrides |= parse_overrides(shlex.split(os.environ.get("SPACY_CONFIG_OVERRIDES", "")))
         config = load_config(arguments.config, overrides=overrides)
         set_steps(config, arguments.steps or _steps_needed(config))
-        setup_gpu(arguments.gpu_id)
+        if arguments.gpu_id >= 0:
+            require_gpu(arguments.gpu_id)
         train_resumably(config, arguments.output, arguments.gpu_id)
     except (MultipointerError, OSError) as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit("Interrupted. Run the same command again to go on from the last checkpoint.")
+
+
+def parse_overrides(arguments: Sequence[str]) -> dict[str, Any]:
+    """As `spacy train` reads them. Its own function for that is private."""
+    overrides, pending = {}, list(arguments)
+    while pending:
+        key, equals, value = pending.pop(0).partition("=")
+        if not key.startswith("--") or "." not in key:
+            raise MultipointerError(
+                f"{key!r} is no option. Override a setting as in --training.dropout 0.2."
+            )
+        if equals:
+            key = "--" + key[2:].replace("-", "_")
+        else:
+            value = pending.pop(0) if pending and not pending[0].startswith("--") else "true"
+        try:
+            overrides[key[2:]] = json.loads(value)
+        except ValueError:
+            overrides[key[2:]] = value
+    return overrides
 
 
 def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
