@@ -10,17 +10,17 @@ from spacy_multipointer.training.join import JoinBy, join_layers
 from spacy_multipointer.treebanks import read_treebank, write_treebank
 from spacy_multipointer.trees import Sentence
 
-from .corpora import alpino, english
+from .corpora import alpino, english, german
 
 ASSETS = Path(__file__).parent.parent / "assets"
-LANGUAGES = {"alpino": "nl", "english": "en"}
+LANGUAGES = {"alpino": "nl", "english": "en", "german": "de"}
 SPLITS = ("train", "dev")
 LAYERS = ("constituents", "dependencies")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", help="sample, alpino, english, or a name for the files below")
+    parser.add_argument("corpus", help=f"sample, {', '.join(LANGUAGES)}, or a name of your own")
     parser.add_argument("output", type=Path)
     parser.add_argument("--treebanks", default="", help="a folder of archives; default: download")
     parser.add_argument("--lang", help="the pipeline's, which must be that of a known corpus")
@@ -56,6 +56,10 @@ def read_corpus(arguments: argparse.Namespace) -> dict[str, list[Sentence]]:
             return english.splits(english.from_folder(Path(arguments.treebanks)))
         if arguments.corpus == "english":
             return english.splits(english.from_upstream(ASSETS / "downloads", english.SOURCES))
+        if arguments.corpus == "german" and arguments.treebanks:
+            return german.from_folder(Path(arguments.treebanks))
+        if arguments.corpus == "german":
+            return german.from_upstream(ASSETS / "downloads")
         if arguments.corpus == "sample":
             sample = ASSETS / "sample"
             files = {s: [sample / f"{s}.export", sample / f"{s}.conllu"] for s in SPLITS}
@@ -65,7 +69,7 @@ def read_corpus(arguments: argparse.Namespace) -> dict[str, list[Sentence]]:
             raise MultipointerError(
                 f"The corpus {arguments.corpus!r} has no {split} files. Name them with "
                 f"--vars.{split}_constituents and --vars.{split}_dependencies (one is enough), or "
-                "choose --vars.corpus=sample, alpino or english."
+                "choose --vars.corpus=sample, alpino, english or german."
             )
         trees, arcs = (read_treebank(path) if path else () for path in paths)
         splits[split] = join_layers(trees, arcs, by=arguments.join)

@@ -13,6 +13,7 @@ from spacy_multipointer.treebanks import read_treebank
 from spacy_multipointer.trees import Sentence
 
 from .download import Members, checked, fetch, read_members
+from .sources import sentences_of
 
 _EXTRA_IDS = Path(__file__).parents[2] / "assets" / "alpino-extra-ids.txt.gz"
 _UD_TRAIN = "nl_alpino-ud-train.conllu"
@@ -36,12 +37,7 @@ class Upstream:
 
 def from_folder(folder: Path) -> dict[str, list[Sentence]]:
     """From `nl-alpino/alpino-xml.tar.xz` and `nl-alpino/ud/*.conllu.gz`."""
-    archive, ud = folder / "nl-alpino" / "alpino-xml.tar.xz", folder / "nl-alpino" / "ud"
-    if not archive.is_file() or not ud.is_dir():
-        raise MultipointerError(
-            f"{folder} does not hold nl-alpino/alpino-xml.tar.xz and nl-alpino/ud. Name the folder "
-            "that does with --vars.treebanks, or leave that out to download the treebank."
-        )
+    archive, ud = _places(folder)
     return _split(_read_trees(_xml_members(archive, strip=0)), read_treebank(ud))
 
 
@@ -51,20 +47,43 @@ def from_upstream(downloads: Path, upstream: Upstream) -> dict[str, list[Sentenc
     def check_xml(archive: Path) -> Members:
         return checked(_xml_members(archive, strip=1), archive, upstream.xml_checksum)
 
-    def check_ud(archive: Path) -> Members:
+    trees = _read_trees(fetch(upstream.xml_url, downloads / "alpino.tar.gz", check_xml))
+    arcs = [s for s in _released_dependencies(downloads, upstream) if s.id in trees]
+    usable = [s for s in arcs if not word_mismatch(trees[s.id or ""], s)]
+    print(f"{len(trees) - len(usable)} sentences have no dependencies over the same words.")
+    return _split(trees, usable)
+
+
+def dependencies_from_folder(folder: Path) -> list[Sentence]:
+    """The training split, without the constituents, which take long to read."""
+    _, ud = _places(folder)
+    return [s for part in ("train", "extra") for s in read_treebank(ud / f"{part}.conllu.gz")]
+
+
+def dependencies_from_upstream(downloads: Path, upstream: Upstream) -> list[Sentence]:
+    released = _released_dependencies(downloads, upstream)
+    return [sentence for sentence in released if _split_of(sentence.id or "") == "train"]
+
+
+def _places(folder: Path) -> tuple[Path, Path]:
+    archive, ud = folder / "nl-alpino" / "alpino-xml.tar.xz", folder / "nl-alpino" / "ud"
+    if not archive.is_file() or not ud.is_dir():
+        raise MultipointerError(
+            f"{folder} does not hold nl-alpino/alpino-xml.tar.xz and nl-alpino/ud. Name the folder "
+            "that does with --vars.treebanks, or leave that out to download the treebank."
+        )
+    return archive, ud
+
+
+def _released_dependencies(downloads: Path, upstream: Upstream) -> Iterable[Sentence]:
+    def check(archive: Path) -> Members:
         members = read_members(archive, lambda name: name.endswith(".conllu"), strip=1)
         train = {name: members.pop(name) for name in members.keys() & {_UD_TRAIN}}
         checked(members if train else {}, archive, upstream.ud_checksum)
         return train
 
-    trees = _read_trees(fetch(upstream.xml_url, downloads / "alpino.tar.gz", check_xml))
-    conllu = fetch(upstream.ud_url, downloads / "ud-dutch-alpino.tar.gz", check_ud)[_UD_TRAIN]
-    with TemporaryDirectory() as folder:
-        (Path(folder) / _UD_TRAIN).write_bytes(conllu)
-        arcs = [s for s in read_treebank(Path(folder) / _UD_TRAIN) if s.id in trees]
-    usable = [s for s in arcs if not word_mismatch(trees[s.id or ""], s)]
-    print(f"{len(trees) - len(usable)} sentences have no dependencies over the same words.")
-    return _split(trees, usable)
+    members = fetch(upstream.ud_url, downloads / "ud-dutch-alpino.tar.gz", check)
+    return sentences_of(members, _UD_TRAIN)
 
 
 def _split_of(sentence_id: str) -> str | None:

@@ -3,20 +3,17 @@
 import random
 import re
 from collections.abc import Iterator, Mapping
-from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import NamedTuple
 
-from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.trees import Sentence
 from spacy_multipointer.trees.transforms.traces import resolve_traces
 
-from . import masc
-from .download import Members, checked, fetch, read_members
-from .files import File
+from . import masc, sources
+from .download import Members, read_members
 from .hyphens import vary_hyphens
 from .penn_style import in_penn_style
+from .sources import Source, member, sentences_of
 
 _ASSETS = Path(__file__).parents[2] / "assets"
 _SPLITS = _ASSETS / "english-splits.txt"
@@ -27,15 +24,6 @@ _CRAFT_WORDS = 40_000
 _CRAFT_WRAPPERS = ("CAPTION", "HEADING", "TITLE")
 # An archive of MASC reads the same with and without this folder.
 _MASC_TOP = "masc/"
-
-
-class Source(NamedTuple):
-    archive: str
-    """Its place in a folder of treebanks."""
-    url: str
-    members: str
-    """A pattern for the files that are used. Its group is a document's name, or a split's."""
-    checksum: str
 
 
 SOURCES = {
@@ -71,25 +59,13 @@ SOURCES = {
 
 def from_folder(folder: Path, downloads: Path = _ASSETS / "downloads") -> dict[str, Members]:
     """A folder need not hold MASC, which is then downloaded."""
-    held = {name: s for name, s in SOURCES.items() if (folder / s.archive).is_file()}
-    for name, source in SOURCES.items():
-        if name not in held and name != "masc":
-            raise MultipointerError(
-                f"{folder} does not hold {source.archive}. Name the folder that does with "
-                "--vars.treebanks, or leave that out to download the treebanks."
-            )
-    files = from_upstream(downloads, {name: s for name, s in SOURCES.items() if name not in held})
-    return files | {name: _members(folder / s.archive, s, strip=0) for name, s in held.items()}
+    own = {n: s for n, s in SOURCES.items() if n != "masc" or (folder / s.archive).is_file()}
+    files = sources.from_folder(folder, own, _members)
+    return from_upstream(downloads, {n: s for n, s in SOURCES.items() if n not in own}) | files
 
 
-def from_upstream(downloads: Path, sources: Mapping[str, Source]) -> dict[str, Members]:
-    def check(archive: Path, source: Source) -> Members:
-        return checked(_members(archive, source, strip=1), archive, source.checksum)
-
-    return {
-        name: fetch(source.url, downloads / f"{name}.tar.gz", partial(check, source=source))
-        for name, source in sources.items()
-    }
+def from_upstream(downloads: Path, wanted: Mapping[str, Source]) -> dict[str, Members]:
+    return sources.from_upstream(downloads, wanted, _members)
 
 
 def read_split(files: Mapping[str, Members], split: str) -> dict[str, list[Sentence]]:
@@ -101,7 +77,7 @@ def read_split(files: Mapping[str, Members], split: str) -> dict[str, list[Sente
 def masc_with_traces(files: Mapping[str, Members], split: str) -> list[Sentence]:
     """MASC's own continuous trees, cleaned. Only the training split is filtered."""
     paths = {m[1]: p for p in files["masc"] if (m := re.fullmatch(SOURCES["masc"].members, p))}
-    documents = (_member(files["masc"], paths.get(name, name)) for name in _names(split, ".+/.+"))
+    documents = (member(files["masc"], paths.get(name, name)) for name in _names(split, ".+/.+"))
     sentences = chain.from_iterable(map(masc.read, documents))
     if split == "train":
         return list(masc.for_training(sentences, random.Random(0)))
@@ -121,10 +97,10 @@ def splits(files: Mapping[str, Members]) -> dict[str, list[Sentence]]:
 
 
 def _read_everyday(files: Mapping[str, Members], split: str) -> dict[str, list[Sentence]]:
-    gum = (_read(files["gum"], f"dep/{name}.conllu") for name in _names(split, "GUM_.+"))
+    gum = (sentences_of(files["gum"], f"dep/{name}.conllu") for name in _names(split, "GUM_.+"))
     return {
         "masc": list(map(resolve_traces, masc_with_traces(files, split))),
-        "ewt": list(_read(files["ewt"], f"en_ewt-ud-{split}.conllu")),
+        "ewt": list(sentences_of(files["ewt"], f"en_ewt-ud-{split}.conllu")),
         "gum": list(chain.from_iterable(gum)),
     }
 
@@ -132,23 +108,14 @@ def _read_everyday(files: Mapping[str, Members], split: str) -> dict[str, list[S
 def _read_craft(files: Mapping[str, Members], split: str) -> Iterator[Sentence]:
     """Without citations, and without its dependencies, which are not UD."""
     for name in _names(split, r"\d+"):
-        for sentence in _read(files["craft"], f"structural-annotation/treebank/penn/{name}.tree"):
+        path = f"structural-annotation/treebank/penn/{name}.tree"
+        for sentence in sentences_of(files["craft"], path):
             if sentence.tree and all(node.label != "CIT" for node in sentence.tree.nodes):
                 yield sentence
 
 
 def _from_craft(sentence: Sentence) -> Sentence:
     return in_penn_style(resolve_traces(sentence), unwrapped=_CRAFT_WRAPPERS)
-
-
-def _read(members: Members, name: str) -> Iterator[Sentence]:
-    return File(name, _member(members, name), None).sentences()
-
-
-def _member(members: Members, name: str) -> bytes:
-    if name not in members:
-        raise MultipointerError(f"The treebank's archive lacks {name}. Get it again.")
-    return members[name]
 
 
 def _names(split: str, pattern: str) -> list[str]:
@@ -160,12 +127,12 @@ def _documents() -> dict[str, str]:
     return {name: split for split, *names in rows for name in names}
 
 
-def _members(archive: Path, source: Source, *, strip: int) -> Members:
+def _members(archive: Path, source: Source, strip: int) -> Members:
     names = {*_documents(), "train", "dev", "test"}
 
-    def is_used(member: str) -> bool:
-        match = re.fullmatch(source.members, member.removeprefix(_MASC_TOP))
+    def is_used(path: str) -> bool:
+        match = re.fullmatch(source.members, path.removeprefix(_MASC_TOP))
         return bool(match and match[1] in names)
 
     members = read_members(archive, is_used, strip=strip)
-    return {member.removeprefix(_MASC_TOP): data for member, data in members.items()}
+    return {path.removeprefix(_MASC_TOP): data for path, data in members.items()}
