@@ -7,6 +7,7 @@ from itertools import chain
 
 from ...errors import InputError
 from ...trees import NO_HEAD, DependencyTree, ExtraRow, Sentence, TreeError, Word
+from ...trees.transforms.contractions import split_contractions
 from .common import (
     ESCAPE_CODE,
     Repair,
@@ -184,7 +185,7 @@ def _surface(sentence: Sentence) -> str:
 
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
-    for number, sentence in enumerate(sentences, start=1):
+    for number, sentence in enumerate(map(split_contractions, sentences), start=1):
         in_range = {n for start, end, _ in _ranges(sentence.extra_rows) for n in range(start, end)}
         rows = [
             [*columns, word.enhanced or "_", (word.misc if n in in_range else _misc(word)) or "_"]
