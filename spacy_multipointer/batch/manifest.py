@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 
 from ..errors import MultipointerError
 from ..treebanks import open_output
+from ..treebanks.output import naming_failed_write
+from ..treebanks.shard_check import MANIFEST_NAME
 
 FORMAT_VERSION = 1
-NAME = ".manifest.jsonl"
 
 _DIFFERENCES = {"model": "another model", "input": "another input"}
 
@@ -36,7 +37,7 @@ class Manifest:
     """Opening one starts it, or checks that it was started for the same job."""
 
     def __init__(self, folder: Path, job: Mapping[str, Any]) -> None:
-        self._path = folder / NAME
+        self._path = folder / MANIFEST_NAME
         self.shards: dict[int, Shard] = {}
         self.is_complete = False
         if self._path.exists():
@@ -58,7 +59,7 @@ class Manifest:
             self._append({"complete": True})
 
     def _append(self, entry: Mapping[str, Any]) -> None:
-        with self._path.open("ab") as file:
+        with naming_failed_write(self._path), self._path.open("ab") as file:
             file.write(json.dumps(entry).encode() + b"\n")
             file.flush()
             os.fsync(file.fileno())

@@ -51,8 +51,11 @@ def _parse_in_pool(chunks: Iterable[Chunk], settings: Settings, size: int) -> It
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    except BaseException:
+        # A run that is told to stop may soon be killed, so its part file must not wait for a chunk.
+        pool.shutdown(wait=False, cancel_futures=True)
+        raise
+    pool.shutdown()
 
 
 @cache

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from ..errors import MultipointerError
 from ..treebanks import open_output
 from ..treebanks.formats import get_format
+from ..treebanks.output import naming_failed_write
 from .chunks import Chunk, Engine, Result, make_chunks, take_words
 from .manifest import Manifest, Shard, refusal
 from .passages import Item, Passage, Rejection
@@ -158,7 +159,7 @@ def _write_shard(
     path = folder / f"part-{share.number:06}{suffix}{f'.{compression}' if compression else ''}"
     write_pieces(pieces(), path, format)
     # The manifest must not reach the disk before the shard does.
-    with path.open("rb+") as file:
+    with naming_failed_write(path), path.open("rb+") as file:
         os.fsync(file.fileno())
     if rejections:
         with open_output(folder / f"rejected-{share.number:06}.log") as log:

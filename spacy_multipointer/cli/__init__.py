@@ -1,8 +1,12 @@
 """The `multipointer` command."""
 
 import os
+import signal
 import sys
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 import click
@@ -27,16 +31,54 @@ def main() -> None:
     """Run the command line. What the user can put right is one message, without a traceback."""
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
-        _build_app(sys.argv[1:2])(prog_name="multipointer")
+        with _unwinding_when_stopped():
+            _build_app(sys.argv[1:2])(prog_name="multipointer")
     except BrokenPipeError:
-        # The reader has gone, as with `| head`. Python would complain again when it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has gone, as with `| head`.
+        _discard_standard_output()
         sys.exit(1)
     except MultipointerError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
+        if error.filename == "<stdout>":
+            _discard_standard_output()
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"Error: {place}{error.strerror or error}")
+
+
+def _discard_standard_output() -> None:
+    """Or Python would complain again when it flushes."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextmanager
+def _unwinding_when_stopped() -> Iterator[None]:
+    """SIGTERM and SIGHUP still end the process, but only once its temporary files are removed."""
+    received: list[int] = []
+    own_process = os.getpid()
+
+    def stop(number: int, _: object) -> None:
+        if os.getpid() != own_process:
+            # A forked worker has nothing to remove.
+            os._exit(128 + number)
+        if not received:
+            received.append(number)
+            sys.exit(128 + number)
+
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # Under nohup, SIGHUP is ignored and must stay so.
+    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    if threading.current_thread() is not threading.main_thread():
+        numbers = []
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
 
 
 def _build_app(asked: list[str]) -> click.Group:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from ..trees import Sentence
 from .formats import alpino
+from .output import naming_failed_write
 
 _UNSAFE = re.compile(r"[^\w.-]|^\.", re.ASCII)
 _MAX_NAME_LENGTH = 200
@@ -21,6 +22,7 @@ def write_alpino_folder(sentences: Iterable[Sentence], folder: Path) -> None:
             stem = _UNSAFE.sub("_", sentence.id or str(number))[:_MAX_NAME_LENGTH]
             while (path := Path(temporary, f"{stem}.xml")).exists():
                 stem = f"{stem}-{number}"
-            path.write_text("".join(alpino.write([sentence])), encoding="utf-8", newline="\n")
+            with naming_failed_write(folder / path.name):
+                path.write_text("".join(alpino.write([sentence])), encoding="utf-8", newline="\n")
         for name in os.listdir(temporary):
             Path(temporary, name).replace(folder / name)

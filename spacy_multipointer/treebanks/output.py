@@ -1,5 +1,6 @@
 """Output that never leaves half a file: it is written under a temporary name, then renamed."""
 
+import errno
 import io
 import os
 import stat
@@ -14,6 +15,8 @@ from ..errors import MultipointerError
 from .formats import COMPRESSIONS
 
 Destination = str | os.PathLike[str] | None
+
+_WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS, errno.ESTALE)
 
 
 def is_standard_output(path: Destination) -> bool:
@@ -46,17 +49,29 @@ def open_output(path: Destination = None) -> Iterator[TextIO]:
 @contextmanager
 def open_binary_output(path: Destination) -> Iterator[IO[bytes]]:
     if path is None or is_standard_output(path):
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        with naming_failed_write("<stdout>"):
+            sys.stdout.flush()
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
         return
     compression = COMPRESSIONS.get(Path(path).suffix.lower())
-    with _open_atomically(Path(path)) as file:
+    with naming_failed_write(path), _open_atomically(Path(path)) as file:
         if compression is None:
             yield file
         else:
             with import_module(compression).open(file, "wb") as compressed:
                 yield compressed
+
+
+@contextmanager
+def naming_failed_write(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Python names the file when opening fails, but not when writing does."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None and error.errno in _WRITE_ERRORS:
+            error.filename = os.fspath(path)
+        raise
 
 
 @contextmanager

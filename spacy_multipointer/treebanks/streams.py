@@ -6,11 +6,13 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from ..errors import InputError
+from .shard_check import ShardCheck, warn_of_missing_shards
 
 Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -72,8 +74,9 @@ def _walk(folder: Path) -> Iterator[str]:
             yield str(path)
         elif (real := path.resolve()) not in seen:
             seen.add(real)
-            names = sorted(filter(_is_visible, os.listdir(path)), key=natural_key, reverse=True)
-            pending += [path / name for name in names]
+            names = sorted(os.listdir(path), key=natural_key, reverse=True)
+            warn_of_missing_shards(path, names)
+            pending += [path / name for name in names if _is_visible(name)]
 
 
 def _is_visible(name: str) -> bool:
@@ -118,9 +121,15 @@ def _tar_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | 
                     raise
                 raise tarfile.ReadError(str(error)) from None
 
+    def read_member() -> bytes:
+        return (archive.extractfile(member) or io.BytesIO()).read()  # type: ignore[arg-type]
+
+    shards = ShardCheck()
     with _damage_as_input_error(name):
         with tarfile.open(fileobj=file, mode="r|", tarinfo=StrictInfo) as archive:
             while (member := archive.next()) is not None:
+                if member.isfile():
+                    shards.add(f"{name}/{member.name}", member.size, read_member)
                 if member.isfile() and _is_visible(member.name):
                     yield member.name.removeprefix("./"), archive.extractfile(member)
                 # tarfile would remember every member.
@@ -128,6 +137,7 @@ def _tar_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | 
         # The checksum of a compressed archive comes after its end.
         while file.read(_BLOCK_SIZE):
             pass
+    shards.warn()
 
 
 def _zip_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
@@ -135,14 +145,18 @@ def _zip_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | 
     import tempfile
     import zipfile
 
+    shards = ShardCheck()
     # A zip file's index is at its end, and a stream cannot go back.
     with _damage_as_input_error(name), tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(file, copy)
         with zipfile.ZipFile(copy) as archive:
             for inner in sorted(archive.namelist(), key=natural_key):
+                size = archive.getinfo(inner).file_size
+                shards.add(f"{name}/{inner}", size, partial(archive.read, inner))
                 if not inner.endswith("/") and _is_visible(inner):
                     with archive.open(inner) as member:
                         yield inner, member
+    shards.warn()
 
 
 def _blocks(name: str, file: "io.BufferedReader[Any]") -> Iterator[bytes]:
