@@ -6,9 +6,9 @@ description: >
   see docs/papers.md.
 
 vars:
-  # sample, alpino, english, or a name for your own files below
+  # sample, alpino, english, german, or a name for your own files below
   corpus: "sample"
-  # A folder with the archives of alpino or english. Without one, they are downloaded.
+  # A folder with the archives of alpino, english or german. Without one, they are downloaded.
   treebanks: ""
   # Your own files or folders, in any format that `multipointer convert` reads. One layer is enough.
   train_constituents: ""

@@ -77,10 +77,9 @@ def read_split(files: Mapping[str, Members], split: str) -> dict[str, list[Sente
     Of each ten texts of the PCC, the ninth is dev and the tenth test, as for the papers' recipes.
     """
     texts = sorted(files["pcc"], key=natural_key)[{"dev": 8, "test": 9}[split] :: 10]
-    gsd = list(sentences_of(files["gsd"], f"de_gsd-ud-{split}.conllu"))
     return {
         "pcc": [sentence for text in texts for sentence in sentences_of(files["pcc"], text)],
-        "gsd": gsd[::_HELD_OUT] if split == "dev" else gsd,
+        "gsd": _read_gsd(files, split),
     }
 
 
@@ -88,8 +87,9 @@ def read_training(files: Mapping[str, Members]) -> dict[str, list[Sentence]]:
     """Each German sentence for training once, in the model's conventions."""
     texts = (sentences_of(files["squoia"], name) for name in sorted(files["squoia"]))
     trees = list(squoia.clean(chain.from_iterable(texts)))
-    gsd = list(sentences_of(files["gsd"], "de_gsd-ud-dev.conllu"))
-    del gsd[::_HELD_OUT]
+    # By their text, since GSD has a few sentences twice.
+    held_out = {s.text for split in ("dev", "test") for s in _read_gsd(files, split)}
+    gsd = [s for s in sentences_of(files["gsd"], "de_gsd-ud-dev.conllu") if s.text not in held_out]
     tags = gsd_style.usual_tags(trees + gsd)
     pud = sentences_of(files["pud"], "de_pud-ud-test.conllu")
     return {
@@ -112,6 +112,11 @@ def splits(files: Mapping[str, Members], dutch: Sequence[Sentence]) -> dict[str,
     # In turns, so that a reader's `limit` takes from each.
     mixed = chain.from_iterable(zip_longest(dev["pcc"], map(gsd_style.from_gsd, dev["gsd"])))
     return {"train": [*typed, *arcs, *foreign], "dev": list(filter(None, mixed))}
+
+
+def _read_gsd(files: Mapping[str, Members], split: str) -> list[Sentence]:
+    sentences = list(sentences_of(files["gsd"], f"de_gsd-ud-{split}.conllu"))
+    return sentences[::_HELD_OUT] if split == "dev" else sentences
 
 
 def _foreign(sentences: Sequence[Sentence], n_words: int, rng: random.Random) -> Iterator[Sentence]:
