@@ -1,10 +1,11 @@
 """Trees as short strings, for tests."""
 
-from spacy_multipointer.treebanks.formats import bracket, discbracket
+from spacy_multipointer.treebanks.formats.bracket import parse_tree
+from tests.treebanks.helpers import parse_discbracket
 
 
 def parse(text):
-    return (discbracket if " 0=" in text else bracket).parse_tree(text)
+    return (parse_discbracket if " 0=" in text else parse_tree)(text)
 
 
 def show(sentence):
