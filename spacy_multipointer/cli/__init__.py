@@ -1,5 +1,6 @@
 """The `multipointer` command."""
 
+import io
 import os
 import signal
 import sys
@@ -30,6 +31,8 @@ COMMANDS = (
 def main() -> None:
     """Run the command line. What the user can put right is one message, without a traceback."""
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         with _unwinding_when_stopped():
             _build_app(sys.argv[1:2])(prog_name="multipointer")

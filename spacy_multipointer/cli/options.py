@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from ..errors import InputError
+from ..errors import InputError, MultipointerError
 from ..treebanks import TreebankReader, read_treebank
 from ..treebanks.formats import FORMATS
 
@@ -49,24 +49,35 @@ skip_errors = click.option(
 )
 
 
+class Skipper:
+    """Shows the first faults that `--skip-errors` goes past, and counts them all."""
+
+    count = 0
+
+    def __call__(self, error: InputError) -> None:
+        self.count += 1
+        if self.count <= _FAULTS_SHOWN:
+            print(f"Warning: {error}", file=sys.stderr)
+
+
 @contextmanager
 def read_inputs(
     inputs: Sequence[str], format: str | None, encoding: str | None, skip_errors: bool = False
 ) -> Iterator[TreebankReader]:
     """The sentences of a command's inputs, or of standard input if there are none.
 
-    The count of those that were skipped goes to standard error when the block ends.
+    The count of those that were skipped goes to standard error when the block ends. If all were,
+    that is an error, which comes before any output is touched.
     """
-    n_skipped = 0
-
-    def skip(error: InputError) -> None:
-        nonlocal n_skipped
-        n_skipped += 1
-        if n_skipped <= _FAULTS_SHOWN:
-            print(f"Warning: {error}", file=sys.stderr)
-
+    skip = Skipper()
     on_error = skip if skip_errors else None
-    yield read_treebank(inputs or "-", format=format, encoding=encoding, on_error=on_error)
-    if n_skipped:
-        what = "sentence or file" if n_skipped == 1 else "sentences or files"
-        print(f"Skipped {n_skipped} broken {what}.", file=sys.stderr)
+    reader = read_treebank(inputs or "-", format=format, encoding=encoding, on_error=on_error)
+    if skip_errors and reader.format is None and skip.count:
+        raise MultipointerError(f"nothing is left of the input: skipped {_broken(skip.count)}")
+    yield reader
+    if skip.count:
+        print(f"Skipped {_broken(skip.count)}.", file=sys.stderr)
+
+
+def _broken(count: int) -> str:
+    return f"{count} broken {'sentence or file' if count == 1 else 'sentences or files'}"

@@ -8,20 +8,21 @@ from itertools import pairwise
 import numpy as np
 from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
+from ..errors import MultipointerError
 from ..trees import NO_HEAD, ROOT_LABEL, DependencyTree, Sentence, Word
 from ..trees.transforms.retokenize import complete_heads, retokenize
 from .attributes import UNSPECIFIED, set_columns
-from .entries import doc_entries
+from .entries import doc_entries, overlapping_entries
 from .index import Entry, Index, get_index
 from .keys import record_key, user_data
 from .layers import ROOT_RELATION, to_layers
 from .noun_chunks import enable_noun_chunks
 from .records import OWN_HEADS, identify
 
-__all__ = ["doc_to_sentences", "entry_to_sentence", "sentences_to_doc"]
+__all__ = ["doc_to_sentences", "entry_to_sentence", "sentences_to_doc", "span_to_sentences"]
 
 _FEATURES = re.compile(r"[^=|]+=[^=|]+(\|[^=|]+=[^=|]+)*")
 
@@ -79,6 +80,19 @@ def doc_to_sentences(doc: Doc) -> list[Sentence]:
         words = tuple(_token_to_word(token, Word("")) for token in tokens)
         sentences.append(Sentence(words, dependencies=_spacy_dependencies(tokens)))
     return sentences
+
+
+def span_to_sentences(span: Span) -> list[Sentence]:
+    """Like `doc_to_sentences`, for a Span of whole sentences."""
+    if not get_index(span.doc).records:
+        return doc_to_sentences(span.as_doc())
+    entries = overlapping_entries(span, None)
+    if entries and (entries[0].rows[0] < span.start or entries[-1].rows[-1] >= span.end):
+        raise MultipointerError(
+            f"tokens {span.start} to {span.end} hold part of a sentence, which has no tree of its "
+            "own: give whole sentences, such as those of `doc.sents`"
+        )
+    return [entry_to_sentence(span.doc, entry) for entry in entries]
 
 
 def entry_to_sentence(doc: Doc, entry: Entry) -> Sentence:

@@ -1,7 +1,8 @@
-"""spaCy's `.spacy` files. spaCy is imported only when one is read or written."""
+"""spaCy's `.spacy` files. spaCy is imported only for one of those, or for a Doc."""
 
 import zlib
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from ..errors import InputError, MultipointerError
 from ..trees import Sentence
@@ -32,6 +33,19 @@ def read_docbin(data: bytes) -> Iterator[Sentence | InputError]:
                 yield InputError(f"Doc {number}: {error}")
     except (ValueError, KeyError, IndexError, TypeError) as error:
         yield InputError(f"this is no whole .spacy file ({error})")
+
+
+def doclike_to_sentences(item: Any) -> list[Sentence]:
+    """The sentences of a Doc, or those that a Span consists of."""
+    from spacy.tokens import Doc, Span
+
+    from ..tokens.conversion import doc_to_sentences, span_to_sentences
+
+    if isinstance(item, Doc):
+        return doc_to_sentences(item)
+    if isinstance(item, Span):
+        return span_to_sentences(item)
+    raise MultipointerError(f"cannot write {item!r:.40}: give Sentences, Docs or Spans")
 
 
 def write_docbin(sentences: Iterable[Sentence]) -> bytes:

@@ -28,6 +28,9 @@ _REMEDY = "name its encoding with --encoding, such as gb18030, big5 or latin-1"
 # Files that say they are GB2312 often hold characters of its successors.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030"}
 _SAMPLE_SIZE = 1 << 16
+# Text from the web has a NUL here and there. UTF-16 has many, and a crash leaves them in a row.
+_STRAY_NULS = 1 / 20
+_ZERO_FILL = "\0" * 16
 
 
 class GuessWarner:
@@ -64,10 +67,12 @@ def decode_lines(
         texts = _decode_unnamed(iter(blocks), _declared_encoding(head), on_guess)
 
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    n_lines, rest = 0, ""
+    n_lines, n_characters, n_nuls, rest = 0, 0, 0, ""
     try:
         for text in texts:
-            if "\0" in text:
+            n_characters += len(text)
+            n_nuls += text.count("\0")
+            if n_nuls > _STRAY_NULS * n_characters or (n_nuls and _ZERO_FILL in text):
                 line = n_lines + text.count("\n", 0, text.index("\0")) + 1
                 raise InputError(f"this is not text; if it is UTF-16, {_REMEDY}", line=line)
             *lines, rest = (rest + newlines.decode(text)).split("\n")

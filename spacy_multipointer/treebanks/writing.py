@@ -3,60 +3,93 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from ..errors import MultipointerError, MultipointerWarning
+from ..errors import InputError, MultipointerError, MultipointerWarning
 from ..trees import Sentence, Tree
 from ..trees.transforms.empties import drop_empty
-from .docbin import write_docbin
+from .docbin import doclike_to_sentences, write_docbin
 from .formats import Layer, format_for_suffix, get_format, uncompressed_name
+from .formats.common import UnwritableError
 from .formats.layers import describe_layers, find_layers
+from .formats.limits import check_size
 from .formats.penn import reads_back
+from .inputs import ErrorHandler
 from .output import Destination, is_standard_output, open_binary_output, open_output
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Span
 
 _BRACKET_MODULES = ("bracket", "discbracket")
 _ARCHIVES = (".zip", ".tar", ".tgz")
 
 
 def write_treebank(
-    sentences: Iterable[Sentence],
+    sentences: "Iterable[Sentence | Doc | Span] | Sentence | Doc | Span",
     destination: Destination = None,
     *,
     format: str | None = None,
     all_functions: bool = False,
     warn: bool = True,
+    on_error: ErrorHandler | None = None,
 ) -> None:
     """Write to a file, which is replaced only on success, or for `None` and `-` to standard output.
 
     `format` defaults to what the suffix shows, and failing that to `discbracket`, or `conllu` for
     sentences without a constituent tree. Bracket formats join upper-case functions to their labels
     (`NP-SBJ`), as is the custom, and Alpino's lower-case ones only with `all_functions`. With
-    `warn`, one warning names the layers that were left out.
+    `warn`, one warning names the layers that were left out. A sentence that the format cannot hold
+    raises `InputError`, unless `on_error` takes it: then writing goes on with the next.
     """
-    sentences = iter(sentences)
+    given = _as_sentences(sentences)
     if format is None and destination is not None:
         format = format_for_suffix(os.fspath(destination))
     if format is None:
-        first = list(islice(sentences, 1))
+        first = list(islice(given, 1))
         format = "conllu" if first and first[0].tree is None else "discbracket"
-        sentences = chain(first, sentences)
+        given = chain(first, given)
     _check_destination(destination, format)
     fitter = Fitter(format, all_functions)
-    fitted = fitter.fit(sentences)
+    try:
+        _write(fitter.fit(given, on_error), destination, format)
+    except UnwritableError as error:
+        raise fitter.place(error) from None
+    if warn and (message := fitter.describe_losses()):
+        warnings.warn(message, MultipointerWarning, stacklevel=2)
+
+
+def _as_sentences(given: Any) -> Iterator[Sentence]:
+    # A Doc or a Span would pass for a series, of tokens.
+    is_single = isinstance(given, Sentence | str) or hasattr(given, "char_span")
+    for item in [given] if is_single else given:
+        yield from [item] if isinstance(item, Sentence) else doclike_to_sentences(item)
+
+
+def _write(fitted: Iterator[Sentence], destination: Destination, format: str) -> None:
     if format == "spacy":
-        with open_binary_output(destination) as binary:
+        with open_binary_output(destination) as binary, _refusing_surrogates():
             binary.write(write_docbin(fitted))
     elif _is_folder(destination):
         from .folders import write_alpino_folder
 
-        write_alpino_folder(fitted, Path(destination or ""))
+        with _refusing_surrogates():
+            write_alpino_folder(fitted, Path(destination or ""))
     else:
-        with open_output(destination) as file:
+        with open_output(destination) as file, _refusing_surrogates():
             file.writelines(get_format(format).write(fitted))
-    if warn and (message := fitter.describe_losses()):
-        warnings.warn(message, MultipointerWarning, stacklevel=2)
+
+
+@contextmanager
+def _refusing_surrogates() -> Iterator[None]:
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        character = error.object[error.start : error.end]
+        raise UnwritableError(f"{character!r} is no character that UTF-8 can hold") from None
 
 
 def _check_destination(destination: Destination, format: str) -> None:
@@ -88,26 +121,58 @@ class Fitter:
         self._n_wordless = 0
         self._misread = ""
         self._has_space_words = False
+        self._latest: tuple[int, str | None] = 0, None
 
-    def fit(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        cannot_hold = ~self._format.holds
+    def fit(
+        self, sentences: Iterable[Sentence], on_error: ErrorHandler | None = None
+    ) -> Iterator[Sentence]:
+        """With `on_error`, each sentence is written once as a trial, since a writer that fails
+        cannot go on."""
         for number, sentence in enumerate(sentences, start=1):
-            if not all(word.text for word in sentence.words):
-                raise MultipointerError(f"sentence {sentence.id or number} has a word without text")
-            lost = find_layers(sentence) & cannot_hold
-            self._lost |= lost
-            if Layer.EMPTY_ELEMENTS in lost:
-                sentence = drop_empty(sentence)
-            if self._is_brackets and sentence.tree is not None and not self._all_functions:
-                sentence = self._without_lower_case_functions(sentence, sentence.tree)
-            if self._is_brackets and sentence.tree is not None:
-                self._misread = self._misread or _first_misread(sentence, sentence.tree)
-            if self._name == "spacy":
-                self._has_space_words |= any(word.text.isspace() for word in sentence.words)
-            if sentence.words:
-                yield sentence
+            self._latest = number, sentence.id
+            try:
+                fitted = self._fit(sentence)
+                if on_error is not None and fitted.words:
+                    self._try_writing(fitted)
+            except UnwritableError as error:
+                if on_error is None:
+                    raise
+                on_error(self.place(error))
+                continue
+            if fitted.words:
+                yield fitted
             else:
                 self._n_wordless += 1
+
+    def place(self, error: UnwritableError) -> InputError:
+        """The error as one of the latest sentence."""
+        number, id = self._latest
+        return InputError(f"sentence {number}{f' (id {id})' if id else ''}: {error}")
+
+    def _try_writing(self, sentence: Sentence) -> None:
+        format = get_format("jsonl") if self._name == "spacy" else self._format
+        with _refusing_surrogates():
+            "".join(format.write([sentence])).encode()
+
+    def _fit(self, sentence: Sentence) -> Sentence:
+        if not all(word.text for word in sentence.words):
+            raise UnwritableError("it has a word without text")
+        if sentence.words:
+            try:
+                check_size(sentence)
+            except InputError as error:
+                raise UnwritableError(f"it could not be read back: {error}") from None
+        lost = find_layers(sentence) & ~self._format.holds
+        self._lost |= lost
+        if Layer.EMPTY_ELEMENTS in lost:
+            sentence = drop_empty(sentence)
+        if self._is_brackets and sentence.tree is not None and not self._all_functions:
+            sentence = self._without_lower_case_functions(sentence, sentence.tree)
+        if self._is_brackets and sentence.tree is not None:
+            self._misread = self._misread or _first_misread(sentence, sentence.tree)
+        if self._name == "spacy":
+            self._has_space_words |= any(word.text.isspace() for word in sentence.words)
+        return sentence
 
     def _without_lower_case_functions(self, sentence: Sentence, tree: Tree) -> Sentence:
         unwanted = {f for f in {node.function for node in tree.nodes} if f and f.islower()}

@@ -78,6 +78,10 @@ class Tree:
         if len(old_numbers) - n_words <= sum(map(bool, children[n_words + 1 :])):
             reached = set(old_numbers)
             stray = next(n for n, below in enumerate(children) if below and n not in reached)
+            # It may only hang from the cycle.
+            while stray not in reached:
+                reached.add(stray)
+                stray = nodes[stray].parent
             raise TreeError(f"the phrase {nodes[stray].label} is its own ancestor", stray)
 
         numbers = {old: new for new, old in enumerate(old_numbers)} | {-1: -1}

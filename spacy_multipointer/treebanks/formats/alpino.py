@@ -101,14 +101,14 @@ def _word(element: Element) -> Word:
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
     """One sentence makes an ordinary Alpino file; more are wrapped in a `treebank` element."""
-    sentences = iter(sentences)
-    start = list(islice(sentences, 2))
+    texts = map(_format, sentences)
+    start = list(islice(texts, 2))
     yield DECLARATION
     if len(start) == 1:
-        yield _format(start[0])
+        yield start[0]
     else:
         yield "<treebank>\n"
-        yield from map(_format, chain(start, sentences))
+        yield from chain(start, texts)
         yield "</treebank>\n"
 
 

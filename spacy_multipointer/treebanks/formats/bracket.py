@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ...errors import InputError, MultipointerError
+from ...errors import InputError
 from ...trees import Sentence
 from .bracket_blocks import Block, read_blocks
 from .bracket_trees import format_brackets, parse_brackets
-from .common import quote, require_tree
+from .common import UnwritableError, quote, require_tree
 from .penn import escape_word
 
 _INDEXED = re.compile(r"[0-9]+=.")
@@ -44,7 +44,7 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
 def format_tree(sentence: Sentence) -> str:
     """The tree on one line. Crossing branches are refused."""
     if require_tree(sentence).is_discontinuous:
-        raise MultipointerError(
+        raise UnwritableError(
             f"the sentence {quote(sentence.text)} has crossing branches, which plain brackets "
             "cannot hold: write discbracket, or ask for trees without them, with `--continuous` "
             'on `parse` and `convert` or `config={"continuous": True}` on the `multipointer` pipe'

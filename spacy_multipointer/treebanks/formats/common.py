@@ -11,17 +11,22 @@ _T = TypeVar("_T")
 
 EMPTY_TAG = "-NONE-"
 ROOT_LABELS = frozenset({"", "ROOT", "TOP", "VROOT", "root", "top", "vroot"})
-ESCAPE_CODE = "x(?:0[9A-D]|1[C-F]|2[03589D]|3D|5C|85|A0|1680|200[0-9A]|202[89F]|205F|3000)"
-"""White space and `#%()-=\\`. No writer escapes anything else, so a word `#xAB#` is left alone."""
+ESCAPE_CODE = "x(?:0[09A-D]|1[C-F]|2[03589D]|3D|5C|85|A0|1680|200[0-9A]|202[89F]|205F|3000|FEFF)"
+"""White space, NUL, the byte order mark and `#%()-=\\`. No writer escapes anything else, so a word
+`#xAB#` is left alone."""
 CHARACTER_ESCAPE = f"#{ESCAPE_CODE}#"
 """How a character is written where the format has no way of its own: `#x20#` is a space."""
 
 _CHARACTER_ESCAPE = re.compile(CHARACTER_ESCAPE)
-_LINE_BREAKS = re.compile(r"[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+_LINE_BREAKS = re.compile(r"[\0\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 
 
 class Repair(InputError):
     """A fault that a reader has put right. It is yielded before its sentence, to warn of it."""
+
+
+class UnwritableError(MultipointerError):
+    """A sentence that a format cannot hold."""
 
 
 def escape_character(match: re.Match[str]) -> str:
@@ -37,7 +42,7 @@ def _character(match: re.Match[str]) -> str:
 
 
 def one_line(text: str) -> str:
-    """The text with a space for its tabs and line breaks."""
+    """The text with a space for its tabs, line breaks and NULs."""
     return _LINE_BREAKS.sub(" ", text)
 
 
@@ -70,7 +75,7 @@ def build_tree(
 
 def require_tree(sentence: Sentence) -> Tree:
     if sentence.tree is None:
-        raise MultipointerError(
+        raise UnwritableError(
             f"the sentence {quote(sentence.text)} has no constituent tree, which this format "
             "needs: write conllu or jsonl instead"
         )

@@ -28,7 +28,7 @@ _TEXT_COMMENT = re.compile(r"text\s*=")
 _RANGE = re.compile(r"([0-9]{1,6})-([0-9]{1,6})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
 _SPACES = re.compile(r"[ \t]+")
-_SPECIAL = re.compile(rf"[\t\n\r]|#(?={ESCAPE_CODE}[#\t\n\r])")
+_SPECIAL = re.compile(rf"[\0\t\n\r]|#(?={ESCAPE_CODE}[#\0\t\n\r])")
 
 
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
@@ -188,7 +188,7 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
     for number, sentence in enumerate(map(split_contractions, sentences), start=1):
         in_range = {n for start, end, _ in _ranges(sentence.extra_rows) for n in range(start, end)}
         rows = [
-            [*columns, word.enhanced or "_", (word.misc if n in in_range else _misc(word)) or "_"]
+            [*columns, _note(word.enhanced), _note(word.misc if n in in_range else _misc(word))]
             for n, (word, columns) in enumerate(zip(sentence.words, _rows(sentence), strict=True))
         ]
         for position, extra in reversed(sentence.extra_rows):
@@ -221,6 +221,11 @@ def _rows(sentence: Sentence) -> Iterator[list[str]]:
         arc = (str(arcs.heads[n] + 1), arcs.labels[n]) if arcs else (None, None)
         columns = (_SPECIAL.sub(escape_character, v) if v else "_" for v in (*values, *arc))
         yield [str(n + 1), *columns]
+
+
+def _note(column: str | None) -> str:
+    """DEPS and MISC are read as they are written, so they have no escapes."""
+    return (column and one_line(column).strip(" ")) or "_"
 
 
 def _misc(word: Word) -> str:

@@ -20,15 +20,17 @@ from .common import (
     value_or_none,
 )
 from .limits import MAX_PARTS, check_size, too_long
+from .numbering import Numbering
 
 _FIRST_PHRASE = 500
 _KEYWORD = re.compile(r"#(BOS|EOS|BOT|EOT|FORMAT)(?:[ \t]+|$)(.*)")
 _PHRASE = re.compile(r"#([5-9][0-9]{2}|[1-9][0-9]{3,5})")
 _COLUMN_NAMES = re.compile(r"%%\s*word\s.*\bparent\b")
+_ID_COMMENT = "original_id="
 _SEPARATORS = re.compile(r"[ \t]+"), re.compile(r" *\t[ \t]*")
 _SPECIAL = re.compile(
-    r"[^\S\xa0]|^%(?=%)|^#(?=(?:BOS|EOS|BOT|EOT|FORMAT|[0-9]{3,6})$)"
-    rf"|#(?={ESCAPE_CODE}[#\s])"
+    r"[^\S\xa0]|[\0\ufeff]|^%(?=%)|^#(?=(?:BOS|EOS|BOT|EOT|FORMAT|[0-9]{3,6})$)"
+    rf"|#(?={ESCAPE_CODE}[#\s\0\ufeff])"
 )
 
 _Row = tuple[int, list[str]]
@@ -164,7 +166,11 @@ def _parse(record: _Record, version: int) -> Sentence:
     lines = [line for line, _ in rows]
     lines.insert(n_words, record.line)
     tree = build_tree(nodes, n_words, edges, lines)
-    sentence = Sentence(tuple(words), tree, id=record.id, comments=tuple(comments))
+    id = record.id
+    if original := next((text for text in comments if text.startswith(_ID_COMMENT)), None):
+        comments.remove(original)
+        id = unescape_characters(original.removeprefix(_ID_COMMENT)) or id
+    sentence = Sentence(tuple(words), tree, id=id, comments=tuple(comments))
     return check_size(sentence, record.line)
 
 
@@ -174,14 +180,16 @@ def _value(column: str) -> str | None:
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
     yield "#FORMAT 4\n%% word\tlemma\ttag\tmorph\tedge\tparent\tsecedge\n"
-    for number, sentence in enumerate(sentences, start=1):
-        yield _format(sentence, number, lemmas=True)
+    numbering = Numbering()
+    for sentence in sentences:
+        yield _format(sentence, numbering.take(sentence.id), lemmas=True)
 
 
 def write_version_3(sentences: Iterable[Sentence]) -> Iterator[str]:
     yield "#FORMAT 3\n%% word\ttag\tmorph\tedge\tparent\tsecedge\n"
-    for number, sentence in enumerate(sentences, start=1):
-        yield _format(sentence, number, lemmas=False)
+    numbering = Numbering()
+    for sentence in sentences:
+        yield _format(sentence, numbering.take(sentence.id), lemmas=False)
 
 
 def _format(sentence: Sentence, number: int, *, lemmas: bool) -> str:
@@ -193,10 +201,12 @@ def _format(sentence: Sentence, number: int, *, lemmas: bool) -> str:
     for child, parent, function in tree.secondary_edges:
         secondary.setdefault(child, []).extend([_column(function), names[parent]])
 
-    id = _column(sentence.id or str(number)).replace("%%", "#x25#%")
     comments = [f"%% {one_line(comment)}" for comment in sentence.comments]
+    id = sentence.id or str(number)
+    if id != str(number) or any(_ID_COMMENT in comment for comment in comments):
+        comments.insert(0, f"%% {_ID_COMMENT}" + _column(id).replace("\xa0", "#xA0#"))
     # Other programs keep only the comment on the #BOS line.
-    lines = [*comments[:-1], " ".join(["#BOS", id, *comments[-1:]])]
+    lines = [*comments[:-1], " ".join(["#BOS", str(number), *comments[-1:]])]
     for position in (*range(tree.n_words), *phrases):
         node = tree.nodes[position]
         if position < tree.n_words:
@@ -206,7 +216,7 @@ def _format(sentence: Sentence, number: int, *, lemmas: bool) -> str:
             name, values = f"#{names[position]}", [None, node.label, node.morph]
         columns = map(_column, [*values[0 if lemmas else 1 :], node.function])
         lines.append("\t".join([name, *columns, names[node.parent], *secondary.get(position, ())]))
-    return "\n".join([*lines, f"#EOS {id}\n"])
+    return "\n".join([*lines, f"#EOS {number}\n"])
 
 
 def _column(value: str | None) -> str:

@@ -18,6 +18,7 @@ class Layer(Flag):
     MORPHOLOGY = auto()
     SPACING = auto()
     UD_EXTRAS = auto()
+    HEAD_MARKS = auto()
     CONFIDENCES = auto()
     IDS = auto()
     COMMENTS = auto()
@@ -42,7 +43,7 @@ def find_layers(sentence: Sentence) -> Layer:
     _, tags, coarse_tags, lemmas, morphs, spaces, empties, enhanced, misc = (
         zip(*sentence.words, strict=True) if sentence.words else [()] * 9
     )
-    _, _, functions, _, coindices, phrase_morphs, confidences = (
+    _, _, functions, heads, coindices, phrase_morphs, confidences = (
         zip(*tree.nodes, strict=True) if tree else [()] * 7
     )
     present = {
@@ -58,6 +59,7 @@ def find_layers(sentence: Sentence) -> Layer:
         Layer.MORPHOLOGY: any(morphs) or any(phrase_morphs),
         Layer.SPACING: not all(spaces[:-1]),
         Layer.UD_EXTRAS: sentence.extra_rows or any(enhanced) or any(misc),
+        Layer.HEAD_MARKS: any(heads),
         Layer.CONFIDENCES: any(confidences) or (dependencies and dependencies.confidences),
         Layer.IDS: sentence.id,
         Layer.COMMENTS: sentence.comments,

@@ -1,5 +1,6 @@
 """TIGER-XML: each sentence is a list of terminals, and a list of non-terminals with their edges."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...errors import InputError
@@ -15,10 +16,13 @@ from .common import (
     value_or_none,
 )
 from .limits import check_size
+from .numbering import Numbering
 from .xml_records import DECLARATION, Element, find_records, format_attributes
 
 _ROOT_LABEL = "VROOT"
 _FIRST_PHRASE = 500
+# An xsd:ID that no node of ours has. treetools takes a sentence's number from its digits.
+_USABLE_ID = re.compile(r"(?!s[0-9]+(?:_[0-9]+)?$)(?=.*[0-9])[A-Za-z_][\w.-]*", re.ASCII)
 
 
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
@@ -64,14 +68,16 @@ def _parse(record: Sequence[Element]) -> Sentence:
             label, coindex = element.attributes.get("cat", ""), _get(element, "coindex")
             nodes.append(Node(parent, label, function, False, coindex, _get(element, "morph")))
     secondary = [
-        _secondary_edge(nodes, len(leaves), edge, *ends(edge))
+        _secondary_edge(nodes, len(leaves), edge, record[edge.parent], *ends(edge))
         for edge in record
         if edge.name == "secedge"
     ]
     tree = build_tree(nodes, len(leaves), secondary, [record[place].line for place in order])
     words = tuple(_word(record[place]) for place in leaves)
-    comments = tuple(filter(None, record[0].attributes.get("comment", "").split("\n")))
-    sentence = Sentence(words, tree, id=record[0].attributes.get("id") or None, comments=comments)
+    header = record[root].attributes | record[0].attributes
+    comments = tuple(filter(None, header.get("comment", "").split("\n")))
+    id = header.get("original_id") or record[0].attributes.get("id") or None
+    sentence = Sentence(words, tree, id=id, comments=comments)
     return check_size(sentence, record[0].line)
 
 
@@ -100,11 +106,12 @@ def _word(element: Element) -> Word:
 
 
 def _secondary_edge(
-    nodes: Sequence[Node], n_words: int, edge: Element, holder: int, target: int
+    nodes: Sequence[Node], n_words: int, edge: Element, around: Element, holder: int, target: int
 ) -> SecondaryEdge:
     function = _get(edge, "label")
     is_reversed = _seems_parent(nodes[holder], nodes[target], function)
-    if target < n_words or (holder >= n_words and is_reversed and _get(edge, "in") != "child"):
+    is_in_child = "child" in (_get(edge, "in"), _get(around, "secedges_in"))
+    if target < n_words or (holder >= n_words and is_reversed and not is_in_child):
         holder, target = target, holder
     if target < n_words:
         raise InputError("the secondary edge joins two words", line=edge.line)
@@ -119,12 +126,18 @@ def _seems_parent(holder: Node, target: Node, function: str | None) -> bool:
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
     yield DECLARATION + '<corpus id="corpus">\n<body>\n'
-    for number, sentence in enumerate(sentences, start=1):
-        yield "\n".join(_format(sentence, require_tree(sentence), f"s{number}")) + "\n"
+    numbering, kept = Numbering(), set()
+    for sentence in sentences:
+        own = sentence.id or ""
+        id = prefix = f"s{numbering.take(own.removeprefix('s'))}"
+        if _USABLE_ID.fullmatch(own) and own not in kept:
+            kept.add(id := own)
+        yield "\n".join(_format(sentence, require_tree(sentence), id, prefix)) + "\n"
     yield "</body>\n</corpus>\n"
 
 
-def _format(sentence: Sentence, tree: Tree, prefix: str) -> Iterator[str]:
+def _format(sentence: Sentence, tree: Tree, id: str, prefix: str) -> Iterator[str]:
+    """The schema allows further attributes on nodes alone, so the root holds the sentence's."""
     phrases = [*phrases_bottom_up(tree), tree.root]
     first = max(_FIRST_PHRASE, tree.n_words + 1)
     ids = {word: f"{prefix}_{word + 1}" for word in range(tree.n_words)}
@@ -133,21 +146,26 @@ def _format(sentence: Sentence, tree: Tree, prefix: str) -> Iterator[str]:
         phrase: [_edge("edge", tree.nodes[child].function, ids[child]) for child in children]
         for phrase, children in enumerate(tree.children)
     }
+    extras: dict[int, dict[str, str | None]] = {}
     for child, parent, function in tree.secondary_edges:
-        is_unclear = _seems_parent(tree.nodes[child], tree.nodes[parent], function)
-        edges[child].append(_edge("secedge", function, ids[parent], is_unclear))
+        edges[child].append(_edge("secedge", function, ids[parent]))
+        if _seems_parent(tree.nodes[child], tree.nodes[parent], function):
+            extras[child] = {"secedges_in": "child"}
+    extras[tree.root] = {
+        "original_id": None if sentence.id == id else sentence.id,
+        "comment": "\n".join(sentence.comments) or None,
+    }
 
     def element(name: str, node: int, attributes: dict[str, str | None]) -> str:
         attributes = {"id": ids[node], **attributes, "coindex": tree.nodes[node].coindex}
-        start = f"      <{name}{format_attributes(attributes)}"
+        start = f"      <{name}{format_attributes(attributes | extras.get(node, {}))}"
         return (
             "\n".join([f"{start}>", *edges[node], f"      </{name}>"])
             if edges[node]
             else f"{start}/>"
         )
 
-    header = {"id": sentence.id or prefix, "comment": "\n".join(sentence.comments) or None}
-    yield f'<s{format_attributes(header)}>\n  <graph root="{ids[tree.root]}">\n    <terminals>'
+    yield f'<s id="{id}">\n  <graph root="{ids[tree.root]}">\n    <terminals>'
     for node, word in enumerate(sentence.words):
         values = {"lemma": word.lemma or "--", "pos": word.tag or "--", "morph": word.morph or "--"}
         yield element("t", node, {"word": word.text, **values, "upos": word.pos})
@@ -158,10 +176,6 @@ def _format(sentence: Sentence, tree: Tree, prefix: str) -> Iterator[str]:
     yield "    </nonterminals>\n  </graph>\n</s>"
 
 
-def _edge(name: str, function: str | None, target: str, mark_in_child: bool = False) -> str:
-    attributes = {
-        "label": function or "--",
-        "idref": target,
-        "in": "child" if mark_in_child else None,
-    }
+def _edge(name: str, function: str | None, target: str) -> str:
+    attributes = {"label": function or "--", "idref": target}
     return f"        <{name}{format_attributes(attributes)}/>"

@@ -9,7 +9,7 @@ from .common import ESCAPE_CODE, attempt, escape_character, unescape_characters
 from .limits import check_size
 
 _WORD = re.compile(r"[^ \t\r\n\f\v]+")
-_SPECIAL = re.compile(rf"\s|#(?={ESCAPE_CODE}[#\s])")
+_SPECIAL = re.compile(rf"[\s\0\ufeff]|#(?={ESCAPE_CODE}[#\s\0\ufeff])")
 
 
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from ...errors import InputError, MultipointerError
-from .common import Repair, quote
+from ...errors import InputError
+from .common import Repair, UnwritableError, quote
 from .limits import MAX_DEPTH, MAX_ENTITIES, MAX_ENTITY_LENGTH, MAX_PARTS, too_deep, too_long
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -169,7 +169,7 @@ def escape(text: str) -> str:
     if not _SPECIAL.search(text):
         return text
     if _FORBIDDEN.search(text):
-        raise MultipointerError(
+        raise UnwritableError(
             f"XML cannot hold the control character in {quote(text)}: write another format"
         )
     return _SPECIAL.sub(lambda match: _ESCAPES[match[0]], text)
