@@ -97,7 +97,9 @@ def _default_format(output: str | None, read: str | None, may_cross: bool) -> st
         return shown
     if read == "spacy":
         return "jsonl"
-    return "discbracket" if read == "bracket" and may_cross else read
+    if read in ("bracket", "conll2012"):
+        return "discbracket" if may_cross else "bracket"
+    return read
 
 
 def transform(

@@ -11,6 +11,7 @@ from ..treebanks import TreebankReader, read_treebank
 from ..treebanks.formats import FORMATS
 
 _FAULTS_SHOWN = 20
+_WRITTEN = [name for name, format in FORMATS.items() if format.writer]
 
 EMPTY = click.Choice(["keep", "drop", "resolve"])
 PUNCTUATION = click.Choice(["keep", "attach", "root"])
@@ -30,9 +31,9 @@ from_format = click.option(
 to_format = click.option(
     "--to",
     "to_format",
-    type=click.Choice(FORMATS),
+    type=click.Choice(_WRITTEN),
     metavar="FORMAT",
-    help=f"One of {', '.join(FORMATS)}. Default: what the output's suffix shows.",
+    help=f"One of {', '.join(_WRITTEN)}. Default: what the output's suffix shows.",
 )
 encoding = click.option(
     "--encoding",

@@ -80,6 +80,11 @@ class InputFile:
             self._fault = error
 
     @property
+    def head(self) -> list[str]:
+        """The first lines, which `lines` also gives."""
+        return self._head
+
+    @property
     def fault(self) -> InputError | None:
         """What went wrong in decoding the file's start, if anything."""
         return None if self._fault is None else self._placed(self._fault)

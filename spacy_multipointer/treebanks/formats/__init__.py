@@ -19,7 +19,7 @@ class Format(NamedTuple):
     """The module that reads it. The versions of a format share one."""
     suffixes: tuple[str, ...]
     holds: Layer
-    writer: str = "write"
+    writer: str | None = "write"
 
     @property
     def read(self) -> Callable[..., Iterator[Sentence | InputError]]:
@@ -27,6 +27,8 @@ class Format(NamedTuple):
 
     @property
     def write(self) -> Callable[[Iterable[Sentence]], Iterator[str]]:
+        if self.writer is None:
+            raise MultipointerError(f"{self.module} is read but not written: use bracket or jsonl")
         return getattr(import_module(f"{__name__}.{self.module}"), self.writer)
 
 
@@ -52,6 +54,7 @@ FORMATS = {
     "alpino": Format("alpino", (".alpino",), _XML),
     "conllu": Format("conllu", (".conllu", ".conll"), _CONLLU),
     "conllx": Format("conllu", (".conllx",), _CONLLX, "write_conllx"),
+    "conll2012": Format("conll2012", (), _TREES | Layer.LEMMAS | Layer.IDS, None),
     "jsonl": Format("jsonl", (".jsonl",), _ALL),
     # Not text, and in need of spaCy: `treebanks.docbin` reads and writes it.
     "spacy": Format("spacy", (".spacy",), _ALL & ~(Layer.EMPTY_ELEMENTS | Layer.COINDICES)),

@@ -9,24 +9,52 @@ from ...trees import Sentence
 from .bracket_blocks import Block, read_blocks
 from .bracket_trees import format_brackets, parse_brackets
 from .common import UnwritableError, quote, require_tree
+from .historical import is_historical, parse_historical
 from .penn import escape_word
+from .untagged import is_phrase_label, parse_untagged
 
 _INDEXED = re.compile(r"[0-9]+=.")
 
 
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
-    return read_blocks(lines, _parse_block)
+    return read_blocks(lines, _BlockParser())
 
 
-def _parse_block(block: Block) -> list[Sentence]:
-    if block.tail.lstrip().startswith(("(", ")")):
-        return parse_brackets(block.text + block.tail, block.line)
-    sentences = parse_brackets(block.text, block.line)
-    if block.id is not None:
-        sentences[0] = replace(sentences[0], id=block.id)
-    if block.tail:
-        sentences[-1] = replace(sentences[-1], comments=(block.tail.strip(),))
-    return sentences
+class _BlockParser:
+    """Reads the blocks of one file, each in the dialect that it shows."""
+
+    # After a tree in which all words have tags, one that lacks some is taken to be damaged.
+    _has_tags = False
+
+    def __call__(self, block: Block) -> list[Sentence]:
+        if block.tail.lstrip().startswith(("(", ")")):
+            return self._parse(block.text + block.tail, block.line)
+        sentences = self._parse(block.text, block.line)
+        if sentences and block.id is not None:
+            sentences[0] = replace(sentences[0], id=block.id)
+        if sentences and block.tail:
+            comments = (*sentences[-1].comments, block.tail.strip())
+            sentences[-1] = replace(sentences[-1], comments=comments)
+        return sentences
+
+    def _parse(self, text: str, line: int) -> list[Sentence]:
+        if is_historical(text) and _is_balanced(text):
+            return parse_historical(text, line)
+        try:
+            sentences = parse_brackets(text, line)
+        except InputError:
+            may_mix = not self._has_tags
+            if _is_balanced(text) and (untagged := parse_untagged(text, line, may_mix=may_mix)):
+                return untagged
+            raise
+        self._has_tags = self._has_tags or not any(
+            word.tag is None or is_phrase_label(word.tag) for word in sentences[0].words
+        )
+        return sentences
+
+
+def _is_balanced(text: str) -> bool:
+    return text.count("(") == text.count(")")
 
 
 def parse_tree(text: str) -> Sentence:

@@ -12,12 +12,24 @@ from .limits import MAX_PARTS
 LEAF = re.compile(r"\([ \t]*[^ \t\n()]+[ \t]+([^ \t\n()]+)[ \t]*\)")
 
 _ROOT = re.compile(r"\([ \t]*(?:(?:V?ROOT|TOP)[ \t]*)?(?:\(|$)")
+_OPEN_ROOT = re.compile(r"\([ \t]*(?:V?ROOT|TOP)")
 _SENTENCE_TAG = re.compile(r"""<(?:S|seg|segment|su|msg)\b[^>]*?\bid=["']?([^\s"'>]+)""", re.I)
 _MARKUP_BEFORE_TREE = re.compile(r"(?:<[^<>()]*>[ \t]*)+(?=\([^()]*\()")
 _MARKUP_AFTER_TREE = re.compile(r"(?<=\))(?:[ \t]*</\w+>)+$")
 _TAB_AFTER_BRACKET = re.compile(r"\) *\t")
 # How a line of a header can start: `(c) 1995`.
 _ASIDE = re.compile(r"\([^()]+\) +\w")
+_WIDE_SPACE = r"[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]"
+_HAS_WIDE_SPACE = re.compile(_WIDE_SPACE)
+# White space beside a bracket or after a label, but not in or as a word: `(CD 10<no-break>000)`.
+_LAYOUT_SPACE = re.compile(
+    rf"(?:^|(?<=[()]))\s++|(?<!\s)\s++(?=\(|$)|(?<=\()[^\s()]++{_WIDE_SPACE}\s*+"
+)
+# `\)` before a bracket or white space can also be the word `\` and its end, as in `(SYM \)`.
+_ESCAPED_OPENING = re.compile(r"(?<!\\)\\\(")
+_ESCAPED_CLOSING = re.compile(r"(?<!\\)\\\)(?=[^\s()])")
+_DOUBTFUL_CLOSING = re.compile(r"(?<!\\)\\\)(?=[ \t]*\))")
+_DOUBTFUL_IN_WORD = re.compile(r"(?<![\s\\])\\\)(?=[ \t]*\))")
 _COMMENT_MARKS = ("<", "*x*", "#", "%", ";", "//")
 
 
@@ -30,18 +42,29 @@ class Block:
     id: str | None
     lines: list[str] = field(default_factory=list)
     depth: int = 0
+    n_doubtful: int = 0
+    """The closing brackets that may be escaped ones, as only the balance can show."""
     tail: str = ""
     """What follows the tree after a tab."""
 
     @property
     def text(self) -> str:
-        return "\n".join(self.lines)
+        text = "\n".join(self.lines)
+        if self.n_doubtful and self.depth == -self.n_doubtful:
+            return _DOUBTFUL_CLOSING.sub("#x29#", text)
+        if self.n_doubtful and self.depth < 0:
+            # Of `(SYM \))` and `(NFP :\))`, the second is the likelier to be escaped.
+            return _DOUBTFUL_IN_WORD.sub("#x29#", text)
+        return text
 
     def add(self, text: str) -> None:
         if "\t" in text:
             text = self._take_tail(text)
         if text.endswith(">"):
             text = _MARKUP_AFTER_TREE.sub("", text)
+        if "\\" in text:
+            text = _ESCAPED_CLOSING.sub("#x29#", _ESCAPED_OPENING.sub("#x28#", text))
+            self.n_doubtful += len(_DOUBTFUL_CLOSING.findall(text))
         self.lines.append(text)
         self.depth += text.count("(") - text.count(")")
 
@@ -73,6 +96,8 @@ def _find_blocks(
     raw: list[tuple[int, str]] = []
     next_id, in_header = None, True
     for number, line in lines:
+        if not line.isascii():
+            line = plain_layout(line)
         text = line.strip(" \t\r\n\f")
         if text.startswith("<"):
             if match := _SENTENCE_TAG.search(text):
@@ -99,6 +124,13 @@ def _find_blocks(
         yield from _recover(block, raw, one_per_margin) if block.depth > 0 else (block,)
 
 
+def plain_layout(text: str) -> str:
+    """With plain spaces for the no-break and other wide ones that only lay out the brackets."""
+    if not _HAS_WIDE_SPACE.search(text):
+        return text
+    return _LAYOUT_SPACE.sub(lambda match: _HAS_WIDE_SPACE.sub(" ", match[0]), text)
+
+
 def _has_tree(text: str) -> bool:
     return ("))" in text or ") )" in text) and LEAF.search(text) is not None
 
@@ -106,6 +138,10 @@ def _has_tree(text: str) -> bool:
 def _ends_block(block: Block, line: str, text: str, one_per_margin: bool) -> bool:
     if text.startswith("("):
         at_margin = line.index("(") <= block.indent
+        if len(block.lines) == 1 and _OPEN_ROOT.fullmatch(block.lines[0]) and not one_per_margin:
+            return False
+        if block.depth + block.n_doubtful > 0 and not at_margin:
+            return False
         if block.depth > 0:
             return at_margin and (
                 one_per_margin or _ROOT.match(text) is not None or _is_next_in_list(block, text)

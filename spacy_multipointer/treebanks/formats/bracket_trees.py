@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...trees import ROOT_LABEL, Node, Sentence, Tree, Word
 from .common import EMPTY_TAG, ROOT_LABELS, quote, require_tree
 from .limits import MAX_PARTS, check_size, too_long
-from .penn import join_label, split_label, split_tag, unescape_word
+from .penn import join_label, split_features, split_label, split_tag, unescape_word
 
 # Scorers leave this label out, so a tree that is given it scores as it did without a root.
 _ADDED_ROOT = Node(-1, "TOP")
@@ -64,13 +64,14 @@ def _read_piece(text: str) -> _Piece:
     if rest or (word and not n_closed):
         cause = f"expected '(TAG word)' or '(LABEL (...))', not {quote('(' + text.strip())}"
         raise InputError(cause)
+    label, lemma, morph = split_features(label)
     if not word:
         if n_closed:
             raise InputError(f"the bracket {quote('(' + label + ')')} lacks a tag or a word")
         label, function, coindex = split_label(label)
-        return None, (label, function, False, coindex, None, None), -1
+        return None, (label, function, False, coindex, morph, None), -1
     tag, function, coindex = split_tag(label)
-    leaf = Word(unescape_word(word), tag, None, None, None, True, tag == EMPTY_TAG)
+    leaf = Word(unescape_word(word), tag, None, lemma, morph, True, tag == EMPTY_TAG)
     return leaf, ("", function, False, coindex, None, None), n_closed - 1
 
 
@@ -115,7 +116,11 @@ def _build(pieces: list[_Piece], line: int) -> Sentence:
     for word, fields, n_closed in pieces:
         if word is None:
             if not fields[0]:
-                raise InputError("a bracket inside the tree has no label", line=line)
+                if parent != path[1]:
+                    raise InputError("a bracket inside the tree has no label", line=line)
+                # `(ROOT ( (S ...)))` has the root twice.
+                path.append(parent)
+                continue
             phrases.append(new(Node, parent + fields))
             last += 1
             path.append(parent := (last,))

@@ -17,11 +17,13 @@ from .common import (
     quote,
     unescape_characters,
 )
+from .conll_columns import COLUMNS, declared_columns, from_2009, is_2009_row, reorder_columns
 from .limits import MAX_PARTS, check_size, too_long
 
 __all__ = ["read", "write", "write_conllx"]
 
 _NO_SPACE = "SpaceAfter=No"
+_FIRST_COMMENTS = ("# sent_id", "# global.columns")
 _FIRST_WORD = ("1\t", "1 ")
 _ID_COMMENT = re.compile(r"sent_id(?:\s*=\s*|\s+)(.*)")
 _TEXT_COMMENT = re.compile(r"text\s*=")
@@ -34,18 +36,26 @@ _SPECIAL = re.compile(rf"[\0\t\n\r]|#(?={ESCAPE_CODE}[#\0\t\n\r])")
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
     block: list[tuple[int, str]] = []
     has_rows = False
+    names: tuple[str, ...] = COLUMNS
     for number, line in enumerate(chain(lines, [None]), start=1):
         text = (line or "").strip(" \t\r\n")
         # An id or a first word starts a sentence, even where the blank line is missing.
-        if has_rows and (not text or text.startswith("# sent_id") or _restarts(text, block)):
+        starts = text.startswith(_FIRST_COMMENTS) or (
+            has_rows and names[0] == "ID" and _restarts(text, block)
+        )
+        if has_rows and (not text or starts):
             if len(block) <= MAX_PARTS:
                 repairs: list[Repair] = []
-                result = attempt(_parse, block, repairs)
+                result = attempt(_parse, block, names, repairs)
                 if line is None and isinstance(result, Sentence) and _lacks_words(result):
                     cause = "the file ends before this sentence has all the words of its `text`"
                     result = InputError(cause, line=block[0][0])
                 yield from (*repairs, result)
             block, has_rows = [], False
+        if text.startswith("#") and (declared := declared_columns(text[1:])):
+            names = declared
+            if names != COLUMNS:
+                continue
         if text and len(block) <= MAX_PARTS:
             block.append((number, text))
             has_rows = has_rows or not text.startswith("#")
@@ -86,7 +96,11 @@ def _split(text: str, line: int, *, may_be_short: bool) -> list[str]:
     raise InputError(f"expected 10 columns, but found {found} in {quote(text)}", line=line)
 
 
-def _parse(block: Sequence[tuple[int, str]], repairs: list[Repair]) -> Sentence:
+def _parse(block: list[tuple[int, str]], names: Sequence[str], repairs: list[Repair]) -> Sentence:
+    if names != COLUMNS:
+        block = reorder_columns(block, names)
+    elif is_2009_row(next(text for _, text in block if not text.startswith("#"))):
+        block = from_2009(block, repairs)
     comments, extra_rows, lines = [], [], []
     rows: list[list[str]] = []
     all_short = all(text.count("\t") == 7 or len(_SPACES.split(text)) == 8 for _, text in block)
@@ -204,7 +218,7 @@ def write_conllx(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 def _comments(sentence: Sentence, number: int) -> list[str]:
     """The sentence's own comments, with the id and the text that CoNLL-U requires."""
-    comments = list(sentence.comments)
+    comments = [c for c in sentence.comments if declared_columns(c) in (None, COLUMNS)]
     ids = [(n, match[1]) for n, c in enumerate(comments) if (match := _ID_COMMENT.fullmatch(c))]
     if not ids:
         comments.insert(0, f"sent_id = {sentence.id or number}")

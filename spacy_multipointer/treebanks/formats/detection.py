@@ -2,7 +2,10 @@
 
 import re
 
-from .bracket_blocks import LEAF
+from .bracket_blocks import LEAF, plain_layout
+from .conll2012 import ROW as CONLL_2012_ROW
+from .conll_columns import declared_columns, is_2009_row
+from .untagged import is_phrase_label
 
 _JSON = re.compile(r'\{.*"words"\s*:\s*\[')
 _EXPORT = re.compile(r"^[ \t]*#(?:BOS[ \t]+\S|FORMAT[ \t]+[0-9]|BOT[ \t]+[A-Z]+\s*$)", re.MULTILINE)
@@ -18,6 +21,7 @@ _TREE_START = re.compile(
     r"\s*+[^\s()]++[ \t\n]++[^ \t\n()]++\s*+\)\s*+(?:[()]|\Z))",
     re.MULTILINE,
 )
+_BRACKET = re.compile(r"\(\s*+([^\s()]*+)|\)")
 _PROSE = re.compile(r"^\w", re.MULTILINE)
 _INDEXED = re.compile(r"[0-9]+=")
 _WORDS_AFTER_TAB = re.compile(r"\) *\t+[^\t\n]")
@@ -35,22 +39,52 @@ def detect_format(head: str) -> str | None:
         return "jsonl"
     if _EXPORT.search(text):
         return "export"
-    if _is_conll(text):
-        return "conllu"
+    if conll := _conll_dialect(text):
+        return conll
+    text = "\n".join(map(plain_layout, text.split("\n")))
     if match := _TREE_START.search(text):
         label = match[1]
         if label.isupper() or not label or not _PROSE.search(text, 0, match.start()):
             return _bracket_dialect(text[match.start() :])
+    if _is_untagged_tree(text):
+        return "bracket"
     if text.startswith("<") and re.search(r"<(?:sub)?corpus\b", text):
         return "tiger"
     return None
 
 
-def _is_conll(text: str) -> bool:
+def _conll_dialect(text: str) -> str | None:
+    if text.startswith("#") and declared_columns(text[1:].partition("\n")[0]):
+        return "conllu"
     lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")][:20]
-    rows = [line for line in lines if _CONLL_ROW.match(line)]
+    rows = [line for line in lines if CONLL_2012_ROW.fullmatch(line.strip())]
+    has_header = text.startswith("#begin document")
+    if (
+        rows
+        and 2 * len(rows) >= len(lines)
+        and (has_header or "*" in rows[0].split()[5])
+        and rows[0].split()[2] == "0"
+    ):
+        return "conll2012"
+    rows = [line for line in lines if _CONLL_ROW.match(line) or is_2009_row(line.strip())]
     # Ten words of prose can have numbers in the same places, but hardly an underscore as well.
-    return 2 * len(rows) >= len(lines) and any("\t" in row or " _" in row for row in rows)
+    is_conll = 2 * len(rows) >= len(lines) and any("\t" in row or " _" in row for row in rows)
+    return "conllu" if is_conll else None
+
+
+def _is_untagged_tree(text: str) -> bool:
+    """Whether the text starts with a bracket that ends with a line, and has labels throughout."""
+    depth, labels = 0, []
+    for match in _BRACKET.finditer(text) if text.startswith("(") else ():
+        depth += -1 if match[0] == ")" else 1
+        labels += [match[1]] if match[1] else []
+        if depth == 0:
+            rest = text[match.end() :].partition("\n")[0].strip()
+            has_labels = all(label[0].isupper() for label in labels)
+            has_phrase = any(label.isupper() and is_phrase_label(label) for label in labels)
+            is_tree = has_phrase and (labels[1:] or labels[0] in ("S", "ROOT", "TOP"))
+            return bool(has_labels and is_tree) and rest[:1] in ("", "(")
+    return False
 
 
 def _bracket_dialect(text: str) -> str:

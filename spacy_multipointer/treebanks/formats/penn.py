@@ -39,6 +39,19 @@ _FUNCTION = re.compile(r"(?:(?![0-9]+-)[^-=]+-)+")
 # The STTS tag for brackets and quotes, as disco-dop, treetools and others spell it.
 _STTS_BRACKET = re.compile(r"^\$(?:\[|LRB|-LRB-|\*LRB\*|#LRB#)(?=-|$)")
 _FEATURES = re.compile(r"[|\[]|#x28#")
+# Two escapes in a row have `##` between them.
+_SPMRL_FEATURES = re.compile(rf"(.+?)##(?!{ESCAPE_CODE}#)(.*)##([^#]*)")
+_LEMMA_KEYS = ("lem=", "lemma=")
+
+
+def split_features(text: str) -> tuple[str, str | None, str | None]:
+    """SPMRL's `NN-SB##lem=Haus|case=nom##` is the label `NN-SB`, a lemma and the morphology."""
+    if "##" not in text or (match := _SPMRL_FEATURES.fullmatch(text)) is None:
+        return text, None, None
+    features = [feature for feature in match[2].split("|") if feature not in ("", "_")]
+    lemma = next((feature for feature in features if feature.startswith(_LEMMA_KEYS)), "")
+    morph = "|".join(feature for feature in features if feature != lemma)
+    return match[1] + match[3], unescape_word(lemma.partition("=")[2]) or None, morph or None
 
 
 def unescape_word(text: str) -> str:

@@ -1,0 +1,43 @@
+"""Brackets in which words can lack a tag, as NLTK's do: `(S (NP the goat) (VP ate (NP hay)))`."""
+
+import re
+
+from ...trees import Sentence
+from .bracket_trees import parse_brackets
+from .nested import Bracket, parse_nested
+from .penn import split_label
+
+_NO_TAG = "--"
+_PHRASE = re.compile(
+    r"S|SBARQ?|SINV|SQ|FRAG|PRT|INTJ|(?:WH)?(?:N|V|P|A|ADJ|ADV|Q|D|I|C)P|V?ROOT|TOP", re.IGNORECASE
+)
+
+
+def is_phrase_label(label: str) -> bool:
+    return _PHRASE.fullmatch(split_label(label)[0]) is not None
+
+
+def parse_untagged(text: str, line: int, *, may_mix: bool) -> list[Sentence] | None:
+    """`None` if no word lacks a tag, or if one seems to have lost its tag by damage.
+
+    With `may_mix`, a tree can have words with tags beside words without.
+    """
+    trees = parse_nested(text, line)
+    brackets = [item for tree in trees for item in tree.walk() if isinstance(item, Bracket)]
+    bare = [bracket for bracket in brackets if bracket.words and len(bracket.children) > 1]
+    labels = {bracket.label for bracket in brackets if len(bracket.children) > 1}
+    singles = [bracket for bracket in brackets if bracket.words and len(bracket.children) == 1]
+    # `(NP hay)` is a phrase, and `(NN hay)` a word with its tag.
+    phrases = [b for b in singles if b.label in labels or is_phrase_label(b.label)]
+    if not bare or not all(bracket.children for bracket in brackets):
+        return None
+    # Among words with tags, `(NNP New York)` is more likely one word than a phrase.
+    is_clear = may_mix and all(b.brackets or is_phrase_label(b.label) for b in bare)
+    if len(phrases) < len(singles) and not is_clear:
+        return None
+    for bracket in (*bare, *phrases):
+        bracket.children = [
+            Bracket(_NO_TAG, [child]) if isinstance(child, str) else child
+            for child in bracket.children
+        ]
+    return parse_brackets(" ".join(tree.format() for tree in trees), line)

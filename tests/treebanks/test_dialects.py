@@ -1,0 +1,120 @@
+"""The relatives of Penn brackets and of CoNLL-U."""
+
+import tarfile
+
+import pytest
+
+from spacy_multipointer import read_treebank
+from spacy_multipointer.errors import InputError
+from spacy_multipointer.treebanks.formats.bracket import format_tree
+
+HISTORICAL = """( (CODE <P_1>) (ID TALE,1.1))
+
+( (IP-MAT (CODE {COM:torn}) (NP-SBJ (D The) (N cook)
+    (CP-REL (WNP-1 0) (C that) (IP-SUB (NP-SBJ *pro*) (VBD came) (NP-OB1 *T*-1))))
+  (VBD ate) (NP-OB1 (NUM 0)) (. .))
+  (ID TALE,1.2))
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "input").write_text(text, "utf8")
+        return list(read_treebank(tmp_path / "input"))
+
+    return read
+
+
+def spoken(sentence):
+    return " ".join(word.text for word in sentence.words if not word.is_empty)
+
+
+def test_ids_notes_and_traces_are_no_words(read):
+    (sentence,) = read(HISTORICAL)
+    assert spoken(sentence) == "The cook that came ate 0 ."
+    assert [word.text for word in sentence.words if word.is_empty] == ["0", "*pro*", "*T*-1"]
+    assert (sentence.id, sentence.comments) == ("TALE,1.2", ("CODE {COM:torn}",))
+
+
+def test_historical_traces_resolve(cli):
+    tree = "( (CP-QUE (WNP-1 (WPRO What)) (IP-SUB (NP-OB1 *T*-1) (PRO he) (VBD ate))) (ID A,1))"
+    output = cli("convert", "--empty", "resolve", stdin=tree).stdout
+    assert "(IP-SUB (WNP-OB1 (WPRO 0=What)) (PRO 1=he) (VBD 2=ate))" in output
+
+
+@pytest.mark.parametrize(
+    ("name", "n_words"), [("greynir", 156), ("icepahc", 2047), ("keyaki", 4587)]
+)
+def test_the_historical_samples(test_data, tmp_path, name, n_words):
+    with tarfile.open(test_data / f"treebanks/samples/{name}/{name}.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    sentences = list(read_treebank(tmp_path))
+    words = [word for sentence in sentences for word in sentence.words if not word.is_empty]
+    assert all(sentence.id for sentence in sentences) and len(words) == n_words
+    assert not [w for w in words if w.tag in ("ID", "CODE") or w.text[0] == "*" or w.text == "0"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("(ROOT ( (S (NN a) (VB b))))", "(ROOT (S (NN a) (VB b)))"),
+        ("(TOP (S\n\xa0\xa0(CD 1\xa0000)\xa0(VB b)))", "(TOP (S (CD 1\xa0000) (VB b)))"),
+        (r"(TOP (S (NFP :\)) (NFP \(:) (VB b)))", "(TOP (S (NFP :-RRB-) (NFP -LRB-:) (VB b)))"),
+        (r"(TOP (S (SYM \) (VB b)))", r"(TOP (S (SYM \) (VB b)))"),
+    ],
+)
+def test_spellings_of_brackets(read, text, expected):
+    assert list(map(format_tree, read(text))) == [expected]
+
+
+def test_words_without_tags(read):
+    (sentence,) = read("(S (NP a cow) (VP ate (NP grass)))")
+    assert [(word.text, word.tag) for word in sentence.words] == [
+        (text, None) for text in ("a", "cow", "ate", "grass")
+    ]
+    assert [sentence.tree.nodes[n].label for n in sentence.tree.phrases] == ["S", "NP", "VP", "NP"]
+
+
+def test_spmrl_features(read):
+    (sentence,) = read("( (S (NN-SB##lem=Kuh|case=nom|number=pl## Kühe) (VVFIN##_## grasen)))")
+    first, second = sentence.words
+    assert (first.tag, first.lemma, first.morph) == ("NN", "Kuh", "case=nom|number=pl")
+    assert (second.tag, second.morph, sentence.tree.nodes[0].function) == ("VVFIN", None, "SB")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# global.columns = FORM ID DEPREL HEAD LEMMA X:Y\n"
+        "Cows\t1\tsu\t2\tcow\t*\nmoo\t2\troot\t0\tmoo\t1\n",
+        "1\tCows\tcow\tcow\tN\tN\t_\t_\t2\t2\tsu\tsu\t_\t_\tA0\n"
+        "2\tmoo\tmoo\tmoo\tV\tV\t_\t_\t0\t0\troot\troot\tY\tmoo.01\t_\n",
+    ],
+)
+def test_other_columns(read, text):
+    (sentence,) = read(text)
+    assert [(w.text, w.lemma) for w in sentence.words] == [("Cows", "cow"), ("moo", "moo")]
+    assert (sentence.dependencies.heads, sentence.dependencies.labels[0]) == ((1, -1), "su")
+
+
+def test_conll_2012_has_trees(read):
+    (sentence,) = read(
+        "#begin document (d); part 000\n"
+        "d  0  0  Cows  NNS  (TOP(S(NP*)  -    -  -  -  *  (0)\n"
+        "d  0  1  moo   VBP  (VP*)))      moo  -  -  -  *  -\n\n#end document\n"
+    )
+    assert format_tree(sentence) == "(TOP (S (NP (NNS Cows)) (VP (VBP moo))))"
+
+
+def test_a_cycle_is_named_by_a_phrase_on_it(read):
+    rows = ["a N -- -- 500", "#500 BELOW -- -- 501", "#501 ON -- -- 502", "#502 ON -- -- 501"]
+    with pytest.raises(InputError, match="ON") as caught:
+        read("\n".join(["#BOS 1", *rows, "#EOS 1"]))
+    assert caught.value.line in (4, 5)
+
+
+def test_skipping_everything_fails_and_keeps_the_output(cli, tmp_path):
+    (output := tmp_path / "old.mrg").write_text("old")
+    result = cli("convert", "--skip-errors", "-o", output, stdin="(S (NP (N a)", check=False)
+    assert result.returncode == 1 and output.read_text() == "old"
