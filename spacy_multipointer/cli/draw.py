@@ -74,7 +74,8 @@ def run(
         if sentence:
             hits = (hit for hit in hits if hit.number in sentence)
         if compiled:
-            hits = selection.find_hits(compiled, hits, head_rules)
+            searched = selection.match_sentences(compiled, hits, head_rules, skip_errors)
+            hits = (hit for hit in searched if hit.matches)
         figures = (figure for hit in islice(hits, limit) for figure in _figures(hit, phrase, tags))
         if (first := next(figures, None)) is None:
             cause = "no sentence was selected" if sentence or compiled else "the input is empty"
@@ -98,7 +99,7 @@ def _format_for(output: str | None) -> PictureFormat:
 
 def _figures(hit: Hit, as_phrases: bool, tags: Tags) -> Iterator[Figure]:
     caption = f"{Path(hit.source).name}:{hit.number}"
-    nodes = dict.fromkeys(match.node for match in hit.matches)
+    nodes = hit.matches.nodes if hit.matches else []
     if as_phrases:
         yield from (Figure(hit.sentence, node, (), caption, tags) for node in nodes)
     else:

@@ -1,22 +1,34 @@
 """`multipointer search`"""
 
+import csv
 import os
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 import click
 
-from ..draw import printable
+from ..errors import MultipointerError
 from ..query import Pattern
-from ..query.report import Hit, mark_words, node_text, write_csv, write_json_lines
-from ..treebanks import open_output
+from ..query.frequencies import COUNTS, Key, count_matches, read_keys
+from ..query.report import Hit, match_records, text_cell, write_csv, write_json_lines
+from ..treebanks import open_output, write_treebank
+from ..treebanks.formats import FORMATS, format_for_suffix
 from ..treebanks.output import is_standard_output
 from . import options, selection
+from .search_text import concordance_lines, match_lines, table_lines
 
+_REPORTS = ("text", "concordance", "jsonl", "csv")
 _SUFFIXES = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv"}
-_TO_HELP = "Default: what the output's suffix shows, or else text."
+_TO_HELP = (
+    f"A report ({', '.join(_REPORTS)}), or a treebank format for the matching trees. "
+    "Default: what the output's suffix shows, or else text."
+)
+_GROUP_HELP = (
+    "Count the matches by `file`, by their `text`, `lower`, `lemma`, `label` or `function`, or by "
+    "a capture's, as in `x.lemma`. Can be repeated."
+)
+_TREES_HELP = "Write the matching sentences as a treebank, also in jsonl or text."
 
 
 @click.command(epilog=f"PATTERN: such as 'NP{{gap}} < REL=clause'.\n\n{options.INPUTS_HELP}")
@@ -24,8 +36,19 @@ _TO_HELP = "Default: what the output's suffix shows, or else text."
 @options.inputs
 @options.output
 @click.option("--count", is_flag=True, help="Only the number of matches.")
-@click.option("--to", type=click.Choice(["text", "jsonl", "csv"]), help=_TO_HELP)
+@click.option("--group-by", multiple=True, metavar="KEY", help=_GROUP_HELP)
+@click.option(
+    "--to",
+    type=click.Choice([*dict.fromkeys([*_REPORTS, *FORMATS])]),
+    metavar="FORMAT",
+    help=_TO_HELP,
+)
 @click.option("--json", is_flag=True, help="Short for --to jsonl.")
+@click.option("--concordance", is_flag=True, help="Short for --to concordance: aligned matches.")
+@click.option("--trees", is_flag=True, help=_TREES_HELP)
+@click.option(
+    "--width", type=click.IntRange(min=10), default=80, metavar="N", help="A concordance's columns."
+)
 @click.option(
     "--color",
     type=click.Choice(["auto", "always", "never"]),
@@ -44,8 +67,12 @@ def run(
     inputs: Sequence[str],
     output: str | None,
     count: bool,
+    group_by: Sequence[str],
     to: str | None,
     json: bool,
+    concordance: bool,
+    trees: bool,
+    width: int,
     color: str,
     limit: int | None,
     head_rules: str | None,
@@ -66,40 +93,69 @@ def run(
     NP{gap}  with a gap                /^N/  "PRP$"  *  {lemma=zijn}
     """
     compiled = Pattern(pattern)
-    report = "jsonl" if json else to or _report_for(output)
-    with (
-        selection.read_hits(inputs, from_format, encoding, skip_errors, empty, punctuation) as read,
-        open_output(output) as out,
-    ):
-        hits = islice(selection.find_hits(compiled, read, head_rules), limit)
-        if count:
-            print(sum(len(hit.matches) for hit in hits), file=out)
-        elif report == "jsonl":
-            write_json_lines(hits, out)
-        elif report == "csv":
-            # Excel reads a file as UTF-8 only if it starts with a byte order mark.
-            out.write("" if is_standard_output(output) else "\ufeff")
-            write_csv(hits, compiled.names, out)
-        else:
+    keys = read_keys(group_by, compiled.names)
+    asked = "jsonl" if json else "concordance" if concordance else to
+    format = asked or _format_for(output)
+    as_trees = trees or (format not in _REPORTS and not (count and asked is None))
+    if keys and (as_trees or format == "concordance"):
+        raise MultipointerError("--group-by makes a table: write it as text, csv or jsonl")
+    if as_trees:
+        _check_trees(inputs, output, format, count)
+    with selection.read_hits(
+        inputs, from_format, encoding, skip_errors, empty, punctuation
+    ) as read:
+        fields = [key.field for key in keys]
+        hits = selection.match_sentences(compiled, read, head_rules, skip_errors, limit, fields)
+        if not keys:
+            hits = (hit for hit in hits if hit.matches)
+        if as_trees:
+            named = asked or (None if format == "text" else format)
+            write_treebank((hit.sentence for hit in hits), output, format=named)
+            return
+        with open_output(output) as out:
             is_terminal = out.isatty() and not os.environ.get("NO_COLOR")
-            _write_lines(hits, out, color == "always" or (color == "auto" and is_terminal))
+            in_colour = color == "always" or (color == "auto" and is_terminal)
+            if count and not keys:
+                print(sum(len(hit.matches) for hit in hits), file=out)
+                return
+            if format == "csv" and not is_standard_output(output):
+                # Excel reads a file as UTF-8 only if it starts with a byte order mark.
+                out.write("\ufeff")
+            if keys:
+                _write_table(hits, keys, format, out)
+            elif format == "jsonl":
+                write_json_lines(match_records(hits), out)
+            elif format == "csv":
+                write_csv(hits, compiled.names, out)
+            elif format == "concordance":
+                out.writelines(concordance_lines(hits, width, in_colour))
+            else:
+                out.writelines(match_lines(hits, in_colour))
 
 
-def _report_for(output: str | None) -> str:
+def _format_for(output: str | None) -> str:
     # The last suffix may be that of a compression.
     suffixes = Path((output or "").lower()).suffixes[:-3:-1]
-    return next((_SUFFIXES[suffix] for suffix in suffixes if suffix in _SUFFIXES), "text")
+    reports = (_SUFFIXES[suffix] for suffix in suffixes if suffix in _SUFFIXES)
+    return format_for_suffix(output or "") or next(reports, "text")
 
 
-def _write_lines(hits: Iterable[Hit], out: TextIO, in_colour: bool) -> None:
-    def paint(text: str, colour: str) -> str:
-        return click.style(text, fg=colour, bold=colour == "red") if in_colour else text
+def _check_trees(inputs: Sequence[str], output: str | None, format: str, count: bool) -> None:
+    if count or format not in FORMATS:
+        other = "--count" if count else format
+        raise MultipointerError(f"the output can be trees or {other}, but not both")
+    if output is not None and Path(output).resolve() in (Path(path).resolve() for path in inputs):
+        raise MultipointerError(f"{output} would lose its other trees: write somewhere else")
 
-    for source, number, sentence, matches in hits:
-        place = paint(f"{printable(source)}:{number}:", "cyan")
-        for node, captures in matches:
-            pieces = list(map(printable, mark_words(sentence, node)))
-            pieces[1::2] = [paint(f"[{piece}]", "red") for piece in pieces[1::2]]
-            for name, other in captures.items():
-                pieces += ["\t", paint(f"{name}=", "cyan"), printable(node_text(sentence, other))]
-            print(place, "".join(pieces), file=out)
+
+def _write_table(hits: Iterable[Hit], keys: Sequence[Key], format: str, out: TextIO) -> None:
+    rows, names = count_matches(hits, keys), list(map(str, keys))
+    if format == "jsonl":
+        write_json_lines(rows, out)
+    elif format == "csv":
+        writer = csv.writer(out)
+        writer.writerow([*names, *COUNTS])
+        for row in rows:
+            writer.writerow([*(text_cell(row[name]) for name in names), *map(row.get, COUNTS)])
+    else:
+        out.writelines(table_lines(rows, names))

@@ -1,5 +1,6 @@
 """What `search` and `draw` share: finding the sentences that a pattern matches."""
 
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,8 +8,10 @@ from itertools import chain, groupby, islice
 
 import click
 
-from ..errors import MultipointerWarning
+from ..errors import InputError, MultipointerWarning
 from ..query import Pattern
+from ..query.absences import Absences
+from ..query.index import Index, SearchLimitError
 from ..query.report import Hit
 from ..trees import Sentence
 from ..trees.transforms.head_rules import TREEBANKS
@@ -54,35 +57,52 @@ def read_hits(
     with options.read_inputs(inputs, format, encoding, skip_errors) as reader:
         sentences = transform(reader, empty, punctuation)
         yield (
-            Hit(source, number, sentence, ())
+            Hit(source, number, sentence)
             for source, group in groupby(sentences, lambda _: reader.source or "-")
             for number, sentence in enumerate(group, start=1)
         )
 
 
-def find_hits(pattern: Pattern, hits: Iterator[Hit], head_rules: str | None) -> Iterator[Hit]:
+def match_sentences(
+    pattern: Pattern,
+    hits: Iterator[Hit],
+    head_rules: str | None,
+    skip_errors: bool,
+    limit: int | None = None,
+    attributes: Sequence[str] = (),
+) -> Iterator[Hit]:
+    """Every sentence with its matches, if any, until `limit` sentences have had some.
+
+    At the end it warns of what the pattern, or a reader of `attributes`, has asked for in vain.
+    """
     rules = load_head_rules(head_rules) if head_rules else None
-    if pattern.uses_heads:
-        hits = _with_heads(hits, rules)
-    is_hopeless = None
-    for hit in hits:
-        matches = pattern.find(hit.sentence)
-        is_hopeless = is_hopeless is not False and not matches and hit.sentence.tree is None
-        if matches:
-            yield hit._replace(matches=matches)
-    if is_hopeless:
-        message = "the input has no constituent trees: only words and dependencies can match"
+    pairs = _with_heads(hits, rules) if pattern.uses_heads else ((h, h.sentence) for h in hits)
+    absences, n_selected = Absences(pattern.terms, [*pattern.layers, *attributes]), 0
+    for hit, sentence in pairs:
+        try:
+            matches = pattern.match(index := Index(sentence))
+        except SearchLimitError as error:
+            fault = InputError(f"sentence {hit.number}: {error}", hit.source)
+            if not skip_errors:
+                raise InputError(f"{fault.cause}, or --skip-errors", hit.source) from None
+            print(f"Warning: skipped {fault}", file=sys.stderr)
+            continue
+        absences.see(index, has_matches=bool(matches))
+        yield hit._replace(matches=matches) if matches else hit
+        if (n_selected := n_selected + bool(matches)) == limit:
+            break
+    for message in absences.describe():
         warnings.warn(message, MultipointerWarning, stacklevel=2)
 
 
-def _with_heads(hits: Iterator[Hit], asked: HeadRules | None) -> Iterator[Hit]:
+def _with_heads(hits: Iterator[Hit], asked: HeadRules | None) -> Iterator[tuple[Hit, Sentence]]:
     first = list(islice(hits, _SENTENCES_TO_GUESS_FROM))
     rules = asked or _guess_rules([hit.sentence for hit in first])
     for hit in chain(first, hits):
         tree = hit.sentence.tree
         has_heads = tree is not None and any(node.is_head for node in tree.nodes)
         keep = has_heads and asked is None
-        yield hit if keep else hit._replace(sentence=mark_heads(hit.sentence, rules))
+        yield hit, hit.sentence if keep else mark_heads(hit.sentence, rules)
 
 
 def _guess_rules(sentences: Sequence[Sentence]) -> HeadRules:

@@ -5,24 +5,26 @@ stretch of its own words, where no other phrase's stem can pass, and bars that s
 column. So the only thing that ever crosses is a bar behind a stem.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from ..trees import ROOT_LABEL, Tree, stretches
 from .figure import Figure, printable
+from .limits import check_spans
 from .picture import Line, Metrics, Picture, Text
 
 
 class ConstituentLayout:
     def __init__(self, figure: Figure, tree: Tree, metrics: Metrics) -> None:
-        self.tree, self.metrics, self.highlight = tree, metrics, figure.highlight
+        self.tree, self.metrics, self.highlight = tree, metrics, set(figure.highlight)
+        self.phrases = _phrases_bottom_up(tree, tree.root if figure.node is None else figure.node)
         self.columns = list(figure.columns())
         self.column_of = {
             column.position: number
             for number, column in enumerate(self.columns)
             if column.position is not None
         }
-        self.phrases = _phrases_bottom_up(tree, tree.root if figure.node is None else figure.node)
         self.labels = {node: printable(_label(tree, node)) for node in self.phrases}
         self.functions = {
             node: printable(tree.nodes[node].function or "")
@@ -60,10 +62,10 @@ class ConstituentLayout:
         homes = {}
         anchors = {word: word for word in self.column_of}
         for phrase in self.phrases:
-            below = [anchors[child] for child in self.tree.children[phrase]]
+            below = sorted(anchors[child] for child in self.tree.children[phrase])
             start, end = max(
                 stretches(self.tree.yields[phrase]),
-                key=lambda run: sum(run[0] <= anchor < run[1] for anchor in below),
+                key=lambda run: bisect_left(below, run[1]) - bisect_left(below, run[0]),
             )
             anchors[phrase] = start
             homes[phrase] = self.column_of[start], self.column_of[end - 1] + 1
@@ -130,11 +132,16 @@ class ConstituentLayout:
 
 def _phrases_bottom_up(tree: Tree, top: int) -> list[int]:
     """`top` and the phrases below it, from narrow to wide, and children before parents."""
-    phrases = {top} if tree.children[top] else set()
-    for phrase in tree.phrases:
-        if tree.nodes[phrase].parent in phrases:
-            phrases.add(phrase)
-    return sorted(phrases, key=lambda node: (tree.yields[node][-1] - tree.yields[node][0], -node))
+    phrases = [top] if tree.children[top] else []
+    for phrase in phrases:
+        phrases += [child for child in tree.children[phrase] if child > tree.root]
+    # Not from `yields`, which a tree that is past the limit has no room for.
+    ends: dict[int, tuple[int, int]] = {}
+    for phrase in reversed(phrases):
+        below = [ends.get(child, (child, child)) for child in tree.children[phrase]]
+        ends[phrase] = below[0][0], max(last for _, last in below)
+    check_spans(sum(last - first + 1 for first, last in ends.values()))
+    return sorted(phrases, key=lambda node: (ends[node][1] - ends[node][0], -node))
 
 
 def _label(tree: Tree, phrase: int) -> str:

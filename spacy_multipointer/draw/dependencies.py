@@ -4,12 +4,14 @@ An arc leaves beside the middle of its head and comes down on the middle of its 
 label interrupts it, at a place where no other arc passes.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from ..trees import DependencyTree
 from .figure import Column, Figure, printable
+from .limits import check_spans
 from .picture import Line, Metrics, Picture, Text
 
 
@@ -47,6 +49,7 @@ def lay_out_dependencies(figure: Figure, tree: DependencyTree, metrics: Metrics)
         for word, number in column_of.items()
         if word is not None
     ]
+    check_spans(sum(abs(arc.head - arc.dependent) for arc in arcs))
     xs, width = _centres(columns, arcs, metrics)
     levels = _levels(arcs, len(columns))
     foot = max(levels.values(), default=0)
@@ -63,13 +66,15 @@ def lay_out_dependencies(figure: Figure, tree: DependencyTree, metrics: Metrics)
             departures[_departure(arc, xs, metrics)] = y
     stems += [Line(x, y, x, foot + 0.5) for x, y in departures.items()]
 
+    stems.sort()
+    places, tops = [stem.x1 for stem in stems], [stem.y1 for stem in stems]
     bars = []
     for arc, y in rows.items():
         x = xs[arc.dependent]
         if arc.head != arc.dependent:
             start, end = sorted((x, _departure(arc, xs, metrics)))
             x = (start + end) // 2
-            if any(start < stem.x1 < end and stem.y1 < y for stem in stems):
+            if min(tops[bisect_right(places, start) : bisect_left(places, end)], default=y) < y:
                 x = (xs[arc.last_space] + xs[arc.last_space + 1]) // 2
             size = metrics.measure(arc.label, "function")
             left, right = x - size // 2 - metrics.clearance, x + (size - 1) // 2 + metrics.clearance

@@ -41,6 +41,11 @@ class Figure:
             return printable(self.sentence.text)
         return " ".join(column.text for column in self.columns())
 
+    @property
+    def name(self) -> str:
+        """For a message."""
+        return self.caption or self.text[:40]
+
     def columns(self) -> Iterator[Column]:
         words, tree = self.sentence.words, self.sentence.tree
         marked = {w for node in self.highlight for w in (tree.yields[node] if tree else [node])}

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from wcwidth import wcswidth
 
 from .figure import Column
+from .limits import MAX_CROSSINGS, check_limit
 
 Style = Literal["word", "tag", "phrase", "function"]
 
@@ -71,12 +72,15 @@ class Picture:
         """Add horizontal bars that break where they pass behind a vertical stem."""
         stems = sorted(stems)
         xs = [stem.x1 for stem in stems]
+        n_crossings = 0
         for start, y, end, _ in bars:
             for stem in stems[bisect_right(xs, start) : bisect_left(xs, end)]:
                 if stem.y1 < y < stem.y2:
+                    n_crossings += 1
                     if start < stem.x1 - clearance:
                         self.lines.append(Line(start, y, stem.x1 - clearance, y))
                     start = stem.x1 + clearance
+            check_limit(n_crossings, MAX_CROSSINGS, "crossings")
             if start < end:
                 self.lines.append(Line(start, y, end, y))
         self.lines += stems

@@ -86,7 +86,7 @@ def _pictures(figures: Iterable[Figure], layer: Layer | None) -> Iterator[str]:
         for picture in lay_out(figure, layer, PIXELS):
             if max(picture.width, picture.height * ROW) > _MAX_EMS * _EM:
                 raise MultipointerError(
-                    f"the tree of {figure.caption or figure.text[:40]!r} is larger than TeX can "
+                    f"the tree of {figure.name!r} is larger than TeX can "
                     f"draw ({_MAX_EMS} em): draw one of its phrases, or use SVG"
                 )
             yield "\n".join(_commands(picture)) + "\n"

@@ -1,11 +1,11 @@
 """A pattern as a tree of conditions on a node, and how they are evaluated.
 
-`keep` narrows down whole sets of nodes, which takes polynomial time however the pattern nests.
+`keep` narrows down whole sets of nodes, which takes linear time however the pattern nests.
 Only the parts with names need the backtracking of `bind`, on the few nodes that are left.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -13,6 +13,9 @@ from .index import Index
 from .relations import Relation
 
 Bindings = tuple[tuple[str, int], ...]
+
+# In the steps that `Index.spend` counts, of which visiting a node is one.
+_TRIAL_STEPS = 7
 
 
 class Condition(ABC):
@@ -23,13 +26,24 @@ class Condition(ABC):
     def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
         """The nodes that meet the condition; where it has references, perhaps others too."""
 
-    def bind(self, index: Index, node: int, bindings: Bindings) -> Iterable[Bindings]:
-        """`bindings`, extended in each distinct way in which the node meets the condition."""
-        if self.has_captures or self.has_references:
-            return dict.fromkeys(self._bind(index, node, bindings))
-        return [bindings] if self.keep(index, (node,)) else []
+    def candidates(self, index: Index) -> set[int]:
+        """What `keep` leaves of the whole sentence."""
+        if id(self) not in index.cache:
+            index.cache[id(self)] = set(self.keep(index, index.nodes))
+        return index.cache[id(self)]
 
-    def _bind(self, index: Index, node: int, bindings: Bindings) -> Iterable[Bindings]:
+    def bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+        """What is captured, in each distinct way in which the node meets the condition."""
+        index.spend(_TRIAL_STEPS)
+        if self.has_references:
+            return self._bind(index, node, earlier)
+        if not self.has_captures:
+            return [()] if node in self.candidates(index) else []
+        if (key := (id(self), node)) not in index.cache:
+            index.cache[key] = self._bind(index, node, ())
+        return index.cache[key]
+
+    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
         """For the conditions that can have names."""
         raise NotImplementedError
 
@@ -42,8 +56,8 @@ class Capture(Condition):
     def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
         return nodes
 
-    def _bind(self, index: Index, node: int, bindings: Bindings) -> Iterable[Bindings]:
-        return [(*bindings, (self.name, node))]
+    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+        return [((self.name, node),)]
 
 
 @dataclass
@@ -54,8 +68,8 @@ class Reference(Condition):
     def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
         return nodes
 
-    def _bind(self, index: Index, node: int, bindings: Bindings) -> Iterable[Bindings]:
-        return [bindings] if (self.name, node) in bindings else []
+    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+        return [()] if (self.name, node) in earlier else []
 
 
 class _Combination(Condition):
@@ -76,10 +90,18 @@ class AllOf(_Combination):
                 nodes = part.keep(index, nodes)
         return nodes
 
-    def _bind(self, index: Index, node: int, bindings: Bindings) -> Iterable[Bindings]:
-        found = [bindings]
+    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+        found: Collection[Bindings] = [()]
         for part in self.parts:
-            found = [more for some in found for more in part.bind(index, node, some)]
+            extended: list[Bindings] = []
+            for some in found:
+                ways = part.bind(index, node, earlier + some)
+                if some and ways:
+                    # Longer bindings take more memory.
+                    index.spend(len(ways) * (3 + len(some) + len(next(iter(ways)))))
+                    ways = [some + more for more in ways]
+                extended += ways
+            found = extended
         return found
 
 
@@ -87,8 +109,8 @@ class AnyOf(_Combination):
     def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
         return {node for part in self.parts for node in part.keep(index, nodes)}
 
-    def _bind(self, index: Index, node: int, bindings: Bindings) -> Iterable[Bindings]:
-        return [more for part in self.parts for more in part.bind(index, node, bindings)]
+    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+        return _distinct(index, [part.bind(index, node, earlier) for part in self.parts])
 
 
 class Not(Condition):
@@ -101,40 +123,37 @@ class Not(Condition):
     def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
         return nodes if self.has_references else set(nodes).difference(self.part.keep(index, nodes))
 
-    def _bind(self, index: Index, node: int, bindings: Bindings) -> Iterable[Bindings]:
-        return [] if self.part.bind(index, node, bindings) else [bindings]
+    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+        return [] if self.part.bind(index, node, earlier) else [()]
 
 
 class Related(Condition):
     """Some node in this relation meets `target`. With `via`, also over a chain of such nodes."""
 
     def __init__(self, relation: Relation, target: Condition, via: Condition | None = None) -> None:
-        self.relation = relation if via is None else _chained(relation, via)
+        self.relation = relation if via is None else relation.repeated(via.candidates)
         self.target = target
         self.has_captures = target.has_captures
         self.has_references = target.has_references
 
     def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
-        relation = self.relation
-        reached = set(chain.from_iterable(relation(index, node) for node in nodes))
-        targets = set(self.target.keep(index, reached)) if reached else reached
+        reached = set(self.relation.forward(index, nodes))
+        targets = self.target.keep(index, reached) if reached else reached
         if not targets or len(nodes) == 1:
             return nodes if targets else ()
-        return [node for node in nodes if not targets.isdisjoint(relation(index, node))]
+        return set(self.relation.backward(index, targets)).intersection(nodes)
 
-    def _bind(self, index: Index, node: int, bindings: Bindings) -> Iterator[Bindings]:
-        for other in self.target.keep(index, set(self.relation(index, node))):
-            yield from self.target.bind(index, other, bindings)
+    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+        if (key := (id(self), node, "targets")) not in index.cache:
+            reached = list(self.relation.forward(index, (node,)))
+            index.spend(2 * len(reached))
+            index.cache[key] = tuple(self.target.candidates(index).intersection(reached))
+        ways = (self.target.bind(index, other, earlier) for other in index.cache[key])
+        if self.has_captures:
+            return _distinct(index, list(ways))
+        return [()] if any(ways) else []
 
 
-def _chained(relation: Relation, via: Condition) -> Relation:
-    def chained(index: Index, node: int) -> Iterable[int]:
-        reached: set[int] = set()
-        links: Collection[int] = (node,)
-        while links:
-            new = {other for link in links for other in relation(index, link)} - reached
-            reached |= new
-            links = via.keep(index, new)
-        return reached
-
-    return chained
+def _distinct(index: Index, groups: Sequence[Collection[Bindings]]) -> Collection[Bindings]:
+    index.spend(2 * sum(map(len, groups)))
+    return tuple(set(chain.from_iterable(groups)))

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,6 +11,9 @@ from .conditions import Condition
 from .index import Index
 
 TextTest = Callable[[str | None], bool]
+
+# Hyphens and equals signs that are a regular expression's own syntax.
+_NO_SEPARATORS = re.compile(r"\\[^-=]|\(\?(?:<?=|P=|[a-z]*-)|\[\^?[^\]=-](?:[^\]=]*[^\]=-])?\]")
 
 
 def regex_test(regex: re.Pattern[str]) -> TextTest:
@@ -33,6 +36,45 @@ class HasName(Condition):
         return [n for n in nodes if test(names[n]) or (n < n_words and test(words[n].pos))]
 
 
+class HasFullLabel(Condition):
+    """Tregex's regular expressions see a label with its function and co-index: `NP-SBJ-1`.
+
+    Only one that asks for those does so here, by a separator or by a function that it spells
+    out. Otherwise `/P$/` would find `S-TMP`.
+    """
+
+    def __init__(self, regex: re.Pattern[str]) -> None:
+        self._test = regex_test(regex)
+        literal = _NO_SEPARATORS.sub(" ", regex.pattern)
+        self._has_separator = "-" in literal or "=" in literal
+        self._functions = set(re.findall(r"[A-Z]{2,}", literal))
+        self.can_match = self._has_separator or bool(self._functions)
+
+    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+        table = index.tree.nodes
+        return [
+            node
+            for node, label in _full_labels(index, nodes)
+            if self._test(label)
+            and (
+                self._has_separator or self._functions & {*(table[node].function or "").split("-")}
+            )
+        ]
+
+
+def _full_labels(index: Index, nodes: Collection[int]) -> Iterator[tuple[int, str]]:
+    table, first_leaf = index.tree.nodes, index.first_leaf
+    for node in nodes:
+        if node < first_leaf and ((own := table[node]).function or own.coindex):
+            function = f"-{own.function}" if own.function else ""
+            yield node, f"{index.names[node] or ''}{function}{own.coindex or ''}"
+
+
+class IsRoot(Condition):
+    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+        return [index.n_words] if index.n_words in nodes else []
+
+
 @dataclass
 class HasLiteralName(Condition):
     """Like `HasName`, but a Penn label with its functions, such as `NP-SBJ`, is a name too."""
@@ -42,10 +84,11 @@ class HasLiteralName(Condition):
     def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
         names, words, n_words, name = index.names, index.words, index.n_words, self.name
         kept = [n for n in nodes if names[n] == name or (n < n_words and words[n].pos == name)]
-        if "-" in name:
+        if "-" in name or "=" in name:
             table = index.tree.nodes
-            with_function = [n for n in nodes if n < index.first_leaf and table[n].function]
-            kept += [n for n in with_function if f"{names[n]}-{table[n].function}" == name]
+            for node, label in _full_labels(index, nodes):
+                if name in (label, label.removesuffix(table[node].coindex or "")):
+                    kept.append(node)
         if name == index.tree.nodes[n_words].label != names[n_words] and n_words in nodes:
             kept.append(n_words)
         return kept
@@ -73,7 +116,9 @@ def _dep(index: Index, node: int) -> str | None:
 
 def _is_head(index: Index, node: int) -> bool:
     parent = index.parents[node]
-    return parent >= 0 and index.tree.head_child(parent) == node
+    if parent >= 0 and (_is_head, parent) not in index.cache:
+        index.cache[_is_head, parent] = index.tree.head_child(parent)
+    return parent >= 0 and index.cache[_is_head, parent] == node
 
 
 TEXTS: dict[str, Callable[[Index, int], str | None]] = {
@@ -87,12 +132,12 @@ TEXTS: dict[str, Callable[[Index, int], str | None]] = {
     "dep": _dep,
 }
 NUMBERS: dict[str, Callable[[Index, int], float | None]] = {
-    "gaps": lambda index, node: count_gaps(index.tree.yields[node]),
-    "length": lambda index, node: len(index.tree.yields[node]),
+    "gaps": lambda index, node: count_gaps(index.tree.yields[node]) if index.has_gap(node) else 0,
+    "length": lambda index, node: index.lengths[node],
     "confidence": lambda index, node: index.tree.nodes[node].confidence,
 }
 FLAGS: dict[str, Callable[[Index, int], bool]] = {
-    "gap": lambda index, node: index.tree.has_gap(node),
+    "gap": Index.has_gap,
     "head": _is_head,
     "phrase": lambda index, node: node > index.n_words,
     "word": lambda index, node: node < index.n_words,

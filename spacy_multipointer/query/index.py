@@ -2,8 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
+from ..errors import MultipointerError
 from ..trees import NO_HEAD, ROOT_LABEL, Node, Sentence, Tree
+
+MAX_STEPS = 10_000_000
+"""For one pattern in one sentence, since each name in it can multiply the matches."""
+
+
+class SearchLimitError(MultipointerError):
+    """A pattern has too many ways to match one sentence."""
 
 
 class Index:
@@ -21,6 +30,20 @@ class Index:
         self.tree = sentence.tree or Tree((*[Node(n_words)] * n_words, Node(-1)), n_words)
         self.first_leaf = len(self.tree.nodes)
         self.nodes = range(self.first_leaf + n_words)
+        self.cache: dict[object, Any] = {}
+        """What the parts of one pattern have worked out so far."""
+        self._n_steps = 0
+
+    def spend(self, n_steps: int) -> None:
+        self._n_steps += n_steps
+        if self._n_steps > MAX_STEPS:
+            raise SearchLimitError(
+                f"the search is past the limit of {MAX_STEPS:,} steps in one sentence: "
+                "use fewer names (=x) or narrower relations"
+            )
+
+    def has_gap(self, node: int) -> bool:
+        return self.lasts[node] - self.firsts[node] >= self.lengths[node]
 
     def tree_node(self, node: int) -> int:
         """The node's number in the tree, where a word's tag and its leaf are one."""
@@ -54,6 +77,15 @@ class Index:
     @cached_property
     def lasts(self) -> list[int]:
         return self._outer_words(range(self.n_words - 1, -1, -1))
+
+    @cached_property
+    def lengths(self) -> list[int]:
+        """The number of words under each node."""
+        words = [1] * self.n_words
+        lengths = [*words, *[0] * (self.first_leaf - self.n_words), *words]
+        for node in (*range(self.n_words), *reversed(self.tree.phrases)):
+            lengths[self.parents[node]] += lengths[node]
+        return lengths
 
     @cached_property
     def starting_at(self) -> list[list[int]]:

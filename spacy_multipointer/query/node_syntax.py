@@ -9,9 +9,10 @@ from .descriptions import (
     NUMBERS,
     TEXTS,
     HasAttribute,
+    HasFullLabel,
     HasLiteralName,
     HasName,
-    TextTest,
+    IsRoot,
     regex_test,
 )
 from .scanner import Scanner
@@ -32,6 +33,10 @@ class NodeReader:
     def __init__(self, scanner: Scanner) -> None:
         self.scanner = scanner
         self.uses_heads = False
+        self.terms: dict[tuple[str, str], Condition] = {}
+        """Each test of a text, by its attribute and its value as it is written."""
+        self.layers: list[str] = []
+        """The attributes that are read."""
 
     def name(self) -> Condition:
         scanner = self.scanner
@@ -39,15 +44,14 @@ class NodeReader:
             return AllOf([])
         # Tregex's `@NP` leaves out functions, as every label here does.
         scanner.take(r"@(?=\w)")
-        value = self._value(_BARE, _EXPECTED_NODE)
-        return HasLiteralName(value) if isinstance(value, str) else HasName(value)
+        return self._term("name", _BARE, _EXPECTED_NODE)
 
     def attributes(self) -> list[Condition]:
         """What is attached to a name: `:function`, or attributes in braces."""
         scanner, conditions = self.scanner, []
         while opening := scanner.take(r":(?![\s=])", attached=True) or scanner.take(r"\{"):
             if opening[0] == ":":
-                conditions.append(_text_condition("function", self._value(_BARE, "a function")))
+                conditions.append(self._term("function", _BARE, "a function"))
                 continue
             conditions.append(self._attribute())
             while scanner.take("[,&]"):
@@ -70,6 +74,7 @@ class NodeReader:
             self.uses_heads |= name == "head"
             return HasAttribute(FLAGS[name])
         if name in NUMBERS:
+            self.layers.append(name)
             compare = COMPARISONS[
                 scanner.expect("[<>!]?=|[<>]", f"a comparison, as in {name}>1")[0]
             ]
@@ -82,21 +87,32 @@ class NodeReader:
         if name not in TEXTS:
             scanner.fail(f"there is no attribute {name!r}: use {_ATTRIBUTES}", found.start())
         sign = scanner.expect("!?=", f"= or != and a value for {name}")[0]
-        options = [_text_condition(name, self._value(_BARE_VALUE, "a value"))]
+        options = [self._term(name, _BARE_VALUE, "a value")]
         while scanner.take(r"\|"):
-            options.append(_text_condition(name, self._value(_BARE_VALUE, "a value")))
+            options.append(self._term(name, _BARE_VALUE, "a value"))
         return AnyOf.join(options) if sign == "=" else _lacking(AnyOf.join(options))
 
-    def _value(self, bare: str, what: str) -> str | TextTest:
-        """A literal text, or a test of one."""
+    def _term(self, attribute: str, bare: str, what: str) -> Condition:
+        start = self.scanner.next_start
+        value = self._value(bare, what)
+        written = self.scanner.text[start : self.scanner.position]
+        if attribute == "name":
+            condition = _name_condition(value, written)
+        else:
+            condition = _text_condition(attribute, value)
+        self.terms[attribute, written] = condition
+        self.layers.append(attribute)
+        return condition
+
+    def _value(self, bare: str, what: str) -> str | re.Pattern[str]:
         scanner = self.scanner
         flags = re.IGNORECASE if scanner.take('i@(?=["/])') else re.NOFLAG
         if quoted := scanner.take(r'(?s)"((?:[^"\\]|\\.)*)"'):
             text = re.sub(r'\\(["\\])', r"\1", quoted[1])
-            return regex_test(re.compile(rf"\A{re.escape(text)}\Z", flags)) if flags else text
+            return re.compile(rf"\A{re.escape(text)}\Z", flags) if flags else text
         if regex := scanner.take(r"(?s)/((?:[^/\\]|\\.)*)/(i\b)?"):
             try:
-                return regex_test(re.compile(regex[1], re.IGNORECASE if regex[2] else flags))
+                return re.compile(regex[1], re.IGNORECASE if regex[2] else flags)
             except (re.error, OverflowError, RecursionError) as error:
                 cause, offset = getattr(error, "msg", error), getattr(error, "pos", 0) or 0
                 scanner.fail(f"in the regular expression, {cause}", regex.start(1) + offset)
@@ -105,10 +121,19 @@ class NodeReader:
         return scanner.expect(bare, what)[0]
 
 
-def _text_condition(attribute: str, value: str | TextTest) -> Condition:
+def _name_condition(value: str | re.Pattern[str], written: str) -> Condition:
+    if isinstance(value, str):
+        literal = HasLiteralName(value)
+        return AnyOf([IsRoot(), literal]) if written == "_ROOT_" else literal
+    name, full_label = HasName(regex_test(value)), HasFullLabel(value)
+    return AnyOf([name, full_label]) if full_label.can_match else name
+
+
+def _text_condition(attribute: str, value: str | re.Pattern[str]) -> Condition:
     get = TEXTS[attribute]
     if not isinstance(value, str):
-        return HasAttribute(lambda index, node: value(get(index, node)))
+        test = regex_test(value)
+        return HasAttribute(lambda index, node: test(get(index, node)))
     if separator := _SEPARATORS.get(attribute):
         part = f"{separator}{value}{separator}"
         return HasAttribute(

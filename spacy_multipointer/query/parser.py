@@ -13,7 +13,7 @@ from collections.abc import Callable
 
 from .conditions import AllOf, AnyOf, Capture, Condition, Not, Reference, Related
 from .node_syntax import NODE_START, NodeReader
-from .relations import HEAD_OPERATORS, find_relation
+from .relations import ANYWHERE, DEPENDENCY_OPERATORS, HEAD_OPERATORS, find_relation
 from .scanner import Scanner
 
 MAX_NESTING = 30
@@ -33,7 +33,7 @@ class Parser:
     def pattern(self) -> Condition:
         parts = [self._expression()]
         while self.scanner.take(":"):
-            parts.append(Related(lambda index, node: index.nodes, self._expression()))
+            parts.append(Related(ANYWHERE, self._expression()))
         if stray := self.scanner.peek(r"[])}]"):
             self.scanner.fail(f"this {stray[0]} closes nothing")
         self.scanner.expect(r"\Z", "an operator, such as < or .., or the end of the pattern")
@@ -65,6 +65,8 @@ class Parser:
         if relation is None:
             scanner.fail(f"there is no operator {operator[0]}", operator.start())
         self.nodes.uses_heads |= operator[0] in HEAD_OPERATORS
+        if operator[0] in DEPENDENCY_OPERATORS:
+            self.nodes.layers.append("dep")
         via = (
             self._enclosed(self._expression, scanner.expect(r"\(", "("), ")") if is_chain else None
         )

@@ -1,8 +1,10 @@
 """A compiled pattern, and its matches in a sentence."""
 
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from ..trees import Sentence
+from .conditions import Bindings
 from .index import Index
 from .parser import Parser
 
@@ -14,6 +16,37 @@ class Match(NamedTuple):
     captures: dict[str, int]
 
 
+class Matches:
+    """A sentence's matches, which are put in order only if they are iterated.
+
+    They are ordered by their first word, and a phrase comes before what it holds.
+    """
+
+    def __init__(self, index: Index, found: Mapping[int, Collection[Bindings]]) -> None:
+        self._index, self._found = index, found
+
+    def __len__(self) -> int:
+        return sum(map(len, self._found.values()))
+
+    def __iter__(self) -> Iterator[Match]:
+        for node in self.nodes:
+            ways = self._found[node]
+            if len(ways) > 1:
+                pairs = sorted(set().union(*ways), key=lambda p: (self._place(p[1]), p[0]))
+                rank = {pair: number for number, pair in enumerate(pairs)}.__getitem__
+                ways = sorted(ways, key=lambda bindings: tuple(map(rank, bindings)))
+            for bindings in ways:
+                yield Match(node, dict(bindings))
+
+    @property
+    def nodes(self) -> list[int]:
+        """Each matched node, once."""
+        return sorted(self._found, key=self._place) if len(self._found) > 1 else [*self._found]
+
+    def _place(self, node: int) -> tuple[int, bool, int]:
+        return self._index.firsts[node], node < self._index.n_words, node
+
+
 class Pattern:
     """A Tregex-style pattern. A fault in `text` raises `PatternError`."""
 
@@ -23,36 +56,34 @@ class Pattern:
         self._condition = parser.pattern()
         self.names = tuple(parser.names)
         self.uses_heads = parser.nodes.uses_heads
+        self.terms = parser.nodes.terms
+        self.layers = parser.nodes.layers
 
     def __reduce__(self) -> tuple[type["Pattern"], tuple[str]]:
         return Pattern, (self.text,)
 
     def find(self, sentence: Sentence) -> list[Match]:
-        """A match for each node and each distinct choice of its captures.
+        """A match for each node and each distinct choice of its captures."""
+        return list(self.match(Index(sentence)))
 
-        They are ordered by their first word, and a phrase comes before what it holds.
-        """
-        if not sentence.words:
-            return []
-        index, condition = Index(sentence), self._condition
-        nodes = condition.keep(index, index.nodes)
-        if not nodes:
-            return []
-        own = index.tree_node
-        found: set[tuple[int, tuple[tuple[str, int], ...]]]
-        if condition.has_captures or condition.has_references:
-            found = {
-                (own(node), tuple((name, own(other)) for name, other in bindings))
-                for node in nodes
-                for bindings in condition.bind(index, node, ())
-            }
-        else:
-            found = {(own(node), ()) for node in nodes}
+    def match(self, index: Index) -> Matches:
+        condition, own = self._condition, index.tree_node
+        nodes = condition.keep(index, index.nodes) if index.n_words else ()
+        if not (nodes and (condition.has_captures or condition.has_references)):
+            return Matches(index, dict.fromkeys(map(own, nodes), ((),)))
+        found: dict[int, Collection[Bindings]] = {}
+        for node in set(nodes):
+            if ways := condition.bind(index, node, ()):
+                ways = _without_leaves(index, ways)
+                found[own(node)] = {*found[own(node)], *ways} if own(node) in found else ways
+        index.cache.clear()
+        return Matches(index, found)
 
-        def place(node: int) -> tuple[int, bool, int]:
-            return index.firsts[node], node < index.n_words, node
 
-        ordered = list(found)
-        if len(ordered) > 1:
-            ordered.sort(key=lambda m: (place(m[0]), [(place(n), name) for name, n in m[1]]))
-        return [Match(node, dict(captures)) for node, captures in ordered]
+def _without_leaves(index: Index, ways: Collection[Bindings]) -> Collection[Bindings]:
+    """A word that is captured by its tag or by its leaf is the same capture."""
+    own = {pair: (pair[0], index.tree_node(pair[1])) for pair in set().union(*ways)}
+    if all(pair == other for pair, other in own.items()):
+        return ways
+    index.spend(4 * len(ways))
+    return tuple({tuple(map(own.__getitem__, bindings)) for bindings in ways})

@@ -1,25 +1,69 @@
-"""The operators. For `A op B`, each gives the nodes that can be B, for one A.
+"""The operators. For `A op B`, a relation leads from the As to the Bs, and back.
 
+Each step takes a whole set of nodes, so that it takes linear time in a deep or a flat tree too.
 Order is always that of the words in the sentence: a node precedes another if all its words do.
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from .index import Index
 
-Relation = Callable[[Index, int], Iterable[int]]
+Step = Callable[[Index, Collection[int]], Iterable[int]]
+"""The nodes that any of the given nodes leads to, perhaps more than once."""
 _Pick = Callable[[Index, int], Sequence[int]]
 
 
-def _children(index: Index, node: int) -> Sequence[int]:
-    return index.children[node]
+class Relation(NamedTuple):
+    forward: Step
+    backward: Step
+
+    @property
+    def converse(self) -> "Relation":
+        return Relation(self.backward, self.forward)
+
+    def repeated(self, links: Callable[[Index], set[int]] | None = None) -> "Relation":
+        """Once or more, over any nodes or only over `links`."""
+        return Relation(_repeated(self.forward, links), _repeated(self.backward, links))
 
 
-def _parent(index: Index, node: int) -> Sequence[int]:
-    parent = index.parents[node]
-    return (parent,) if parent >= 0 else ()
+def _repeated(step: Step, links: Callable[[Index], set[int]] | None) -> Step:
+    def repeated(index: Index, nodes: Collection[int]) -> Iterable[int]:
+        reached: set[int] = set()
+        while new := set(step(index, nodes)) - reached:
+            reached |= new
+            nodes = new if links is None else new & links(index)
+        return reached
+
+    return repeated
+
+
+def _children(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    return chain.from_iterable(map(index.children.__getitem__, nodes))
+
+
+def _parents(index: Index, nodes: Collection[int]) -> set[int]:
+    return set(map(index.parents.__getitem__, nodes)) - {-1}
+
+
+def _to_child(pick: _Pick) -> Relation:
+    """From a choice among a node's children."""
+
+    def chosen(index: Index, parent: int) -> Sequence[int]:
+        if (pick, parent) not in index.cache:
+            index.cache[pick, parent] = pick(index, parent)
+        return index.cache[pick, parent]
+
+    def down(index: Index, nodes: Collection[int]) -> Iterable[int]:
+        return [child for node in nodes for child in chosen(index, node)]
+
+    def up(index: Index, nodes: Collection[int]) -> Iterable[int]:
+        parents = index.parents
+        return [parents[n] for n in nodes if parents[n] >= 0 and n in chosen(index, parents[n])]
+
+    return Relation(down, up)
 
 
 def _nth_child(n: int) -> _Pick:
@@ -44,104 +88,121 @@ def _head_child(index: Index, node: int) -> Sequence[int]:
     return index.children[node]
 
 
-def _upward(pick: _Pick) -> _Pick:
-    """The converse of a choice among children."""
-    return lambda index, node: [up for up in _parent(index, node) if node in pick(index, up)]
+def _next(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    return [
+        n for last in {index.lasts[node] for node in nodes} for n in index.starting_at[last + 1]
+    ]
 
 
-def _repeated(step: _Pick) -> Relation:
-    def relation(index: Index, node: int) -> Iterable[int]:
-        reached = list(step(index, node))
-        for other in reached:
-            reached += step(index, other)
-        return reached
-
-    return relation
+def _previous(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    return [n for first in {index.firsts[n] for n in nodes} for n in index.ending_at[first - 1]]
 
 
-def _next(index: Index, node: int) -> Iterable[int]:
-    return index.starting_at[index.lasts[node] + 1]
+def _later(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    last = min(map(index.lasts.__getitem__, nodes), default=index.n_words)
+    return chain.from_iterable(index.starting_at[last + 1 :])
 
 
-def _previous(index: Index, node: int) -> Iterable[int]:
-    return index.ending_at[index.firsts[node] - 1]
+def _earlier(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    first = max(map(index.firsts.__getitem__, nodes), default=0)
+    return chain.from_iterable(index.ending_at[:first])
 
 
-def _later(index: Index, node: int) -> Iterable[int]:
-    return chain.from_iterable(index.starting_at[index.lasts[node] + 1 :])
+def _among_sisters(choose: Callable[[Index, list[int], Sequence[int]], Iterable[int]]) -> Step:
+    """`choose` gets the given nodes that share a parent, and all that parent's children."""
+
+    def step(index: Index, nodes: Collection[int]) -> Iterable[int]:
+        families: dict[int, list[int]] = {}
+        for node in nodes:
+            families.setdefault(index.parents[node], []).append(node)
+        families.pop(-1, None)
+        for parent, given in families.items():
+            index.spend(len(index.children[parent]))
+            yield from choose(index, given, index.children[parent])
+
+    return step
 
 
-def _earlier(index: Index, node: int) -> Iterable[int]:
-    return chain.from_iterable(index.ending_at[: index.firsts[node]])
+@_among_sisters
+def _sisters(index: Index, given: list[int], children: Sequence[int]) -> Iterable[int]:
+    return children if len(set(given)) > 1 else [n for n in children if n != given[0]]
 
 
-def _sisters(index: Index, node: int) -> Iterable[int]:
-    parent = index.parents[node]
-    return [other for other in index.children[parent] if other != node] if parent >= 0 else ()
+@_among_sisters
+def _later_sisters(index: Index, given: list[int], children: Sequence[int]) -> Iterable[int]:
+    last = min(map(index.lasts.__getitem__, given))
+    return [child for child in children if index.firsts[child] > last]
 
 
-def _sisters_at(holds: Callable[[int], bool], *, to_the_right: bool) -> Relation:
-    """The sisters on one side, by the distance between the nearest words of the two."""
-
-    def sisters(index: Index, node: int) -> Iterable[int]:
-        firsts, lasts = index.firsts, index.lasts
-        if to_the_right:
-            return [n for n in _sisters(index, node) if holds(firsts[n] - lasts[node])]
-        return [n for n in _sisters(index, node) if holds(firsts[node] - lasts[n])]
-
-    return sisters
+@_among_sisters
+def _earlier_sisters(index: Index, given: list[int], children: Sequence[int]) -> Iterable[int]:
+    first = max(map(index.firsts.__getitem__, given))
+    return [child for child in children if index.lasts[child] < first]
 
 
-def _is_in_gap(index: Index, inner: int, outer: int) -> bool:
-    own, around = (index.tree.yields[index.tree_node(node)] for node in (inner, outer))
-    return around[0] < own[0] and own[-1] < around[-1] and set(own).isdisjoint(around)
+def _next_sisters(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    places = {(index.parents[node], index.lasts[node] + 1) for node in nodes}
+    return [n for n in _next(index, nodes) if (index.parents[n], index.firsts[n]) in places]
 
 
-def _in_gap(index: Index, node: int) -> Iterable[int]:
-    if not index.tree.has_gap(index.tree_node(node)):
-        return ()
-    return [other for other in index.nodes if _is_in_gap(index, other, node)]
+def _previous_sisters(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    places = {(index.parents[node], index.firsts[node] - 1) for node in nodes}
+    return [n for n in _previous(index, nodes) if (index.parents[n], index.lasts[n]) in places]
 
 
-def _around(index: Index, node: int) -> Iterable[int]:
-    gapped = filter(index.tree.has_gap, index.tree.phrases)
-    return [phrase for phrase in gapped if _is_in_gap(index, node, phrase)]
+def _nodes_in_gaps(index: Index, phrase: int) -> set[int]:
+    """Those between the phrase's first and last word that are not below it."""
+    if (_nodes_in_gaps, phrase) not in index.cache:
+        lasts, last = index.lasts, index.lasts[phrase]
+        between = index.starting_at[index.firsts[phrase] + 1 : last]
+        inside = {node for node in chain.from_iterable(between) if lasts[node] < last}
+        below = set(_BELOW.forward(index, (phrase,)))
+        index.spend(3 * (len(inside) + len(below)))
+        index.cache[_nodes_in_gaps, phrase] = inside - below
+    return index.cache[_nodes_in_gaps, phrase]
 
 
-def _dependents(index: Index, node: int) -> Iterable[int]:
-    word = index.tree_node(node)
-    return _both_nodes(index, index.dependents[word] if word < index.n_words else ())
+def _in_gap(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    return chain.from_iterable(_nodes_in_gaps(index, n) for n in filter(index.has_gap, nodes))
 
 
-def _governor(index: Index, node: int) -> Iterable[int]:
-    word = index.tree_node(node)
-    has_governor = word < index.n_words and index.governors[word] >= 0
-    return _both_nodes(index, [index.governors[word]] if has_governor else ())
+def _around(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    index.spend(len(index.tree.phrases))
+    gapped, inner = filter(index.has_gap, index.tree.phrases), set(nodes)
+    return [phrase for phrase in gapped if not inner.isdisjoint(_nodes_in_gaps(index, phrase))]
+
+
+def _dependents(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    return _both_nodes(index, [n for word in _words(index, nodes) for n in index.dependents[word]])
+
+
+def _governors(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    governors = (index.governors[word] for word in _words(index, nodes))
+    return _both_nodes(index, [governor for governor in governors if governor >= 0])
+
+
+def _words(index: Index, nodes: Collection[int]) -> list[int]:
+    return [word for word in map(index.tree_node, nodes) if word < index.n_words]
 
 
 def _both_nodes(index: Index, words: Iterable[int]) -> list[int]:
     return [node for word in words for node in (word, index.first_leaf + word)]
 
 
-_RELATIONS: dict[str, Relation] = {
-    "<": _children,
-    ">": _parent,
-    "<<": _repeated(_children),
-    ">>": _repeated(_parent),
-    ".": _next,
-    ",": _previous,
-    "..": _later,
-    ",,": _earlier,
-    "$": _sisters,
-    "$.": _sisters_at(lambda distance: distance == 1, to_the_right=True),
-    "$,": _sisters_at(lambda distance: distance == 1, to_the_right=False),
-    "$..": _sisters_at(lambda distance: distance > 0, to_the_right=True),
-    "$,,": _sisters_at(lambda distance: distance > 0, to_the_right=False),
-    "<^": _in_gap,
-    ">^": _around,
-    "~>": _dependents,
-    "<~": _governor,
-    "==": lambda index, node: (node,),
+ANYWHERE = Relation(*[lambda index, nodes: index.nodes if nodes else ()] * 2)
+_CHILD = Relation(_children, _parents)
+_BELOW = _CHILD.repeated()
+_PAIRS = {
+    ("<", ">"): _CHILD,
+    ("<<", ">>"): _BELOW,
+    (".", ","): Relation(_next, _previous),
+    ("..", ",,"): Relation(_later, _earlier),
+    ("$", "$"): Relation(_sisters, _sisters),
+    ("$.", "$,"): Relation(_next_sisters, _previous_sisters),
+    ("$..", "$,,"): Relation(_later_sisters, _earlier_sisters),
+    ("<^", ">^"): Relation(_in_gap, _around),
+    ("~>", "<~"): Relation(_dependents, _governors),
+    ("==", "=="): Relation(*[lambda index, nodes: nodes] * 2),
 }
 for _marks, _pick in {
     ",": _nth_child(1),
@@ -150,19 +211,20 @@ for _marks, _pick in {
     "#": _head_child,
 }.items():
     for _mark in _marks:
-        _RELATIONS[f"<{_mark}"] = _pick
-        _RELATIONS[f">{_mark}"] = _upward(_pick)
-        _RELATIONS[f"<<{_mark}"] = _repeated(_pick)
-        _RELATIONS[f">>{_mark}"] = _repeated(_upward(_pick))
+        _PAIRS[f"<{_mark}", f">{_mark}"] = _to_child(_pick)
+        _PAIRS[f"<<{_mark}", f">>{_mark}"] = _to_child(_pick).repeated()
+_RELATIONS = {operator: relation for (operator, _), relation in _PAIRS.items()}
+_RELATIONS |= {operator: relation.converse for (_, operator), relation in _PAIRS.items()}
 
 _SYNONYMS = {"$+": "$.", "$-": "$,", "$++": "$..", "$--": "$,,", "<<1": "<<,"}
 _NUMBERED = re.compile(r"([<>])(-?[1-9][0-9]{0,5})")
 HEAD_OPERATORS = ("<#", ">#", "<<#", ">>#")
+DEPENDENCY_OPERATORS = ("~>", "<~")
 
 
 def find_relation(operator: str) -> Relation | None:
     if numbered := _NUMBERED.fullmatch(operator):
-        pick = _nth_child(int(numbered[2]))
-        return pick if numbered[1] == "<" else _upward(pick)
+        relation = _to_child(_nth_child(int(numbered[2])))
+        return relation if numbered[1] == "<" else relation.converse
     operator = operator.replace("%", "$")
     return _RELATIONS.get(_SYNONYMS.get(operator, operator))

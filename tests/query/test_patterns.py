@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from spacy_multipointer.query import Pattern, PatternError
-from spacy_multipointer.query.report import node_text
+from spacy_multipointer.query.report import Texts
 from spacy_multipointer.trees import DependencyTree, Node, Sentence, Tree, Word
 from tests.random_trees import random_tree
 
@@ -34,6 +34,10 @@ ARCS = DependencyTree(
 )
 SENTENCE = Sentence(WORDS, Tree.build(NODES, 8), ARCS)
 NP, REL, PPART = "een boek ... dat boeit", "dat boeit", "een boek gelezen dat boeit"
+
+
+def node_text(sentence, node):
+    return Texts(sentence).of(node)
 
 
 def texts(pattern, sentence=SENTENCE):
