@@ -6,6 +6,8 @@ from typing import Any, get_args
 
 import click
 
+from ..errors import InputError
+from ..scoring.alignment import SKIP_REMEDY
 from ..scoring.conventions import Scorer
 from ..scoring.evaluation import evaluate, open_sides, paired_bootstrap
 from . import options
@@ -27,6 +29,9 @@ _ROWS = {
     "sentence_f1": "sentence boundary F1",
     "word_f1": "word boundary F1",
     **_BRACKETS,
+    "average_crossing": "average crossing",
+    "no_crossing": "no crossing",
+    "two_or_less_crossing": "2 or less crossing",
     "tag_accuracy": "tag accuracy",
     "function_f1": "F1 with functions",
     "word_function_accuracy": "words' functions",
@@ -46,6 +51,7 @@ _PARAMS_HELP = (
 )
 _SCORER_HELP = "Whose way of deleting punctuation to follow. Default: what the parameters suit."
 _ALIGN_HELP = "Match different words or sentence boundaries by their characters."
+_SKIP_HELP = "Leave out and count failed, blank and differing sentences, as EVALB does."
 _COMPARE_HELP = "Another parser's output, to test the difference by a paired bootstrap."
 
 
@@ -58,6 +64,7 @@ _COMPARE_HELP = "Another parser's output, to test the difference by a paired boo
 @click.option("--scorer", type=click.Choice(get_args(Scorer)), help=_SCORER_HELP)
 @click.option("--ignore-root", is_flag=True, help="Never count the root as a bracket.")
 @click.option("--align", is_flag=True, help=_ALIGN_HELP)
+@click.option("--skip-errors", is_flag=True, help=_SKIP_HELP)
 @click.option("--compare", metavar="OTHER", help=_COMPARE_HELP)
 @click.option(
     "--samples", type=click.IntRange(min=1), default=10000, help="The bootstrap's samples."
@@ -73,6 +80,7 @@ def run(
     scorer: Scorer | None,
     ignore_root: bool,
     align: bool,
+    skip_errors: bool,
     compare: str | None,
     samples: int,
     seed: int,
@@ -82,21 +90,26 @@ def run(
 ) -> None:
     """Score predicted trees against gold ones, as EVALB, disco-dop and udeval do."""
     sources = [gold, predicted] if compare is None else [gold, predicted, compare]
+    on_error = options.Skipper() if skip_errors else _refuse
     sides, convention = open_sides(
-        sources, params, scorer, ignore_root, format=from_format, encoding=encoding
+        sources, params, scorer, ignore_root, on_error, format=from_format, encoding=encoding
     )
     if compare is not None:
         sides = [list(side) for side in sides]
-    result = evaluate(sides[0], sides[1], params=convention, align=align)
+    settings: dict[str, Any] = {"params": convention, "align": align, "skip_errors": skip_errors}
+    result = evaluate(sides[0], sides[1], **settings)
     if compare is not None:
-        differences = paired_bootstrap(
-            *sides, params=convention, align=align, samples=samples, seed=seed
-        )
+        differences = paired_bootstrap(*sides, samples=samples, seed=seed, **settings)
         result["comparison"] = {name: found._asdict() for name, found in differences.items()}
     if as_json:
         print(json.dumps(_rounded(result), indent=2))
     else:
         click.echo("\n\n".join(_report(result, align)))
+
+
+def _refuse(error: InputError) -> None:
+    cause = f"{error.cause}. {SKIP_REMEDY}" if error.line else error.cause
+    raise InputError(cause, error.source, error.line)
 
 
 def _rounded(result: dict[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeVar
 from ..errors import MultipointerError
 from ..trees import Sentence
 
+SKIP_REMEDY = "To leave out such sentences, as EVALB does, use --skip-errors"
+
 _T = TypeVar("_T")
 _CONTEXT = 20
 
@@ -58,7 +60,7 @@ def pair_up(
             short, long = (golds, predictions) if left is None else (predictions, golds)
             raise MultipointerError(
                 f"sentences are missing: the {short.name} side ends after {short.count}, and the "
-                f"{long.name} side goes on with {long.place()}"
+                f"{long.name} side goes on with {long.place()}. {SKIP_REMEDY}"
             )
         difference = _first_difference(left, right, equal_words)
         if difference is None:
@@ -68,7 +70,8 @@ def pair_up(
         else:
             raise MultipointerError(
                 f"{golds.place()} differs {difference}. If the text is the same and only its "
-                "tokens or sentence boundaries differ, align by characters (--align)"
+                "tokens or sentence boundaries differ, align by characters (--align). "
+                + SKIP_REMEDY
             )
 
 
@@ -136,7 +139,8 @@ def _by_characters(golds: _Side, predictions: _Side, equal_words: Mapping[str, s
             left, right = (run.text[max(at - _CONTEXT, 0) : at + _CONTEXT] for run in runs)
             raise MultipointerError(
                 f"the texts differ, so they cannot be aligned: gold {golds.place()} has {left!r} "
-                f"where predicted {predictions.place()} has {right!r} (white space aside)"
+                f"where predicted {predictions.place()} has {right!r} (white space aside). "
+                + SKIP_REMEDY
             )
         short.add(sentence)
     offsets = {offset for run in runs for _, cuts in run.sentences for offset in cuts}

@@ -71,6 +71,7 @@ def _count(gold: _Items, predicted: _Items, is_parsed: bool) -> dict[str, Any]:
     brackets = compare(expected, found)
     gapped = compare(*([b for b in side if _has_gap(b[1])] for side in (expected, found)))
     has_gaps = bool(gapped.gold or gapped.predicted)
+    n_crossing = _count_crossing(*([mask for _, mask in side] for side in (expected, found)))
     by_label: dict[Any, tuple[list[int], list[int]]] = {}
     for index, side in enumerate((expected, found)):
         for label, mask in side:
@@ -80,6 +81,9 @@ def _count(gold: _Items, predicted: _Items, is_parsed: bool) -> dict[str, Any]:
         "discontinuous": gapped,
         "exact": Counts(int(is_parsed and _is_exact(brackets)), 1, int(is_parsed)),
         "discontinuous_exact": Counts(int(_is_exact(gapped)), 1, 1) if has_gaps else Counts(),
+        "crossing": Counts(n_crossing, 1),
+        "no_crossing": Counts(int(n_crossing == 0), 1),
+        "two_or_less_crossing": Counts(int(n_crossing <= 2), 1),
         "tags": compare(*([word[:2] for word in side.words if word[0]] for side in sides)),
         "function_brackets": compare(gold.phrases, predicted.phrases),
         "word_functions": compare(*([word[1:] for word in side.words] for side in sides)),
@@ -88,6 +92,17 @@ def _count(gold: _Items, predicted: _Items, is_parsed: bool) -> dict[str, Any]:
         ),
         "by_label": {label: compare(*masks) for label, masks in by_label.items()},
     }
+
+
+def _count_crossing(gold: Sequence[int], predicted: Sequence[int]) -> int:
+    """Two phrases cross if they share a word and neither holds the other, so never in one tree."""
+    shared = set(gold).intersection(predicted)
+    missed = set(gold) - shared
+    return sum(
+        any(mask & other not in (0, mask, other) for other in missed)
+        for mask in predicted
+        if mask not in shared
+    )
 
 
 def _is_exact(counts: Counts) -> bool:

@@ -57,6 +57,13 @@ class Scores:
     """The words and phrases that have a function, which tells whether a side has any."""
     left_out: Counts = _NONE
     """As `gold`, the trees that EVALB takes for errors and leaves out."""
+    unpaired: Counts = _NONE
+    """Those of them that were skipped for want of a predicted sentence with their words."""
+    crossing: Counts = _NONE
+    """Predicted brackets that cross a gold one, over the number of gold trees."""
+    no_crossing: Counts = _NONE
+    two_or_less_crossing: Counts = _NONE
+    """Predicted trees with so few of those, out of all gold trees."""
 
     uas: Counts = _NONE
     las: Counts = _NONE

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate, compress, pairwise
 from typing import NamedTuple
 
+from ..trees import Sentence
 from .alignment import Block, Placed
 from .conventions import Convention
 
@@ -39,17 +40,23 @@ def mask_words(block: Block, convention: Convention) -> Masks | None:
     return Masks(_masks(block.gold, gold_kept), _masks(block.predicted, predicted_kept), units)
 
 
+def kept_words(sentence: Sentence, convention: Convention) -> list[bool]:
+    keeps = [
+        (word.tag or word.pos) not in convention.deleted_labels
+        and word.text not in convention.deleted_words
+        for word in sentence.words
+    ]
+    if convention.deletes_root_words and (tree := sentence.tree):
+        return [keep and tree.nodes[i].parent != tree.root for i, keep in enumerate(keeps)]
+    return keeps
+
+
 def _kept_units(side: Sequence[Placed], convention: Convention) -> list[bool]:
     kept: list[bool] = []
     for sentence, cuts in side:
-        keeps = [
-            (word.tag or word.pos) not in convention.deleted_labels
-            and word.text not in convention.deleted_words
-            for word in sentence.words
-        ]
-        if convention.deletes_root_words and (tree := sentence.tree):
-            keeps = [keep and tree.nodes[i].parent != tree.root for i, keep in enumerate(keeps)]
-        for keep, (start, end) in zip(keeps, pairwise(cuts), strict=True):
+        for keep, (start, end) in zip(
+            kept_words(sentence, convention), pairwise(cuts), strict=True
+        ):
             kept += [keep] * (end - start)
     return kept
 

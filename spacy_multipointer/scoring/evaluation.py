@@ -8,13 +8,14 @@ from dataclasses import replace
 from itertools import tee
 from typing import Any, cast
 
-from ..errors import MultipointerError, MultipointerWarning
+from ..errors import InputError, MultipointerError, MultipointerWarning
 from ..treebanks import TreebankReader, open_inputs, read_treebank
 from ..treebanks.formats.common import ROOT_LABELS
 from ..treebanks.formats.penn import split_tag
+from ..treebanks.inputs import ErrorHandler
 from ..treebanks.streams import Source
 from ..trees import Sentence
-from . import COLLINS, PROPER, Convention, Counts, load_convention, score_each
+from . import COLLINS, PROPER, Convention, Counts, Scores, load_convention, score_each
 from .bootstrap import Difference, bootstrap
 from .conventions import Scorer
 from .figures import figures, sum_by_length
@@ -23,6 +24,7 @@ Trees = Source | Iterable[Sentence]
 Params = str | os.PathLike[str] | Convention | None
 
 _COMPARED = {"f1": "brackets", "df1": "discontinuous", "uas": "uas", "las": "las"}
+_NUMBERS_SHOWN = 10
 _PENN_ESCAPES = {"(": "-LRB-", ")": "-RRB-"}
 _ESCAPED_WORD = re.compile(r"[=\s]([-#])[LR]RB\1(?=[)\s])")
 
@@ -35,24 +37,30 @@ def evaluate(
     scorer: Scorer | None = None,
     align: bool = False,
     ignore_root: bool = False,
+    skip_errors: bool = False,
 ) -> dict[str, Any]:
     """Figures from 0 to 100, under the keys that `multipointer evaluate --json` prints.
 
     Each side is a path, a list of paths or a series of sentences. `params` is a parameter file,
     `"proper.prm"` or `"COLLINS.prm"`; it and `scorer` default to what suits the gold format. Other
     words or sentence boundaries are an error, unless `align` matches them by characters.
+    `skip_errors` leaves out and counts the sentences that are broken, missing or different.
     """
-    sides, convention = open_sides((gold, predicted), params, scorer, ignore_root)
-    scored = score_each(sides[0], sides[1], convention, align=align)
-    total, short = sum_by_length(scored, convention)
+    on_error = _warn_of_fault if skip_errors else None
+    sides, convention = open_sides((gold, predicted), params, scorer, ignore_root, on_error)
+    scored = score_each(sides[0], sides[1], convention, align=align, skip_errors=skip_errors)
+    unpaired: list[str] = []
+    total, short = sum_by_length(_noting_unpaired(scored, unpaired), convention)
     result = figures(total)
     if not total.sentences.gold:
         raise MultipointerError("there are no sentences to score")
+    if len(unpaired) == total.sentences.gold:
+        raise MultipointerError("nothing is left to score: the two sides share no sentence")
     if not (total.exact.predicted or total.uas.predicted or total.left_out.gold):
         raise MultipointerError(
             "there is nothing to score: both sides need constituent trees, or both dependencies"
         )
-    _warn_of_pitfalls(result, convention)
+    _warn_of_pitfalls(result, convention, unpaired)
     return {
         "convention": convention.name,
         "scorer": convention.scorer,
@@ -73,15 +81,22 @@ def paired_bootstrap(
     scorer: Scorer | None = None,
     align: bool = False,
     ignore_root: bool = False,
+    skip_errors: bool = False,
 ) -> dict[str, Difference]:
-    """How two parsers differ in `f1`, `df1`, `uas` and `las`, for the layers that both predict."""
-    (golds, *parsers), convention = open_sides((gold, first, second), params, scorer, ignore_root)
+    """How two parsers differ in `f1`, `df1`, `uas` and `las`, for the layers that both predict.
+
+    With `skip_errors`, a sentence that is left out for one parser is left out for both.
+    """
+    sources, on_error = (gold, first, second), _warn_of_fault if skip_errors else None
+    (golds, *parsers), convention = open_sides(sources, params, scorer, ignore_root, on_error)
     streams = [
-        score_each(copy, parser, convention, align=align)
+        score_each(copy, parser, convention, align=align, skip_errors=skip_errors)
         for copy, parser in zip(tee(golds), parsers, strict=True)
     ]
     columns: dict[str, tuple[list[Counts], list[Counts]]] = {name: ([], []) for name in _COMPARED}
     for pair in zip(*streams, strict=True):
+        if skip_errors and any(scores.left_out.gold for _, scores in pair):
+            continue
         for name, measure in _COMPARED.items():
             for column, (_, scores) in zip(columns[name], pair, strict=True):
                 column.append(getattr(scores, measure))
@@ -102,6 +117,7 @@ def open_sides(
     params: Params,
     scorer: Scorer | None,
     ignore_root: bool,
+    on_error: ErrorHandler | None = None,
     *,
     format: str | None = None,
     encoding: str | None = None,
@@ -112,7 +128,7 @@ def open_sides(
     if scorer not in (None, "evalb", "discodop"):
         raise MultipointerError(f"there is no scorer {scorer!r}: use evalb or discodop")
     sides = [
-        read_treebank(paths, format=format, encoding=encoding)
+        read_treebank(paths, format=format, encoding=encoding, on_error=on_error)
         if (paths := _paths(source))
         else cast(Iterable[Sentence], source)
         for source in sources
@@ -164,11 +180,32 @@ def _lines(source: Source, encoding: str | None) -> Iterator[str]:
             yield from file.lines()
 
 
-def _warn_of_pitfalls(result: dict[str, Any], convention: Convention) -> None:
+def _warn_of_fault(error: InputError) -> None:
+    warnings.warn(f"skipped {error}", MultipointerWarning, stacklevel=2)
+
+
+def _noting_unpaired(
+    scored: Iterable[tuple[Sentence, Scores]], numbers: list[str]
+) -> Iterator[tuple[Sentence, Scores]]:
+    for number, (sentence, scores) in enumerate(scored, start=1):
+        if scores.unpaired.gold:
+            numbers.append(str(number))
+        yield sentence, scores
+
+
+def _warn_of_pitfalls(
+    result: dict[str, Any], convention: Convention, unpaired: Sequence[str]
+) -> None:
     messages = []
-    if result["left_out"]:
+    if unpaired:
+        shown = ", ".join(unpaired[:_NUMBERS_SHOWN]) + ", ..." * (len(unpaired) > _NUMBERS_SHOWN)
         messages.append(
-            f"{result['left_out']} of {result['sentences']} sentences are left out, as in EVALB, "
+            f"{len(unpaired)} of {result['sentences']} sentences are left out, since no predicted "
+            f"sentence has their words: {shown}"
+        )
+    if n_mistagged := result["left_out"] - len(unpaired):
+        messages.append(
+            f"{n_mistagged} of {result['sentences']} sentences are left out, as in EVALB, "
             "since the two sides disagree on which words are punctuation. To score them all, use "
             "--scorer discodop"
         )

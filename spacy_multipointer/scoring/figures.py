@@ -34,6 +34,9 @@ def figures(scores: Scores) -> dict[str, Any]:
     constituents = {
         **_bracket_figures(scores.brackets),
         "exact_match": _percent(scores.exact.recall),
+        "average_crossing": scores.crossing.recall,
+        "no_crossing": _percent(scores.no_crossing.recall),
+        "two_or_less_crossing": _percent(scores.two_or_less_crossing.recall),
         "tag_accuracy": _percent(scores.tags.f1) if has_tags else None,
         **{f"d{name}": value for name, value in _bracket_figures(scores.discontinuous).items()},
         "dexact_match": _percent(scores.discontinuous_exact.recall),

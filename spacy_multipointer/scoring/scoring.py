@@ -9,6 +9,7 @@ from .attachments import count_attachments
 from .brackets import count_brackets, judge_brackets
 from .conventions import PROPER, Convention
 from .counts import Counts, Scores, compare
+from .skipping import pair_up_skipping
 
 
 def score(
@@ -28,10 +29,24 @@ def score(
 
 
 def score_each(
-    gold: Iterable[Sentence], predicted: Iterable[Sentence], convention: Convention, *, align: bool
+    gold: Iterable[Sentence],
+    predicted: Iterable[Sentence],
+    convention: Convention,
+    *,
+    align: bool,
+    skip_errors: bool = False,
 ) -> Iterator[tuple[Sentence, Scores]]:
     """Each gold sentence that has words, with the counts for what is predicted to start in it."""
-    for block in pair_up(gold, predicted, align=align, equal_words=convention.equal_words):
+    blocks = (
+        pair_up_skipping(gold, predicted, convention, align=align)
+        if skip_errors
+        else pair_up(gold, predicted, align=align, equal_words=convention.equal_words)
+    )
+    for block in blocks:
+        if isinstance(block, Sentence):
+            one, words = Counts(gold=1), Counts(gold=sum(not w.is_empty for w in block.words))
+            yield block, Scores(sentences=one, words=words, left_out=one, unpaired=one)
+            continue
         layers = _count_bounds(block), count_brackets(block, convention), count_attachments(block)
         for (sentence, _), bounds, brackets, arcs in zip(block.gold, *layers, strict=True):
             counts: dict[str, Any] = {**bounds, **brackets, **arcs}
