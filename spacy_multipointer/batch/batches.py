@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InputError, MultipointerError
 from ..treebanks.formats import get_format
-from ..treebanks.formats.common import one_line
+from ..treebanks.formats.common import UnwritableError, one_line
 from .chunks import Settings
 from .docs import parsed_sentences
 from .passages import Passage, Rejection
@@ -58,7 +58,11 @@ class BatchParser:
                         error = doc.reason
                     else:
                         sentences += parsed_sentences(doc, part)
-                parses.append("" if error else format_sentences(sentences, self._format))
+                try:
+                    parses.append("" if error else format_sentences(sentences, self._format))
+                except UnwritableError as fault:
+                    parses.append("")
+                    error = str(fault)
                 errors.append(error)
         return {**batch, "parse": np.array(parses, object), "error": np.array(errors, object)}
 

@@ -1,4 +1,4 @@
-"""Text, JSON Lines and treebanks, in files and folders, as one stream of passages."""
+"""Text, JSON Lines, tables and treebanks, in files and folders, as one stream of passages."""
 
 import os
 import re
@@ -14,9 +14,12 @@ from ..treebanks.encodings import GuessWarner, check_encoding, decode_lines
 from ..treebanks.formats import format_for_suffix, get_format, uncompressed_name
 from ..treebanks.reader import list_names
 from ..treebanks.streams import STANDARD_INPUT, Stream, find_streams
+from .documents import refuse_document
+from .ids import with_distinct_ids
 from .paragraphs import Lines, read_text
 from .passages import Item, Rejection, bare_passage
 from .records import Fields, looks_like_records, read_records, record_lines
+from .tables import TABLE_FORMATS, TABLE_SUFFIXES, find_header, looks_like_table, read_table
 
 _ABOUT_THE_CORPUS = re.compile(r"(?:readme|licen[cs]e|copying)(?:\.\w+)?$|.*\.(?:log|md)$", re.I)
 
@@ -39,7 +42,7 @@ class CorpusReader:
             if path != "-" and not os.path.exists(path):
                 raise InputError("No such file or directory", path)
         self._inputs = inputs
-        self._format = format and get_format(format).module
+        self._format = "table" if format in TABLE_FORMATS else format and get_format(format).module
         self._encoding = encoding and check_encoding(encoding)
         self._lines, self._fields = lines, fields or Fields()
         self._faults: list[InputError] = []
@@ -50,9 +53,15 @@ class CorpusReader:
         self._common_path = os.path.commonpath(named) if named else ""
 
     def __iter__(self) -> Iterator[Item]:
+        return with_distinct_ids(self._items())
+
+    def _items(self) -> Iterator[Item]:
         is_empty = True
         for path in self._inputs:
             for stream in find_streams(path, self._faults.append):
+                if fault := self._refuse(stream, STANDARD_INPUT if path == "-" else path):
+                    self._faults.append(fault)
+                    break
                 for item in self._read(stream._replace(blocks=self._counted(stream.blocks))):
                     is_empty = False
                     yield from self._rejections()
@@ -63,6 +72,9 @@ class CorpusReader:
             if is_empty:
                 raise InputError(f"found nothing to parse, only {names}: name a format with --from")
             warnings.warn(f"passed over {names}", MultipointerWarning, stacklevel=2)
+
+    def _refuse(self, stream: Stream, path: str) -> InputError | None:
+        return refuse_document(stream, path) if self._format is None else None
 
     def _read(self, stream: Stream) -> Iterator[Item]:
         name, prefix = stream.name, self._id_prefix(stream.name)
@@ -75,15 +87,18 @@ class CorpusReader:
         else:
             lines = decode_lines(stream.head, stream.blocks, self._encoding, on_guess)
             format = self._format or ("tokens" if format_for_suffix(name) == "tokens" else None)
-            file = InputFile(stream, lines, format, self._faults.append)
-            shown = file.shown_format or "text"
+            file = InputFile(
+                stream, lines, None if format == "table" else format, self._faults.append
+            )
+            shown = "table" if self._is_table(file) else file.shown_format or "text"
 
-        if stream.is_member and not self._is_wanted(name, shown):
+        if stream.is_member and not self._is_wanted(stream, shown):
             self._passed.append(name)
-        elif file is None or file.format == "jsonl":
+        elif file is None or file.format == "jsonl" or shown == "table":
             lines = file.lines() if file else record_lines(stream, self._encoding, on_guess)
+            read = read_table if shown == "table" else read_records
             try:
-                yield from read_records(lines, self._fields, name, prefix)
+                yield from read(lines, self._fields, name, prefix)
             except InputError as error:
                 self._faults.append(InputError(error.cause, name, error.line))
         elif file.format == "text":
@@ -100,11 +115,23 @@ class CorpusReader:
         can_be_corpus = kind.startswith("text/") or kind.endswith("xml") or self._format is not None
         return not can_be_corpus or bool(_ABOUT_THE_CORPUS.match(uncompressed_name(name).name))
 
-    def _is_wanted(self, name: str, shown: str) -> bool:
+    def _is_table(self, file: InputFile) -> bool:
+        if self._format not in (None, "table"):
+            return False
+        has_suffix = uncompressed_name(file.name).suffix.lower() in TABLE_SUFFIXES
+        if has_suffix and find_header(file.head, self._fields.text):
+            return True
+        # A table that lacks the column is an error if it was named, and else is passed over.
+        is_meant = self._format == "table" or (has_suffix and file.shown_format is None)
+        return (is_meant and not file.is_member) or looks_like_table(file.head, self._fields.text)
+
+    def _is_wanted(self, stream: Stream, shown: str) -> bool:
         """The same, once its content has shown a format."""
         if self._format is not None:
             return shown == ("text" if self._format == "tokens" else self._format)
-        return shown != "text" or self._file_type(name) == "text/plain"
+        is_document = refuse_document(stream._replace(is_member=False), stream.name) is not None
+        is_plain = self._file_type(stream.name) == "text/plain" and not is_document
+        return shown != "text" or is_plain
 
     def _file_type(self, name: str) -> str:
         return self._file_types.get(uncompressed_name(name).suffix.lower(), "text/plain")

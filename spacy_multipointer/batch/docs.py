@@ -1,24 +1,20 @@
 """Passages to Docs, and parsed Docs to sentences."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 from spacy.attrs import SENT_START, TAG
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
-from ..errors import InputError
 from ..tokens.attributes import set_columns
 from ..tokens.conversion import doc_to_sentences
 from ..tokens.entries import doc_entries
 from ..tokens.layers import to_layers
 from ..trees import Sentence
+from .affixes import check_affixes, check_symbols
 from .passages import Passage
-
-# spaCy's tokenizer splits these off one by one, in quadratic time.
-_MAX_SYMBOLS = 2_000
-_SYMBOLS = re.compile(r"[^\w\s]{100,}|_{100,}")
 
 
 def make_doc(nlp: Language, passage: Passage, *, with_tags: bool = False) -> Doc:
@@ -29,9 +25,10 @@ def make_doc(nlp: Language, passage: Passage, *, with_tags: bool = False) -> Doc
             set_columns(
                 doc, [TAG], np.array([*map(nlp.vocab.strings.add, passage.tags)], np.uint64)
             )
-    elif any(len(run) > _MAX_SYMBOLS for run in _SYMBOLS.findall(passage.text)):
-        raise InputError(f"the text is past the limit of {_MAX_SYMBOLS:,} symbols in a row")
     else:
+        check_symbols(passage.text)
+        if isinstance(nlp.tokenizer, Tokenizer):
+            check_affixes(passage.text, nlp.tokenizer.find_prefix, nlp.tokenizer.find_suffix)
         doc = nlp.make_doc(passage.text)
     if passage.is_sentence:
         starts = np.full(len(doc), -1, np.int64)
@@ -56,7 +53,7 @@ def parsed_sentences(doc: Doc, passage: Passage) -> list[Sentence]:
             sentence,
             words=words,
             id=passage.sentence_id(number),
-            comments=passage.comments if number == 1 else (),
+            comments=passage.sentence_comments(number),
             extra_rows=passage.ranges,
         )
     return sentences
@@ -65,6 +62,6 @@ def parsed_sentences(doc: Doc, passage: Passage) -> list[Sentence]:
 def store_ids(doc: Doc, passage: Passage) -> None:
     """Put in the Doc's records what `parsed_sentences` adds, so that a DocBin keeps it."""
     for number, entry in enumerate(doc_entries(doc, None), start=1):
-        comments = passage.comments if number == 1 else ()
+        comments = passage.sentence_comments(number)
         notes = Sentence((), None, None, passage.sentence_id(number), comments, passage.ranges)
         doc.user_data[entry.key] = {**entry.record, **to_layers(notes)}  # type: ignore[index]

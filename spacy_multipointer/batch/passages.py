@@ -30,11 +30,29 @@ class Passage(NamedTuple):
     """Gold tags, for a model that reads them. They are never written."""
     ranges: tuple[ExtraRow, ...] = ()
     """CoNLL-U's multiword tokens."""
+    is_record: bool = False
+    repeat: int = 1
+    """Above 1 if an earlier passage has its id."""
+
+    @property
+    def distinct_id(self) -> str:
+        return self.id if self.repeat == 1 else f"{self.id}~{self.repeat}"
 
     def sentence_id(self, number: int) -> str:
+        id = self.distinct_id
         if self.is_sentence:
-            return self.id
-        return f"{self.id}-{number}" if self.part == 1 else f"{self.id}-{self.part}.{number}"
+            return id
+        return f"{id}-{number}" if self.part == 1 else f"{id}-{self.part}.{number}"
+
+    def sentence_comments(self, number: int) -> tuple[str, ...]:
+        if number > 1:
+            return ()
+        if self.is_record and self.part == 1:
+            return (f"newdoc id = {self.distinct_id}",)
+        return self.comments
+
+    def rejected(self, reason: str) -> "Rejection":
+        return Rejection(reason, self.source, self.line, self.id, self.text, self.is_record)
 
 
 class Rejection(NamedTuple):
@@ -47,7 +65,7 @@ class Rejection(NamedTuple):
     content: str | None = None
     """The record or the text, where that could be read."""
     is_record: bool = False
-    """Whether it is a line of JSON Lines, whose loss leaves its neighbours whole."""
+    """Whether it is a record or a row, whose loss leaves its neighbours whole."""
 
     @classmethod
     def of(cls, error: InputError) -> "Rejection":

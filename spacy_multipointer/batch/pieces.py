@@ -1,34 +1,42 @@
 """Output that workers format piece by piece, and that is then joined into one file."""
 
 import shutil
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from ..errors import InputError
+from ..errors import InputError, MultipointerWarning
 from ..treebanks import open_output
 from ..treebanks.formats import get_format, jsonl
 from ..treebanks.output import Destination, open_binary_output
 from ..treebanks.writing import Fitter
 from ..trees import Sentence
 
-# An XML document numbers or wraps its sentences, so its pieces travel as `jsonl`.
-_WRITTEN_WHOLE = ("tiger", "alpino")
+# These number or wrap the sentences of a file, so their pieces travel as `jsonl`.
+_WRITTEN_WHOLE = ("tiger", "alpino", "export", "export3")
 
 
-def format_sentences(sentences: Iterable[Sentence], format: str) -> str:
+def format_sentences(sentences: Iterable[Sentence], format: str, *, warn: bool = False) -> str:
     """The text of a whole file."""
+    if format == "jsonl":
+        return "".join(jsonl.write(sentences))
     if format == "discbracket":
         # Comments would follow the tree on its line.
         sentences = (replace(sentence, comments=()) for sentence in sentences)
-    if format not in ("jsonl", "conllu"):
-        sentences = Fitter(format, all_functions=False).fit(sentences)
-    return "".join(get_format(format).write(sentences))
+    fitter = Fitter(format, all_functions=False)
+    text = "".join(get_format(format).write(fitter.fit(sentences)))
+    if warn and (message := fitter.describe_losses()):
+        warnings.warn(message, MultipointerWarning, stacklevel=2)
+    return text
 
 
 def format_piece(sentences: Sequence[Sentence], format: str) -> bytes:
-    format = "jsonl" if format in _WRITTEN_WHOLE else format
-    return format_sentences(sentences, format).removeprefix(_header(format)).encode()
+    """Raises `UnwritableError` here, so that joining the pieces cannot."""
+    text = format_sentences(sentences, format, warn=True)
+    if format in _WRITTEN_WHOLE:
+        return format_sentences(sentences, "jsonl").encode()
+    return text.removeprefix(_header(format)).encode()
 
 
 def write_pieces(pieces: Iterable[bytes], destination: Destination, format: str) -> None:

@@ -103,8 +103,7 @@ def read_records(lines: Iterable[str], fields: Fields, source: str, prefix: str)
 def record_passages(text: str, id: str, source: str, line: int | None = None) -> Iterator[Passage]:
     _check_text(text, id)
     for part, piece in enumerate(cut_text([text]), start=1):
-        comments = (f"newdoc id = {id}",) if part == 1 else ()
-        yield Passage(piece, id, source, line, part=part, comments=comments)
+        yield Passage(piece, id, source, line, part=part, is_record=True)
 
 
 def _check_text(text: str, *notes: str) -> None:

@@ -9,7 +9,8 @@ from itertools import chain
 
 from tqdm import tqdm
 
-from ..errors import MultipointerWarning
+from ..errors import InputError, MultipointerError, MultipointerWarning
+from .affixes import check_symbols
 from .chunks import Chunk, Engine, Result, Results
 from .corpus_reader import CorpusReader
 from .passages import Item, Passage, Rejection
@@ -21,13 +22,14 @@ _SHOWN_BESIDE_SHARDS = 20
 
 
 class Reporter:
-    """A record of JSON Lines that is bad is always set aside, other faults with `skip_errors`."""
+    """A bad record or row is always set aside, and other faults are with `skip_errors`."""
 
     def __init__(self, reader: CorpusReader, *, skip_errors: bool, has_shards: bool) -> None:
         self.n_rejected = 0
         self._reader = reader
         self._skips = skip_errors or has_shards
         self._n_shown = _SHOWN_BESIDE_SHARDS if has_shards else sys.maxsize
+        self._has_shards = has_shards
         self._insists = skip_errors
         self._warnings: set[str] = set()
 
@@ -69,6 +71,9 @@ class Reporter:
                         with bar.external_write_mode(file=sys.stderr):
                             self._tell(result)
                     yield result
+            # A resumed run sees only a part of its input.
+            if self.n_rejected and not n_words and not self._has_shards:
+                raise MultipointerError(f"nothing is left: all {self.n_rejected:,} were set aside")
 
         return run
 
@@ -76,6 +81,12 @@ class Reporter:
         for item in self._reader:
             if isinstance(item, Rejection):
                 self._check(item)
+            elif not (self._skips or item.is_record or item.words):
+                # This would stop the run anyway, but only after the model has loaded.
+                try:
+                    check_symbols(item.text)
+                except InputError as error:
+                    raise item.rejected(error.cause).error from None
             yield item
 
     def _check(self, rejection: Rejection) -> None:

@@ -69,7 +69,10 @@ def write_shards(
                 manifest.add(_write_shard(share, own, folder, job["to"], job["compress"]))
                 n_written += 1
         manifest.finish()
-        return _summary(list(manifest.shards.values()), n_written, folder)
+        shards = list(manifest.shards.values())
+        if any(shard.rejected for shard in shards) and not any(shard.words for shard in shards):
+            raise MultipointerError(f"all of the input was set aside: see {folder}/rejected-*.log")
+        return _summary(shards, n_written, folder)
 
 
 def _summary(shards: list[Shard], n_written: int, folder: Path) -> str:

@@ -8,12 +8,14 @@ from spacy.tokens import Doc, DocBin
 
 from ..errors import InputError, MultipointerWarning
 from ..tokens.entries import doc_entries
+from ..treebanks.formats.common import UnwritableError
 from ..treebanks.formats.limits import MAX_WORDS, too_long
+from ..trees import Sentence
 from .chunks import Chunk, Result, Settings
 from .docs import clear_tags, make_doc, parsed_sentences, store_ids
 from .models import load_parser, predicts_tags, reads_tags
 from .passages import Passage, Rejection
-from .pieces import format_piece
+from .pieces import format_piece, format_sentences
 
 # A memory zone frees all that is new, but spaCy caches no tokenization in one. So the vocabulary
 # first grows to this size, which takes in the frequent words.
@@ -40,7 +42,7 @@ class Worker:
                     parsed.append((doc, passage))
                 else:
                     rejections.append(doc)
-            output, n_sentences, n_words = self._format_docs(parsed)
+            output, n_sentences, n_words = self._format_docs(parsed, rejections)
         messages = list(dict.fromkeys(str(warning.message) for warning in caught))
         return Result(output, n_sentences, n_words, rejections, messages)
 
@@ -64,7 +66,7 @@ class Worker:
                 reason = (
                     str(error) if isinstance(error, InputError) else f"parsing failed: {error!r}"
                 )
-                return [Rejection(reason, passage.source, passage.line, passage.id, passage.text)]
+                return [passage.rejected(reason)]
         middle = len(passages) // 2
         return self.parse(passages[:middle]) + self.parse(passages[middle:])
 
@@ -82,7 +84,9 @@ class Worker:
                 clear_tags(doc)
         return docs
 
-    def _format_docs(self, parsed: Sequence[tuple[Doc, Passage]]) -> tuple[bytes, int, int]:
+    def _format_docs(
+        self, parsed: Sequence[tuple[Doc, Passage]], rejections: list[Rejection]
+    ) -> tuple[bytes, int, int]:
         if self._format == "spacy":
             docs = DocBin(store_user_data=True)
             sizes = []
@@ -95,5 +99,24 @@ class Worker:
         if self._format.startswith("conll") and sentences and sentences[0].dependencies is None:
             message = f"the model gives no dependencies, so {self._format} gets no trees: use --to"
             warnings.warn(message, MultipointerWarning, stacklevel=2)
-        n_words = sum(len(sentence.words) for sentence in sentences)
-        return format_piece(sentences, self._format), len(sentences), n_words
+        try:
+            piece = format_piece(sentences, self._format)
+        except UnwritableError:
+            sentences = list(self._writable(parsed, rejections))
+            piece = format_piece(sentences, self._format)
+        return piece, len(sentences), sum(len(sentence.words) for sentence in sentences)
+
+    def _writable(
+        self, parsed: Sequence[tuple[Doc, Passage]], rejections: list[Rejection]
+    ) -> Iterator[Sentence]:
+        for doc, passage in parsed:
+            for sentence in parsed_sentences(doc, passage):
+                try:
+                    format_sentences([sentence], self._format)
+                except UnwritableError as error:
+                    # Crossing branches are no fault of the record's, and are not dropped unasked.
+                    is_record = passage.is_record and self._format != "bracket"
+                    place = passage.source, passage.line, sentence.id
+                    rejections.append(Rejection(str(error), *place, sentence.text, is_record))
+                else:
+                    yield sentence

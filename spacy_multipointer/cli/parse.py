@@ -18,12 +18,14 @@ from ..batch.paragraphs import Lines
 from ..batch.pieces import draw_pieces, write_pieces
 from ..batch.records import Fields
 from ..batch.reporting import Reporter
+from ..batch.tables import TABLE_FORMATS
 from ..errors import MultipointerError
-from ..treebanks.formats import format_for_suffix
+from ..treebanks.formats import FORMATS, format_for_suffix
 from ..treebanks.inputs import PLAIN_FORMATS
 from ..treebanks.output import is_standard_output
 from . import options
 
+_READ = [*FORMATS, *TABLE_FORMATS]
 _SHARD_WORDS = 100_000
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
@@ -32,8 +34,9 @@ _OUTPUT_HELP = (
     "A file, or a folder (OUT/) for shards that can be resumed. Default: standard output."
 )
 _LINES_HELP = "What the lines of plain text are. When wrapped, only a blank line ends a paragraph."
-_TEXT_HELP = "The field of a JSON Lines record that holds its text."
-_ID_HELP = "The field that holds its id."
+_FROM_HELP = f"One of {', '.join(_READ)}. Default: what the content shows."
+_TEXT_HELP = "The field of a JSON Lines record, or the column of a table, that holds the text."
+_ID_HELP = "The one that holds its id."
 _LENGTH_HELP = "Parse longer sentences in parts of N words. Default: the model's own limit."
 _PROCESSES_HELP = "How many workers, of one thread each. Default: 1, or with Ray all it has."
 _SHARD_HELP = f"Write a folder of shards of about N words. Default: {_SHARD_WORDS:,}."
@@ -44,7 +47,7 @@ _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on th
 @click.argument("model", metavar="MODEL")
 @options.inputs
 @click.option("--output", "-o", metavar="OUT", help=_OUTPUT_HELP)
-@options.from_format
+@click.option("--from", "from_format", type=click.Choice(_READ), metavar="FORMAT", help=_FROM_HELP)
 @options.to_format
 @click.option("--lines", type=click.Choice(get_args(Lines)), default="wrapped", help=_LINES_HELP)
 @click.option("--text-field", default="text", metavar="NAME", help=_TEXT_HELP)
@@ -81,7 +84,7 @@ def run(
     address: str | None,
     gpu: bool,
 ) -> None:
-    """Parse text, JSON Lines records, or the words of a treebank.
+    """Parse text, JSON Lines records, rows of CSV or TSV, or the words of a treebank.
 
     Without --to, the format is what the output's suffix shows, or else jsonl, which holds both
     trees. On a terminal the trees are drawn.

@@ -1,0 +1,39 @@
+"""Limits on the prefixes and suffixes that spaCy's tokenizer splits off, in quadratic time."""
+
+import re
+from collections.abc import Callable
+
+from ..errors import InputError
+
+_MAX_SYMBOLS = 2_000
+_SYMBOL = r"(?:['’][sS]|[^\w\s])"
+_SYMBOL_RUN = re.compile(rf"{_SYMBOL}{{100,}}+|_{{100,}}")
+_MAX_WORK = _MAX_SYMBOLS**2
+_LONG_RUN = re.compile(r"(?<!\S)\S{2000,}")
+_LONGEST_AFFIX = 16
+
+_FindAffix = Callable[[str], int]
+
+
+def check_symbols(text: str) -> None:
+    """The usual case, which shows without a model."""
+    runs = _SYMBOL_RUN.findall(text)
+    if any(len(run) - run.lower().count("s") > _MAX_SYMBOLS for run in runs):
+        raise InputError(f"the text is past the limit of {_MAX_SYMBOLS:,} symbols or 's in a row")
+
+
+def check_affixes(text: str, find_prefix: _FindAffix, find_suffix: _FindAffix) -> None:
+    """The tokenizer searches a whole run for each affix. Here the run's two ends are enough."""
+    for run in _LONG_RUN.findall(text):
+        start, end = 0, len(run)
+        for _ in range(_MAX_WORK // len(run) + 1):
+            prefix = find_prefix(run[start : min(start + _LONGEST_AFFIX, end)])
+            suffix = 0 if prefix else find_suffix(run[max(end - _LONGEST_AFFIX, start) : end])
+            if not prefix and not suffix:
+                break
+            start, end = start + prefix, end - suffix
+        else:
+            raise InputError(
+                "the text has a run without spaces whose length times its number of prefixes and "
+                f"suffixes is past the limit of {_MAX_WORK:,}"
+            )

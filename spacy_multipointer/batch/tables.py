@@ -1,0 +1,145 @@
+"""CSV and TSV files, as spreadsheets and scripts save them: each row is a record with a text."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..treebanks.formats.common import one_line, quote
+from ..treebanks.formats.limits import MAX_LINE_LENGTH
+from .passages import Item, Rejection
+from .records import Fields, record_passages
+
+TABLE_FORMATS = ("csv", "tsv")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+
+_DELIMITERS = "\t,;|"
+# In a single column, a comma is text.
+_NO_DELIMITER = "\x1f"
+# A title and notes may stand above the header.
+_LINES_SEARCHED = 20
+
+_Line = tuple[int, str]
+
+
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    names: list[str]
+
+
+def find_header(lines: Sequence[str], text_field: str) -> Header | None:
+    """The first of a file's first lines that has the text's column."""
+    for number, line in enumerate(islice(lines, _LINES_SEARCHED), start=1):
+        splits = {mark: _split(line, mark) for mark in (_NO_DELIMITER, *_DELIMITERS)}
+        for delimiter, names in splits.items():
+            if _columns(names, text_field):
+                return Header(number, delimiter, names)
+    return None
+
+
+def looks_like_table(lines: Sequence[str], text_field: str) -> bool:
+    """For a file whose name says nothing. Prose has a space after a comma, and a header has not."""
+    header = find_header(lines[:1], text_field)
+    if header is None or len(header.names) < 2 or f"{header.delimiter} " in lines[0]:
+        return False
+    return len(lines) == 1 or header.delimiter in "".join(lines[1:_LINES_SEARCHED])
+
+
+def read_table(lines: Iterator[str], fields: Fields, source: str, prefix: str) -> Iterator[Item]:
+    """A row without an id gets its number, after `prefix`."""
+    start = list(islice(lines, _LINES_SEARCHED))
+    if not any(map(str.strip, start)):
+        return
+    if (header := find_header(start, fields.text)) is None:
+        first = next(line.strip() for line in start if line.strip())
+        raise InputError(
+            f'the table has no column "{fields.text}", and starts with {quote(first)}: name the '
+            "column with --text-field, or read a file without a header with --from text",
+            line=1,
+        )
+    text_column, id_column = _column(header, fields.text), _column(header, fields.id)
+    if id_column is None and fields.id != Fields().id:
+        cause = f'the table has no column "{fields.id}" for --id-field, only'
+        raise InputError(f"{cause} {quote(', '.join(header.names))}", line=header.line)
+    body = enumerate(chain(start[header.line :], lines), start=header.line + 1)
+    for number, (line, content, cells) in enumerate(_rows(body, header), start=1):
+        id = None
+        try:
+            if isinstance(cells, InputError):
+                raise cells
+            row: dict[int | None, str] = dict(enumerate(cells))
+            id = one_line(row.get(id_column, "")).strip() or None
+            text = row.get(text_column, "")
+            yield from record_passages(text, id or f"{prefix}{number}", source, line)
+        except InputError as error:
+            yield Rejection(error.cause, source, line, id, content.rstrip("\n"), is_record=True)
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    # The default limit, which is the whole process's, is that of a long article.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    return next(csv.reader([line.strip("\n")], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _columns(names: Sequence[str], field: str) -> list[int]:
+    """Case and spaces count only where they tell two columns apart."""
+    plain = field.strip().casefold()
+    alike = [n for n, name in enumerate(names) if name.strip().casefold() == plain]
+    return [n for n in alike if names[n] == field] or alike
+
+
+def _column(header: Header, field: str) -> int | None:
+    if len(found := _columns(header.names, field)) > 1:
+        raise InputError(f'two columns are named "{field}": rename one', line=header.line)
+    return found[0] if found else None
+
+
+def _rows(
+    lines: Iterable[_Line], header: Header
+) -> Iterator[tuple[int, str, list[str] | InputError]]:
+    """Each row's first line, its text and its cells. A broken row spoils only its first line."""
+    lines, width = iter(lines), len(header.names)
+    given_back: deque[_Line] = deque()
+    taken: list[_Line] = []
+
+    def take() -> Iterator[str]:
+        while line := given_back.popleft() if given_back else next(lines, None):
+            taken.append(line)
+            yield line[1]
+
+    while True:
+        taken.clear()
+        reader = csv.reader(take(), delimiter=header.delimiter, skipinitialspace=True, strict=True)
+        cells: list[str] | InputError
+        try:
+            cells = _fitted(next(reader), width)
+        except StopIteration:
+            return
+        except (csv.Error, InputError) as error:
+            given_back.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            cells = _unquoted(taken[0][1], header, error)
+        if isinstance(cells, InputError) or (any(map(str.strip, cells)) and cells != header.names):
+            yield taken[0][0], "".join(text for _, text in taken), cells
+
+
+def _fitted(cells: list[str], width: int) -> list[str]:
+    if any(map(str.strip, cells[width:])):
+        raise InputError(
+            f"the row has {len(cells)} cells and the header {width}: put quotes around a text "
+            "that holds the delimiter"
+        )
+    return cells[:width]
+
+
+def _unquoted(line: str, header: Header, error: Exception) -> list[str] | InputError:
+    """Many scripts quote nothing, so that a text can start with a quotation mark of its own."""
+    cells = line.rstrip("\n").split(header.delimiter)
+    if len(cells) == len(header.names) and header.delimiter in ("\t", _NO_DELIMITER):
+        return cells
+    if isinstance(error, InputError):
+        return error
+    return InputError('a cell in quotes is not closed, or holds a " that is not doubled')
