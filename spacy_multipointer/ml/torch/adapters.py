@@ -1,7 +1,8 @@
 """A transformer's linear layers with fixed weights: in 8-bit integers, and with small adapters.
 
 Adapters are low-rank updates (Hu et al., 2022). Since the weights under them never change, both
-the forward and the backward pass can multiply integers.
+the forward and the backward pass can multiply integers. For parsing, the updates are added
+to the weights before those are rounded.
 """
 
 import math
@@ -34,9 +35,10 @@ class FixedLinear(nn.Module):
             nn.init.zeros_(up.weight)
             self.adapter = nn.Sequential(down, up)
         self._integers: dict[bool, _IntegerMatrix] = {}
+        self._merged: tuple[list[Tensor], _IntegerMatrix] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_integers": {}}
+        return super().__getstate__() | {"_integers": {}, "_merged": None}
 
     def integers(self, *, transposed: bool) -> "_IntegerMatrix":
         if transposed not in self._integers:
@@ -47,14 +49,26 @@ class FixedLinear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)
-        if self.int8 and self.bias is not None and inputs.is_cpu and _has("avx2"):
+        in_integers = self.int8 and self.bias is not None and inputs.is_cpu and _has("avx2")
+        if in_integers and self.adapter is not None and not torch.is_grad_enabled():
+            outputs = self._merge(self.adapter).multiply(rows, self.bias)
+            return outputs.unflatten(0, inputs.shape[:-1])
+        if in_integers:
             outputs = _IntegerLinear.apply(rows, self)
         else:
             outputs = functional.linear(rows, self.weight, self.bias)
         if self.adapter is not None:
-            down, up = self.adapter
-            outputs = outputs.addmm_(down(rows), up.weight.T.to(outputs.dtype))
+            down, up = self.adapter.parameters()
+            outputs = outputs.addmm_(functional.linear(rows, down), up.T.to(outputs.dtype))
         return outputs.unflatten(0, inputs.shape[:-1])
+
+    def _merge(self, adapter: nn.Sequential) -> "_IntegerMatrix":
+        # Training and loading change the adapter in place, so only its values tell.
+        down, up = factors = list(adapter.parameters())
+        if self._merged is None or not all(map(torch.equal, self._merged[0], factors)):
+            matrix = _IntegerMatrix(self.weight.addmm(up, down))
+            self._merged = [factor.clone() for factor in factors], matrix
+        return self._merged[1]
 
 
 def fix_linear_layers(module: nn.Module, *, adapter_size: int = 0, int8: bool) -> None:
@@ -81,8 +95,9 @@ class _IntegerMatrix:
         """Each row has a scale of its own, so a sentence's result does not depend on the others."""
         rows = _rotate(rows)
         steps = _peaks(rows) / 127
-        # The half makes the conversion round.
-        integers = rows.mul_(1 / steps).add_(_ZERO_POINT + 0.5).to(torch.uint8)
+        # The half makes the conversion round, which NumPy does four times as fast as torch.
+        shifted = rows.mul_(1 / steps).add_(_ZERO_POINT + 0.5)
+        integers = torch.from_numpy(shifted.numpy(force=True).astype("uint8"))
         weights = self.packed, self.scales, self.zero_points
         products = torch.ops.onednn.qlinear_pointwise(
             integers, 1.0, _ZERO_POINT, *weights, None, 1.0, 0, torch.float32, "none", [], ""
@@ -109,7 +124,10 @@ def _rotate(rows: Tensor) -> Tensor:
     A few of a transformer's features are huge, and would leave the others hardly any bits.
     """
     size = math.gcd(rows.shape[1], _BLOCK_SIZE)
-    return (rows.reshape(-1, size) @ _hadamard(size)).view(rows.shape)
+    # oneDNN takes two thirds of the time that `@` does for so narrow a product.
+    blocks = rows.reshape(-1, size).contiguous()
+    rotated = torch.ops.mkldnn._linear_pointwise(blocks, _hadamard(size), None, "none", [], "")
+    return rotated.view(rows.shape)
 
 
 @cache

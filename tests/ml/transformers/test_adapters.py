@@ -59,6 +59,15 @@ def test_gradients_through_integers_are_close(bert):
     assert 0 < error(found, expected) < 0.2
 
 
+def test_merged_adapters_equal_separate_ones_and_follow_training(bert):
+    model = fine_tuned(bert, adapter_size=2, int8=True, learn_rate=1.0)
+    docs = [make_doc(*SENTENCES)]
+    (before,) = model.predict(docs)
+    train(model)
+    (merged,), ((separate,), _) = model.predict(docs), model.begin_update(docs)
+    assert error(merged, separate) < min(0.05, error(before, separate) / 4)
+
+
 def test_adapters_are_saved_and_must_fit(bert):
     settings = {"adapter_size": 2, "top_layers": 2, "int8": True, "learn_rate": 0.1}
     model, docs = fine_tuned(bert, **settings), [make_doc(*SENTENCES)]
