@@ -13,15 +13,17 @@ import spacy
 from spacy.tokens import Doc
 from spacy.util import is_package, minibatch
 
-from scripts.corpora import alpino, english
+from scripts.corpora import alpino, english, german, sources
 from scripts.corpora.download import read_members
+from scripts.corpora.german_spelling import join_contractions, with_spacing
 from spacy_multipointer import doc_to_sentences, read_treebank
 from spacy_multipointer.scoring import judge_phrases, score
 from spacy_multipointer.training.join import join_layers
+from spacy_multipointer.trees.transforms.contractions import split_contractions
 
 SENTENCES_PER_TEXT = 10
 N_BINS = 10
-PEERS = {"nl": "nl_core_news_md", "en": "en_core_web_sm"}
+PEERS = {"nl": "nl_core_news_md", "en": "en_core_web_sm", "de": "de_core_news_sm"}
 # Each column's field of the scores.
 MEASURES = {
     "UPOS": "upos",
@@ -42,25 +44,31 @@ def main():
     parser.add_argument("--model", help="default: the built-in one")
     parser.add_argument("--split", choices=["dev", "test"], default="dev")
     parser.add_argument("--quick", action="store_true", help="the first treebank's words only")
+    parser.add_argument("--only", nargs="+", metavar="TREEBANK", help="such as MASC EWT")
+    parser.add_argument("--no-raw-text", action="store_true", help="the treebanks' words only")
     arguments = parser.parse_args()
     if not arguments.data:
         parser.error("name the folder with `treebanks` and `reference`")
-    read = read_dutch if arguments.lang == "nl" else read_english
+    read = {"nl": read_dutch, "en": read_english, "de": read_german}[arguments.lang]
     treebanks = read(Path(arguments.data), arguments.split)
+    treebanks = {name: treebanks[name] for name in arguments.only or treebanks}
     nlp, peer = load(arguments.lang, arguments.model), load_peer(arguments.lang)
 
     print(f"| treebank | input | {' | '.join(MEASURES)} |\n|---|---|{'---:|' * len(MEASURES)}")
-    phrases, arcs = [], []
+    phrases, arcs, notes = [], [], []
     for name, gold in treebanks.items():
         parsed = from_words(nlp, gold)
         print_scores(name, "words", gold, parsed)
         if arguments.quick:
             return
-        print_scores(name, "raw text", gold, from_text(nlp, gold))
+        if not arguments.no_raw_text:
+            print_scores(name, "raw text", gold, from_text(nlp, gold))
         phrases += judged_phrases(gold, parsed) if gold[0].tree else []
         arcs += judged_arcs(gold, parsed) if gold[0].dependencies else []
+        if gold[0].dependencies and parsed[0].words[0].lemma:
+            notes.append(describe_lemmas(name, gold, parsed))
         if peer and gold[0].dependencies:
-            # The English pipeline's labels are not those of UD.
+            # Only the Dutch pipeline's labels are those of UD.
             fields = None if arguments.lang == "nl" else ["upos", "xpos", "sentences"]
             for kind, parse in (("words", from_words), ("raw text", from_text)):
                 label = f"{kind}, `{PEERS[arguments.lang]}`"
@@ -68,8 +76,10 @@ def main():
 
     print("\n| confidence of | calibration error | precision | of the most confident half |")
     print("|---|---:|---:|---:|")
-    print_calibration("constituents", phrases)
-    print_calibration("dependencies", arcs)
+    for name, judged in (("constituents", phrases), ("dependencies", arcs)):
+        if judged:
+            print_calibration(name, judged)
+    print("", *notes, sep="\n")
 
 
 def read_dutch(data, split):
@@ -96,6 +106,11 @@ def read_english(data, split):
     return {name.upper(): sentences for name, sentences in treebanks.items()}
 
 
+def read_german(data, split):
+    treebanks = german.read_split(sources.from_folder(data / "treebanks", german.SOURCES), split)
+    return {"PCC": list(map(with_spacing, treebanks["pcc"])), "GSD": treebanks["gsd"]}
+
+
 def load(lang, model):
     nlp = spacy.blank(lang)
     nlp.add_pipe("multipointer", config={"model": model})
@@ -119,8 +134,12 @@ def from_words(nlp, gold):
 
 
 def from_text(nlp, gold):
-    texts = (" ".join(s.text for s in group) for group in minibatch(gold, SENTENCES_PER_TEXT))
-    return [sentence for doc in nlp.pipe(texts) for sentence in doc_to_sentences(doc)]
+    # German UD has `in dem` where the text has `im`.
+    has_contractions = nlp.lang == "de" and gold[0].dependencies
+    typed = map(join_contractions, gold) if has_contractions else gold
+    texts = (" ".join(s.text for s in group) for group in minibatch(typed, SENTENCES_PER_TEXT))
+    parsed = [sentence for doc in nlp.pipe(texts) for sentence in doc_to_sentences(doc)]
+    return list(map(split_contractions, parsed)) if has_contractions else parsed
 
 
 def print_scores(treebank, kind, gold, parsed, fields=None):
@@ -131,6 +150,17 @@ def print_scores(treebank, kind, gold, parsed, fields=None):
         is_shown = counts.gold and counts.f1 and not is_given and field in (fields or [field])
         cells.append(f"{100 * counts.f1:.2f}" if is_shown else "")
     print(f"| {treebank} | {kind} | {' | '.join(cells)} |", flush=True)
+
+
+def describe_lemmas(treebank, gold, parsed):
+    pairs = [
+        pair
+        for g, p in zip(gold, parsed, strict=True)
+        for pair in zip(g.words, p.words, strict=True)
+    ]
+    lemmas = np.mean([right.lemma == own.lemma for right, own in pairs if right.lemma])
+    features = np.mean([right.morph == own.morph for right, own in pairs])
+    return f"{treebank}, from its words: lemmas {100 * lemmas:.2f}, features {100 * features:.2f}"
 
 
 def judged_phrases(gold, parsed):
