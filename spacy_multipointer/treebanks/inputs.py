@@ -122,8 +122,7 @@ class InputFile:
                     raise InputError("this is no .spacy file")
                 yield from read_docbin(b"".join(self._stream.blocks))
                 return
-            arguments = [self._stem()] if self.format == "alpino" else []
-            for result in FORMATS[self.format].read(self._all_lines(), *arguments):
+            for result in FORMATS[self.format].read(self._all_lines(), *self._hints()):
                 is_empty = False
                 yield result
         except InputError as error:
@@ -135,8 +134,12 @@ class InputFile:
                 hint = f": it looks like {shown}" if shown else ""
                 yield InputError(f"there is no {self.format} sentence in the file{hint}", line=1)
 
-    def _stem(self) -> str | None:
-        return None if self.name == STANDARD_INPUT else uncompressed_name(self.name).stem
+    def _hints(self) -> tuple[object, ...]:
+        """What the format's reader takes beside the lines."""
+        name = uncompressed_name(self.name)
+        if self.format == "alpino":
+            return (None if self.name == STANDARD_INPUT else name.stem,)
+        return (self._head, name.suffix.lower() == ".psd") if self.format == "bracket" else ()
 
     def _placed(self, error: InputError) -> InputError:
         return InputError(error.cause, self.name, error.line)

@@ -19,9 +19,9 @@ HISTORICAL = """( (CODE <P_1>) (ID TALE,1.1))
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text):
-        (tmp_path / "input").write_text(text, "utf8")
-        return list(read_treebank(tmp_path / "input"))
+    def read(text, name="input"):
+        (tmp_path / name).write_text(text, "utf8")
+        return list(read_treebank(tmp_path / name))
 
     return read
 
@@ -34,7 +34,29 @@ def test_ids_notes_and_traces_are_no_words(read):
     (sentence,) = read(HISTORICAL)
     assert spoken(sentence) == "The cook that came ate 0 ."
     assert [word.text for word in sentence.words if word.is_empty] == ["0", "*pro*", "*T*-1"]
-    assert (sentence.id, sentence.comments) == ("TALE,1.2", ("CODE {COM:torn}",))
+    assert sentence.id == "TALE,1.2"
+    assert sentence.comments == ("CODE <P_1>", "ID TALE,1.1", "CODE {COM:torn}")
+
+
+@pytest.mark.parametrize(
+    ("name", "last"),
+    [
+        ("a.psd", "( (FRAG (N end)))"),
+        ("a", "(ROOT (FRAG (N end)) (ID A,2))"),
+        ("a", "( (ID A,2) (FRAG (N end)))"),
+        ("a", "( (IP-MAT (NP-SBJ *con*) (N end)))"),
+        ("a", "/~*\nThe end (A,2)\n*~/\n( (FRAG (N end)) (ID A,2) (CODE x))"),
+    ],
+)
+def test_the_historical_style_holds_for_a_whole_file(read, name, last):
+    text = f"( (CODE <P_1>))\n( (FRAG (N start) (VB *)))\n{last}\n( (FRAG (N more) (VB *)))"
+    assert list(map(spoken, read(text, name))) == ["start", "end", "more"]
+
+
+@pytest.mark.parametrize("leaf", ["(C 0)", "(CODE <br>)", "(NN 0)", "(NP (N a) (ID b))"])
+def test_other_treebanks_keep_such_words(read, leaf):
+    trees = [f"(TOP {leaf})", f"(TOP (S (NN a) {leaf}))"]
+    assert list(map(format_tree, read("\n".join(trees)))) == trees
 
 
 def test_historical_traces_resolve(cli):
@@ -76,6 +98,19 @@ def test_words_without_tags(read):
     assert [sentence.tree.nodes[n].label for n in sentence.tree.phrases] == ["S", "NP", "VP", "NP"]
 
 
+def test_a_file_has_tags_or_lacks_them_throughout(read):
+    untagged = read("(S (NP Jo) (VP left))\n(S (NP a cow) (VP ate))\n(S (NP Al) (VP came))")
+    assert not any(word.tag for sentence in untagged for word in sentence.words)
+    with pytest.raises(InputError) as caught:
+        read("(S (NP DT The (NN dog)) (VB ran))\n(S (NP (NN Jo)) (VB left))")
+    assert caught.value.line == 1
+
+
+def test_chunks_among_bare_words(read):
+    (sentence,) = read("(S (PERSON Jo) lives in (GPE New York))", "a.mrg")
+    assert spoken(sentence) == "Jo lives in New York"
+
+
 def test_spmrl_features(read):
     (sentence,) = read("( (S (NN-SB##lem=Kuh|case=nom|number=pl## Kühe) (VVFIN##_## grasen)))")
     first, second = sentence.words
@@ -88,6 +123,10 @@ def test_spmrl_features(read):
     [
         "# global.columns = FORM ID DEPREL HEAD LEMMA X:Y\n"
         "Cows\t1\tsu\t2\tcow\t*\nmoo\t2\troot\t0\tmoo\t1\n",
+        "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC X:Y\n"
+        "1\tCows\tcow\t_\t_\t_\t2\tsu\t_\t_\n2\tmoo\tmoo\t_\t_\t_\t0\troot\t_\t_\n",
+        "1\tCows\t_\tcow\t_\tN\t_\t_\t-1\t2\t_\tsu\t_\t_\n"
+        "2\tmoo\t_\tmoo\t_\tV\t_\t_\t-1\t0\t_\troot\t_\t_\n",
         "1\tCows\tcow\tcow\tN\tN\t_\t_\t2\t2\tsu\tsu\t_\t_\tA0\n"
         "2\tmoo\tmoo\tmoo\tV\tV\t_\t_\t0\t0\troot\troot\tY\tmoo.01\t_\n",
     ],

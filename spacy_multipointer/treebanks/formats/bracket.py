@@ -1,7 +1,7 @@
 """Penn Treebank brackets: `(S (NP-SBJ (PRP It)) (VP (VBD snowed)))`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ...errors import InputError
@@ -9,22 +9,38 @@ from ...trees import Sentence
 from .bracket_blocks import Block, read_blocks
 from .bracket_trees import format_brackets, parse_brackets
 from .common import UnwritableError, quote, require_tree
-from .historical import is_historical, parse_historical
+from .historical import HistoricalParser, is_historical, may_be_historical
 from .penn import escape_word
 from .untagged import is_phrase_label, parse_untagged
 
 _INDEXED = re.compile(r"[0-9]+=.")
 
 
-def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
-    return read_blocks(lines, _BlockParser())
+def read(
+    lines: Iterable[str], head: Sequence[str] = (), is_psd: bool = False
+) -> Iterator[Sentence | InputError]:
+    """`head` repeats the first lines, so that later trees can show the dialect of the first."""
+    parser = _BlockParser(is_psd)
+    may_be_psd = may_be_historical("".join(head))
+    for _ in read_blocks(head, parser):
+        if parser.is_historical or (parser.has_tags and not may_be_psd):
+            break
+    parser.start_again()
+    return read_blocks(lines, parser)
 
 
 class _BlockParser:
-    """Reads the blocks of one file, each in the dialect that it shows."""
+    """Reads the blocks of one file. A dialect that one has shown holds for those that follow."""
 
-    # After a tree in which all words have tags, one that lacks some is taken to be damaged.
-    _has_tags = False
+    def __init__(self, is_historical: bool) -> None:
+        self.is_historical = is_historical
+        # Beside a tree in which all words have tags, one that lacks some is taken to be damaged.
+        self.has_tags = False
+        self._lacks_tags = False
+        self.start_again()
+
+    def start_again(self) -> None:
+        self._parse_historical = HistoricalParser()
 
     def __call__(self, block: Block) -> list[Sentence]:
         if block.tail.lstrip().startswith(("(", ")")):
@@ -38,18 +54,29 @@ class _BlockParser:
         return sentences
 
     def _parse(self, text: str, line: int) -> list[Sentence]:
-        if is_historical(text) and _is_balanced(text):
-            return parse_historical(text, line)
+        if (self.is_historical or may_be_historical(text)) and _is_balanced(text):
+            self.is_historical = self.is_historical or is_historical(text, line)
+            if self.is_historical:
+                return self._parse_historical(text, line)
         try:
             sentences = parse_brackets(text, line)
         except InputError:
-            may_mix = not self._has_tags
-            if _is_balanced(text) and (untagged := parse_untagged(text, line, may_mix=may_mix)):
+            if _is_balanced(text) and (untagged := self._parse_untagged(text, line)):
                 return untagged
             raise
-        self._has_tags = self._has_tags or not any(
-            word.tag is None or is_phrase_label(word.tag) for word in sentences[0].words
-        )
+        if self.has_tags:
+            return sentences
+        tags = [word.tag for word in sentences[0].words]
+        is_phrase = [tag is None or is_phrase_label(tag) for tag in tags]
+        self.has_tags = not any(is_phrase)
+        # `(S (NP John) (VP left))` has no tags either, if the trees around it have none.
+        is_untagged = self._lacks_tags and all(is_phrase) and all(tags)
+        return (is_untagged and self._parse_untagged(text, line)) or sentences
+
+    def _parse_untagged(self, text: str, line: int) -> list[Sentence] | None:
+        sentences = parse_untagged(text, line, may_mix=not self.has_tags)
+        if sentences and not any(word.tag for word in sentences[0].words):
+            self._lacks_tags = True
         return sentences
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from ...errors import InputError
 from ...trees import Sentence
@@ -31,6 +32,8 @@ _ESCAPED_CLOSING = re.compile(r"(?<!\\)\\\)(?=[^\s()])")
 _DOUBTFUL_CLOSING = re.compile(r"(?<!\\)\\\)(?=[ \t]*\))")
 _DOUBTFUL_IN_WORD = re.compile(r"(?<![\s\\])\\\)(?=[ \t]*\))")
 _COMMENT_MARKS = ("<", "*x*", "#", "%", ";", "//")
+# As CorpusSearch writes them.
+_LONG_COMMENT_STARTS, _LONG_COMMENT_ENDS = ("/*", "/~*"), ("*/", "*~/")
 
 
 @dataclass
@@ -118,6 +121,10 @@ def _find_blocks(
             block, raw = Block(number, line.index("("), next_id), [(number, line)]
             block.add(text)
             next_id, in_header = None, False
+        elif text.startswith(_LONG_COMMENT_STARTS):
+            rest = chain([line], (later for _, later in lines))
+            if not any(later.rstrip().endswith(_LONG_COMMENT_ENDS) for later in rest):
+                yield InputError("the comment that starts here is not closed", line=number)
         elif text and not text.startswith(_COMMENT_MARKS) and (not in_header or _has_tree(text)):
             yield InputError(f"there is text outside the trees: {quote(text)}", line=number)
     if block is not None:

@@ -14,7 +14,8 @@ HEADER = re.compile(r"global\.columns\s*=(.*)")
 
 _Rows = list[tuple[int, str]]
 _SPACES = re.compile(r"[ \t]+")
-_NUMBER = re.compile(r"[0-9]+|[_-]")
+_NUMBER = re.compile(r"[0-9]+|-1|[_-]")
+_NO_VALUES = ("_", "-", "-1")
 # Each of these is followed by a column with a parser's prediction of it.
 _PAIRED_IN_2009 = ("LEMMA", "XPOS", "FEATS", "HEAD", "DEPREL")
 
@@ -34,11 +35,13 @@ def reorder_columns(block: _Rows, names: Sequence[str]) -> _Rows:
     for line, text in block:
         if not _is_comment(text, names):
             columns = _split(text)
-            if len(columns) != len(names):
+            # A tool that drops the further columns may leave their names.
+            is_plain = len(columns) == len(COLUMNS) and tuple(names[: len(COLUMNS)]) == COLUMNS
+            if len(columns) != len(names) and not is_plain:
                 cause = f"`global.columns` names {len(names)} columns, but {quote(text)} has"
                 raise InputError(f"{cause} {len(columns)}", line=line)
             n_words += 1
-            text = _join({"ID": str(n_words)} | dict(zip(names, columns, strict=True)))
+            text = _join({"ID": str(n_words)} | dict(zip(names, columns, strict=False)))
         rows.append((line, text))
     return rows
 
@@ -66,10 +69,10 @@ def from_2009(block: _Rows, repairs: list[Repair]) -> _Rows:
             raise InputError(cause, line=line)
     places = {"ID": 0, "FORM": 1}
     for name, gold in zip(_PAIRED_IN_2009, range(2, 12, 2), strict=True):
-        places[name] = gold + all(row[gold] in ("_", "-") for row in table.values())
+        places[name] = gold + all(row[gold] in _NO_VALUES for row in table.values())
     places |= {"PRED" if n == 13 else f"APRED{n - 13}": n for n in range(13, width)}
     for line, row in table.items():
-        if row[9] not in ("_", "-", row[places["HEAD"]]):
+        if row[9] not in (*_NO_VALUES, row[places["HEAD"]]):
             repairs.append(
                 Repair("HEAD is read, and not the PHEAD that differs from it", line=line)
             )

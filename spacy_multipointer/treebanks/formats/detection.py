@@ -73,17 +73,18 @@ def _conll_dialect(text: str) -> str | None:
 
 
 def _is_untagged_tree(text: str) -> bool:
-    """Whether the text starts with a bracket that ends with a line, and has labels throughout."""
+    """Whether the text starts with a bracket that has labels throughout, and no prose follows."""
     depth, labels = 0, []
     for match in _BRACKET.finditer(text) if text.startswith("(") else ():
         depth += -1 if match[0] == ")" else 1
         labels += [match[1]] if match[1] else []
         if depth == 0:
-            rest = text[match.end() :].partition("\n")[0].strip()
+            rest, n_parts = text[match.end() :].lstrip(), len(text[: match.end()].split())
             has_labels = all(label[0].isupper() for label in labels)
             has_phrase = any(label.isupper() and is_phrase_label(label) for label in labels)
-            is_tree = has_phrase and (labels[1:] or labels[0] in ("S", "ROOT", "TOP"))
-            return bool(has_labels and is_tree) and rest[:1] in ("", "(")
+            is_flat = labels[:1] in (["S"], ["ROOT"], ["TOP"]) and n_parts > 2
+            is_tree = has_labels and has_phrase and (len(labels) > 1 or is_flat)
+            return is_tree and rest[:1] in ("", "(")
     return False
 
 

@@ -9,24 +9,13 @@ from dataclasses import replace
 
 from ...trees import Sentence, Word
 from .bracket_trees import parse_brackets
-from .common import EMPTY_TAG
+from .common import EMPTY_TAG, ROOT_LABELS
 from .nested import Bracket, parse_nested
 from .penn import unescape_word
 
-# Other treebanks have phrases called META and CODE, and words such as `*` and `0`, so a tree must
-# show one of these to be taken for this style.
-_SIGNS = re.compile(
-    r"""\((?:
-        ID\s++[^\s()]++\s*+\)\s*+\)\s*+(?:\Z|\(\s*+\()     # an id at the end of the tree
-      | \s*+\((?:ID\s|META\s++\(ID|VERSION\s++\()           # or at its start
-      | CODE\s++[<{]
-      | C\s++0\s*+\)
-      | W[A-Z]*P(?:-[^\s()]*+)?\s++0\s*+\)
-      | (?:NP|PP|ADJP|ADVP|QP|CP|IP|VP)
-        (?:-[^\s()]++\s++\*|\s++\*(?:T\*|ICH\*|pro\*|-[0-9]))  # a trace right under a phrase
-    )""",
-    re.VERBOSE,
-)
+_ID = re.compile(r"\((?:ID|ID-LOCAL|ID-CORPUS|VERSION)\s")
+_CLAUSE = re.compile(r"\((?:IP-(?:MAT|SUB|INF|IMP|SMC|PPL|ABS)|CP-(?:QUE|REL|THT|ADV))")
+_NOTE_OR_TRACE = re.compile(r"\(CODE\s|\([A-Z][^\s()]*+\s++(?:0\s*+\)|\*)")
 _NOTES = frozenset({"ID", "CODE", "META", "METADATA", "VERSION"})
 _IDS = ("ID", "ID-LOCAL", "ID-CORPUS")
 _EMPTY = re.compile(r"0|\*(?:.*\*)?(?:-[0-9]+)?")
@@ -34,24 +23,48 @@ _EMPTY = re.compile(r"0|\*(?:.*\*)?(?:-[0-9]+)?")
 _LITERAL_TAG = re.compile(r"NUM(?!\w*P)|CD|SYM|LS|FW|PU|-NONE-|[a-z]|\W+$")
 
 
-def is_historical(text: str) -> bool:
-    return _SIGNS.search(text) is not None
+def may_be_historical(text: str) -> bool:
+    """A quick test of any stretch of a file."""
+    return bool(_ID.search(text) or _CLAUSE.search(text))
 
 
-def parse_historical(text: str, line: int) -> list[Sentence]:
-    """A tree that holds nothing but notes, such as a page number, is no sentence."""
-    sentences = []
-    for tree in parse_nested(text, line):
-        top = Bracket("", [tree])
-        notes = _take_notes(top)
-        if top.children:
-            annotations = _rewrite_leaves(tree)
-            (sentence,) = parse_brackets(tree.format(), line)
-            words = tuple(map(_annotate, sentence.words, annotations))
-            id = next((note for name in _IDS for note in notes if note[0] == name), None)
-            comments = tuple(" ".join(note) for note in notes if note is not id and note[1])
-            sentences.append(replace(sentence, words=words, id=id and id[1], comments=comments))
-    return sentences
+def is_historical(text: str, line: int) -> bool:
+    """Whether a tree has an id beside it, or this style's clauses with its notes or traces.
+
+    Notes and traces alone show nothing: other treebanks have a label CODE and a word `*`.
+    """
+    if _CLAUSE.search(text) and _NOTE_OR_TRACE.search(text):
+        return True
+    for tree in parse_nested(text, line) if _ID.search(text) else ():
+        for part in tree.brackets if tree.label in ROOT_LABELS else ():
+            if part.label in _IDS and len(tree.children) > 1:
+                return True
+            if part.label in _NOTES and _ID.search(part.format()) and part.brackets:
+                return True
+    return False
+
+
+class HistoricalParser:
+    """A tree that holds nothing but notes, such as a page number, passes them to the next."""
+
+    def __init__(self) -> None:
+        self._comments: list[str] = []
+
+    def __call__(self, text: str, line: int) -> list[Sentence]:
+        sentences = []
+        for tree in parse_nested(text, line):
+            top = Bracket("", [tree])
+            notes = _take_notes(top)
+            ids = (note for name in _IDS for note in notes if note[0] == name and top.children)
+            id = next(ids, None)
+            self._comments += (" ".join(note) for note in notes if note is not id and note[1])
+            if top.children:
+                annotations = _rewrite_leaves(tree)
+                (sentence,) = parse_brackets(tree.format(), line)
+                words = tuple(map(_annotate, sentence.words, annotations))
+                comments, self._comments = tuple(self._comments), []
+                sentences.append(replace(sentence, words=words, id=id and id[1], comments=comments))
+        return sentences
 
 
 def _take_notes(top: Bracket) -> list[tuple[str, str]]:

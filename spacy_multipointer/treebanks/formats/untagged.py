@@ -29,11 +29,13 @@ def parse_untagged(text: str, line: int, *, may_mix: bool) -> list[Sentence] | N
     singles = [bracket for bracket in brackets if bracket.words and len(bracket.children) == 1]
     # `(NP hay)` is a phrase, and `(NN hay)` a word with its tag.
     phrases = [b for b in singles if b.label in labels or is_phrase_label(b.label)]
-    if not bare or not all(bracket.children for bracket in brackets):
+    if not (bare or len(phrases) == len(singles)) or not all(
+        bracket.children for bracket in brackets
+    ):
         return None
     # Among words with tags, `(NNP New York)` is more likely one word than a phrase.
-    is_clear = may_mix and all(b.brackets or is_phrase_label(b.label) for b in bare)
-    if len(phrases) < len(singles) and not is_clear:
+    is_clear = any(b.brackets for b in bare) or all(is_phrase_label(b.label) for b in bare)
+    if len(phrases) < len(singles) and not (may_mix and is_clear):
         return None
     for bracket in (*bare, *phrases):
         bracket.children = [
