@@ -92,7 +92,14 @@ def run(
     sources = [gold, predicted] if compare is None else [gold, predicted, compare]
     on_error = options.Skipper() if skip_errors else _refuse
     sides, convention = open_sides(
-        sources, params, scorer, ignore_root, on_error, format=from_format, encoding=encoding
+        sources,
+        params,
+        scorer,
+        ignore_root,
+        skip_errors,
+        on_error=on_error,
+        format=from_format,
+        encoding=encoding,
     )
     if compare is not None:
         sides = [list(side) for side in sides]

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import tee
+from itertools import islice, tee
 from typing import Any, cast
 
 from ..errors import InputError, MultipointerError, MultipointerWarning
@@ -19,12 +19,14 @@ from . import COLLINS, PROPER, Convention, Counts, Scores, load_convention, scor
 from .bootstrap import Difference, bootstrap
 from .conventions import Scorer
 from .figures import figures, sum_by_length
+from .skipping import BROKEN
 
 Trees = Source | Iterable[Sentence]
 Params = str | os.PathLike[str] | Convention | None
 
 _COMPARED = {"f1": "brackets", "df1": "discontinuous", "uas": "uas", "las": "las"}
 _NUMBERS_SHOWN = 10
+_BRACKETS = ("bracket", "discbracket")
 _PENN_ESCAPES = {"(": "-LRB-", ")": "-RRB-"}
 _ESCAPED_WORD = re.compile(r"[=\s]([-#])[LR]RB\1(?=[)\s])")
 
@@ -46,8 +48,7 @@ def evaluate(
     words or sentence boundaries are an error, unless `align` matches them by characters.
     `skip_errors` leaves out and counts the sentences that are broken, missing or different.
     """
-    on_error = _warn_of_fault if skip_errors else None
-    sides, convention = open_sides((gold, predicted), params, scorer, ignore_root, on_error)
+    sides, convention = open_sides((gold, predicted), params, scorer, ignore_root, skip_errors)
     scored = score_each(sides[0], sides[1], convention, align=align, skip_errors=skip_errors)
     unpaired: list[str] = []
     total, short = sum_by_length(_noting_unpaired(scored, unpaired), convention)
@@ -87,8 +88,8 @@ def paired_bootstrap(
 
     With `skip_errors`, a sentence that is left out for one parser is left out for both.
     """
-    sources, on_error = (gold, first, second), _warn_of_fault if skip_errors else None
-    (golds, *parsers), convention = open_sides(sources, params, scorer, ignore_root, on_error)
+    sources = gold, first, second
+    (golds, *parsers), convention = open_sides(sources, params, scorer, ignore_root, skip_errors)
     streams = [
         score_each(copy, parser, convention, align=align, skip_errors=skip_errors)
         for copy, parser in zip(tee(golds), parsers, strict=True)
@@ -117,8 +118,9 @@ def open_sides(
     params: Params,
     scorer: Scorer | None,
     ignore_root: bool,
-    on_error: ErrorHandler | None = None,
+    skip_errors: bool,
     *,
+    on_error: ErrorHandler | None = None,
     format: str | None = None,
     encoding: str | None = None,
 ) -> tuple[list[Iterable[Sentence]], Convention]:
@@ -127,16 +129,11 @@ def open_sides(
         raise MultipointerError("only one side can come from standard input")
     if scorer not in (None, "evalb", "discodop"):
         raise MultipointerError(f"there is no scorer {scorer!r}: use evalb or discodop")
-    sides = [
-        read_treebank(paths, format=format, encoding=encoding, on_error=on_error)
-        if (paths := _paths(source))
-        else cast(Iterable[Sentence], source)
-        for source in sources
-    ]
+    opened = [_open_side(source, skip_errors, on_error, format, encoding) for source in sources]
+    sides, formats = [side for side, _ in opened], [shown for _, shown in opened]
     if isinstance(params, Convention):
         counts_root = params.counts_root and not ignore_root
         return sides, replace(params, scorer=scorer or params.scorer, counts_root=counts_root)
-    formats = [side.format if isinstance(side, TreebankReader) else None for side in sides]
     is_plain = formats[0] == "bracket"
     convention = load_convention(params) if params else COLLINS if is_plain else PROPER
     words = convention.deleted_words
@@ -158,6 +155,49 @@ def open_sides(
     return sides, convention
 
 
+def _open_side(
+    source: Trees,
+    skip_errors: bool,
+    on_error: ErrorHandler | None,
+    format: str | None,
+    encoding: str | None,
+) -> tuple[Iterable[Sentence], str | None]:
+    """The sentences and their format. Failed parses keep their places, which tell repeats apart."""
+    if not (paths := _paths(source)):
+        shown = source.format if isinstance(source, TreebankReader) else None
+        return cast(Iterable[Sentence], source), shown
+    if not skip_errors:
+        strict = read_treebank(paths, format=format, encoding=encoding, on_error=on_error)
+        return strict, strict.format
+    broken: list[Sentence] = []
+
+    def note(error: InputError) -> None:
+        (on_error or _warn_of_fault)(error)
+        broken.append(BROKEN)
+
+    def with_broken() -> Iterator[Sentence]:
+        for sentence in reader:
+            yield from (*broken, sentence)
+            broken.clear()
+        yield from broken
+
+    reader = read_treebank(paths, format=format, encoding=encoding, on_error=note)
+    sentences = with_broken()
+    if reader.format in _BRACKETS and len(paths) == 1 and os.path.isfile(paths[0]):
+        sentences = _with_blanks(sentences, _lines(paths, encoding, reader.format))
+    return sentences, reader.format
+
+
+def _with_blanks(sentences: Iterator[Sentence], lines: Iterable[str]) -> Iterator[Sentence]:
+    """Right for a tree on each line, and harmless in other layouts."""
+    # Text before the first tree is no fault, but a banner.
+    has_started = False
+    for line in lines:
+        has_started = has_started or "(" in line
+        yield from islice(sentences, 1) if has_started and line.strip() else [Sentence(())]
+    yield from sentences
+
+
 def _paths(source: Trees) -> list[str | os.PathLike[str]]:
     """No paths for a series of sentences."""
     items = source if isinstance(source, list | tuple) else [source]
@@ -174,9 +214,9 @@ def _has_penn_escapes(source: Trees, encoding: str | None) -> bool:
     return False
 
 
-def _lines(source: Source, encoding: str | None) -> Iterator[str]:
+def _lines(source: Source, encoding: str | None, format: str = "discbracket") -> Iterator[str]:
     for file in open_inputs(source, encoding=encoding, on_error=lambda error: None):
-        if file.format == "discbracket":
+        if file.format == format:
             yield from file.lines()
 
 

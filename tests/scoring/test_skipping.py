@@ -33,8 +33,8 @@ def write(tmp_path):
 @pytest.mark.parametrize("seed", range(20))
 def test_skipping_equals_scoring_the_rest(write, seed):
     rng = random.Random(seed)
-    gold = [right(f"w{n}") for n in range(30)]
-    predicted = [rng.choice([right, wrong])(f"w{n}") for n in range(30)]
+    words = rng.choices("xyz", k=30) if seed % 2 else [f"w{n}" for n in range(30)]
+    gold, predicted = ([rng.choice([right, wrong])(word) for word in words] for _ in range(2))
     lost = set(rng.sample(range(30), rng.randint(1, 20)))
     failures = ["", "(())", "()", "null", right("other"), "(TOP (S (NP (N w))"]
     damaged = [rng.choice(failures) if n in lost else line for n, line in enumerate(predicted)]
@@ -51,6 +51,19 @@ def test_repeated_sentences_do_not_shift_the_pairs(write):
     predicted = write("p.mrg", [right(word) if word != "-" else "" for word in "x-zxyzxyzxyz"])
     with pytest.warns(MultipointerWarning, match="1 of 12 sentences are left out.*: 2$"):
         assert evaluate(gold, predicted, skip_errors=True)["left_out"] == 1
+
+
+@quiet
+def test_missing_lines_cost_no_other_sentence(write):
+    gold, predicted = write("g.mrg", map(right, "xadx")), write("p.mrg", map(right, "dx"))
+    assert evaluate(gold, predicted, skip_errors=True)["left_out"] == 2
+
+
+@quiet
+def test_a_broken_gold_tree_is_counted(write):
+    gold, predicted = write("g.mrg", ["(())", right("a")]), write("p.mrg", map(right, "da"))
+    result = evaluate(gold, predicted, skip_errors=True)
+    assert (result["sentences"], result["left_out"], result["f1"]) == (2, 1, 100)
 
 
 @pytest.mark.parametrize("end", ["(. !)", ""])
