@@ -61,6 +61,7 @@ class CorpusReader:
             for stream in find_streams(path, self._faults.append):
                 if fault := self._refuse(stream, STANDARD_INPUT if path == "-" else path):
                     self._faults.append(fault)
+                    self._passed = [n for n in self._passed if not n.startswith(f"{path}/")]
                     break
                 for item in self._read(stream._replace(blocks=self._counted(stream.blocks))):
                     is_empty = False
@@ -119,7 +120,12 @@ class CorpusReader:
         if self._format not in (None, "table"):
             return False
         has_suffix = uncompressed_name(file.name).suffix.lower() in TABLE_SUFFIXES
-        if has_suffix and find_header(file.head, self._fields.text):
+        header = find_header(file.head, self._fields.text)
+        # A treebank's row can have the word "text", but no header has its numbers.
+        is_row = header and file.shown_format and any(map(str.isdecimal, header.names))
+        if is_row and self._format is None:
+            return False
+        if has_suffix and header:
             return True
         # A table that lacks the column is an error if it was named, and else is passed over.
         is_meant = self._format == "table" or (has_suffix and file.shown_format is None)

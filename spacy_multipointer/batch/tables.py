@@ -3,7 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -26,17 +26,23 @@ _Line = tuple[int, str]
 
 class Header(NamedTuple):
     line: int
+    """Its last, if a name has a line break."""
     delimiter: str
     names: list[str]
 
 
 def find_header(lines: Sequence[str], text_field: str) -> Header | None:
-    """The first of a file's first lines that has the text's column."""
-    for number, line in enumerate(islice(lines, _LINES_SEARCHED), start=1):
-        splits = {mark: _split(line, mark) for mark in (_NO_DELIMITER, *_DELIMITERS)}
-        for delimiter, names in splits.items():
-            if _columns(names, text_field):
-                return Header(number, delimiter, names)
+    """The first of a file's first rows that has the text's column, and only titles above it."""
+    lines = lines[:_LINES_SEARCHED]
+    for start, delimiter in product(range(len(lines)), (_NO_DELIMITER, *_DELIMITERS)):
+        names, n_lines = _first_row(lines[start:], delimiter)
+        if not (columns := _columns(names, text_field)):
+            continue
+        above = (_first_row([line], delimiter)[0] for line in lines[:start] if line[:1] != "#")
+        if all(_n_filled(cells) < _n_filled(names) for cells in above):
+            # Columns without a name would hide that a comma has cut the text before them.
+            is_last = delimiter == "," and not _n_filled(names[columns[-1] + 1 :])
+            return Header(start + n_lines, delimiter, names[: columns[-1] + 1 if is_last else None])
     return None
 
 
@@ -78,10 +84,16 @@ def read_table(lines: Iterator[str], fields: Fields, source: str, prefix: str) -
             yield Rejection(error.cause, source, line, id, content.rstrip("\n"), is_record=True)
 
 
-def _split(line: str, delimiter: str) -> list[str]:
+def _first_row(lines: Sequence[str], delimiter: str) -> tuple[list[str], int]:
+    """Its cells, and the number of its lines."""
     # The default limit, which is the whole process's, is that of a long article.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    return next(csv.reader([line.strip("\n")], delimiter=delimiter, skipinitialspace=True), [])
+    csv.field_size_limit(max(csv.field_size_limit(), _LINES_SEARCHED * MAX_LINE_LENGTH))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    return next(reader, []), reader.line_num
+
+
+def _n_filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
 
 
 def _columns(names: Sequence[str], field: str) -> list[int]:
@@ -116,6 +128,8 @@ def _rows(
         cells: list[str] | InputError
         try:
             cells = _fitted(next(reader), width)
+            if len(taken) > 1 and all(_is_whole_row(text, header) for _, text in taken):
+                raise csv.Error
         except StopIteration:
             return
         except (csv.Error, InputError) as error:
@@ -124,6 +138,12 @@ def _rows(
             cells = _unquoted(taken[0][1], header, error)
         if isinstance(cells, InputError) or (any(map(str.strip, cells)) and cells != header.names):
             yield taken[0][0], "".join(text for _, text in taken), cells
+
+
+def _is_whole_row(line: str, header: Header) -> bool:
+    """Where nothing is quoted, two stray quotation marks would join the rows between them."""
+    cells = line.split("\t")
+    return header.delimiter == "\t" and len(cells) == len(header.names) and bool(cells[0].strip())
 
 
 def _fitted(cells: list[str], width: int) -> list[str]:

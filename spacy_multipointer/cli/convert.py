@@ -1,13 +1,12 @@
 """`multipointer convert`"""
 
-import sys
 import warnings
 from collections.abc import Iterator, Sequence
 
 import click
 
-from ..errors import InputError, MultipointerError, MultipointerWarning
-from ..treebanks import TreebankReader, write_treebank
+from ..errors import MultipointerError, MultipointerWarning
+from ..treebanks import write_treebank
 from ..treebanks.formats import format_for_suffix
 from ..trees import Sentence
 from ..trees.transforms.continuous import make_continuous
@@ -57,35 +56,14 @@ def run(
         if reader.format is None:
             warnings.warn("the input holds no sentences", MultipointerWarning, stacklevel=1)
         may_cross = not continuous and (empty == "resolve" or punctuation == "root")
-        set_aside = _SetAside(reader)
+        set_aside = options.SetAside()
         write_treebank(
-            set_aside.watch(sentences),
+            set_aside.watch((reader.source, sentence) for sentence in sentences),
             output,
             format=to_format or _default_format(output, reader.format, may_cross),
             all_functions=functions == "keep" or reader.format in ("bracket", "discbracket"),
             on_error=set_aside if skip_errors else None,
         )
-        if set_aside.count:
-            print(f"Set aside {set_aside.count} that the format cannot hold.", file=sys.stderr)
-
-
-class _SetAside(options.Skipper):
-    """The sentences that the output's format cannot hold."""
-
-    def __init__(self, reader: TreebankReader) -> None:
-        self._reader = reader
-
-    def __call__(self, error: InputError) -> None:
-        super().__call__(InputError(error.cause, self._reader.source))
-
-    def watch(self, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
-        """Fails at the end if none was written, while the old output can still be kept."""
-        n_given = 0
-        for sentence in sentences:
-            n_given += 1
-            yield sentence
-        if n_given and n_given == self.count:
-            raise MultipointerError("the output's format can hold none of the sentences")
 
 
 def _default_format(output: str | None, read: str | None, may_cross: bool) -> str | None:

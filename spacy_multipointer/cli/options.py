@@ -1,7 +1,7 @@
 """The options that several commands share."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
@@ -9,6 +9,7 @@ import click
 from ..errors import InputError, MultipointerError
 from ..treebanks import TreebankReader, read_treebank
 from ..treebanks.formats import FORMATS
+from ..trees import Sentence
 
 _FAULTS_SHOWN = 20
 _WRITTEN = [name for name, format in FORMATS.items() if format.writer]
@@ -59,6 +60,26 @@ class Skipper:
         self.count += 1
         if self.count <= _FAULTS_SHOWN:
             print(f"Warning: {error}", file=sys.stderr)
+
+
+class SetAside(Skipper):
+    """The sentences that the output's format cannot hold."""
+
+    _source: str | None = None
+
+    def __call__(self, error: InputError) -> None:
+        super().__call__(InputError(error.cause, self._source))
+
+    def watch(self, located: Iterable[tuple[str | None, Sentence]]) -> Iterator[Sentence]:
+        """Fails at the end if none was written, while the old output can still be kept."""
+        n_given = 0
+        for source, sentence in located:
+            self._source, n_given = source, n_given + 1
+            yield sentence
+        if n_given and n_given == self.count:
+            raise MultipointerError("the output's format can hold none of the sentences")
+        if self.count:
+            print(f"Set aside {self.count} that the format cannot hold.", file=sys.stderr)
 
 
 @contextmanager

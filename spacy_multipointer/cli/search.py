@@ -110,7 +110,10 @@ def run(
             hits = (hit for hit in hits if hit.matches)
         if as_trees:
             named = asked or (None if format == "text" else format)
-            write_treebank((hit.sentence for hit in hits), output, format=named)
+            set_aside = options.SetAside()
+            sentences = set_aside.watch((hit.source, hit.sentence) for hit in hits)
+            on_error = set_aside if skip_errors else None
+            write_treebank(sentences, output, format=named, on_error=on_error)
             return
         with open_output(output) as out:
             is_terminal = out.isatty() and not os.environ.get("NO_COLOR")
@@ -122,7 +125,8 @@ def run(
                 # Excel reads a file as UTF-8 only if it starts with a byte order mark.
                 out.write("\ufeff")
             if keys:
-                _write_table(hits, keys, format, out)
+                is_tsv = asked is None and ".tsv" in Path((output or "").lower()).suffixes
+                _write_table(hits, keys, "tsv" if is_tsv else format, out)
             elif format == "jsonl":
                 write_json_lines(match_records(hits), out)
             elif format == "csv":
@@ -144,16 +148,19 @@ def _check_trees(inputs: Sequence[str], output: str | None, format: str, count: 
     if count or format not in FORMATS:
         other = "--count" if count else format
         raise MultipointerError(f"the output can be trees or {other}, but not both")
-    if output is not None and Path(output).resolve() in (Path(path).resolve() for path in inputs):
-        raise MultipointerError(f"{output} would lose its other trees: write somewhere else")
+    file = Path(output or "").resolve()
+    if file.is_file() and any(file.is_relative_to(Path(path).resolve()) for path in inputs):
+        raise MultipointerError(
+            f"{output} is searched, and would lose its other trees: name another"
+        )
 
 
 def _write_table(hits: Iterable[Hit], keys: Sequence[Key], format: str, out: TextIO) -> None:
     rows, names = count_matches(hits, keys), list(map(str, keys))
     if format == "jsonl":
         write_json_lines(rows, out)
-    elif format == "csv":
-        writer = csv.writer(out)
+    elif format in ("csv", "tsv"):
+        writer = csv.writer(out, "excel" if format == "csv" else "excel-tab")
         writer.writerow([*names, *COUNTS])
         for row in rows:
             writer.writerow([*(text_cell(row[name]) for name in names), *map(row.get, COUNTS)])

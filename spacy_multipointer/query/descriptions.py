@@ -14,6 +14,8 @@ TextTest = Callable[[str | None], bool]
 
 # Hyphens and equals signs that are a regular expression's own syntax.
 _NO_SEPARATORS = re.compile(r"\\[^-=]|\(\?(?:<?=|P=|[a-z]*-)|\[\^?[^\]=-](?:[^\]=]*[^\]=-])?\]")
+_NUMBER = re.compile(r"\\d|(?<![{,0-9])[0-9]")
+_LETTER = re.compile(r"(?<!\\)[A-Za-z]")
 
 
 def regex_test(regex: re.Pattern[str]) -> TextTest:
@@ -39,16 +41,21 @@ class HasName(Condition):
 class HasFullLabel(Condition):
     """Tregex's regular expressions see a label with its function and co-index: `NP-SBJ-1`.
 
-    Only one that asks for those does so here, by a separator or by a function that it spells
-    out. Otherwise `/P$/` would find `S-TMP`.
+    Only one that asks for those does so here, by a function that it spells out, or by a name and
+    a separator or a number. Otherwise `/P$/` would find `S-TMP`, and `/-/` every subject.
     """
 
     def __init__(self, regex: re.Pattern[str]) -> None:
         self._test = regex_test(regex)
         literal = _NO_SEPARATORS.sub(" ", regex.pattern)
-        self._has_separator = "-" in literal or "=" in literal
-        self._functions = set(re.findall(r"[A-Z]{2,}", literal))
-        self.can_match = self._has_separator or bool(self._functions)
+        has_number = _NUMBER.search(regex.pattern) is not None
+        has_name = _LETTER.search(regex.pattern) is not None
+        has_coindex = has_number and re.match(r"\W*[A-Z]", literal) is not None
+        has_separator = "-" in literal or "=" in literal
+        self._asks_for_all = has_coindex or (has_separator and (has_name or has_number))
+        spelled = literal.upper() if regex.flags & re.IGNORECASE else literal
+        self._functions = set(re.findall(r"[A-Z]{2,}", spelled))
+        self.can_match = self._asks_for_all or bool(self._functions)
 
     def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
         table = index.tree.nodes
@@ -56,9 +63,7 @@ class HasFullLabel(Condition):
             node
             for node, label in _full_labels(index, nodes)
             if self._test(label)
-            and (
-                self._has_separator or self._functions & {*(table[node].function or "").split("-")}
-            )
+            and (self._asks_for_all or self._functions & {*(table[node].function or "").split("-")})
         ]
 
 

@@ -6,7 +6,7 @@ import json
 import zipfile
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from spacy_multipointer.batch.corpus_reader import CorpusReader
@@ -38,6 +38,7 @@ def table(records, header=("id", "text"), **dialect):
         ("a.csv", "sep=;\n" + table(RECORDS, delimiter=";", quoting=csv.QUOTE_ALL)),
         ("a.csv", "Reviews,\n,\n" + table([RECORDS[0], ("", ""), RECORDS[1]], (" ID", "Text "))),
         ("a.csv", table(RECORDS[:1]) + table(RECORDS[1:])),
+        ("a.csv", table([(*record, 1) for record in RECORDS], ("id", "text", "size\nin kB"))),
         ("a.tsv", table(RECORDS, delimiter="\t")),
         ("a.txt", table(RECORDS, delimiter="\t").encode("utf-16")),
         ("unnamed", table(RECORDS)),
@@ -49,6 +50,8 @@ def test_a_table_reads_alike_however_it_was_saved(tmp_path, name, data):
 
 @given(st.lists(st.text('aé ,;"\t\n|', min_size=1).filter(str.strip)), st.sampled_from(",;\t"))
 def test_any_text_survives(tmp_path_factory, texts, delimiter):
+    # In TSV, a line that has all its cells is a row.
+    assume(delimiter != "\t" or not any("\t" in text and "\n" in text for text in texts))
     data = table(enumerate(texts), delimiter=delimiter)
     items = read(tmp_path_factory.mktemp("table"), data)
     assert [each.text for each in items] == [text.strip() for text in texts]
@@ -73,6 +76,23 @@ def test_a_wrong_header_is_refused(tmp_path, header, fields, message):
     assert message in fault.reason and not fault.is_record
 
 
+def test_a_cell_is_not_taken_for_the_header(tmp_path):
+    (fault,) = read(tmp_path, "key,kind,body\n1,text,Ja.\n2,image,Nee.\n")
+    assert "--text-field" in fault.reason
+
+
+def test_columns_without_names_hide_no_cut_text(tmp_path):
+    whole, cut = read(tmp_path, "id,text,,\n1,Ja.,,\n2,Ja, nee.,\n")
+    assert whole.text == "Ja." and isinstance(cut, Rejection)
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a"])
+def test_a_treebank_with_the_word_text_is_no_table(tmp_path, name):
+    data = "1\ttext\t_\tX\t_\t_\t0\troot\t_\t_\n2\tme\t_\tX\t_\t_\t1\tobj\t_\t_\n"
+    (passage,) = read(tmp_path, data, name)
+    assert len(passage.words) == 2
+
+
 def test_a_broken_row_spoils_only_itself(tmp_path):
     items = read(tmp_path, 'id,text\n1,"Open\n2,Goed.\n3,Ja, nee.\n4,\n5,"Ook goed."\n')
     assert [each.text for each in items if isinstance(each, Passage)] == ["Goed.", "Ook goed."]
@@ -80,7 +100,7 @@ def test_a_broken_row_spoils_only_itself(tmp_path):
 
 
 def test_quotes_are_text_in_a_tsv_file_that_does_not_quote(tmp_path):
-    texts = ['"Ja," zei hij.', '"Open', "Dicht."]
+    texts = ['"Ja," zei hij.', '"Open', "Dicht.", '"Lang', 'citaat."']
     data = "text\tid\n" + "".join(f"{text}\t{n}\n" for n, text in enumerate(texts))
     assert [each.text for each in read(tmp_path, data, "a.tsv")] == texts
 
@@ -91,7 +111,15 @@ def test_one_column_keeps_its_commas_and_a_long_text_is_whole(tmp_path):
     assert first.text == "Ja, nee." and " ".join(p.text for p in parts) == long.strip()
 
 
-@pytest.mark.parametrize("text", ["Text, and more,\nis here, too.", "text\nis one word"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Text, and more,\nis here, too.",
+        "text\nis one word",
+        "(TOP SECRET)",
+        "(S and M)\nare sizes.",
+    ],
+)
 def test_prose_is_not_taken_for_a_table(tmp_path, text):
     assert [each.text for each in read(tmp_path, text, "a.txt")] == [text]
 

@@ -65,6 +65,10 @@ def test_a_pattern_that_could_match_does_not_warn(cli):
         ("/^NP-SBJ/", 2),
         ("/-1$/", 1),
         ("/TMP/", 1),
+        ("/(?i)sbj/", 2),
+        ("/^NP.*1/", 1),
+        ("/-/", 0),
+        ("/[0-9]/", 0),
         ("/^NP$/", 3),
         ("/^[SV].*P$/", 4),
         ("_ROOT_", 2),
@@ -80,3 +84,21 @@ def test_many_captures_are_counted_or_refused(cli):
 
     assert int(cli("search", CAPTURES, "--count", stdin=nested(60)).stdout) == comb(60, 4)
     assert "past the limit" in cli("search", CAPTURES, stdin=nested(900), check=False).stderr
+
+
+def test_trees_never_replace_a_file_that_is_searched(cli, tmp_path):
+    (file := tmp_path / "a.mrg").write_text(DOGS + RAIN)
+    assert cli("search", "NNS", tmp_path, "-o", file, check=False).returncode == 1
+    assert file.read_text() == DOGS + RAIN
+
+
+def test_trees_that_the_format_cannot_hold_are_set_aside(cli, tmp_path):
+    trees = "(S (VP (V 0=a) (P 2=c)) (N 1=b))\n(S (N 0=d))\n"
+    result = cli("search", "N", "--skip-errors", "-o", tmp_path / "a.mrg", stdin=trees)
+    assert "Set aside 1" in result.stderr
+    assert [each.text for each in read_treebank(tmp_path / "a.mrg")] == ["d"]
+
+
+def test_a_table_named_tsv_has_tabs(cli, tmp_path):
+    cli("search", "NN", "--group-by", "text", "-o", tmp_path / "a.tsv", stdin=RAIN)
+    assert (tmp_path / "a.tsv").read_text().splitlines()[1].split("\t")[:2] == ["rain", "1"]
