@@ -64,7 +64,14 @@ def test_reading_incomplete_shards_says_so(shards, tmp_path, archive, changes, m
 @pytest.mark.parametrize("name", ["out.export", "out.export.gz", "<stdout>"])
 def test_a_failed_write_names_its_file(tmp_path, name):
     output = "> /dev/full" if name == "<stdout>" else f"-o {name}"
-    command = ["bash", "-c", f'ulimit -f 1; "$@" {output}', "-", *COMMAND, "convert"]
+    command = [
+        "bash",
+        "-c",
+        f'ulimit -f 1; PYTHONDONTWRITEBYTECODE=1 "$@" {output}',
+        "-",
+        *COMMAND,
+        "convert",
+    ]
     result = subprocess.run(
         [*command, SAMPLE / "train.export", "--to", "export"], cwd=tmp_path, capture_output=True
     )
