@@ -103,9 +103,10 @@ def splits(files: Mapping[str, Members], dutch: Sequence[Sentence]) -> dict[str,
     rng, own, dev = random.Random(0), read_training(files), read_split(files, "dev")
     trees = own["squoia"] * int(_SQUOIA_COPIES)
     trees += rng.sample(own["squoia"], int(_SQUOIA_COPIES % 1 * len(own["squoia"])))
-    arcs = _without_rare_lemmas(own["gsd"] + own["pud"])
-    # One copy keeps the treebanks' own words, in which `im` is `in dem`.
-    whole = [join_compounds(join_contractions(sentence)) for sentence in arcs] * (_UD_COPIES - 1)
+    # One copy keeps all lemmas, and the treebanks' own words, in which `im` is `in dem`.
+    arcs = own["gsd"] + own["pud"]
+    whole = [join_compounds(join_contractions(s)) for s in _without_rare_lemmas(arcs)]
+    whole *= _UD_COPIES - 1
     typed = [with_quotes(sentence, rng.choice(QUOTES)) for sentence in trees + whole]
     ewt = list(sentences_of(files["ewt"], "en_ewt-ud-train.conllu"))
     foreign = chain(_foreign(dutch, _DUTCH_WORDS, rng), _foreign(ewt, _ENGLISH_WORDS, rng))

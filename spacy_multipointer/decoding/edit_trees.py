@@ -7,15 +7,10 @@ first `n` characters to the tree `left` and the last `m` to `right`, and keeps w
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any
-
-import numpy as np
-
-from .arrays import Floats, Ints
-from .scores import Guess
 
 EditTree = list[Any]
 
@@ -51,28 +46,6 @@ def apply_edit(label: str, word: str) -> str | None:
     """The lemma; `None` if the word lacks what the label replaces, or nothing would be left."""
     casing, tree = _parse(label)
     return _apply(tree, _CASINGS[casing](word)) or None
-
-
-def best_lemmas(
-    types: Sequence[str], type_numbers: Ints, edits: Sequence[str], guess: Guess
-) -> tuple[list[str], Ints]:
-    """The lemmas, and each word's among them, by the best edit tree that applies to it.
-
-    If none does, the word is its own lemma.
-    """
-    pairs, indices = np.unique(type_numbers * len(edits) + guess.indices, return_inverse=True)
-    found = [apply_edit(edits[n % len(edits)], types[n // len(edits)]) for n in pairs.tolist()]
-    lemmas = [lemma or "" for lemma in found]
-    has_failed = np.array([lemma is None for lemma in found])
-    for word in has_failed[indices].nonzero()[0].tolist():
-        indices[word] = len(lemmas)
-        lemmas.append(_first_lemma(types[type_numbers[word]], edits, guess.logits[word]))
-    return lemmas, indices
-
-
-def _first_lemma(word: str, edits: Sequence[str], logits: Floats) -> str:
-    lemmas = (apply_edit(edits[index], word) for index in np.argsort(-logits).tolist())
-    return next(filter(None, lemmas), word)
 
 
 _parse = lru_cache(maxsize=2**13)(json.loads)

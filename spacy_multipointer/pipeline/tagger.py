@@ -11,7 +11,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..decoding.edit_trees import best_lemmas
+from ..decoding.lemmas import Entries, Lexicon
 from ..decoding.scores import Guess
 from ..settings import TaggerSettings
 from ..tokens.attributes import NO_FEATURES, Column, write_tagging
@@ -32,6 +32,7 @@ class Tagger(LabellingPipe):
         self.lemmas = settings.lemmas
         self.morphology = settings.morphology
         self.overwrite = settings.overwrite
+        self._lexicon: tuple[Entries, Lexicon] | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -78,7 +79,16 @@ class Tagger(LabellingPipe):
             if not guesses:
                 columns[attribute] = Column([], np.empty(0, np.int64))
             elif attribute == LEMMA:
-                columns[attribute] = Column(*best_lemmas(*words.types, labels, guesses[name]))
+                columns[attribute] = self._best_lemmas(words, guesses)
             else:
                 columns[attribute] = Column(labels, guesses[name].indices)
         write_tagging(words, columns, overwrite=self.overwrite)
+
+    def _best_lemmas(self, words: Words, guesses: Mapping[str, Guess]) -> Column:
+        # Initializing and loading replace the entries.
+        entries = self.cfg["lexicon"]
+        if self._lexicon is None or self._lexicon[0] is not entries:
+            self._lexicon = entries, Lexicon(entries, self.label_data["lemmas"])
+        pos = self.names("pos", guesses["pos"].indices) if "pos" in guesses else [""] * len(words)
+        lemmas = map(self._lexicon[1].best_lemma, words.texts, pos, guesses["lemmas"].logits)
+        return Column(list(lemmas), np.arange(len(words)))

@@ -14,6 +14,7 @@ from torch import Tensor
 from ..decoding.arrays import Ints
 from ..decoding.doubling import find_undoubled
 from ..decoding.edit_trees import find_edit
+from ..decoding.lemmas import collect_entries
 from ..ml.torch.classifier import label_loss
 from ..tokens.records import read_arcs, read_columns
 from ..tokens.words import Words
@@ -87,6 +88,14 @@ class TaggerObjective(Objective):
             counts = Counter(found["lemmas"])
             found["lemmas"] = [edit for edit, count in counts.items() if count >= _MIN_EDIT_COUNT]
         return found
+
+    def counts(self, reference: Words) -> dict[str, Any]:
+        if "lemmas" not in self.labels:
+            return {}
+        found = self.reference_labels(reference)
+        words = zip(reference.texts, found["pos"], found["lemmas"], strict=True)
+        lemmatized = ((text, pos or "", edit) for text, pos, edit in words if edit)
+        return {"lexicon": collect_entries(lemmatized, set(self.labels["lemmas"]))}
 
 
 class UnaryObjective(Objective):

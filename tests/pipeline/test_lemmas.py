@@ -119,6 +119,38 @@ def test_both_are_learned_beside_sentences_that_lack_them(trained):
     assert trained(" " + TEXT)[0].lemma_ == " " and not len(trained(""))
 
 
+def nouns(*pairs):
+    return Sentence(tuple(Word(text, "N", "NOUN", lemma) for text, lemma in pairs))
+
+
+def test_a_word_that_was_seen_once_keeps_its_irregular_lemma(tmp_path):
+    nlp, _ = initialized(nouns(*[("cats", "cat")] * 3, ("mice", "mouse")))
+    nlp.to_disk(tmp_path)
+    for each in (nlp, spacy.load(tmp_path)):
+        assert lemmas(each("mice dogs lice")) == ["mouse", "dog", "lice"]
+
+
+def test_loading_replaces_the_stored_words():
+    nlp, tagger = initialized(nouns(*[("cats", "cat")] * 3, ("mice", "mouse")))
+    assert lemmas(nlp("mice")) == ["mouse"]
+    tagger.from_bytes(initialized(nouns(*[("cats", "cat")] * 3, ("lice", "louse")))[1].to_bytes())
+    assert lemmas(nlp("mice lice")) == ["mice", "louse"]
+
+
+def test_a_new_word_gets_a_known_lemma_or_one_of_known_parts():
+    seen = [("cats", "cat"), ("foxes", "fox"), ("dogsled", "dog_sled"), ("fishnet", "fish_net")]
+    nlp, _ = initialized(nouns(*seen * 3, *[(word, word) for word in ("horse", "box", "cow")]))
+    found = lemmas(nlp("horses boxes catfish fishbox qwertyui"))
+    assert found == ["horse", "box", "cat_fish", "fish_box", "qwertyui"]
+
+
+def test_addresses_and_numbers_are_not_stored():
+    private = ["ann@example.org", "https://example.org/ann", "5550123"]
+    _, tagger = initialized(nouns(*[(text, text) for text in ["kept", *private]]))
+    stored = str(tagger.cfg)
+    assert "kept" in stored and "example" not in stored and "555" not in stored
+
+
 def test_scores_count_the_words_whose_gold_is_known(trained):
     wrong = Sentence((*UD.words[:3], UD.words[3]._replace(lemma="!", morph="A=B")))
     scores = trained.evaluate([example(trained, s) for s in (UD, TAGGED, wrong)])
