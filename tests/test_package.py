@@ -3,6 +3,7 @@ import sys
 from importlib.metadata import distribution
 
 import spacy
+import srsly
 from spacy.util import registry
 
 import spacy_multipointer
@@ -45,4 +46,6 @@ def test_built_in_models_are_small_and_hold_no_pickle():
     for folder in folders:
         files = [path for path in folder.rglob("*") if path.is_file()]
         assert sum(path.stat().st_size for path in files) <= 12_000_000
-        assert all(path.suffix == ".safetensors" for path in files if path.stat().st_size > 400_000)
+        for path in files:
+            if path.stat().st_size > 400_000 and path.suffix != ".safetensors":
+                assert srsly.read_json(path)

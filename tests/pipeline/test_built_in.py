@@ -89,10 +89,10 @@ def test_every_label_is_explained(lang, recwarn):
     assert [name for name in sorted(names) if name and not spacy.explain(name)] == []
 
 
-@pytest.mark.parametrize("lang", LANGUAGES)
-def test_a_card_repeats_the_measured_scores(lang):
+@pytest.mark.parametrize("name", sorted(p.parent.name for p in BUILT_IN.glob("*/config.cfg")))
+def test_a_card_repeats_the_measured_scores(name):
     card, page = (
-        p.read_text("utf8") for p in (BUILT_IN / f"{lang}.md", PROJECT / "docs/accuracy.md")
+        p.read_text("utf8") for p in (BUILT_IN / f"{name}.md", PROJECT / "docs/accuracy.md")
     )
     rows = "".join(line for line in card.splitlines() if line.startswith("|"))
     figures = re.findall(r"\| (\d\d\.\d\d) ", rows)

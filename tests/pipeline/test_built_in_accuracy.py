@@ -4,6 +4,8 @@ A floor is about two points under what the model scores, and more for sentences 
 with a gap, of which there are few.
 """
 
+from importlib.util import find_spec
+
 import pytest
 import spacy
 from spacy.tokens import Doc
@@ -38,6 +40,19 @@ def from_text(nlp, gold):
     return (" ".join(sentence.text for sentence in group) for group in minibatch(gold, 10))
 
 
+def load(model):
+    nlp = spacy.blank(model.removesuffix("_trf"))
+    nlp.add_pipe("multipointer", config={"model": model})
+    return nlp
+
+
+def assert_floors(nlp, gold, inputs, floors):
+    docs = nlp.pipe(inputs(nlp, gold))
+    scores = score(gold, [sentence for doc in docs for sentence in doc_to_sentences(doc)])
+    found = {measure: 100 * getattr(scores, measure).f1 for measure in floors}
+    assert all(found[measure] >= floor for measure, floor in floors.items()), found
+
+
 @pytest.mark.parametrize(
     ("lang", "treebank", "inputs", "floors"),
     [
@@ -49,9 +64,31 @@ def from_text(nlp, gold):
     ],
 )
 def test_scores_stay_above_their_floors(dev, lang, treebank, inputs, floors):
-    nlp = spacy.blank(lang)
-    nlp.add_pipe("multipointer")
-    docs = nlp.pipe(inputs(nlp, dev[treebank]))
-    scores = score(dev[treebank], [sentence for doc in docs for sentence in doc_to_sentences(doc)])
-    found = {measure: 100 * getattr(scores, measure).f1 for measure in floors}
-    assert all(found[measure] >= floor for measure, floor in floors.items()), found
+    assert_floors(load(lang), dev[treebank], inputs, floors)
+
+
+@pytest.mark.transformers
+@pytest.mark.parametrize(
+    ("model", "floors", "text", "lemmas"),
+    [
+        (
+            "en_trf",
+            {"masc": {"brackets": 89}, "ewt": {"las": 90}},
+            "The children bought knives",
+            "the child buy knife",
+        ),
+        (
+            "nl_trf",
+            {"alpino": {"las": 90, "brackets": 87.5, "discontinuous": 70}},
+            "De kinderen kochten messen",
+            "de kind kopen mes",
+        ),
+    ],
+)
+def test_transformer_scores_stay_above_their_floors(dev, model, floors, text, lemmas):
+    if find_spec("transformers") is None:
+        pytest.skip("needs the extra [transformers]")
+    nlp = load(model)
+    for treebank, own in floors.items():
+        assert_floors(nlp, dev[treebank], from_words, own)
+    assert [token.lemma_ for token in nlp(text)] == lemmas.split()
