@@ -80,8 +80,8 @@ def test_scores_stay_above_their_floors(dev, lang, treebank, inputs, floors):
         (
             "nl_trf",
             {"alpino": {"las": 90, "brackets": 87.5, "discontinuous": 70}},
-            "De kinderen kochten messen",
-            "de kind kopen mes",
+            "De kinderen hadden honden",
+            "de kind hebben hond",
         ),
     ],
 )
