@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 
 from spacy_multipointer import doc_to_sentences
 from spacy_multipointer.treebanks import write_treebank
-from spacy_multipointer.trees import DependencyTree, Sentence, Tree
+from spacy_multipointer.trees import Sentence, Tree
 from spacy_multipointer.trees.transforms.empties import drop_empty
 
 from .texts import Item, Text, words_only
@@ -40,7 +40,7 @@ class Teacher(NamedTuple):
             sentences += [_completed(item, *parsed)] if isinstance(item, Sentence) else parsed
         save_vectors(docs, output)
         # Last, since this file marks the chunk as done.
-        write_treebank(map(_bare, sentences), output)
+        write_treebank(map(_plain, sentences), output)
 
 
 @cache
@@ -88,14 +88,8 @@ def _without_phrases(sentence: Sentence, labels: Container[str]) -> Sentence:
     return replace(sentence, tree=Tree.build(nodes, tree.n_words))
 
 
-def _bare(sentence: Sentence) -> Sentence:
-    """With what a student learns from and no more, since it holds its corpus in memory."""
-    tree, arcs = sentence.tree, sentence.dependencies
+def _plain(sentence: Sentence) -> Sentence:
+    """Without identifiers, comments and other columns, from which a student learns nothing."""
     pairs = zip(words_only(sentence).words, sentence.words, strict=True)
-    return Sentence(
-        tuple(
-            bare._replace(tag=w.tag, pos=w.pos, lemma=w.lemma, morph=w.morph) for bare, w in pairs
-        ),
-        tree and Tree(tuple(node._replace(confidence=None) for node in tree.nodes), tree.n_words),
-        arcs and DependencyTree(arcs.heads, arcs.labels),
-    )
+    words = (bare._replace(tag=w.tag, pos=w.pos, lemma=w.lemma, morph=w.morph) for bare, w in pairs)
+    return Sentence(tuple(words), sentence.tree, sentence.dependencies)

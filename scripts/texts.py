@@ -1,8 +1,11 @@
 """Running text for distillation: from text files, or from treebanks without their annotation."""
 
 import argparse
+import heapq
+import random
 from collections.abc import Iterable, Iterator
-from itertools import chain, zip_longest
+from itertools import accumulate, zip_longest
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,22 +42,33 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def read_chunks(arguments: argparse.Namespace) -> Iterator[list[Item]]:
-    """From the sources in turns, so that a limit takes from each."""
+    """Drawn at random, so that a limit takes equally many words from each source."""
     sources: list[Iterable[list[Item]]] = []
     for is_sentence, listed in ((True, arguments.sentences), (False, arguments.paragraphs)):
         sources += (_text_chunks(Path(name), is_sentence) for name in split_names(listed))
     for name in split_names(arguments.relabel):
         sources.append(minibatch(map(_as_text, read_treebank(name)), CHUNK_SIZE))
     n_words = 0
-    for chunk in filter(None, chain.from_iterable(zip_longest(*sources))):
+    for _, chunk in heapq.merge(*map(_drawn, sources), key=itemgetter(0)):
         yield chunk
-        n_words += sum(len(item.text.split()) for item in chunk)
+        n_words += _count_words(chunk)
         if 0 < arguments.words <= n_words:
             return
     if not n_words:
         raise MultipointerError(
             "There is no text to label. Name some with --vars.sentences or --vars.paragraphs."
         )
+
+
+def _drawn(source: Iterable[list[Item]]) -> Iterator[tuple[int, list[Item]]]:
+    """The chunks in a fixed random order, each with the number of words before it."""
+    chunks = list(source)
+    random.Random(0).shuffle(chunks)
+    return zip(accumulate(map(_count_words, chunks), initial=0), chunks, strict=False)
+
+
+def _count_words(chunk: Iterable[Item]) -> int:
+    return sum(len(item.text.split()) for item in chunk)
 
 
 def split_names(listed: str) -> tuple[str, ...]:
