@@ -6,7 +6,7 @@ description: >
   see docs/papers.md.
 
 vars:
-  # sample, alpino, english, german, or a name for your own files below
+  # sample, alpino, english, german, german-only, or a name for your own files below
   corpus: "sample"
   # A folder with the archives of alpino, english or german. Without one, they are downloaded.
   treebanks: ""
@@ -38,6 +38,8 @@ vars:
   teacher: "teacher"
   teacher_steps: 0
   teacher_options: ""
+  # For the workflow `student`: a teacher that is trained already, such as en_trf
+  teacher_model: "training/${vars.corpus}-${vars.teacher}/model-best"
   # Text with a sentence a line, text with a paragraph a line, and treebanks to take as text.
   # Each is a list of files or folders, separated by commas.
   sentences: ""
@@ -53,6 +55,8 @@ vars:
   drop_unusual: 0
   # 1: English questions get their constituents by rule, from their dependencies.
   english_questions: 0
+  # How often the student sees a sentence in which the teacher is sure of a gap
+  gap_copies: 1
   processes: 1
 
   # For the workflow `paper`, which also reads treebanks, steps and gpu. Its corpus is ptb, lctb,
@@ -74,6 +78,7 @@ directories: ["corpus", "training", "metrics", "packages"]
 workflows:
   all: ["prepare", "train", "evaluate", "package", "report"]
   distill: ["prepare", "train-senter", "train-teacher", "label", "train-student", "finish-student"]
+  student: ["prepare", "train-senter", "label", "train-student", "finish-student"]
   paper: ["paper-prepare", "paper-train", "paper-score"]
 
 commands:
@@ -93,8 +98,9 @@ commands:
     help: "Train, or go on from the last checkpoint"
     script:
       - >-
-        python -m scripts.train configs/${vars.config}.cfg corpus/${vars.corpus}
-        training/${vars.corpus}-${vars.config}
+        python -m spacy_multipointer train configs/${vars.config}.cfg
+        --output training/${vars.corpus}-${vars.config}
+        --paths.train corpus/${vars.corpus}/train.spacy --paths.dev corpus/${vars.corpus}/dev.spacy
         --steps ${vars.steps} --gpu-id ${vars.gpu} --nlp.lang ${vars.lang} --options "${vars.options}"
     deps:
       - "configs/${vars.config}.cfg"
@@ -123,7 +129,7 @@ commands:
     help: "Build a wheel of the model"
     script:
       - >-
-        python -m scripts.package training/${vars.corpus}-${vars.config}/model-best packages
+        python -m spacy_multipointer package training/${vars.corpus}-${vars.config}/model-best packages
         --name ${vars.name} --version ${vars.version} --license "${vars.license}" --card "${vars.card}"
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
     outputs: ["packages/${vars.lang}_${vars.name}-${vars.version}-py3-none-any.whl"]
@@ -140,7 +146,7 @@ commands:
     help: "Make the model its language's built-in one, or LANG_trf if the name ends in _trf"
     script:
       - >-
-        python -m scripts.package training/${vars.corpus}-${vars.config}/model-best --built-in
+        python -m spacy_multipointer package training/${vars.corpus}-${vars.config}/model-best --built-in
         --name ${vars.name} --version ${vars.version} --license "${vars.license}" --base "${vars.base}"
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
     no_skip: true
@@ -149,14 +155,12 @@ commands:
     help: "Check the text, and train the sentence finder"
     script:
       - >-
-        python -m scripts.boundaries ${vars.lang}
-        corpus/${vars.corpus}/train.spacy corpus/${vars.corpus}/boundaries.jsonl
+        python -m spacy_multipointer distill "${vars.teacher_model}" corpus/${vars.corpus}/train.spacy
+        --dev corpus/${vars.corpus}/dev.spacy --output training/${vars.corpus}-student
+        --labelled corpus/${vars.corpus}/labelled --senter training/${vars.corpus}-senter
+        --lang ${vars.lang} --only senter --senter-config configs/senter.cfg
         --sentences "${vars.sentences}" --paragraphs "${vars.paragraphs}" --relabel "${vars.relabel}"
-        --words ${vars.senter_words}
-      - >-
-        python -m scripts.train configs/senter.cfg corpus/${vars.corpus}
-        training/${vars.corpus}-senter --steps ${vars.senter_steps} --nlp.lang ${vars.lang}
-        --paths.train corpus/${vars.corpus}/boundaries.jsonl
+        --senter-words ${vars.senter_words} --senter-steps ${vars.senter_steps}
     # Here and below, the script itself knows what is done.
     no_skip: true
 
@@ -164,8 +168,10 @@ commands:
     help: "Train the teacher, or go on from its last checkpoint"
     script:
       - >-
-        python -m scripts.train configs/${vars.teacher}.cfg corpus/${vars.corpus}
-        training/${vars.corpus}-${vars.teacher} --steps ${vars.teacher_steps} --gpu-id ${vars.gpu}
+        python -m spacy_multipointer train configs/${vars.teacher}.cfg
+        --output training/${vars.corpus}-${vars.teacher}
+        --paths.train corpus/${vars.corpus}/train.spacy --paths.dev corpus/${vars.corpus}/dev.spacy
+        --steps ${vars.teacher_steps} --gpu-id ${vars.gpu}
         --nlp.lang ${vars.lang} --options "${vars.teacher_options}"
     no_skip: true
 
@@ -173,8 +179,10 @@ commands:
     help: "Have the teacher label the text that it has not labelled yet"
     script:
       - >-
-        python -m scripts.label training/${vars.corpus}-${vars.teacher}/model-best
-        corpus/${vars.corpus}/train.spacy corpus/${vars.corpus}/labelled
+        python -m spacy_multipointer distill "${vars.teacher_model}" corpus/${vars.corpus}/train.spacy
+        --dev corpus/${vars.corpus}/dev.spacy --output training/${vars.corpus}-student
+        --labelled corpus/${vars.corpus}/labelled --senter training/${vars.corpus}-senter
+        --lang ${vars.lang} --only label --gap-copies ${vars.gap_copies}
         --sentences "${vars.sentences}" --paragraphs "${vars.paragraphs}" --relabel "${vars.relabel}"
         --words ${vars.words} --drop-labels "${vars.drop_labels}" --drop-unusual ${vars.drop_unusual}
         --english-questions ${vars.english_questions} --processes ${vars.processes} --gpu-id ${vars.gpu}
@@ -184,12 +192,11 @@ commands:
     help: "Train the small model on the treebank and the labelled text, or go on with that"
     script:
       - >-
-        python -m scripts.train configs/student.cfg corpus/${vars.corpus}
-        training/${vars.corpus}-student --steps ${vars.steps} --gpu-id ${vars.gpu}
-        --paths.train corpus/${vars.corpus}/labelled/train.jsonl
-        --paths.word2vec corpus/${vars.corpus}/labelled/vectors.txt
-        --paths.senter training/${vars.corpus}-senter/model-last
-        --nlp.lang ${vars.lang} --options "${vars.options}"
+        python -m spacy_multipointer distill "${vars.teacher_model}" corpus/${vars.corpus}/train.spacy
+        --dev corpus/${vars.corpus}/dev.spacy --output training/${vars.corpus}-student
+        --labelled corpus/${vars.corpus}/labelled --senter training/${vars.corpus}-senter
+        --lang ${vars.lang} --only student --config configs/student.cfg
+        --steps ${vars.steps} --gpu-id ${vars.gpu} --options "${vars.options}"
     no_skip: true
 
   - name: "finish-student"
@@ -202,7 +209,7 @@ commands:
         python -m spacy_multipointer evaluate corpus/${vars.corpus}/dev.spacy
         metrics/${vars.corpus}-student.parsed.jsonl
       - >-
-        python -m scripts.package training/${vars.corpus}-student/model-best packages
+        python -m spacy_multipointer package training/${vars.corpus}-student/model-best packages
         --name ${vars.name} --version ${vars.version} --license "${vars.license}" --card "${vars.card}"
       - "python -m scripts.report ${vars.corpus} training/${vars.corpus}-student/model-best"
     no_skip: true

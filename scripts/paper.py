@@ -13,11 +13,11 @@ from spacy.util import load_config
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.training.steps import set_steps
 from spacy_multipointer.treebanks import write_treebank
+from spacy_multipointer.workflows.train import train_resumably
 
 from .papers.experiment import Experiment
 from .papers.results import format_results, score_model
 from .papers.splits import SPLITS
-from .train import train_resumably
 
 
 def main(argv: Sequence[str] | None = None) -> None:

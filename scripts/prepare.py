@@ -13,7 +13,7 @@ from spacy_multipointer.trees import Sentence
 from .corpora import alpino, english, german
 
 ASSETS = Path(__file__).parent.parent / "assets"
-LANGUAGES = {"alpino": "nl", "english": "en", "german": "de"}
+LANGUAGES = {"alpino": "nl", "english": "en", "german": "de", "german-only": "de"}
 SPLITS = ("train", "dev")
 LAYERS = ("constituents", "dependencies")
 
@@ -56,10 +56,11 @@ def read_corpus(arguments: argparse.Namespace) -> dict[str, list[Sentence]]:
             return english.splits(english.from_folder(Path(arguments.treebanks)))
         if arguments.corpus == "english":
             return english.splits(english.from_upstream(ASSETS / "downloads", english.SOURCES))
-        if arguments.corpus == "german" and arguments.treebanks:
-            return german.from_folder(Path(arguments.treebanks))
-        if arguments.corpus == "german":
-            return german.from_upstream(ASSETS / "downloads")
+        if arguments.corpus in ("german", "german-only"):
+            alone = arguments.corpus == "german-only"
+            if arguments.treebanks:
+                return german.from_folder(Path(arguments.treebanks), alone=alone)
+            return german.from_upstream(ASSETS / "downloads", alone=alone)
         if arguments.corpus == "sample":
             sample = ASSETS / "sample"
             files = {s: [sample / f"{s}.export", sample / f"{s}.conllu"] for s in SPLITS}

@@ -1,5 +1,7 @@
 """The errors and warnings that users are meant to read."""
 
+from typing import NoReturn
+
 
 class MultipointerError(ValueError):
     """Something the user can put right. The message names the place and the remedy."""
@@ -21,3 +23,8 @@ class InputError(MultipointerError):
 
 class MultipointerWarning(UserWarning):
     """The work went on, but not quite as the user may expect."""
+
+
+def raise_error(error: InputError) -> NoReturn:
+    """For a reader that hands its errors to a function, where none can be passed over."""
+    raise error

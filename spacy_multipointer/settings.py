@@ -117,6 +117,7 @@ class CorpusSettings:
     path: Path | None
     _: KW_ONLY
     sentences_per_doc: int = 5
+    words_per_doc: int = 0
     shuffle: bool = False
     limit: int = 0
     max_length: int = 0

@@ -61,13 +61,15 @@ SOURCES = {
 _WITH_ENGLISH = SOURCES | {"ewt": english.SOURCES["ewt"]}
 
 
-def from_folder(folder: Path) -> dict[str, list[Sentence]]:
-    files = sources.from_folder(folder, _WITH_ENGLISH)
-    return splits(files, alpino.dependencies_from_folder(folder))
+def from_folder(folder: Path, *, alone: bool = False) -> dict[str, list[Sentence]]:
+    files = sources.from_folder(folder, SOURCES if alone else _WITH_ENGLISH)
+    return plain_splits(files) if alone else splits(files, alpino.dependencies_from_folder(folder))
 
 
-def from_upstream(downloads: Path) -> dict[str, list[Sentence]]:
-    files = sources.from_upstream(downloads, _WITH_ENGLISH)
+def from_upstream(downloads: Path, *, alone: bool = False) -> dict[str, list[Sentence]]:
+    files = sources.from_upstream(downloads, SOURCES if alone else _WITH_ENGLISH)
+    if alone:
+        return plain_splits(files)
     return splits(files, alpino.dependencies_from_upstream(downloads, alpino.Upstream()))
 
 
@@ -100,7 +102,7 @@ def read_training(files: Mapping[str, Members]) -> dict[str, list[Sentence]]:
 
 
 def splits(files: Mapping[str, Members], dutch: Sequence[Sentence]) -> dict[str, list[Sentence]]:
-    rng, own, dev = random.Random(0), read_training(files), read_split(files, "dev")
+    rng, own = random.Random(0), read_training(files)
     trees = own["squoia"] * int(_SQUOIA_COPIES)
     trees += rng.sample(own["squoia"], int(_SQUOIA_COPIES % 1 * len(own["squoia"])))
     # One copy keeps all lemmas, and the treebanks' own words, in which `im` is `in dem`.
@@ -110,9 +112,23 @@ def splits(files: Mapping[str, Members], dutch: Sequence[Sentence]) -> dict[str,
     typed = [with_quotes(sentence, rng.choice(QUOTES)) for sentence in trees + whole]
     ewt = list(sentences_of(files["ewt"], "en_ewt-ud-train.conllu"))
     foreign = chain(_foreign(dutch, _DUTCH_WORDS, rng), _foreign(ewt, _ENGLISH_WORDS, rng))
-    # In turns, so that a reader's `limit` takes from each.
+    return {"train": [*typed, *arcs, *foreign], "dev": _mixed_dev(files)}
+
+
+def plain_splits(files: Mapping[str, Members]) -> dict[str, list[Sentence]]:
+    """For a student, which has no pretraining to carry over from other languages."""
+    rng, own = random.Random(0), read_training(files)
+    arcs = own["gsd"] + own["pud"]
+    whole = [join_compounds(join_contractions(sentence)) for sentence in arcs]
+    typed = [with_quotes(sentence, rng.choice(QUOTES)) for sentence in own["squoia"] * 2 + whole]
+    return {"train": [*typed, *arcs], "dev": _mixed_dev(files)}
+
+
+def _mixed_dev(files: Mapping[str, Members]) -> list[Sentence]:
+    """In turns, so that a reader's `limit` takes from each."""
+    dev = read_split(files, "dev")
     mixed = chain.from_iterable(zip_longest(dev["pcc"], map(gsd_style.from_gsd, dev["gsd"])))
-    return {"train": [*typed, *arcs, *foreign], "dev": list(filter(None, mixed))}
+    return list(filter(None, mixed))
 
 
 def _read_gsd(files: Mapping[str, Members], split: str) -> list[Sentence]:

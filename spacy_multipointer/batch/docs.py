@@ -1,6 +1,6 @@
 """Passages to Docs, and parsed Docs to sentences."""
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from spacy.attrs import SENT_START, TAG
@@ -9,10 +9,10 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from ..tokens.attributes import set_columns
-from ..tokens.conversion import doc_to_sentences
 from ..tokens.entries import doc_entries
 from ..tokens.layers import to_layers
-from ..trees import Sentence
+from ..tokens.tables import doc_to_tables
+from ..trees import Sentence, SentenceTable, Word
 from .affixes import check_affixes, check_symbols
 from .passages import Passage
 
@@ -41,22 +41,25 @@ def clear_tags(doc: Doc) -> None:
     set_columns(doc, [TAG], np.zeros(len(doc), np.uint64))
 
 
-def parsed_sentences(doc: Doc, passage: Passage) -> list[Sentence]:
+def parsed_tables(doc: Doc, passage: Passage) -> list[SentenceTable]:
     """The Doc's sentences, with the passage's ids and comments."""
-    sentences = doc_to_sentences(doc)
-    for number, sentence in enumerate(sentences, start=1):
-        words = sentence.words
-        if number == len(sentences) and not passage.words:
-            # The line break after a passage is not in its Doc.
-            words = (*words[:-1], words[-1]._replace(space_after=True))
-        sentences[number - 1] = replace(
-            sentence,
-            words=words,
+    tables = [
+        table._replace(
             id=passage.sentence_id(number),
             comments=passage.sentence_comments(number),
             extra_rows=passage.ranges,
         )
-    return sentences
+        for number, table in enumerate(doc_to_tables(doc), start=1)
+    ]
+    if tables and not passage.words:
+        # The line break after a passage is not in its Doc.
+        spaces: Any = tables[-1].words[Word._fields.index("space_after")]
+        spaces[-1] = True
+    return tables
+
+
+def parsed_sentences(doc: Doc, passage: Passage) -> list[Sentence]:
+    return [table.sentence() for table in parsed_tables(doc, passage)]
 
 
 def store_ids(doc: Doc, passage: Passage) -> None:

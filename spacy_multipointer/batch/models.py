@@ -8,6 +8,7 @@ from spacy.util import get_model_meta, get_package_path, load_config
 
 from ..errors import MultipointerError
 from ..pipeline.loading import find_model
+from ..tokens.tokenizer import improve_tokenizer
 from .chunks import Settings
 
 
@@ -37,6 +38,7 @@ def load_parser(settings: Settings) -> Language:
         nlp = spacy.blank(own["lang"], config={"nlp": {"tokenizer": own["tokenizer"]}})
         if (folder / "tokenizer").exists():
             nlp.tokenizer.from_disk(folder / "tokenizer", exclude=["vocab"])  # type: ignore[union-attr]
+        improve_tokenizer(nlp)
         config = {name: getattr(settings, name) for name in ("model", "max_length", "continuous")}
         nlp.add_pipe("multipointer", config=config | {"overwrite": True})
     except MultipointerError:

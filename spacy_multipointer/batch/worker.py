@@ -9,10 +9,11 @@ from spacy.tokens import Doc, DocBin
 from ..errors import InputError, MultipointerWarning
 from ..tokens.entries import doc_entries
 from ..treebanks.formats.common import UnwritableError
+from ..treebanks.formats.json_line import format_line
 from ..treebanks.formats.limits import MAX_WORDS, too_long
 from ..trees import Sentence
 from .chunks import Chunk, Result, Settings
-from .docs import clear_tags, make_doc, parsed_sentences, store_ids
+from .docs import clear_tags, make_doc, parsed_sentences, parsed_tables, store_ids
 from .models import load_parser, predicts_tags, reads_tags
 from .passages import Passage, Rejection
 from .pieces import format_piece, format_sentences
@@ -95,6 +96,10 @@ class Worker:
                 store_ids(doc, passage)
                 docs.add(doc)
             return docs.to_bytes(), len(sizes), sum(sizes)
+        if self._format == "jsonl":
+            tables = [table for pair in parsed for table in parsed_tables(*pair)]
+            piece = "".join(map(format_line, tables)).encode()
+            return piece, len(tables), sum(len(table.words[0]) for table in tables)
         sentences = [sentence for pair in parsed for sentence in parsed_sentences(*pair)]
         if self._format.startswith("conll") and sentences and sentences[0].dependencies is None:
             message = f"the model gives no dependencies, so {self._format} gets no trees: use --to"

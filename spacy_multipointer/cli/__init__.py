@@ -25,6 +25,9 @@ COMMANDS = (
     "restore",
     "inspect",
     "init-config",
+    "train",
+    "distill",
+    "package",
 )
 
 
@@ -87,7 +90,7 @@ def _unwinding_when_stopped() -> Iterator[None]:
 def _build_app(asked: list[str]) -> click.Group:
     """With click, since typer alone takes longer to start than converting a file does."""
     app = click.Group(
-        help="Parse text, and convert, score, search and draw trees.",
+        help="Parse text; convert, score, search and draw trees; and train models.",
         context_settings={"show_default": True, "max_content_width": 100},
     )
     # Only the command that is asked for is imported, so that it starts at once.

@@ -1,86 +1,130 @@
-"""The maximum spanning arborescence of one sentence (Chu and Liu, 1965; Edmonds, 1967).
+# cython: boundscheck=False, wraparound=False
+"""Maximum spanning arborescences (Chu and Liu, 1965; Edmonds, 1967), in quadratic time.
 
-Every node takes its best head, and a cycle becomes one node until there is none. As in Tarjan
-(1977), cycles are found by walking up from each node, and only their rows of scores are merged.
-
-For a single root, nodes take their best head among the words, but for the one that gains most from
-the root. No choice with one root scores higher, so if that is a tree it is the best. Its cycles may
-be contracted as usual, since they would also form if root arcs had a prohibitive cost.
+As in Tarjan (1977), a path grows along best heads, and each cycle that it closes becomes one node.
+The root is left out until all the words are one node, so only one word attaches to it.
 """
 
+import cython
 import numpy as np
 
-from .arrays import Floats
+from ..trees import NO_HEAD
+from .arrays import Floats, Ints
 
 
-def best_arborescence(scores: Floats) -> list[int]:
-    """Each word's best column, from `(n, n + 1)` scores that are finite except for self-arcs.
-
-    There must be two words or more.
-    """
-    graph = _Graph(scores)
-    root = graph.rows[1 : len(graph.heads), 0].argmax().item() + 1
-    rooted = {0, root}
-    pending = list(range(1, len(graph.heads)))
-    owners, heads = graph.owners, graph.heads
-    while pending:
-        node = owners[pending.pop()]
-        path: dict[int, None] = {}
-        while node not in rooted:
-            if node not in path:
-                path[node] = None
-                node = owners[heads[node]]
-                continue
-            cycle = [path.popitem()[0]]
-            while cycle[-1] != node:
-                cycle.append(path.popitem()[0])
-            node = graph.contract(cycle)
-            if graph.rows[node, 0] > graph.rows[root, 0]:
-                # What hung from the former root may now be on a cycle through it.
-                pending.append(graph.words_of(root)[0])
-                root, rooted = node, {0, node}
-        rooted.update(path)
-    heads[root] = 0
-    return graph.expand()
+def best_arborescences(arcs: Floats, sizes: Ints) -> Ints:
+    """`(batch, n)` heads from finite `(batch, n, n + 1)` scores, in which column 0 is the root."""
+    scores: cython.float[:, :, ::1] = np.ascontiguousarray(arcs, np.float32)
+    lengths: cython.Py_ssize_t[::1] = np.ascontiguousarray(sizes, np.intp)
+    found = np.full(arcs.shape[:2], NO_HEAD, np.intp)
+    heads: cython.Py_ssize_t[:, ::1] = found
+    graph: _Graph = _Graph(arcs.shape[1])
+    with cython.nogil:
+        for sentence in range(lengths.shape[0]):
+            graph.start(scores[sentence], lengths[sentence])
+            graph.contract_all()
+            graph.expand()
+            for word in range(lengths[sentence]):
+                heads[sentence, word] = graph.columns[word] - 1
+    return found
 
 
+@cython.final
+@cython.cclass
 class _Graph:
-    """Node 0 is the root, nodes 1 to n are the words, and contracted cycles follow."""
+    """The nodes are a sentence's words, and then the cycles that have been contracted."""
 
-    def __init__(self, scores: Floats) -> None:
-        self.n_words = n = len(scores)
-        best = scores[:, 1:].argmax(axis=1) + 1
-        # For each node, the score of entering it from each word, less that from its best head.
+    n_words: cython.Py_ssize_t
+    n_nodes: cython.Py_ssize_t
+    # For each node, the score of entering it from each column, less that from its best head.
+    rows: cython.double[:, ::1]
+    # Each node's best head.
+    columns: cython.Py_ssize_t[::1]
+    # Each node's cycle, and for each word the outermost node that holds it.
+    cycles: cython.Py_ssize_t[::1]
+    owners: cython.Py_ssize_t[::1]
+    path: cython.Py_ssize_t[::1]
+
+    def __init__(self, n: int) -> None:
         self.rows = np.empty((2 * n, n + 1))
-        top = scores[np.arange(n), best][:, None]
-        np.subtract(scores, top, out=self.rows[1 : n + 1], dtype=np.float64)
-        self.heads: list[int] = [0, *best.tolist()]
-        # For each word, the outermost node that holds it.
-        self.owners = list(range(n + 1))
-        self.cycles: dict[int, list[int]] = {}
-        self.words: dict[int, list[int]] = {}
+        self.columns, self.cycles, self.owners, self.path = np.empty((4, 2 * n), np.intp)
 
-    def words_of(self, node: int) -> list[int]:
-        return self.words.get(node) or [node]
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def start(self, scores: cython.float[:, ::1], n: cython.Py_ssize_t) -> cython.void:
+        self.n_words = self.n_nodes = n
+        for word in range(n):
+            self.owners[word], self.columns[word] = word, 0
+            for column in range(n + 1):
+                self.rows[word, column] = scores[word, column]
 
-    def contract(self, cycle: list[int]) -> int:
-        node = len(self.heads)
-        row = np.maximum(self.rows[cycle[0]], self.rows[cycle[1]], out=self.rows[node])
-        for member in cycle[2:]:
-            np.maximum(row, self.rows[member], out=row)
-        words = [word for member in cycle for word in self.words_of(member)]
-        for word in words:
-            self.owners[word] = node
-        row.put(words, -np.inf)
-        head = row[1:].argmax().item() + 1
-        row -= row[head]
-        self.heads.append(head)
-        self.cycles[node], self.words[node] = cycle, words
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def contract_all(self) -> cython.void:
+        top: cython.Py_ssize_t = 0
+        self.path[0] = 0
+        while self.choose_head(self.path[top]):
+            above = self.owners[self.columns[self.path[top]] - 1]
+            # Every node that has a head is on the path.
+            if not self.columns[above]:
+                top += 1
+                self.path[top] = above
+                continue
+            bottom = top
+            while self.path[bottom] != above:
+                bottom -= 1
+            self.path[bottom] = self.contract(bottom, top)
+            top = bottom
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def choose_head(self, node: cython.Py_ssize_t) -> cython.bint:
+        """False for a node that holds all the words."""
+        best: cython.Py_ssize_t = 0
+        peak: cython.double = 0
+        for column in range(1, self.n_words + 1):
+            score = self.rows[node, column]
+            if (not best or score > peak) and self.owners[column - 1] != node:
+                best, peak = column, score
+        for column in range(self.n_words + 1):
+            self.rows[node, column] -= peak
+        self.columns[node] = best
+        return best != 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def contract(self, bottom: cython.Py_ssize_t, top: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """Make one node of this stretch of the path."""
+        node = self.n_nodes
+        self.n_nodes += 1
+        for step in range(bottom, top + 1):
+            member = self.path[step]
+            self.cycles[member] = node
+            for column in range(self.n_words + 1):
+                score = self.rows[member, column]
+                self.rows[node, column] = (
+                    score if step == bottom else max(score, self.rows[node, column])
+                )
+            for word in range(self.n_words):
+                if self.owners[word] == member:
+                    self.owners[word] = node
         return node
 
-    def expand(self) -> list[int]:
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def expand(self) -> cython.void:
         """Break each cycle, outermost first, at the member that loses least by it."""
-        for node, cycle in reversed(self.cycles.items()):
-            head = self.heads[node]
-            self.heads[max(cycle, key=self.rows[:, head].item)] = head
-        return self.heads[1 : self.n_words + 1]
+        for node in range(self.n_nodes - 1, self.n_words - 1, -1):
+            column = self.columns[node]
+            best: cython.Py_ssize_t = -1
+            for member in range(node):
+                if self.cycles[member] == node and (
+                    best < 0 or self.rows[member, column] > self.rows[best, column]
+                ):
+                    best = member
+            self.columns[best] = column

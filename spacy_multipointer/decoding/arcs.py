@@ -7,13 +7,11 @@ import numpy as np
 from ..trees import NO_HEAD
 from .arrays import Floats, Ints
 from .layout import Layout
-from .scores import ArcScores, Group, Guess, Rows
+from .scores import ArcScores, Group, Guess, Rows, in_chunks
 from .trees import TreeDecoder
 
 # Both tasks' labels start with ROOT.
 ROOT_INDEX = 0
-# So that their logits stay in the processor's cache.
-_WORDS_AT_ONCE = 512
 
 
 class Arcs:
@@ -45,8 +43,8 @@ class Arcs:
         self.labels = {column: np.empty_like(heads) for column in scores.columns}
         self.probabilities = np.empty(len(heads), np.float32)
         self._first = scores.columns[0]
-        for start in range(0, len(heads), _WORDS_AT_ONCE):
-            self._choose_labels(slice(start, start + _WORDS_AT_ONCE))
+        for rows in in_chunks(len(heads)):
+            self._choose_labels(rows)
         is_root = heads == NO_HEAD
         self.labels[self._first][is_root], self.probabilities[is_root] = ROOT_INDEX, 1
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..trees import Tree
 from ..trees.transforms.spans import LabelledSpan, from_spans
 from .arrays import Floats, Ints
-from .cky import best_bracketings
+from .cky import best_spans
 from .confidence import logit
 from .scores import Group
 
@@ -81,7 +81,5 @@ def _search(
     numbers[sentences, starts - firsts[sentences], ends - firsts[sentences]] = range(len(starts))
     # Every span has a label, if only the empty one, so a tree gains what its labels have over that.
     gains = logits[np.arange(len(logits)), labels] - logits[:, 0]
-    best = best_bracketings(gains[numbers], group.lengths)
-    chosen = numbers[np.arange(batch)[:, None], best.starts, best.ends][best.starts >= 0]
-    chosen = chosen[(labels[chosen] > 0) | (ends[chosen] - starts[chosen] == 1)]
+    chosen = numbers[*best_spans(gains[numbers], group.lengths)]
     return starts[chosen], ends[chosen], logits[chosen]

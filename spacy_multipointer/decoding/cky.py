@@ -1,67 +1,103 @@
-"""The best binary bracketing (CKY), for all sentences and all spans of one width at once."""
+# cython: boundscheck=False, wraparound=False
+"""The best set of spans that do not cross (CKY).
+
+A stretch of words is a first part and a rest. The first is a word or a span that gains something.
+Such spans are few, so most stretches and most splits are never looked at.
+"""
 
 from typing import NamedTuple
 
+import cython
 import numpy as np
 
 from .arrays import Floats, Ints, Lengths, bounded, checked_lengths
 
 
-class Bracketings(NamedTuple):
-    """Spans as slices of words, `(batch, 2n - 1)`: parents first, then from left to right.
+class Spans(NamedTuple):
+    """Slices of the sentences' words: parents first, then from left to right."""
 
-    A sentence has `2 * length - 1` spans, from the whole down to each word. The rest is -1.
-    """
-
+    sentences: Ints
     starts: Ints
     ends: Ints
 
 
-def best_bracketings(scores: Floats, lengths: Lengths) -> Bracketings:
-    """Each sentence's binary bracketing with the highest sum of scores, whatever its batch.
+def best_spans(scores: Floats, lengths: Lengths) -> Spans:
+    """Each sentence's spans with the highest sum of scores, and its single words.
 
-    scores: `(batch, n + 1, n + 1)` as `[sentence, start, end]`, each the score of that span's best
-        label, the empty one included. Only `start < end <= length` counts. Any values will do.
+    scores: `(batch, n + 1, n + 1)` as `[sentence, start, end]`. Only spans of two or more words
+        within the sentence count. Any values will do.
     lengths: `(batch,)`, each at least 1.
     """
-    sizes = checked_lengths(scores, lengths, 1, 1)
-    batch, n = len(sizes), scores.shape[1] - 1
-    longest = sizes.max(initial=0)
-    splits = _best_splits(bounded(scores[:, : longest + 1, : longest + 1]))
-
-    found = Bracketings(*np.full((2, batch, max(2 * n - 1, 0)), -1, dtype=np.intp))
-    # A column for each span at one depth of the trees.
-    level = np.stack([np.arange(batch), np.zeros_like(sizes), np.zeros_like(sizes), sizes])
-    while level.size:
-        sentences, slots, starts, widths = level
-        found.starts[sentences, slots] = starts
-        found.ends[sentences, slots] = starts + widths
-        sentences, slots, starts, widths = level[:, widths > 1]
-        left = splits[sentences, starts, widths]
-        # The left child's 2 * left - 1 spans come between a span and its right child.
-        level = np.concatenate(
-            [
-                (sentences, slots + 1, starts, left),
-                (sentences, slots + 2 * left, starts + left, widths - left),
-            ],
-            axis=1,
-        )
-    return found
+    counts = checked_lengths(scores, lengths, 1, 1)
+    sizes: cython.Py_ssize_t[::1] = np.ascontiguousarray(counts)
+    gains: cython.double[:, :, ::1] = np.asarray(bounded(scores), np.float64)
+    chart: _Chart = _Chart(scores.shape[1], 2 * counts.sum())
+    with cython.nogil:
+        for sentence in range(sizes.shape[0]):
+            chart.fill(gains[sentence], sizes[sentence])
+            chart.collect(gains[sentence], sentence, sizes[sentence])
+    return Spans(*np.asarray(chart.found)[:, : chart.n_found])
 
 
-def _best_splits(scores: Floats) -> Ints:
-    """`[sentence, start, width]`: the width of each span's left child."""
-    n = scores.shape[1] - 1
-    # One chart twice, as `[sentence, start, width]` and `[sentence, end, n - width]`, so that the
-    # children of all splits are two plain slices.
-    by_start, by_end = np.zeros((2, *scores.shape))
-    splits = np.zeros(scores.shape, dtype=np.int32)
-    for width in range(1, n + 1):
-        count, back = n + 1 - width, n - width
-        best = scores.diagonal(width, 1, 2)
-        if width > 1:
-            children = by_start[:, :count, 1:width] + by_end[:, width:, back + 1 : n]
-            splits[:, :count, width] = children.argmax(axis=2) + 1
-            best = best + children.max(axis=2)
-        by_start[:, :count, width] = by_end[:, width:, back] = best
-    return splits
+@cython.final
+@cython.cclass
+class _Chart:
+    # By `[end, start]`: a stretch's best sum, and the end of its first part.
+    totals: cython.double[:, ::1]
+    splits: cython.Py_ssize_t[:, ::1]
+    # For each start, the ends of its possible first parts so far, and their number.
+    ends: cython.Py_ssize_t[:, ::1]
+    n_ends: cython.Py_ssize_t[::1]
+    pending: cython.Py_ssize_t[::1]
+    found: cython.Py_ssize_t[:, ::1]
+    n_found: cython.Py_ssize_t
+
+    def __init__(self, n_fenceposts: int, max_spans: cython.Py_ssize_t) -> None:
+        self.totals = np.empty((n_fenceposts, n_fenceposts))
+        self.splits, self.ends = np.empty((2, n_fenceposts, n_fenceposts), np.intp)
+        self.n_ends, self.pending = np.empty((2, n_fenceposts), np.intp)
+        self.found, self.n_found = np.empty((3, max_spans + 1), np.intp), 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def fill(self, gains: cython.double[:, ::1], n: cython.Py_ssize_t) -> cython.void:
+        for end in range(1, n + 1):
+            self.totals[end, end - 1], self.ends[end - 1, 0], self.n_ends[end - 1] = 0, end, 1
+            earliest: cython.Py_ssize_t = 0
+            while end < n and earliest < end - 1 and gains[earliest, end] <= 0:
+                earliest += 1
+            for start in range(end - 2, earliest - 1, -1):
+                best: cython.double = -1
+                for number in range(self.n_ends[start]):
+                    split = self.ends[start, number]
+                    total = self.totals[split, start] + self.totals[end, split]
+                    if total > best:
+                        best, self.splits[end, start] = total, split
+                if gains[start, end] > 0:
+                    best += gains[start, end]
+                    self.ends[start, self.n_ends[start]] = end
+                    self.n_ends[start] += 1
+                self.totals[end, start] = best
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def collect(
+        self, gains: cython.double[:, ::1], sentence: cython.Py_ssize_t, n: cython.Py_ssize_t
+    ) -> cython.void:
+        """`pending` has the ends of the stretches that are open at `start`."""
+        start: cython.Py_ssize_t = 0
+        top: cython.Py_ssize_t = 0
+        self.pending[0] = n
+        while top >= 0:
+            end = self.pending[top]
+            if end == start + 1 or gains[start, end] > 0:
+                self.found[0, self.n_found] = sentence
+                self.found[1, self.n_found], self.found[2, self.n_found] = start, end
+                self.n_found += 1
+            if end == start + 1:
+                start, top = end, top - 1
+            else:
+                top += 1
+                self.pending[top] = self.splits[end, start]

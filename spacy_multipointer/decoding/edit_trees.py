@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """Edit trees (Chrupała, 2008): how a word becomes its lemma, as a label that other words share.
 
 A label is the JSON of `[casing, tree]`. The casing is applied first, so that `Dogs` and `dogs` have
@@ -13,6 +14,7 @@ from functools import lru_cache
 from typing import Any
 
 EditTree = list[Any]
+Edit = tuple[Callable[[str], str], EditTree]
 
 # Of the casings that leave equally little to edit, the first is taken.
 _CASINGS: dict[str, Callable[[str], str]] = {
@@ -41,14 +43,14 @@ def find_edit(word: str, lemma: str) -> str:
     return json.dumps(best[1:], ensure_ascii=False, separators=(",", ":"))
 
 
-@lru_cache(maxsize=2**16)
-def apply_edit(label: str, word: str) -> str | None:
-    """The lemma; `None` if the word lacks what the label replaces, or nothing would be left."""
-    casing, tree = _parse(label)
-    return _apply(tree, _CASINGS[casing](word)) or None
+def parse_edit(label: str) -> Edit:
+    casing, tree = json.loads(label)
+    return _CASINGS[casing], tree
 
 
-_parse = lru_cache(maxsize=2**13)(json.loads)
+def apply_edit(edit: Edit, word: str) -> str | None:
+    """The lemma; `None` if the word lacks what the tree replaces, or nothing would be left."""
+    return _apply(edit[1], edit[0](word)) or None
 
 
 def _build(old: str, new: str) -> EditTree:

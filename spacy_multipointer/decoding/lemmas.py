@@ -1,41 +1,51 @@
+# cython: boundscheck=True
 """Choosing lemmas from the scores of edit trees, with the words of the training data as a lexicon.
 
 Scores alone miss irregular words, whose trees are too rare to learn, and make up lemmas like `fl`
 for `fled`.
 """
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from heapq import nlargest
+from itertools import chain
 
 import numpy as np
-from spacy.lang.lex_attrs import like_email, like_url
 
-from .arrays import Floats
-from .edit_trees import apply_edit
+from .arrays import Floats, Ints
+from .edit_trees import apply_edit, parse_edit
+from .scores import in_chunks
 
 # For each part of speech and edit tree, the words that have both, with spaces between them.
 Entries = Mapping[str, Mapping[str, str]]
 
+# The most frequent words are kept, which bounds the time and memory that loading takes.
+_MAX_ENTRIES = 40_000
+# A word's rarer lemmas are taken for mistakes.
+_RIVAL_SHARE = 0.02
 _N_CANDIDATES = 32
 # In logits. Alpino and EWT dev are level from 3 to 5.
 _KNOWN_BONUS = 4.0
 # What Alpino puts between the parts of a compound's lemma.
 _JOINER = "_"
+_ADDRESS = re.compile(r"\w@\w|://|^www\.|\w\w\.[a-z]{2,}(/|$)", re.IGNORECASE)
 
 
 def collect_entries(words: Iterable[tuple[str, str, str]], learned: Collection[str]) -> Entries:
     """From each word's text, part of speech and edit tree."""
     counts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for text, pos, edit in words:
-        counts[text, pos][edit] += 1
+    for (text, pos, edit), count in Counter(words).items():
+        counts[text, pos][edit] = count
+    ordinary = (key for key in sorted(counts) if _is_ordinary(key[0]))
     entries: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for (text, pos), edits in sorted(counts.items()):
-        if _is_ordinary(text):
+    for text, pos in sorted(nlargest(_MAX_ENTRIES, ordinary, key=lambda key: counts[key].total())):
+        edits = counts[text, pos]
+        ((usual, _),) = edits.most_common(1)
+        for edit, count in edits.items():
             # Only learned trees have scores, by which the context can choose among them.
-            ((usual, _),) = edits.most_common(1)
-            for edit in (
-                [edit for edit in edits if edit in learned] if usual in learned else [usual]
-            ):
+            is_rival = edit in learned and usual in learned and count >= _RIVAL_SHARE * edits[usual]
+            if edit == usual or is_rival:
                 entries[pos][edit].append(text)
     return {
         pos: {edit: " ".join(texts) for edit, texts in by_edit.items()}
@@ -46,40 +56,70 @@ def collect_entries(words: Iterable[tuple[str, str, str]], learned: Collection[s
 class Lexicon:
     def __init__(self, entries: Entries, edits: Sequence[str]) -> None:
         """`edits` are the learned trees, in the order of their scores."""
-        self._edits = edits
+        self._edits = list(map(parse_edit, edits))
         numbers = {edit: number for number, edit in enumerate(edits)}
-        self._seen: dict[tuple[str, str], dict[str, int]] = {}
+        # By part of speech: the lemma of each word that has only one, and all lemmas.
+        self._sure: dict[str, dict[str, str]] = {}
+        self._lemmas: dict[str, set[str]] = {}
+        # The others, with the tree of each of their lemmas.
+        self._rivals: dict[tuple[str, str], dict[str, int]] = {}
         for pos, by_edit in entries.items():
-            for edit, texts in by_edit.items():
+            sure, lemmas, seen = {}, set(), {}
+            for label, texts in by_edit.items():
+                # A tree that was not learned is its word's only one, so any score will do.
+                edit, number = parse_edit(label), numbers.get(label, 0)
                 for text in texts.split():
-                    lemmas = self._seen.setdefault((text, pos), {})
-                    # A tree that was not learned is its word's only one, so any score will do.
-                    lemmas[apply_edit(edit, text) or text] = numbers.get(edit, 0)
-        self._lemmas = {(lemma, pos) for (_, pos), seen in self._seen.items() for lemma in seen}
-        self._parts = {part for lemma, _ in self._lemmas for part in lemma.lower().split(_JOINER)}
+                    lemma = apply_edit(edit, text) or text
+                    lemmas.add(text if lemma == text else lemma)
+                    if text not in seen:
+                        sure[text], seen[text] = text if lemma == text else lemma, number
+                        continue
+                    if text in sure:
+                        self._rivals[text, pos] = {sure.pop(text): seen[text]}
+                    self._rivals[text, pos][lemma] = number
+            self._sure[pos], self._lemmas[pos] = sure, lemmas
+        self._parts: set[str] | None = None
 
-    def best_lemma(self, text: str, pos: str, logits: Floats) -> str:
+    def best_lemmas(
+        self, texts: Sequence[str], tags: Sequence[str], logits: Callable[[Ints], Floats]
+    ) -> list[str]:
+        """`logits(rows)` scores the trees, which only unseen and ambiguous words need."""
+        sure = {pos: self._sure.get(pos, {}) for pos in set(tags)}
+        lemmas = [sure[tags[row]].get(texts[row], "") for row in range(len(texts))]
+        open_rows = np.array([row for row, lemma in enumerate(lemmas) if not lemma], np.intp)
+        for part in in_chunks(len(open_rows)):
+            for row, scores in zip(open_rows[part].tolist(), logits(open_rows[part]), strict=True):
+                lemmas[row] = self._best_lemma(texts[row], tags[row], scores)
+        return lemmas
+
+    def _best_lemma(self, text: str, pos: str, logits: Floats) -> str:
         """A word to which none of the best trees applies is its own lemma."""
-        if seen := self._seen.get((text, pos)):
-            return max(seen, key=lambda lemma: logits[seen[lemma]])
-        scored = (
-            (logits[number] + _KNOWN_BONUS * self._plausibility(text, pos, lemma), lemma)
-            for number in np.argsort(-logits)[:_N_CANDIDATES].tolist()
-            if (lemma := apply_edit(self._edits[number], text))
-        )
-        return max(scored, default=(0.0, text))[1]
+        if rivals := self._rivals.get((text, pos)):
+            return max(rivals, key=lambda lemma: logits[rivals[lemma]])
+        best, best_score = text, -np.inf
+        for _ in range(_N_CANDIDATES):
+            number = logits.argmax()
+            score, logits[number] = logits.item(number), -np.inf
+            if score + _KNOWN_BONUS <= best_score:
+                break
+            if lemma := apply_edit(self._edits[number], text):
+                score += _KNOWN_BONUS * self._plausibility(text, pos, lemma)
+                if score > best_score:
+                    best, best_score = lemma, score
+        return best
 
     def _plausibility(self, text: str, pos: str, lemma: str) -> int:
-        if (lemma, pos) in self._lemmas:
+        if lemma in self._lemmas.get(pos, ()):
             return 1
         if lemma.count(_JOINER) <= text.count(_JOINER):
             return 0
+        if self._parts is None:
+            known = _JOINER.join(chain.from_iterable(self._lemmas.values()))
+            self._parts = {part for part in known.lower().split(_JOINER) if len(part) > 1}
         # A tree splits a compound after so many letters, which suits few words.
-        parts = lemma.lower().split(_JOINER)
-        return 1 if all(len(part) > 1 and part in self._parts for part in parts) else -1
+        return 1 if self._parts.issuperset(lemma.lower().split(_JOINER)) else -1
 
 
 def _is_ordinary(text: str) -> bool:
     """Numbers and addresses would only take room, and may be private."""
-    is_word = any(map(str.isalpha, text)) and text.split() == [text]
-    return is_word and not like_url(text) and not like_email(text)
+    return any(map(str.isalpha, text)) and text.split() == [text] and not _ADDRESS.search(text)

@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False
 """What a batch of predicted augmented arcs says about phrases: their labels and their evidence.
 
 Arrays are `(batch, length)` unless stated. Heads count from 0; the root and padding have -1.
@@ -7,6 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import cython
 import numpy as np
 
 from ..trees import Tree
@@ -49,11 +51,27 @@ def vote_on_labels(heads: Ints, orders: Ints, labels: Ints, weights: Floats) -> 
 
     The dependents of a head at one order vote, weighted by probability.
     """
-    sisters = heads[:, :, None] == heads[:, None, :]
-    together = sisters & (orders[:, :, None] == orders[:, None, :])
-    agreeing = together & (labels[:, :, None] == labels[:, None, :])
-    votes = (agreeing * weights[:, None, :]).sum(-1)
-    return (together * (1 + votes[:, None, :])).argmax(-1)
+    phrases: cython.longlong[:, ::1] = (heads.astype(np.longlong) << 32) + orders
+    choices: cython.longlong[:, ::1] = np.ascontiguousarray(labels, np.longlong)
+    shares: cython.double[:, ::1] = np.ascontiguousarray(weights, np.float64)
+    votes: cython.double[:, ::1] = np.zeros(heads.shape)
+    found = np.full(heads.shape, -1, np.intp)
+    winners: cython.Py_ssize_t[:, ::1] = found
+    n = phrases.shape[1]
+    with cython.nogil:
+        for row in range(phrases.shape[0]):
+            for word in range(n):
+                for other in range(n):
+                    is_sister: cython.bint = phrases[row, other] == phrases[row, word]
+                    if is_sister and choices[row, other] == choices[row, word]:
+                        votes[row, word] += shares[row, other]
+            for word in range(n):
+                for other in range(n):
+                    best = winners[row, word]
+                    is_sister = phrases[row, other] == phrases[row, word]
+                    if is_sister and (best < 0 or votes[row, other] > votes[row, best]):
+                        winners[row, word] = other
+    return found
 
 
 def highest_inner_sisters(heads: Ints, orders: Ints) -> Ints:
@@ -74,35 +92,83 @@ def phrase_evidence(
     words, those that are not punctuation, can make a phrase wrong. The first feature is the logit
     of a rough estimate, so that weights of (1, 0, ...) serve until better ones are fitted.
     """
-    places = np.arange(heads.shape[1])
-    sisters = heads[:, :, None] == heads[:, None, :]
-    lower = sisters & (orders[:, None, :] <= orders[:, :, None])
-    is_head = heads[:, :, None] == places
-    members = lower.astype(np.float32) @ _ancestors(heads).transpose(0, 2, 1).astype(np.float32)
-    inside = members + is_head
-    attaches_inside = inside @ arcs.transpose(0, 2, 1)
+    above: cython.longlong[:, ::1] = np.ascontiguousarray(heads, np.longlong)
+    levels: cython.longlong[:, ::1] = np.ascontiguousarray(orders, np.longlong)
+    shares: cython.double[:, :, ::1] = np.ascontiguousarray(arcs, np.float64)
+    labels: cython.double[:, ::1] = np.ascontiguousarray(label_probabilities, np.float64)
+    counts: cython.uchar[:, ::1] = np.ascontiguousarray(counted, np.uint8)
+    inside: cython.Py_ssize_t[::1] = np.empty(heads.shape[1], np.intp)
+    found = np.empty((*heads.shape, 5), np.float32)
+    evidence: cython.float[:, :, ::1] = found
+    with cython.nogil:
+        for row in range(above.shape[0]):
+            for word in range(above.shape[1]):
+                head, order = above[row, word], levels[row, word]
+                size = _find_words(above[row], levels[row], head, order, inside)
+                words_right = _agreement(
+                    above[row], levels[row], shares[row], counts[row], word, inside[:size]
+                )
+                label_right: cython.double = 0
+                sisters_right: cython.double = 1
+                for sister in range(above.shape[1]):
+                    if above[row, sister] == head and levels[row, sister] == order:
+                        label_right = max(label_right, labels[row, sister])
+                    if above[row, sister] == head and counts[row, sister]:
+                        sisters_right *= labels[row, sister]
+                evidence[row, word, 0] = words_right * label_right
+                evidence[row, word, 1] = words_right
+                evidence[row, word, 2] = label_right
+                evidence[row, word, 3] = sisters_right
+                evidence[row, word, 4] = inside[size - 1] - inside[0] >= size
+    found[:, :, :4] = logit(found[:, :, :4])
+    return found
 
-    # Members must find their heads inside and all others outside, bar the head's later dependents.
-    as_predicted = np.where(members > 0, attaches_inside, 1 - attaches_inside)
-    matters = counted[:, None, :] & (lower | ~sisters)
-    words_right = np.where(matters, as_predicted, np.float32(1)).prod(-1)
 
-    together = lower & (orders[:, None, :] == orders[:, :, None])
-    label_right = (together * label_probabilities[:, None, :]).max(-1)
-    sister_labels = np.where(counted, label_probabilities, np.float32(1))[:, None, :]
-    sisters_right = np.where(sisters, sister_labels, np.float32(1)).prod(-1)
-    has_gap = (inside[:, :, 1:] > inside[:, :, :-1]).sum(-1) + inside[:, :, 0] > 1
-    estimates = [words_right * label_right, words_right, label_right, sisters_right]
-    return np.concatenate([logit(np.array(estimates)), has_gap[None]]).transpose(1, 2, 0)
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _find_words(
+    heads: cython.longlong[::1],
+    orders: cython.longlong[::1],
+    head: cython.longlong,
+    order: cython.longlong,
+    found: cython.Py_ssize_t[::1],
+) -> cython.Py_ssize_t:
+    """List the words of the head's phrase of this order, and give their number."""
+    size: cython.Py_ssize_t = 0
+    for word in range(heads.shape[0]):
+        top: cython.longlong = word
+        while heads[top] != head and heads[top] >= 0:
+            top = heads[top]
+        if word == head or (heads[top] == head and orders[top] <= order):
+            found[size] = word
+            size += 1
+    return size
 
 
-def _ancestors(heads: Ints) -> Flags:
-    """`(batch, word, ancestor)`, where a word is its own ancestor."""
-    batch, length = heads.shape
-    rows = np.arange(batch * length).reshape(batch, length)
-    above = np.where(heads < 0, rows, rows[:, :1] + heads).reshape(-1)
-    ancestors = rows.reshape(-1, 1) % length == np.arange(length)
-    for _ in range(length.bit_length()):
-        ancestors |= ancestors[above]
-        above = above[above]
-    return ancestors.reshape(batch, length, length)
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _agreement(
+    heads: cython.longlong[::1],
+    orders: cython.longlong[::1],
+    arcs: cython.double[:, ::1],
+    counted: cython.uchar[::1],
+    word: cython.Py_ssize_t,
+    inside: cython.Py_ssize_t[::1],
+) -> cython.double:
+    """How probable it is that the members of a phrase attach inside it, and the others outside.
+
+    The head's dependents in higher phrases do not count.
+    """
+    head = heads[word]
+    right: cython.double = 1
+    for other in range(heads.shape[0]):
+        if counted[other] and (heads[other] != head or orders[other] <= orders[word]):
+            attaches: cython.double = 0
+            is_member: cython.bint = False
+            for place in range(inside.shape[0]):
+                attaches += arcs[other, inside[place]]
+                is_member |= inside[place] == other
+            right *= attaches if is_member and other != head else 1 - attaches
+    return right

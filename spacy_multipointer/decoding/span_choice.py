@@ -1,18 +1,21 @@
+# cython: boundscheck=False, wraparound=False
 """Which spans are phrases, by their own scores and by a pointer's arcs."""
 
 from typing import NamedTuple
 
+import cython
 import numpy as np
-from numpy.typing import NDArray
 
-from .arrays import Floats, Ints
-from .cky import best_bracketings
+from .arrays import Flags, Floats, Ints
+from .cky import best_spans
 from .inside_outside import span_marginals
 
 __all__ = ["Chart", "choose_spans"]
 
 # The probability above which a span is worth having.
-_THRESHOLD = np.float32(0.4)
+_THRESHOLD = 0.4
+# Leaving out the spans that score less makes the search about linear in a sentence's length.
+_LOWEST_SCORE = -9.0
 
 
 class Chart(NamedTuple):
@@ -24,41 +27,53 @@ class Chart(NamedTuple):
     probabilities: Floats
 
 
-def choose_spans(scores: Floats, arcs: Floats, counted: NDArray[np.bool_], lengths: Ints) -> Chart:
+def choose_spans(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) -> Chart:
     """The spans that do not cross and have the most probability above a threshold.
 
     scores: `(batch, n + 1, n + 1)` as `[sentence, start, end]`.
     arcs: `(batch, n, n)`, the probability of each head for each word.
     counted: `(batch, n)`, false for punctuation, whose heads say little.
     """
-    scores = scores - _count_stray_arcs(arcs, counted)
-    probabilities = span_marginals(scores, lengths).probabilities
-    best = best_bracketings(np.maximum(probabilities - _THRESHOLD, 0), lengths)
-    sentences, slots = (best.starts >= 0).nonzero()
-    starts, ends = best.starts[sentences, slots], best.ends[sentences, slots]
-    found = np.where(ends - starts == 1, np.float32(1), probabilities[sentences, starts, ends])
-    kept = found > _THRESHOLD
-    return Chart(sentences[kept], starts[kept], ends[kept], found[kept])
+    scores = _less_stray_arcs(scores, arcs, counted, lengths)
+    probabilities = span_marginals(scores, lengths, _LOWEST_SCORE).probabilities
+    sentences, starts, ends = best_spans(probabilities - _THRESHOLD, lengths)
+    found = np.where(ends - starts == 1, 1.0, probabilities[sentences, starts, ends])
+    return Chart(sentences, starts, ends, found)
 
 
-def _count_stray_arcs(arcs: Floats, counted: NDArray[np.bool_]) -> Floats:
-    """`[sentence, start, end]`: how many arcs are expected to cross a span's edge past its head.
-
-    Only a phrase's head attaches outside it, and only its head has dependents outside it.
-    """
-    batch, n = counted.shape
-    # For each word, the probability of a head before each fencepost, and its dependents there.
-    heads, dependents = np.zeros((2, batch, n, n + 1), np.float32)
-    arcs = arcs * counted[:, :, None]
-    arcs.cumsum(2, out=heads[:, :, 1:])
-    arcs.swapaxes(1, 2).cumsum(2, out=dependents[:, :, 1:])
-    strays, is_within = np.zeros((batch, n + 1, n + 1), np.float32), np.tri(n, dtype=bool).T
-    for start in range(n):
-        # By word and by the span's end.
-        stays = heads[:, start:, start + 1 :] - heads[:, start:, start, None]
-        stays *= is_within[start:, start:]
-        outer = dependents[:, start:, [n]] + dependents[:, start:, [start]]
-        entering = (stays * (outer - dependents[:, start:, start + 1 :])).sum(1)
-        leaving = counted[:, start:].cumsum(1) - stays.sum(1)
-        strays[:, start, start + 1 :] = entering + np.maximum(leaving - 1, 0)
-    return strays
+def _less_stray_arcs(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) -> Floats:
+    """Each span loses the number of arcs that are expected to cross its edges past its head."""
+    lowered = np.array(scores, np.float64, order="C")
+    spans: cython.double[:, :, ::1] = lowered
+    shares: cython.double[:, :, ::1] = np.ascontiguousarray(arcs, np.float64)
+    counts: cython.uchar[:, ::1] = np.ascontiguousarray(counted, np.uint8)
+    sizes: cython.Py_ssize_t[::1] = np.ascontiguousarray(lengths, np.intp)
+    # By fencepost and word: the probability of a head before it, and the dependents there.
+    heads: cython.double[:, ::1] = np.zeros(scores.shape[1:])
+    dependents: cython.double[:, ::1] = np.zeros(scores.shape[1:])
+    lowest: cython.double = _LOWEST_SCORE
+    with cython.nogil:
+        for row in range(sizes.shape[0]):
+            n = sizes[row]
+            for place in range(n):
+                for word in range(n):
+                    up, down = shares[row, word, place], shares[row, place, word]
+                    heads[place + 1, word] = heads[place, word] + up * counts[row, word]
+                    dependents[place + 1, word] = (
+                        dependents[place, word] + down * counts[row, place]
+                    )
+            for start in range(n):
+                for end in range(start + 2, n + 1):
+                    score = spans[row, start, end]
+                    if score < lowest:
+                        continue
+                    # Only a phrase's head attaches outside it, or has dependents outside it.
+                    entering: cython.double = 0
+                    leaving: cython.double = 0
+                    for word in range(start, end):
+                        stays = heads[end, word] - heads[start, word]
+                        inner = dependents[end, word] - dependents[start, word]
+                        entering += stays * (dependents[n, word] - inner)
+                        leaving += counts[row, word] - stays
+                    spans[row, start, end] = score - entering - max(leaving - 1, 0.0)
+    return lowered

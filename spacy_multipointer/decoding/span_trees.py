@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """Constituent trees from spans that do not cross, and a pointer's arcs.
 
 The spans give trees without gaps. The pointer chooses each phrase's head, and moves each displaced
@@ -5,12 +6,15 @@ phrase or word into the phrase that it belongs to, which makes the gaps.
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
+import cython
 import numpy as np
 
-from ..trees import NO_HEAD, ROOT_LABEL, Node, Tree
-from ..trees.transforms.augmented import encode, joined_category, split_chain, split_label
+from ..trees import NO_HEAD, ROOT_LABEL, NodeTable
+from ..trees.transforms.augmented import encode_table, joined_category, split_chain, split_label
 from .arrays import Floats, Ints
 from .confidence import logit
 
@@ -33,17 +37,20 @@ class SpanTrees:
     def __init__(
         self, starts: Ints, ends: Ints, chains: Sequence[str], arcs: Sequence[Floats]
     ) -> None:
-        bounds = np.cumsum([0, *map(len, arcs)])
-        self._n_words = int(bounds[-1])
-        self._sentences = bounds.searchsorted(starts, side="right") - 1
-        self._trees = [
-            _Sentence(first, own) for first, own in zip(bounds.tolist(), arcs, strict=False)
-        ]
-        spans = zip(self._sentences.tolist(), starts.tolist(), ends.tolist(), chains, strict=True)
-        self._tops = [
-            self._trees[sentence].add(span, start, end, chain)
-            for span, (sentence, start, end, chain) in enumerate(spans)
-        ]
+        bounds = list(accumulate(map(len, arcs), initial=0))
+        self._n_words = bounds[-1]
+        self._trees = list(map(_Sentence, bounds, arcs))
+        # Each span's sentence, and its highest node there.
+        owners, tops, trees = [], [], iter(self._trees)
+        tree: _Sentence = next(trees)
+        for span, (start, end, chain) in enumerate(
+            zip(starts.tolist(), ends.tolist(), chains, strict=True)
+        ):
+            if start == tree.first + tree.root:
+                tree = next(trees)
+            owners.append(tree)
+            tops.append(tree.add(span, start - tree.first, end - tree.first, chain))
+        self._owners, self._tops = owners, tops
 
     def move_displaced(
         self,
@@ -57,144 +64,195 @@ class SpanTrees:
         `label_logits(heads, rows)` scores the `labels` of those words' arcs. A move's log-odds must
         exceed `cost`. The result says for each span how probable the moves are that changed it.
         """
-        stays = np.exp(-np.logaddexp(0, odds)).tolist()
+        tree: _Sentence
+        stays: cython.double[::1] = (1 - np.tanh(odds.astype(np.float64) / 2)) / 2
         for tree in self._trees:
             tree.choose_heads(stays)
         right, heads = np.ones(len(odds), np.float32), np.full(self._n_words, NO_HEAD)
-        candidates, rows = [], []
+        candidates, rows, arcs = [], [], []
         for span in np.flatnonzero(odds > _LEAST_ODDS).tolist():
-            tree, node = self._trees[self._sentences[span]], self._tops[span]
+            tree, node = self._owners[span], self._tops[span]
             if hosts := tree.likeliest_hosts(node):
-                candidates.append((span, tree, node, hosts))
-                rows.append(tree.first + tree.head_words[node])
-                heads[rows[-1]] = tree.first + tree.head_words[hosts[0]]
+                word, head = tree.head_words[node], tree.head_words[hosts[0]]
+                candidates.append((span, tree, hosts))
+                rows.append(tree.first + word)
+                arcs.append(tree.arcs[word, head])
+                heads[tree.first + word] = tree.first + head
         if not candidates:
             return right
-        logits = label_logits(heads, np.array(rows))
-        shares = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
-        categories = np.array([joined_category(label) for label in labels])
-        orders = np.array([split_label(label)[1] or 0 for label in labels])
-        for (span, tree, node, hosts), own in zip(candidates, shares, strict=True):
-            fits = [
-                (own * np.where(orders == tree.order(host), 1, _OTHER_ORDER))
-                @ (categories == tree.labels[host])
-                for host in hosts
-            ]
-            host = hosts[int(np.argmax(fits))]
-            arc = tree.arcs[tree.head_words[node], tree.head_words[host]]
-            total = logit(arc * max(fits)) + _SPAN_SHARE * odds[span] + _BIAS
-            if total > cost:
-                right[tree.move(node, host)] *= min(1 / (1 + np.exp(-total)), 0.999)
+        chosen, fits = _choose_hosts(candidates, label_logits(heads, np.array(rows)), labels)
+        spans = [candidate[0] for candidate in candidates]
+        totals = logit(np.multiply(arcs, fits)) + _SPAN_SHARE * odds[spans] + _BIAS
+        for number in np.flatnonzero(totals > cost).tolist():
+            span, tree, _ = candidates[number]
+            changed = tree.move(self._tops[span], chosen[number])
+            right[changed] *= min(1 / (1 + np.exp(-totals[number])), 0.999)
         return right
 
     def columns(self) -> dict[str, list[Any]]:
         """Those of an `AugmentedTree` over the batch, with spans in place of confidences."""
-        names = ("heads", "labels", "unaries", "confidences", "unary_confidences")
+        tree: _Sentence
+        names = ["heads", "labels", "unaries", "confidences", "unary_confidences"]
         columns: dict[str, list[Any]] = {name: [] for name in names}
         for tree in self._trees:
-            arcs = encode(tree.build())
-            for name in names[:3]:
+            arcs = encode_table(tree.table(), None)
+            for name in names:
                 columns[name] += getattr(arcs, name)
-            # The encoding gives the float 1 to a word that builds no phrase.
-            for name in names[3:]:
-                spans = getattr(arcs, name) or [1.0] * tree.root
-                columns[name] += [None if isinstance(span, float) else span for span in spans]
         return columns
 
 
-class _Sentence:
-    """Nodes that are numbered as a `Tree`'s, and whose parents can still change."""
+def _choose_hosts(
+    candidates: Sequence[Any], logits: Floats, labels: Sequence[str]
+) -> tuple[list[int], list[float]]:
+    """For each span, the host that the labels of its arc fit best, and how well."""
+    tree: _Sentence
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
+    shares: cython.double[:, ::1] = weights / weights.sum(axis=1, keepdims=True)
+    by_category, chosen, fits = _by_category(tuple(labels)), [], []
+    for row in range(len(candidates)):
+        _, tree, hosts = candidates[row]
+        best, best_fit = hosts[0], 0.0
+        for host in hosts:
+            fit, order = 0.0, tree.order(host)
+            for label, own_order in by_category.get(tree.labels[host], ()):
+                fit += shares[row, label] * (1 if own_order == order else _OTHER_ORDER)
+            if fit > best_fit:
+                best, best_fit = host, fit
+        chosen.append(best)
+        fits.append(best_fit)
+    return chosen, fits
 
-    def __init__(self, first: int, arcs: Floats) -> None:
-        self.first, self.arcs = first, arcs
-        self.root = root = len(arcs)
+
+@lru_cache(maxsize=16)
+def _by_category(labels: Sequence[str]) -> dict[str, list[tuple[int, int | None]]]:
+    """The number and order of each label that joins a phrase of this category."""
+    found: dict[str, list[tuple[int, int | None]]] = {}
+    for number, label in enumerate(labels):
+        found.setdefault(joined_category(label), []).append((number, split_label(label)[1]))
+    return found
+
+
+@cython.final
+@cython.cclass
+class _Sentence:
+    """The words, the root and then the phrases, parents first. Their parents can still change."""
+
+    first: cython.Py_ssize_t
+    root: cython.Py_ssize_t
+    arcs: cython.double[:, :]
+    parents: list[int]
+    labels: list[str]
+    starts: list[int]
+    ends: list[int]
+    # The span that each node comes from.
+    spans: list[Any]
+    head_words: list[int]
+    head_children: list[int]
+    path: list[int]
+
+    def __init__(self, first: cython.Py_ssize_t, arcs: Floats) -> None:
+        root = len(arcs)
+        self.first, self.root, self.arcs, self.path = (
+            first,
+            root,
+            np.asarray(arcs, np.float64),
+            [root],
+        )
         self.parents = [root] * root + [-1]
         self.labels = [""] * root + [ROOT_LABEL]
-        self.bounds = [(word, word + 1) for word in range(root)] + [(0, root)]
-        self.spans: dict[int, int] = {}
-        """The span that each phrase comes from."""
-        self.head_words = list(range(root + 1))
-        self.head_children: dict[int, int] = {}
-        self._path = [root]
-        self._top_spans: dict[int, int] = {}
+        self.starts, self.ends = [*range(root), 0], [*range(1, root + 1), root]
+        self.spans = [None] * (root + 1)
 
-    def add(self, span: int, start: int, end: int, chain: str) -> int:
+    @cython.cfunc
+    def add(self, span: Any, start: Any, end: Any, chain: Any) -> int:
         """Add the next span's phrases, and return its highest node."""
-        start, end, path = start - self.first, end - self.first, self._path
-        while self.bounds[path[-1]][1] <= start:
+        path = self.path
+        while self.ends[path[-1]] <= start:
             path.pop()
         top = len(self.parents) if chain else start
         for label in split_chain(chain) if chain else ():
             self.parents.append(path[-1])
             path.append(len(self.labels))
             self.labels.append(label)
-            self.bounds.append((start, end))
-            self.head_words.append(start)
-            self.spans[path[-1]] = span
-        if end - start == 1:
-            self.parents[start] = path[-1]
-        self._top_spans[top] = span
+            self.starts.append(start)
+            self.ends.append(end)
+            self.spans.append(span)
+        if end == start + 1:
+            self.parents[start], self.spans[start] = path[-1], span
         return top
 
-    def choose_heads(self, stays: Sequence[float]) -> None:
+    @cython.cfunc
+    def choose_heads(self, stays: cython.double[::1]) -> cython.void:
         """A phrase's head is the child whose own head word most probably attaches outside it.
 
         So can a displaced child's, so each counts by its span's probability of staying.
         """
-        children: dict[int, list[int]] = {}
-        for node, parent in enumerate(self.parents):
-            children.setdefault(parent, []).append(node)
-        sums, heads = np.zeros((self.root, self.root + 1), np.float32), self.head_words
-        self.arcs.cumsum(1, out=sums[:, 1:])
-        for phrase in reversed(range(self.root, len(self.parents))):
-            (start, end), own = self.bounds[phrase], children[phrase]
-            child = own[0]
-            if len(own) > 1:
-                fits = [
-                    (1 - sums.item(heads[c], end) + sums.item(heads[c], start))
-                    * stays[self._top_spans[c]]
-                    for c in own
-                ]
-                child = own[fits.index(max(fits))]
-            self.head_children[phrase] = child
-            heads[phrase] = heads[child]
+        n_nodes = len(self.parents)
+        self.head_words, self.head_children = list(range(n_nodes)), [-1] * n_nodes
+        best_fits = [0.0] * n_nodes
+        for step in range(n_nodes - 1):
+            # The words, and then the phrases from the bottom up.
+            node = step if step < self.root else n_nodes - 1 - step + self.root
+            parent: cython.Py_ssize_t = self.parents[node]
+            word: cython.Py_ssize_t = self.head_words[node]
+            start: cython.Py_ssize_t = self.starts[parent]
+            end: cython.Py_ssize_t = self.ends[parent]
+            span: cython.Py_ssize_t = self.spans[node]
+            outside: cython.double = 1
+            for head in range(start, end):
+                outside -= self.arcs[word, head]
+            fit = outside * stays[span]
+            if self.head_children[parent] < 0 or fit > best_fits[parent]:
+                best_fits[parent], self.head_children[parent] = fit, node
+                self.head_words[parent] = word
 
-    def likeliest_hosts(self, node: int) -> list[int]:
+    @cython.cfunc
+    def likeliest_hosts(self, node: cython.Py_ssize_t) -> list[int]:
         """Of the phrases that the node would give a gap, those of its likeliest head word."""
-        (start, end), bounds, heads = self.bounds[node], self.bounds, self.head_words
-        hosts = [p for p in self.spans if bounds[p][1] < start or end < bounds[p][0]]
-        if not hosts or node == self.head_children[self.parents[node]]:
-            return []
-        head = max((heads[host] for host in hosts), key=self.arcs[heads[node]].item)
-        return [host for host in hosts if heads[host] == head]
+        hosts: list[int] = []
+        if node == self.head_children[self.parents[node]]:
+            return hosts
+        word: cython.Py_ssize_t = self.head_words[node]
+        best: cython.Py_ssize_t = -1
+        for phrase in range(self.root + 1, len(self.parents)):
+            if self.ends[phrase] < self.starts[node] or self.ends[node] < self.starts[phrase]:
+                head: cython.Py_ssize_t = self.head_words[phrase]
+                if best < 0 or self.arcs[word, head] > self.arcs[word, best]:
+                    best, hosts = head, []
+                if head == best:
+                    hosts.append(phrase)
+        return hosts
 
+    @cython.cfunc
     def order(self, phrase: int) -> int:
         """The order that the label of an arc into this phrase would have."""
         order = 1
         while (phrase := self.head_children[phrase]) > self.root:
-            order += self.bounds[self.head_children[phrase]] != self.bounds[phrase]
+            order += self.spans[self.head_children[phrase]] != self.spans[phrase]
         return order
 
+    @cython.cfunc
     def move(self, node: int, host: int) -> list[int]:
         """Return the spans whose words change. A host that has come below the node is refused."""
-        new, old = self._ancestors(host), self._ancestors(self.parents[node])
+        new, old = self.ancestors(host), self.ancestors(self.parents[node])
         if node in new:
             return []
         self.parents[node] = host
         return [self.spans[phrase] for phrase in new ^ old]
 
-    def build(self) -> Tree:
-        heads = set(self.head_children.values())
-        nodes = [
-            Node(parent, label, is_head=node in heads, confidence=self.spans.get(node))
-            for node, (parent, label) in enumerate(zip(self.parents, self.labels, strict=True))
-        ]
-        return Tree.build(nodes, self.root)
-
-    def _ancestors(self, phrase: int) -> set[int]:
+    @cython.cfunc
+    def ancestors(self, phrase: int) -> set[int]:
         """With the phrase itself, and without the root."""
         found = set()
         while phrase != self.root:
             found.add(phrase)
             phrase = self.parents[phrase]
         return found
+
+    @cython.cfunc
+    def table(self) -> NodeTable:
+        is_head = [False] * len(self.parents)
+        for child in self.head_children[self.root :]:
+            is_head[child] = True
+        functions = [None] * len(self.parents)
+        return NodeTable(self.root, self.parents, self.labels, functions, is_head, self.spans)

@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from ..trees import NO_HEAD, find_cycle
-from .arborescence import best_arborescence
+from ..trees import NO_HEAD
+from .arborescence import best_arborescences
 from .arrays import Flags, Floats, Ints, Lengths, bounded, checked_lengths, crossing_arcs
 from .beam import beam_search, check_beam_size
 from .eisner import best_projective_trees
@@ -50,39 +50,17 @@ class BeamDecoder:
 
 @dataclass(frozen=True)
 class ExactDecoder:
-    """The tree with the highest sum of scores.
-
-    With a trained model the words' best heads mostly form one already, so only the other
-    sentences are searched.
-    """
+    """The tree with the highest sum of scores."""
 
     projective: bool = False
 
     def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
-        arcs, sizes = _allowed_arcs(scores, lengths)
-        columns = arcs.argmax(axis=2)
-        if len(sizes) == 1 and not self.projective:
-            return self._decode_alone(arcs[0], columns - 1, sizes.item())
-        columns[np.arange(arcs.shape[1]) >= sizes[:, None]] = 0
-        faulty = _has_cycle(columns)
-        faulty |= (columns != 0).sum(axis=1) != sizes - 1
-        if self.projective:
-            faulty |= np.logical_or.reduce(crossing_arcs(columns - 1), axis=1)
-            if faulty.any():
-                columns[faulty] = best_projective_trees(arcs[faulty], sizes[faulty])
-        else:
-            for sentence in faulty.nonzero()[0].tolist():
-                size = sizes.item(sentence)
-                columns[sentence, :size] = best_arborescence(arcs[sentence, :size, : size + 1])
-        return columns - 1
-
-    def _decode_alone(self, arcs: Floats, heads: Ints, size: int) -> Ints:
-        """The same steps for one sentence, where a list is checked sooner than an array."""
-        heads[0, size:] = NO_HEAD
-        best = heads[0, :size].tolist()
-        if best.count(NO_HEAD) != 1 or find_cycle(best):
-            heads[0, :size] = best_arborescence(arcs[:size, : size + 1])
-            heads[0, :size] -= 1
+        sizes = checked_lengths(scores, lengths, 0, 1)
+        heads = best_arborescences(bounded(scores), sizes)
+        # With a trained model the best tree of all is mostly projective already.
+        if self.projective and (crossed := crossing_arcs(heads).any(axis=1)).any():
+            arcs, sizes = _allowed_arcs(scores, lengths)
+            heads[crossed] = best_projective_trees(arcs[crossed], sizes[crossed]) - 1
         return heads
 
 
@@ -137,14 +115,3 @@ def _allowed_arcs(scores: Floats, lengths: Lengths) -> tuple[Floats, Ints]:
     arcs = bounded(scores, sizes + 1 if is_padded else None)
     arcs.reshape(batch, n * (n + 1))[:, 1 :: n + 2] = -np.inf
     return arcs, sizes
-
-
-def _has_cycle(columns: Ints) -> Flags:
-    """Pointer jumping: each round doubles how far up every word looks, until all see the root."""
-    batch, n = columns.shape
-    ancestors = np.zeros(batch * n + 1, dtype=np.intp)
-    offsets = n * np.arange(batch)[:, None]
-    np.add(columns, offsets, out=ancestors[1:].reshape(batch, n), where=columns != 0)
-    for _ in range((n - 1).bit_length()):
-        ancestors = ancestors[ancestors]
-    return np.logical_or.reduce(ancestors[1:].reshape(batch, n), axis=1)

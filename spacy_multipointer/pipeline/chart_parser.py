@@ -18,6 +18,7 @@ from ..tokens.words import Words
 from ..trees.transforms.head_rules import find_head_rules
 from ..trees.transforms.spans import find_parents
 from .arranged_trees import rules_from_data, rules_to_data, stored_sources, write_trees
+from .forking import delaying_forks
 from .labelling import LabellingPipe
 
 if TYPE_CHECKING:
@@ -79,6 +80,7 @@ class ChartParser(LabellingPipe):
         probabilities = torch.from_numpy(logits).softmax(-1).amax(-1).numpy()
         return Chart(sources, starts, ends, logits.argmax(-1), functions, probabilities)
 
+    @delaying_forks()
     def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, Chart | None]) -> None:
         words, chart = scores
         if chart is not None:

@@ -14,6 +14,7 @@ from ..ml.thinc.clipping import clip_together
 from ..ml.thinc.encoders import learn_vocabularies
 from ..ml.thinc.rows import encode_words, reads_tensors
 from ..tokens.words import SharedDocs
+from .forking import delaying_forks
 from .saving import SavedPipe
 
 
@@ -33,6 +34,7 @@ class Encoder(Tok2Vec, SavedPipe):
         if isinstance(model := getattr(component, "model", None), Model):
             self._needs_tensors |= reads_tensors(model)
 
+    @delaying_forks()
     def predict(self, docs: Iterable[Doc]) -> Any:
         """For `SharedDocs`, one array over their words, unless a later layer needs tensors."""
         if isinstance(docs, SharedDocs) and len(docs.words) and not self._needs_tensors:

@@ -8,15 +8,16 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
-from torch import Tensor
 
 from ..decoding.arrays import Ints
+from ..decoding.compilation import warn_if_interpreted
 from ..decoding.scores import Guess
 from ..errors import MultipointerError
 from ..ml.thinc.heads import initialize_head
-from ..ml.thinc.shim import fast_network, network_shims
+from ..ml.thinc.shim import network_shims
 from ..ml.thinc.threads import one_thread
 from ..tokens.words import Words
+from .forking import delaying_forks
 from .long_sentences import warn_of_parts
 from .saving import SavedPipe
 
@@ -140,12 +141,14 @@ class LabellingPipe(SavedPipe):
         loss = objective.loss(words, scores.scores, objective.targets(words, list(examples)))
         return loss.item(), loss
 
+    @delaying_forks()
     def predict(self, docs: Iterable[Doc]) -> tuple[Words, Any]:
         words = Words.of(docs, max_length=self.max_length)
         if not len(words):
             return words, None
         warn_of_parts(words)
-        with one_thread(unless=fast_network(self.model) is not None):
+        warn_if_interpreted()
+        with one_thread():
             return words, self.guess(words)
 
     def objective(self) -> "Objective":
@@ -167,10 +170,8 @@ class LabellingPipe(SavedPipe):
         return self.model.begin_update(words)
 
     def guess(self, words: Words) -> Any:
-        return {
-            column: Guess(logits.numpy(force=True) if isinstance(logits, Tensor) else logits)
-            for column, logits in self.model.predict(words).items()
-        }
+        logits = self.model.predict(words).label_logits()
+        return {column: Guess(values) for column, values in logits.items()}
 
     def names(self, column: str, indices: Ints) -> list[str]:
         return list(map(self.label_data[column].__getitem__, indices.tolist()))

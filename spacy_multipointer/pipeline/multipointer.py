@@ -21,6 +21,7 @@ from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.records import one_write
 from ..tokens.words import SharedDocs
 from .doc_copies import copy_analysis, copy_tokens
+from .forking import delaying_forks
 from .loading import find_model, is_building_from_config, load_pipeline
 from .other_components import assigned_attributes
 from .saving import SavedPipe
@@ -76,10 +77,11 @@ class Multipointer(Pipe):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for docs in _batches(stream, batch_size):
             try:
-                self._annotate(docs)
-                if self.continuous:
-                    for doc in docs:
-                        store_continuous_trees(doc)
+                with delaying_forks():
+                    self._annotate(docs)
+                    if self.continuous:
+                        for doc in docs:
+                            store_continuous_trees(doc)
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
             else:
@@ -111,7 +113,7 @@ class Multipointer(Pipe):
         return self
 
     def _load_model(self) -> Language:
-        with _LOADING:
+        with delaying_forks(), _LOADING:
             if self._pipeline is not None:
                 return self._pipeline
             return self._adopt(load_pipeline(find_model(*self._source)))

@@ -28,6 +28,7 @@ from ..tokens.records import one_write, write_layers
 from ..tokens.words import Words
 from ..trees import ROOT_LABEL
 from ..trees.transforms.augmented import split_label
+from .forking import delaying_forks
 from .labelling import LabellingPipe
 
 if TYPE_CHECKING:
@@ -133,6 +134,7 @@ class MultitaskParser(LabellingPipe):
             found["constituents"] = self._constituent_decoder()(scores, layout)
         return found
 
+    @delaying_forks()
     def set_annotations(
         self, docs: Iterable[Doc], scores: tuple[Words, dict[str, Any] | None]
     ) -> None:

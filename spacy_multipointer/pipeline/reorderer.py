@@ -12,6 +12,7 @@ from ..decoding.permutations import find_order
 from ..errors import MultipointerError
 from ..tokens.records import write_layers
 from ..tokens.words import Words
+from .forking import delaying_forks
 from .labelling import LabellingPipe
 
 if TYPE_CHECKING:
@@ -73,6 +74,7 @@ class Reorderer(LabellingPipe):
             layer[_COLUMN] = logits[_COLUMN].argmax(-1).tolist()
         return layer
 
+    @delaying_forks()
     def set_annotations(
         self, docs: Iterable[Doc], scores: tuple[Words, dict[str, list[Any]] | None]
     ) -> None:

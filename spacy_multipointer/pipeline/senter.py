@@ -15,6 +15,7 @@ from ..errors import MultipointerError
 from ..tokens.attributes import set_columns
 from ..tokens.records import flush_layers
 from ..tokens.words import Words
+from .forking import delaying_forks
 from .labelling import LabellingPipe
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ class SentenceFinder(LabellingPipe):
         is_start = best.indices == _LABELS.index("S")
         return np.where(is_start, best.probabilities, 1 - best.probabilities) > self.threshold
 
+    @delaying_forks()
     def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, Flags | None]) -> None:
         words, guesses = scores
         starts = np.where(words.token_starts == 1, 1, -1)

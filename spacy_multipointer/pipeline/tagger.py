@@ -1,7 +1,9 @@
 """`multipointer_tagger`: `tag_`, `pos_`, and optionally `lemma_` and `morph`, from one layer."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from itertools import count
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from spacy.attrs import LEMMA, MORPH, POS, TAG
@@ -11,17 +13,25 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..decoding.arrays import Ints
 from ..decoding.lemmas import Entries, Lexicon
-from ..decoding.scores import Guess
+from ..decoding.scores import WordScores, best_labels
 from ..settings import TaggerSettings
 from ..tokens.attributes import NO_FEATURES, Column, write_tagging
 from ..tokens.words import Words
+from .forking import delaying_forks
 from .labelling import LabellingPipe
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
 
 _ATTRIBUTES = {"tags": TAG, "pos": POS, "lemmas": LEMMA, "morphs": MORPH}
+
+
+class _Guesses(NamedTuple):
+    indices: Mapping[str, Ints]
+    """The best labels, but for lemmas."""
+    scores: WordScores
 
 
 class Tagger(LabellingPipe):
@@ -63,10 +73,17 @@ class Tagger(LabellingPipe):
         learned = {"lemmas": LEMMA in self.attributes, "morphology": MORPH in self.attributes}
         return super().score(examples, **learned | options)
 
+    def guess(self, words: Words) -> _Guesses:
+        scores = self.model.predict(words)
+        columns = tuple(column for column in self.label_data if column != "lemmas")
+        logits = partial(scores.label_logits, columns=columns)
+        return _Guesses(best_labels(logits, len(words)) if columns else {}, scores)
+
+    @delaying_forks()
     def set_annotations(
         self,
         docs: Iterable[Doc],
-        scores: tuple[Words, dict[str, Guess] | None],
+        scores: tuple[Words, _Guesses | None],
         *,
         leave: Collection[int] = (),
     ) -> None:
@@ -76,19 +93,22 @@ class Tagger(LabellingPipe):
         for name, labels in self.label_data.items():
             if (attribute := _ATTRIBUTES[name]) in leave:
                 continue
-            if not guesses:
+            if guesses is None:
                 columns[attribute] = Column([], np.empty(0, np.int64))
             elif attribute == LEMMA:
                 columns[attribute] = self._best_lemmas(words, guesses)
             else:
-                columns[attribute] = Column(labels, guesses[name].indices)
+                columns[attribute] = Column(labels, guesses.indices[name])
         write_tagging(words, columns, overwrite=self.overwrite)
 
-    def _best_lemmas(self, words: Words, guesses: Mapping[str, Guess]) -> Column:
+    def _best_lemmas(self, words: Words, guesses: _Guesses) -> Column:
         # Initializing and loading replace the entries.
-        entries = self.cfg["lexicon"]
+        entries, (indices, scores) = self.cfg["lexicon"], guesses
         if self._lexicon is None or self._lexicon[0] is not entries:
             self._lexicon = entries, Lexicon(entries, self.label_data["lemmas"])
-        pos = self.names("pos", guesses["pos"].indices) if "pos" in guesses else [""] * len(words)
-        lemmas = map(self._lexicon[1].best_lemma, words.texts, pos, guesses["lemmas"].logits)
-        return Column(list(lemmas), np.arange(len(words)))
+        pos = self.names("pos", indices["pos"]) if "pos" in indices else [""] * len(words)
+        lemmas = self._lexicon[1].best_lemmas(
+            words.texts, pos, lambda rows: scores.label_logits(rows, ("lemmas",))["lemmas"]
+        )
+        numbers = dict(zip(dict.fromkeys(lemmas), count()))
+        return Column(list(numbers), np.fromiter(map(numbers.get, lemmas), np.int64, len(lemmas)))

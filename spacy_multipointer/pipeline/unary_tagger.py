@@ -18,6 +18,7 @@ from ..tokens.records import read_arcs, write_layers
 from ..tokens.words import Words
 from ..trees import NO_HEAD, ROOT_LABEL
 from ..trees.transforms.augmented import AugmentedTree
+from .forking import delaying_forks
 from .labelling import LabellingPipe
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class UnaryTagger(LabellingPipe):
             guesses["labels"] = Guess(logits)
         return guesses
 
+    @delaying_forks()
     def set_annotations(
         self, docs: Iterable[Doc], scores: tuple[Words, dict[str, Guess] | None]
     ) -> None:

@@ -14,7 +14,7 @@ from ..trees import ROOT_LABEL
 from .glossary import explain_tags
 from .noun_chunks import enable_noun_chunks
 from .records import OWN_HEADS, write_layers
-from .words import Words
+from .words import Words, token_table
 
 # What spaCy's own parser calls an arc that it knows nothing about.
 UNSPECIFIED = "dep"
@@ -39,33 +39,32 @@ def write_tagging(words: Words, columns: Mapping[int, Column], *, overwrite: boo
     and features to the tokens that have none. With it, a token whose tag changes loses its old
     features even if there are no new ones.
     """
-    values = {}
-    for attribute, (labels, indices) in columns.items():
-        values[attribute] = _label_values(words, attribute, labels, indices)
-    for doc, rows in words.doc_slices():
-        if len(doc):
-            _write_doc(doc, {key: column[rows] for key, column in values.items()}, overwrite)
-
-
-def _write_doc(doc: Doc, values: dict[int, NDArray[np.uint64]], overwrite: bool) -> None:
+    if not columns or not words.doc_rows[-1]:
+        return
+    values = {key: _label_values(words, key, *column) for key, column in columns.items()}
     attributes = [ORTH, IS_SPACE, TAG, POS, LEMMA, MORPH]
-    old = dict(zip(attributes, doc.to_array(attributes).T, strict=True))
+    old = dict(zip(attributes, token_table(words.docs, attributes).T, strict=True))
     if LEMMA in values:
         lemmas = np.where(old[IS_SPACE], old[ORTH], values[LEMMA])
         values[LEMMA] = np.where(lemmas, lemmas, old[LEMMA])
     if not overwrite:
-        values = {
-            key: np.where(old[key], old[key], column)
-            for key, column in values.items()
-            if key in (LEMMA, MORPH) or not old[key].any()
-        }
+        for key, column in values.items():
+            if old[key].any():
+                is_kept = old[key] if key in (LEMMA, MORPH) else _in_doc(words, old[key] != 0)
+                values[key] = np.where(is_kept, old[key], column)
     elif MORPH not in values and old[MORPH].any():
         values[MORPH] = old[MORPH].copy()
         for key in values.keys() & {TAG, POS}:
             values[MORPH][(old[key] != 0) & (old[key] != values[key])] = 0
-    if values:
-        table = np.stack(list(values.values()), axis=1)
-        set_columns(doc, list(values), table)
+    table, attributes = np.array(list(values.values())).T, list(values)
+    for doc, rows in words.doc_slices():
+        set_columns(doc, attributes, table[rows])
+
+
+def _in_doc(words: Words, flags: Flags) -> Flags:
+    """For each row, whether any in its Doc is flagged."""
+    counts = np.append(0, flags.cumsum())[words.doc_rows]
+    return (np.diff(counts) > 0).repeat(np.diff(words.doc_rows))
 
 
 def write_heads(
@@ -93,10 +92,11 @@ def write_heads(
     starts = np.where(is_start, 1, -1).view(np.uint64)
     written = []
     table[targets == rows, 1] = _ROOT_ID
+    for vocab in words.vocabs:
+        vocab.strings.add(ROOT_LABEL)
     for doc, doc_rows in words.doc_slices():
         if not len(doc) or overwrite or not doc.has_annotation(DEP):
             written.append(doc)
-            doc.vocab.strings.add(ROOT_LABEL)
             set_columns(doc, [HEAD, DEP], table[doc_rows])
             # spaCy derives boundaries from subtree edges, which crossing arcs can mislead.
             set_columns(doc, [SENT_START], starts[doc_rows])
@@ -131,7 +131,7 @@ def _label_values(
     if attribute not in (LEMMA, MORPH):
         explain_tags(labels[index] for index in used)
     space_id = 0
-    for vocab in {id(doc.vocab): doc.vocab for doc in words.docs}.values():
+    for vocab in words.vocabs:
         # A bundle outlives a memory zone, so its string must too.
         add = vocab.morphology.add if attribute == MORPH else vocab.strings.add
         ids[used] = np.array([add(labels[n]) if labels[n] else 0 for n in used], np.uint64)

@@ -1,11 +1,13 @@
+# cython: boundscheck=True
 """A phrase, as a view of a Doc."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import MultipointerError
-from ..trees import ROOT_LABEL, Sentence, Tree, stretches
+from ..trees import ROOT_LABEL, Sentence, stretches
 from .conversion import entry_to_sentence
 from .index import Entry
 
@@ -26,9 +28,7 @@ class Constituent:
 
     def __init__(self, doc: Doc, entry: Entry, node: int) -> None:
         """Not for users, who get constituents from the extensions."""
-        assert entry.sentence.tree is not None
-        self._doc, self._entry, self._node = doc, entry, node
-        self._tree: Tree = entry.sentence.tree
+        self._doc, self._entry, self._node, self._tree = doc, entry, node, entry.tree
 
     @property
     def doc(self) -> Doc:
@@ -37,29 +37,30 @@ class Constituent:
     @property
     def label(self) -> str:
         """The category, such as `NP`; `ROOT` for the root of a sentence."""
-        return ROOT_LABEL if self._node == self._tree.root else self._tree.nodes[self._node].label
+        nodes = self._tree.nodes
+        return ROOT_LABEL if self._node == nodes.n_words else nodes.labels[self._node]
 
     @property
     def function(self) -> str | None:
         """The role in the parent, such as `su`."""
-        return self._tree.nodes[self._node].function
+        return self._tree.nodes.functions[self._node]
 
     @property
     def confidence(self) -> float | None:
         """The model's probability that the phrase is right; `None` if no model gave one."""
-        return self._tree.nodes[self._node].confidence
+        return self._tree.nodes.confidences[self._node]
 
     @property
     def tokens(self) -> list[Token]:
         """The words in sentence order, without white space."""
-        return [self._entry.token(self._doc, word) for word in self._tree.yields[self._node]]
+        return self._entry.tokens(self._doc, self._tree.yields[self._node])
 
     @property
     def spans(self) -> list[Span]:
         """A `Span` for each unbroken stretch. White space between its words breaks nothing."""
         spans = []
         for start, end in stretches(self._tree.yields[self._node]):
-            first, last = self._entry.token(self._doc, start), self._entry.token(self._doc, end - 1)
+            first, last = self._entry.tokens(self._doc, (start, end - 1))
             spans.append(self._doc[first.i : last.i + 1])
         return spans
 
@@ -69,28 +70,54 @@ class Constituent:
         return _GAP.join(span.text for span in self.spans)
 
     @property
+    def start_char(self) -> int:
+        """Where the first word starts in the Doc's text."""
+        return self._entry.offsets[self._tree.yields[self._node][0]]
+
+    @property
+    def end_char(self) -> int:
+        """Where the last word ends. Any gaps lie between the two."""
+        last = self._tree.yields[self._node][-1]
+        return self._entry.offsets[last] + len(self._entry.texts[last])
+
+    @property
     def head(self) -> Token:
-        return self._entry.token(self._doc, self._tree.head_words[self._node])
+        return self._entry.token(self._doc, self._tree.links()[1][self._node])
 
     @property
     def parent(self) -> "Constituent | None":
         """The constituent directly above; `None` for the root."""
-        parent = self._tree.nodes[self._node].parent
+        parent = self._tree.nodes.parents[self._node]
         return None if parent < 0 else Constituent(self._doc, self._entry, parent)
 
     @property
     def children(self) -> "list[Constituent | Token]":
         """The phrases and words directly below, ordered by their first word."""
-        doc, entry = self._doc, self._entry
+        doc, entry, root = self._doc, self._entry, self._tree.nodes.n_words
         return [
-            entry.token(doc, child) if child < self._tree.root else Constituent(doc, entry, child)
-            for child in self._tree.children[self._node]
+            entry.token(doc, child) if child < root else Constituent(doc, entry, child)
+            for child in self._tree.links()[0][self._node]
         ]
 
     @property
     def is_discontinuous(self) -> bool:
         """Whether this constituent itself has a gap."""
-        return self._tree.has_gap(self._node)
+        words = self._tree.yields[self._node]
+        return words[-1] - words[0] >= len(words)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, for JSON or a row of a table. Tokens are given by their index in the Doc."""
+        return {
+            "label": self.label,
+            "function": self.function,
+            "text": self.text,
+            "start_char": self.start_char,
+            "end_char": self.end_char,
+            "tokens": [token.i for token in self.tokens],
+            "head": self.head.i,
+            "is_discontinuous": self.is_discontinuous,
+            "confidence": self.confidence,
+        }
 
     def to_discbracket(self) -> str:
         """One line of brackets, with leaves as `index=word`, counted from 0 in the sentence."""
@@ -128,6 +155,13 @@ class Constituent:
 
         sentence, node = locate(self)
         return render_svg(sentence, node=node)
+
+    def __len__(self) -> int:
+        """The number of `tokens`."""
+        return len(self._tree.yields[self._node])
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self.tokens)
 
     def __repr__(self) -> str:
         try:

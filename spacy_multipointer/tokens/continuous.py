@@ -7,7 +7,7 @@ from ..trees.transforms.continuous import make_continuous
 from .conversion import entry_to_sentence
 from .index import get_index
 from .keys import user_data
-from .layers import TREE_NOTES, repair_layers, to_layers
+from .layers import TREE_NOTES, is_retokenized, repair_layers, to_layers
 from .records import identify
 
 
@@ -20,7 +20,7 @@ def store_continuous_trees(doc: Doc) -> None:
         if (tree := make_continuous(sentence).tree) is sentence.tree:
             continue
         record = dict(entry.record)
-        if entry.is_retokenized:
+        if is_retokenized(record, entry.texts):
             record |= identify(entry.texts) | repair_layers(entry.record, entry.texts)
         record.pop(TREE_NOTES, None)
-        user_data(doc)[entry.key] = record | to_layers(Sentence(entry.sentence.words, tree))
+        user_data(doc)[entry.key] = record | to_layers(Sentence(entry.table.sentence().words, tree))

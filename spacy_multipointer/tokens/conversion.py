@@ -1,30 +1,27 @@
 """Sentences to a Doc, and back."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..errors import MultipointerError
-from ..trees import NO_HEAD, ROOT_LABEL, DependencyTree, Sentence, Word
+from ..trees import NO_HEAD, ROOT_LABEL, Sentence
 from ..trees.transforms.retokenize import complete_heads, retokenize
 from .attributes import UNSPECIFIED, set_columns
-from .entries import doc_entries, overlapping_entries
-from .index import Entry, Index, get_index
+from .entries import overlapping_entries
+from .index import Entry, get_index
 from .keys import record_key, user_data
-from .layers import ROOT_RELATION, to_layers
+from .layers import to_layers
 from .noun_chunks import enable_noun_chunks
 from .records import OWN_HEADS, identify
+from .tables import as_spacy_morph, doc_to_tables, entry_to_table, in_ud_order
 
 __all__ = ["doc_to_sentences", "entry_to_sentence", "sentences_to_doc", "span_to_sentences"]
-
-_FEATURES = re.compile(r"[^=|]+=[^=|]+(\|[^=|]+=[^=|]+)*")
 
 
 def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
@@ -40,7 +37,7 @@ def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
         return doc
 
     add = vocab.strings.add
-    morphs = {morph: _as_spacy_morph(vocab, morph) for morph in {word.morph for word in words}}
+    morphs = {morph: as_spacy_morph(vocab, morph) for morph in {word.morph for word in words}}
     arcs = [arc for sentence in kept for arc in _token_arcs(sentence)]
     columns = {
         TAG: [add(word.tag or "") for word in words],
@@ -71,15 +68,7 @@ def doc_to_sentences(doc: Doc) -> list[Sentence]:
 
     Where no dependencies were stored, those of the tokens are taken, if they are complete.
     """
-    index = get_index(doc)
-    if index.records:
-        return [entry_to_sentence(doc, entry) for entry in doc_entries(doc, None)]
-    sentences = []
-    for start, end in pairwise(_bounds_between_trees(doc, index)):
-        tokens = [doc[row] for row in index.rows[start:end]]
-        words = tuple(_token_to_word(token, Word("")) for token in tokens)
-        sentences.append(Sentence(words, dependencies=_spacy_dependencies(tokens)))
-    return sentences
+    return [table.sentence() for table in doc_to_tables(doc)]
 
 
 def span_to_sentences(span: Span) -> list[Sentence]:
@@ -97,11 +86,8 @@ def span_to_sentences(span: Span) -> list[Sentence]:
 
 def entry_to_sentence(doc: Doc, entry: Entry) -> Sentence:
     """A stored sentence, with the annotation that its tokens have now."""
-    stored = entry.sentence
-    tokens = [entry.token(doc, word) for word in range(len(stored.words))]
-    words = tuple(map(_token_to_word, tokens, stored.words))
-    dependencies = stored.dependencies or _spacy_dependencies(tokens)
-    return replace(stored, words=words, dependencies=dependencies)
+    entry.tokens(doc, range(len(entry.rows)))
+    return entry_to_table(doc, entry).sentence()
 
 
 def _prepare(sentence: Sentence) -> Sentence:
@@ -124,18 +110,6 @@ def _token_arcs(sentence: Sentence) -> Iterator[tuple[int, str]]:
             yield head - word, label or UNSPECIFIED
 
 
-def _as_spacy_morph(vocab: Vocab, morph: str | None) -> str | None:
-    """The features as a token holds them; `None` if they are not of the form `Name=Value|...`."""
-    if morph is None or not _FEATURES.fullmatch(morph):
-        return None
-    return str(vocab.strings[vocab.morphology.add(morph)])
-
-
-def _in_ud_order(morph: str | None) -> str | None:
-    """UD sorts features regardless of case, so `Number` precedes `NumType`. spaCy does not."""
-    return "|".join(sorted(morph.split("|"), key=str.lower)) if morph else None
-
-
 def _without_token_attributes(
     sentence: Sentence, morphs: Mapping[str | None, str | None]
 ) -> Sentence:
@@ -143,51 +117,8 @@ def _without_token_attributes(
     words = tuple(
         word._replace(
             pos=None if word.pos in POS_IDS else word.pos,
-            morph=None if _in_ud_order(morphs[word.morph]) == word.morph else word.morph,
+            morph=None if in_ud_order(morphs[word.morph]) == word.morph else word.morph,
         )
         for word in sentence.words
     )
     return replace(sentence, words=words)
-
-
-def _token_to_word(token: Token, stored: Word) -> Word:
-    doc, after = token.doc, token.i + 1
-    morph = doc.vocab.strings[token.morph.key] if token.has_morph() else None  # type: ignore[attr-defined]
-    is_unchanged = morph == _as_spacy_morph(doc.vocab, stored.morph)
-    return Word(
-        token.text,
-        tag=token.tag_ or None,
-        pos=token.pos_ or stored.pos,
-        lemma=token.lemma_ or None,
-        morph=stored.morph if is_unchanged else _in_ud_order(str(token.morph)),
-        space_after=bool(token.whitespace_) or (after < len(doc) and doc[after].text[0].isspace()),
-        enhanced=stored.enhanced,
-        misc=stored.misc,
-    )
-
-
-def _bounds_between_trees(doc: Doc, index: Index) -> list[int]:
-    """The bounds of spaCy's sentences, less those that an arc between words crosses."""
-    rows = np.array(index.rows, np.int64)
-    heads = rows + doc.to_array([HEAD]).reshape(-1).view(np.int64)[rows]
-    is_word = np.isin(heads, rows)
-    ends = np.sort([np.flatnonzero(is_word), np.searchsorted(rows, heads[is_word])], axis=0) + 1
-    opened, closed = (np.bincount(side, minlength=len(rows) + 1) for side in ends)
-    crossing = np.cumsum(opened - closed)
-    return [bound for bound in index.sentence_bounds(doc) if not crossing[bound]]
-
-
-def _spacy_dependencies(tokens: Sequence[Token]) -> DependencyTree | None:
-    """The tokens' own arcs; `None` if one is missing or leads to a word of another sentence."""
-    if not all(token.dep for token in tokens):
-        return None
-    numbers = {token.i: word for word, token in enumerate(tokens)}
-    heads, labels = [], []
-    for token in tokens:
-        # spaCy's parser can make white space a head.
-        head = next((above for above in token.ancestors if not above.text.isspace()), None)
-        if head is not None and head.i not in numbers:
-            return None
-        heads.append(NO_HEAD if head is None else numbers[head.i])
-        labels.append(ROOT_RELATION if head is None else token.dep_)
-    return DependencyTree(tuple(heads), tuple(labels))

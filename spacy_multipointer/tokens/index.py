@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """Which record holds which tokens of a Doc, and its trees, decoded once.
 
 The index of a Doc is cached beside it, with no reference back to it. spaCy announces no change to
@@ -6,10 +7,9 @@ Threads may build an index twice, but none changes one that another can see.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, pairwise
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,10 +17,11 @@ from spacy.attrs import IDX, ORTH, SENT_START
 from spacy.tokens import Doc, Token
 
 from ..errors import MultipointerError
-from ..trees import Sentence
+from ..trees import NodeTable, SentenceTable
+from ..trees.nodes import find_children, find_head_words, find_yields
 from ..trees.transforms.retokenize import without_space
 from .keys import Key, find_records, record_key, user_data
-from .layers import Record, from_record, is_retokenized, repair_layers
+from .layers import Record, from_record, is_retokenized, repair_layers, tree_from_record
 from .records import DAMAGE, FORMAT_VERSION, checksum
 
 # How far to either side a look-up by token checks a sentence, so that it takes constant time.
@@ -30,47 +31,83 @@ _WINDOW = 256
 _indices: "WeakKeyDictionary[Doc, Index]" = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, eq=False)
 class Entry:
     """A record, and the tokens that it is about. Words are numbered within the sentence."""
 
-    key: Key
-    record: Record
-    rows: Sequence[int]
-    """Each word's token."""
-    offsets: Sequence[int]
-    texts: Sequence[str]
+    __slots__ = ("_decoded", "key", "offsets", "record", "rows", "texts")
 
-    @cached_property
-    def sentence(self) -> Sentence:
-        try:
-            return from_record(self.record, self.texts)
-        except DAMAGE as error:
-            raise _damaged(self.key, error) from error
+    def __init__(
+        self, key: Key, record: Record, rows: list[int], offsets: list[int], texts: list[str]
+    ) -> None:
+        self.key, self.record, self.offsets, self.texts = key, record, offsets, texts
+        self.rows = rows
+        """Each word's token."""
+        self._decoded: dict[Callable[..., Any], Any] = {}
 
-    @cached_property
-    def is_retokenized(self) -> bool:
-        return is_retokenized(self.record, self.texts)
+    @property
+    def table(self) -> SentenceTable:
+        return self._decode(from_record)
 
-    @cached_property
+    @property
+    def tree(self) -> "IndexedTree":
+        return self._decode(IndexedTree)
+
+    @property
     def positions(self) -> Sequence[int]:
         """Each word's place in the canonical order."""
-        layers = repair_layers(self.record, self.texts) if self.is_retokenized else self.record
-        return list(layers["order"]["positions"])
+        return self._decode(_positions)
 
     def word(self, token: Token) -> int:
         return bisect_left(self.rows, token.i)
 
     def token(self, doc: Doc, word: int) -> Token:
-        if (row := self.rows[word]) < len(doc):
-            token = doc[row]
-            if token.idx == self.offsets[word] and len(token) == len(self.texts[word]):
-                return token
-        _indices.pop(doc, None)
-        raise MultipointerError(
-            "tokens were merged or split after this constituent was read: "
-            "read it from the Doc again to get the repaired tree"
-        )
+        return self.tokens(doc, (word,))[0]
+
+    def tokens(self, doc: Doc, words: Sequence[int]) -> list[Token]:
+        """Of ascending words."""
+        rows: list[int] = self.rows
+        offsets: list[int] = self.offsets
+        texts: list[str] = self.texts
+        tokens = []
+        if rows[words[-1]] < len(doc):
+            for word in words:
+                token = doc[rows[word]]
+                if token.idx == offsets[word] and len(token) == len(texts[word]):
+                    tokens.append(token)
+        if len(tokens) < len(words):
+            _indices.pop(doc, None)
+            raise MultipointerError(
+                "tokens were merged or split after this constituent was read: "
+                "read it from the Doc again to get the repaired tree"
+            )
+        return tokens
+
+    def _decode(self, decode: Callable[[Record, list[str]], Any]) -> Any:
+        if decode not in self._decoded:
+            try:
+                self._decoded[decode] = decode(self.record, self.texts)
+            except DAMAGE as error:
+                raise _damaged(self.key, error) from error
+        return self._decoded[decode]
+
+
+class IndexedTree:
+    """A record's constituents, with each node's words, children and head word."""
+
+    __slots__ = ("_links", "nodes", "yields")
+
+    def __init__(self, record: Record, texts: list[str]) -> None:
+        self.nodes: NodeTable = tree_from_record(record, texts)
+        self.yields = find_yields(self.nodes.parents, len(texts))
+        self._links: tuple[list[list[int]], list[int]] | None = None
+
+    def links(self) -> tuple[list[list[int]], list[int]]:
+        """The children and the head words."""
+        if self._links is None:
+            nodes = self.nodes
+            children = find_children(nodes.parents, nodes.n_words)
+            self._links = children, find_head_words(children, nodes.is_head, nodes.n_words)
+        return self._links
 
 
 class Index:
@@ -78,15 +115,20 @@ class Index:
 
     def __init__(self, doc: Doc, records: dict[Key, Record]) -> None:
         self.records = records
-        self.table = doc.to_array([ORTH, IDX]).reshape(-1, 2)
+        table = doc.to_array([ORTH, IDX])
+        self.fingerprint = table.tobytes()
+        orths, offsets = table.T.tolist()
         strings = doc.vocab.strings
-        tokens = [strings[orth] for orth in self.table[:, 0].tolist()]
+        tokens = [strings[orth] for orth in orths]
         # Not `is_space`, which a bare `Vocab()` never sets.
-        self.rows = [row for row, text in enumerate(tokens) if not text.isspace()]
+        self.rows = [row for row in range(len(tokens)) if not tokens[row].isspace()]
         self.texts = [tokens[row] for row in self.rows]
-        self.token_offsets: list[int] = self.table[:, 1].tolist()
-        self.offsets = [self.token_offsets[row] for row in self.rows]
-        self.entries = sorted(self._place(doc), key=lambda entry: entry.rows[0])
+        self.token_offsets: list[int] = offsets
+        self.offsets = [offsets[row] for row in self.rows]
+        self.entries = [
+            Entry(key, records[key], self.rows[a:b], self.offsets[a:b], self.texts[a:b])
+            for a, b, key in sorted(self._place(doc))
+        ]
         self._first_rows = [entry.rows[0] for entry in self.entries]
 
     def entry_at(self, row: int) -> Entry | None:
@@ -105,42 +147,43 @@ class Index:
         starts = np.flatnonzero(doc.to_array([SENT_START]) == 1)
         return sorted({0, *np.searchsorted(self.rows, starts).tolist(), len(self.rows)})
 
-    def _place(self, doc: Doc) -> Iterator[Entry]:
-        """`Span.as_doc` also copies the records of other sentences, and `Doc.from_docs` shifts
+    def _place(self, doc: Doc) -> list[tuple[int, int, Key]]:
+        """The words of each record that counts.
+
+        `Span.as_doc` also copies the records of other sentences, and `Doc.from_docs` shifts
         those onto other words, and even over other records. So a record counts only where its
         checksum fits, and a sentence without one takes any that was made for the same words.
         """
-        if not self.records:
-            return
-        bounds = self.sentence_bounds(doc)
-        sentences = set(pairwise(bounds))
-        ends = [start + len(text) for start, text in zip(self.offsets, self.texts, strict=True)]
-        sizes = list(accumulate((len(without_space(text)) for text in self.texts), initial=0))
+        texts, offsets = self.texts, self.offsets
+        ends = [offsets[word] + len(texts[word]) for word in range(len(texts))]
         fitting, by_content = [], {}
         for key, record in self.records.items():
-            size, expected = _content(key, record)
-            by_content[size, expected] = key
-            start, end = bisect_right(ends, key[2]), bisect_left(self.offsets, key[3])
-            fits = start < end and sizes[end] - sizes[start] == size
-            if fits and checksum(self.texts[start:end]) == expected:
-                is_exact = key[2:] == (self.offsets[start], ends[end - 1])
-                fitting.append((not is_exact, (start, end) not in sentences, start, end, key))
+            content = _content(key, record)
+            by_content[content] = key
+            start, end = bisect_right(ends, key[2]), bisect_left(offsets, key[3])
+            if start < end and _summarize(texts[start:end]) == content:
+                fitting.append((start, end, key))
+        edges = [0, *[edge for place in sorted(fitting) for edge in place[:2]], len(texts)]
+        if edges[::2] == edges[1::2] or not self.records:
+            return fitting
 
-        taken = bytearray(len(self.rows))
-
-        def claim(key: Key, start: int, end: int) -> Entry:
-            taken[start:end] = b"\1" * (end - start)
-            columns = self.rows[start:end], self.offsets[start:end], self.texts[start:end]
-            return Entry(key, self.records[key], *columns)
-
-        for _, _, start, end, key in sorted(fitting):
+        bounds = self.sentence_bounds(doc)
+        sentences, taken, places = set(pairwise(bounds)), bytearray(len(texts)), []
+        ranked = [
+            (key[2:] != (offsets[a], ends[b - 1]), (a, b) not in sentences, a, b, key)
+            for a, b, key in fitting
+        ]
+        for _, _, start, end, key in sorted(ranked):
             if not any(taken[start:end]):
-                yield claim(key, start, end)
+                taken[start:end] = b"\1" * (end - start)
+                places.append((start, end, key))
         for start, end in pairwise(bounds):
-            if not any(taken[start:end]):
-                content = sizes[end] - sizes[start], checksum(self.texts[start:end])
-                if content in by_content:
-                    yield claim(by_content[content], start, end)
+            if (
+                not any(taken[start:end])
+                and (content := _summarize(texts[start:end])) in by_content
+            ):
+                places.append((start, end, by_content[content]))
+        return places
 
 
 def get_index(doc: Doc) -> Index:
@@ -150,7 +193,7 @@ def get_index(doc: Doc) -> Index:
         index is None
         or len(records) != len(index.records)
         or any(index.records.get(key) is not record for key, record in records.items())
-        or not np.array_equal(index.table, doc.to_array([ORTH, IDX]).reshape(-1, 2))
+        or index.fingerprint != doc.to_array([ORTH, IDX]).tobytes()
     ):
         index = _indices[doc] = Index(doc, records)
     return index
@@ -160,7 +203,7 @@ def find_entry(token: Token, *, check_all: bool = False) -> Entry | None:
     """A word's entry, at a cost that does not depend on the size of the Doc."""
     doc, row = token.doc, token.i
     index = _indices.get(doc)
-    if index is not None and len(index.table) == len(doc):
+    if index is not None and len(index.token_offsets) == len(doc):
         entry = index.entry_at(row)
         if entry is not None and user_data(doc).get(entry.key) is entry.record:
             reach = len(doc) if check_all else _WINDOW
@@ -185,6 +228,16 @@ def tidy_records(doc: Doc) -> None:
     user_data(doc).update(wanted)
     for key in index.records.keys() - wanted.keys():
         user_data(doc).pop(key, None)
+
+
+def _positions(record: Record, texts: list[str]) -> list[int]:
+    layers = repair_layers(record, texts) if is_retokenized(record, texts) else record
+    return list(layers["order"]["positions"])
+
+
+def _summarize(texts: list[str]) -> tuple[int, int]:
+    """What `_content` gives for a record about these words."""
+    return len(without_space("".join(texts))), checksum(texts)
 
 
 def _content(key: Key, record: Record) -> tuple[int, int]:

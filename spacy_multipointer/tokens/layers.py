@@ -1,22 +1,23 @@
 """A sentence as layers of plain data, and back. `docs/extensions.md` describes each layer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, cast
 
 from ..trees import (
     NO_HEAD,
     ROOT_LABEL,
     DependencyTree,
     ExtraRow,
+    NodeTable,
     SecondaryEdge,
     Sentence,
+    SentenceTable,
     Tree,
     TreeError,
     Word,
 )
-from ..trees.transforms.augmented import AugmentedTree, decode, encode
+from ..trees.transforms.augmented import AugmentedTree, decode_table, encode
 from ..trees.transforms.retokenize import retokenize, retokenize_order, without_space
 
 Record = Mapping[str, Any]
@@ -64,16 +65,23 @@ def tree_arcs(record: Record) -> AugmentedTree:
     return AugmentedTree(**columns)
 
 
-def from_record(record: Record, texts: Sequence[str]) -> Sentence:
+def from_record(record: Record, texts: Sequence[str]) -> SentenceTable:
     """The sentence over these words, which may be merged or split since it was stored."""
     if is_retokenized(record, texts):
-        return retokenize(_decode(record, _stored_texts(record, texts)), texts)
+        return retokenize(_decode(record, _stored_texts(record, texts)).sentence(), texts).table()
     return _decode(record, texts)
+
+
+def tree_from_record(record: Record, texts: Sequence[str]) -> NodeTable:
+    """The same for the constituents alone."""
+    if is_retokenized(record, texts):
+        return cast(NodeTable, from_record(record, texts).tree)
+    return _decode_tree(record, len(texts))
 
 
 def repair_layers(record: Record, texts: Sequence[str]) -> dict[str, Any]:
     """The record's layers, carried over to words that were merged or split."""
-    stored = _decode(record, _stored_texts(record, texts))
+    stored = _decode(record, _stored_texts(record, texts)).sentence()
     layers = to_layers(retokenize(stored, texts))
     if "order" in record:
         positions = retokenize_order(stored, texts, record["order"]["positions"])
@@ -82,7 +90,13 @@ def repair_layers(record: Record, texts: Sequence[str]) -> dict[str, Any]:
 
 
 def is_retokenized(record: Record, texts: Sequence[str]) -> bool:
-    return list(record["lengths"]) != [len(without_space(text)) for text in texts]
+    return list(record["lengths"]) != word_lengths(texts)
+
+
+def word_lengths(texts: Sequence[str]) -> list[int]:
+    """Without the white space that a merged token can hold."""
+    joined = "".join(texts)
+    return list(map(len, texts if joined.split() == [joined] else map(without_space, texts)))
 
 
 def _stored_texts(record: Record, texts: Sequence[str]) -> list[str]:
@@ -90,17 +104,19 @@ def _stored_texts(record: Record, texts: Sequence[str]) -> list[str]:
     return [characters[a:b] for a, b in pairwise(accumulate(record["lengths"], initial=0))]
 
 
-def _decode(record: Record, texts: Sequence[str]) -> Sentence:
-    source = record.get("source", {})
-    words = list(map(Word, texts))
-    for field in _WORD_COLUMNS:
-        if field in source:
-            pairs = zip(words, source[field], strict=True)
-            words = [word._replace(**{field: value}) for word, value in pairs]
-    return Sentence(
-        tuple(words),
-        _decode_tree(record) if "constituents" in record else None,
-        _decode_dependencies(record["dependencies"]) if "dependencies" in record else None,
+def _decode(record: Record, texts: Sequence[str]) -> SentenceTable:
+    source, n_words = record.get("source", {}), len(texts)
+    defaults = Word._field_defaults.items()
+    words = [texts, *[source.get(field, (default,) * n_words) for field, default in defaults]]
+    arcs = _decode_dependencies(record["dependencies"]) if "dependencies" in record else None
+    if set(map(len, words)) != {n_words} or (arcs and len(arcs.heads) != n_words):
+        raise TreeError(f"there are {n_words} words, and a column of another length")
+    edges = record.get(TREE_NOTES, {}).get("secondary_edges", ())
+    return SentenceTable(
+        words,
+        _decode_tree(record, n_words) if "constituents" in record else None,
+        tuple(map(SecondaryEdge._make, edges)),
+        arcs,
         source.get("id"),
         tuple(source.get("comments", ())),
         tuple(ExtraRow(place, tuple(columns)) for place, columns in source.get("extra_rows", ())),
@@ -135,7 +151,7 @@ def _decode_dependencies(layer: Record) -> DependencyTree:
         raise TreeError(f"there are {len(heads)} heads but {len(confidences)} confidences")
     root_labels = layer.get("root_labels") or [ROOT_RELATION] * len(heads)
     rows = zip(heads, layer["labels"], root_labels, strict=True)
-    labels = tuple(at_root if head == NO_HEAD else label for head, label, at_root in rows)
+    labels = tuple([at_root if head == NO_HEAD else label for head, label, at_root in rows])
     return DependencyTree(heads, labels, None if confidences is None else tuple(confidences))
 
 
@@ -149,18 +165,18 @@ def _tree_notes(tree: Tree) -> dict[str, Any]:
     return {name: value for name, value in notes.items() if value}
 
 
-def _decode_tree(record: Record) -> Tree:
-    tree = decode(tree_arcs(record))
+def _decode_tree(record: Record, n_words: int) -> NodeTable:
+    tree = decode_table(tree_arcs(record))
+    if tree.n_words != n_words:
+        raise TreeError(f"there are {n_words} words but {tree.n_words} leaves")
     if not (notes := record.get(TREE_NOTES)):
         return tree
-    nodes = list(tree.nodes)
+    morphs: list[str | None] = [None] * len(tree.parents)
     for number, morph in notes.get("morphs", ()):
-        nodes[number] = nodes[number]._replace(morph=morph)
+        morphs[number] = morph
     if "root" in notes:
-        label, function = notes["root"]
-        nodes[tree.root] = nodes[tree.root]._replace(label=label, function=function)
-    edges = tuple(SecondaryEdge(*edge) for edge in notes.get("secondary_edges", ()))
-    return replace(tree, nodes=tuple(nodes), secondary_edges=edges)
+        tree.labels[n_words], tree.functions[n_words] = notes["root"]
+    return tree._replace(morphs=morphs)
 
 
 def _lists(columns: Mapping[str, Sequence[Any] | None]) -> dict[str, Any]:

@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """What is stored on a Doc: a plain, versioned record for each sentence.
 
 A record is the value of a Span extension over the sentence's words. Beside what identifies those
@@ -14,7 +15,7 @@ optional. A stored record is replaced, never changed: copies of a Doc and reader
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from ..decoding.arrays import Ints
 from ..trees import ROOT_LABEL
 from ..trees.transforms.retokenize import without_space
 from .keys import Key, find_records, record_key, user_data
-from .layers import TREE_NOTES, Record, repair_layers
+from .layers import TREE_NOTES, Record, repair_layers, word_lengths
 from .words import Words
 
 FORMAT_VERSION = 1
@@ -99,11 +100,7 @@ def read_arcs(words: Words) -> tuple[Ints, list[Any]]:
 
 def identify(texts: Sequence[str]) -> dict[str, Any]:
     """A record without layers."""
-    joined = "".join(texts)
-    if joined.split() != [joined]:
-        texts = list(map(without_space, texts))
-    lengths = list(map(len, texts))
-    return {"version": FORMAT_VERSION, "checksum": checksum(texts), "lengths": lengths}
+    return {"version": FORMAT_VERSION, "checksum": checksum(texts), "lengths": word_lengths(texts)}
 
 
 def checksum(texts: Iterable[str]) -> int:
@@ -120,13 +117,13 @@ def _write_records(words: Words, layers: Mapping[str, Columns]) -> None:
     # Tuples of numbers and strings soon drop out of the garbage collector's rounds.
     tuples = [(name, [(c, tuple(v)) for c, v in layer.items()]) for name, layer in layers.items()]
     for doc, key, part, identity in _identities(words):
-        try:
-            record = _carry_over(earlier[id(doc)].get(key), identity, words.texts[part])
-        except DAMAGE:
+        record = dict(identity)
+        if (old := earlier[id(doc)].get(key)) is not None:
             # Parsing again is the remedy for a damaged record.
-            record = dict(identity)
-        if changes_tree:
-            record.pop(TREE_NOTES, None)
+            with suppress(*DAMAGE):
+                record = _carry_over(old, identity, words.texts[part])
+            if changes_tree:
+                record.pop(TREE_NOTES, None)
         for name, columns in tuples:
             record[name] = {column: values[part] for column, values in columns}
         user_data(doc)[key] = record

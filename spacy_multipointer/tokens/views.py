@@ -2,16 +2,18 @@
 
 from spacy.tokens import Doc, Span, Token
 
-from ..trees import NO_HEAD, ROOT_LABEL, Tree
+from ..trees import NO_HEAD, ROOT_LABEL
 from .constituent import Constituent
 from .dependency import Dependency
 from .entries import doc_entries, span_entry, token_entry
-from .index import Entry
 
 
 def constituents(doc: Doc) -> list[Constituent]:
-    entries = doc_entries(doc, "constituents")
-    return [Constituent(doc, entry, node) for entry in entries for node in _tree(entry).phrases]
+    return [
+        Constituent(doc, entry, node)
+        for entry in doc_entries(doc, "constituents")
+        for node in range(len(entry.rows) + 1, len(entry.tree.yields))
+    ]
 
 
 def trees(doc: Doc) -> list[Constituent]:
@@ -21,7 +23,7 @@ def trees(doc: Doc) -> list[Constituent]:
 def dependencies(doc: Doc) -> list[Dependency]:
     found = []
     for entry in doc_entries(doc, "dependencies"):
-        arcs = entry.sentence.dependencies
+        arcs = entry.table.dependencies
         assert arcs is not None
         tokens = [doc[row] for row in entry.rows]
         for word, head in enumerate(arcs.heads):
@@ -42,19 +44,14 @@ def constituent(token: Token) -> Constituent | None:
     entry = token_entry(token, "constituents")
     if entry is None:
         return None
-    return Constituent(token.doc, entry, _tree(entry).nodes[entry.word(token)].parent)
+    return Constituent(token.doc, entry, entry.tree.nodes.parents[entry.word(token)])
 
 
 def function(token: Token) -> str | None:
     entry = token_entry(token, "constituents")
-    return None if entry is None else _tree(entry).nodes[entry.word(token)].function
+    return None if entry is None else entry.tree.nodes.functions[entry.word(token)]
 
 
 def canonical_position(token: Token) -> int | None:
     entry = token_entry(token, "order")
     return None if entry is None else entry.positions[entry.word(token)]
-
-
-def _tree(entry: Entry) -> Tree:
-    assert entry.sentence.tree is not None
-    return entry.sentence.tree

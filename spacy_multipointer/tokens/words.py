@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IDX, IS_PUNCT, IS_SPACE, ORTH, SENT_START
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ..decoding.arrays import Flags, Ints
 from ..decoding.layout import Layout
@@ -50,7 +51,7 @@ class Words:
     def __init__(self, docs: Sequence[Doc], *, max_length: int | None = None) -> None:
         self.docs = docs
         self.max_length = max_length
-        table = _table(docs, _ATTRIBUTES).view(np.int64)
+        table = token_table(docs, _ATTRIBUTES).view(np.int64)
         self.doc_rows: Ints = np.array([0, *accumulate(map(len, docs))])
         """Each Doc's first row, and the number of rows."""
         self.rows: Ints = (table[:, 1] == 0).nonzero()[0]
@@ -73,7 +74,7 @@ class Words:
             words = docs.words
         elif is_train:
             docs = tuple(docs)
-            words = _last_words(docs, _table(docs, _ATTRIBUTES).tobytes())
+            words = _last_words(docs, token_table(docs, _ATTRIBUTES).tobytes())
         else:
             return cls(list(docs), max_length=max_length)
         if max_length is None or len(words) <= max_length:
@@ -97,6 +98,11 @@ class Words:
         self.identities = None
         for name in _BY_SENTENCE:
             self.__dict__.pop(name, None)
+
+    @cached_property
+    def vocabs(self) -> list[Vocab]:
+        """The distinct vocabularies of the Docs."""
+        return list({id(doc.vocab): doc.vocab for doc in self.docs}.values())
 
     @cached_property
     def doc_numbers(self) -> Ints:
@@ -142,12 +148,7 @@ class Words:
     @cached_property
     def types(self) -> tuple[list[str], Ints]:
         """The distinct texts, and for each word the index of its own."""
-        orths = self.orths.tolist()
-        doc_numbers = dict(zip(orths, self.doc_numbers.tolist(), strict=True))
-        indices = dict(zip(doc_numbers, range(len(doc_numbers)), strict=True))
-        strings: list[Any] = [doc.vocab.strings for doc in self.docs]
-        texts = [strings[number][orth] for orth, number in doc_numbers.items()]
-        return texts, np.fromiter(map(indices.__getitem__, orths), np.int64, len(orths))
+        return self._distinct(self.orths)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -167,15 +168,21 @@ class Words:
 
     def attributes(self, attributes: Sequence[int]) -> NDArray[np.uint64]:
         """`(words, attributes)`: the values that the tokens have now."""
-        return _table(self.docs, attributes)[self.rows]
+        return token_table(self.docs, attributes)[self.rows]
 
     def attribute(self, attribute: int) -> NDArray[np.uint64]:
         return self.attributes([attribute])[:, 0]
 
     def strings(self, attribute: int) -> list[str]:
         """The same for an attribute that holds a string; empty where it is unset."""
-        pairs = zip(self.doc_numbers.tolist(), self.attribute(attribute).tolist(), strict=True)
-        return [self.docs[number].vocab.strings[value] for number, value in pairs]
+        texts, indices = self._distinct(self.attribute(attribute))
+        return list(map(texts.__getitem__, indices.tolist()))
+
+    def _distinct(self, ids: NDArray[np.uint64]) -> tuple[list[str], Ints]:
+        values, firsts, indices = np.unique(ids, return_index=True, return_inverse=True)
+        strings: list[Any] = [doc.vocab.strings for doc in self.docs]
+        pairs = zip(self.doc_numbers[firsts].tolist(), values.tolist(), strict=True)
+        return [strings[number][value] for number, value in pairs], indices
 
 
 @lru_cache(maxsize=1)
@@ -184,7 +191,7 @@ def _last_words(docs: tuple[Doc, ...], tokens: bytes) -> Words:
     return Words(list(docs))
 
 
-def _table(docs: Sequence[Doc], attributes: Sequence[int]) -> NDArray[np.uint64]:
+def token_table(docs: Sequence[Doc], attributes: Sequence[int]) -> NDArray[np.uint64]:
     arrays: list[Any] = [doc.to_array(list(attributes)) for doc in docs]
     return np.concatenate(arrays or [np.empty(0, np.uint64)]).reshape(-1, len(attributes))
 

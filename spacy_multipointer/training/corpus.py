@@ -74,18 +74,33 @@ class Corpus(CorpusSettings):
         if self.shuffle:
             rng.shuffle(sentences)
         # A Doc's sentences have the same layers, so that a batcher can balance the tasks.
+        divide = self._by_length if self.words_per_doc else self._in_order
         for _, alike in groupby(sorted(sentences, key=_layers), key=_layers):
-            group: list[Sentence] = []
-            for sentence in alike:
-                group.append(sentence)
-                # Nothing in shuffled text tells where an unpunctuated sentence ends, so one in the
-                # middle of a Doc would teach the sentence finder to break anywhere.
-                is_open = self.shuffle and not is_punctuation(sentence.words[-1])
-                if is_open or len(group) == self.sentences_per_doc:
-                    yield sentences_to_doc(nlp.vocab, group)
-                    group = []
-            if group:
+            for group in divide(alike):
                 yield sentences_to_doc(nlp.vocab, group)
+
+    def _in_order(self, sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+        group: list[Sentence] = []
+        for sentence in sentences:
+            group.append(sentence)
+            # Nothing in shuffled text tells where an unpunctuated sentence ends, so one in the
+            # middle of a Doc would teach the sentence finder to break anywhere.
+            is_open = self.shuffle and not is_punctuation(sentence.words[-1])
+            if is_open or len(group) == self.sentences_per_doc:
+                yield group
+                group = []
+        if group:
+            yield group
+
+    def _by_length(self, sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+        """Sentences of one length are computed together, without padding."""
+        group: list[Sentence] = []
+        for sentence in sorted(sentences, key=lambda sentence: len(sentence.words)):
+            if group and (len(group) + 1) * len(sentence.words) > self.words_per_doc:
+                yield group
+                group = []
+            group.append(sentence)
+        yield group
 
 
 def _read_sentences(settings: CorpusSettings, path: Path) -> Iterable[Sentence]:

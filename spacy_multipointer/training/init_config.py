@@ -15,7 +15,7 @@ from .report import Report
 from .split_files import SplitFiles
 from .steps import set_steps, steps_needed
 
-_TEMPLATES = Path(__file__).with_name("templates")
+TEMPLATES = Path(__file__).with_name("templates")
 _GUESSED_LANGUAGES = ("en", "de", "nl", "zh")
 # Of the words in their own language, spaCy's stop words are a larger share than this.
 _STOP_WORD_SHARE = 0.25
@@ -49,7 +49,7 @@ def fit_config(
         spacy.blank(lang)
     except ImportError as error:
         raise MultipointerError(f"spaCy cannot load {lang!r}: use --lang xx. {error}") from None
-    config = load_config(_TEMPLATES / f"{recipe}.cfg")
+    config = load_config(TEMPLATES / f"{recipe}.cfg")
     config["nlp"]["lang"] = lang
     _set_corpora(config, train, dev, report, reading)
     if lang == "zh":

@@ -27,7 +27,7 @@ def as_tokenized(sentence: Sentence, nlp: Language) -> Sentence:
 
 
 def as_typed(sentence: Sentence, rng: random.Random) -> Sentence:
-    """In one of the styles of headings, searches and chats, or with curly quotes."""
+    """In one of the styles of headings, searches and chats, or with curly quotes or dashes."""
     (steps,) = rng.choices(list(_STYLES), list(_STYLES.values()))
     for step in steps:
         sentence = step(sentence)
@@ -46,6 +46,16 @@ def _as_in_title(text: str) -> str:
 def _with_curly_quotes(sentence: Sentence) -> Sentence:
     marks = cycle("“”")
     return _respelled(lambda t: next(marks) if t == '"' else t.replace("'", "’"), sentence)
+
+
+def _with_dashes(dash: str, sentence: Sentence) -> Sentence:
+    """A pair of commas mostly sets off an aside."""
+    if sum(word.text == "," for word in sentence.words) != 2:
+        return sentence
+    words = (
+        w._replace(text=dash, lemma=None, tag=None) if w.text == "," else w for w in sentence.words
+    )
+    return replace(sentence, words=tuple(words), extra_rows=())
 
 
 def _without_final_mark(sentence: Sentence) -> Sentence:
@@ -82,4 +92,6 @@ _STYLES: dict[tuple[Callable[[Sentence], Sentence], ...], int] = {
     (_without_marks,): 2,
     (_lower,): 3,
     (_with_curly_quotes,): 2,
+    (partial(_with_dashes, "—"),): 4,
+    (partial(_with_dashes, "–"),): 2,
 }

@@ -25,6 +25,7 @@ Labels = dict[str, list[Any]]
 
 # A rarer edit tree is not learned. Most belong to one word, and they would treble the layer.
 _MIN_EDIT_COUNT = 3
+_MIN_EDIT_SHARE = 5e-6
 
 
 @dataclass
@@ -76,8 +77,7 @@ class TaggerObjective(Objective):
     def reference_labels(self, reference: Words) -> Labels:
         labels = {"tags": token_strings(reference, TAG), "pos": token_strings(reference, POS)}
         if self.lemmas or "lemmas" in self.labels:
-            pairs = zip(reference.texts, token_strings(reference, LEMMA), strict=True)
-            labels["lemmas"] = [lemma and find_edit(word, lemma) for word, lemma in pairs]
+            labels["lemmas"] = _edits(reference)
         if self.morphology or "morphs" in self.labels:
             labels["morphs"] = token_features(reference)
         return labels
@@ -85,17 +85,22 @@ class TaggerObjective(Objective):
     def found_labels(self, reference: Words) -> Labels:
         found = self.reference_labels(reference)
         if self.lemmas:
-            counts = Counter(found["lemmas"])
-            found["lemmas"] = [edit for edit, count in counts.items() if count >= _MIN_EDIT_COUNT]
+            counts = Counter(filter(None, found["lemmas"]))
+            least = max(_MIN_EDIT_COUNT, _MIN_EDIT_SHARE * counts.total())
+            found["lemmas"] = [edit for edit, count in counts.items() if count >= least]
         return found
 
     def counts(self, reference: Words) -> dict[str, Any]:
         if "lemmas" not in self.labels:
             return {}
-        found = self.reference_labels(reference)
-        words = zip(reference.texts, found["pos"], found["lemmas"], strict=True)
-        lemmatized = ((text, pos or "", edit) for text, pos, edit in words if edit)
+        words = zip(reference.texts, reference.strings(POS), _edits(reference), strict=True)
+        lemmatized = ((text, pos, edit) for text, pos, edit in words if edit)
         return {"lexicon": collect_entries(lemmatized, set(self.labels["lemmas"]))}
+
+
+def _edits(reference: Words) -> list[str | None]:
+    pairs = zip(reference.texts, token_strings(reference, LEMMA), strict=True)
+    return [lemma and find_edit(word, lemma) for word, lemma in pairs]
 
 
 class UnaryObjective(Objective):

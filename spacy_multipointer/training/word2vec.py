@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vectors import Vectors
 
-from ..errors import InputError, MultipointerError
+from ..errors import InputError, MultipointerError, raise_error
 from ..ml.torch.lexicon import word_key
 from ..tokens.words import Words
 from ..treebanks.streams import find_streams
@@ -83,13 +83,9 @@ def _decode(word: bytes) -> str:
 
 
 def _lines(path: Path) -> Iterator[bytes]:
-    for stream in find_streams(path, _fail):
+    for stream in find_streams(path, raise_error):
         rest = b""
         for block in stream.blocks:
             *lines, rest = (rest + block).split(b"\n")
             yield from lines
         yield rest
-
-
-def _fail(error: InputError) -> NoReturn:
-    raise error

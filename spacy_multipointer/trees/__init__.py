@@ -1,5 +1,6 @@
 """Immutable trees and sentences: the types that every other package shares."""
 
-from .constituents import ROOT_LABEL, Node, SecondaryEdge, Tree, TreeError, count_gaps, stretches
+from .constituents import ROOT_LABEL, Node, SecondaryEdge, Tree, count_gaps, stretches
 from .dependencies import NO_HEAD, DependencyTree, find_cycle
-from .sentence import ExtraRow, Sentence, Word
+from .nodes import NodeTable, TreeError
+from .sentence import ExtraRow, Sentence, SentenceTable, Word

@@ -6,20 +6,12 @@ The tree is a flat table of nodes, so that comparing, hashing and copying never 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
-from ..errors import MultipointerError
+from .nodes import NodeTable, TreeError, find_children, find_head_words, find_yields, in_preorder
 
 ROOT_LABEL = "ROOT"
-
-
-class TreeError(MultipointerError):
-    """The nodes do not form a tree. `node` is one of those at fault, where there is one."""
-
-    def __init__(self, message: str, node: int | None = None) -> None:
-        super().__init__(message)
-        self.node = node
 
 
 class Node(NamedTuple):
@@ -68,13 +60,11 @@ class Tree:
 
         Phrases without words are dropped, with their secondary edges.
         """
-        children = _children_by_leftmost_word(nodes, n_words)
-        old_numbers = list(range(n_words))
-        pending = [n_words]
-        while pending:
-            phrase = pending.pop()
-            old_numbers.append(phrase)
-            pending.extend([child for child in reversed(children[phrase]) if child > n_words])
+        children = find_children([node.parent for node in nodes], n_words)
+        old_numbers = in_preorder(children, n_words)
+        for phrase in range(n_words + 1, len(nodes)):
+            if children[phrase] and not nodes[phrase].label:
+                raise TreeError("a phrase has no label", phrase)
         if len(old_numbers) - n_words <= sum(map(bool, children[n_words + 1 :])):
             reached = set(old_numbers)
             stray = next(n for n, below in enumerate(children) if below and n not in reached)
@@ -93,6 +83,17 @@ class Tree:
         ordered = sorted(edges, key=lambda edge: (edge.child, edge.parent, edge.function or ""))
         return cls(tuple(renumbered), n_words, tuple(ordered))
 
+    @classmethod
+    def from_table(cls, table: NodeTable, secondary_edges: Iterable[SecondaryEdge] = ()) -> "Tree":
+        """From nodes that are already numbered as a tree's."""
+        notes = table.coindices or repeat(None), table.morphs or repeat(None)
+        rows = zip(*table[1:5], *notes, table.confidences, strict=False)
+        return cls(tuple(map(Node._make, rows)), table.n_words, tuple(secondary_edges))
+
+    def table(self) -> NodeTable:
+        *first, coindices, morphs, confidences = map(list, zip(*self.nodes, strict=True))
+        return NodeTable._make([self.n_words, *first, confidences, coindices, morphs])
+
     @property
     def root(self) -> int:
         return self.n_words
@@ -105,25 +106,17 @@ class Tree:
     @cached_property
     def children(self) -> tuple[tuple[int, ...], ...]:
         """Each node's children, ordered by their leftmost word."""
-        return tuple(map(tuple, _children_by_leftmost_word(self.nodes, self.n_words)))
+        return tuple(map(tuple, find_children([n.parent for n in self.nodes], self.n_words)))
 
     @cached_property
     def yields(self) -> tuple[tuple[int, ...], ...]:
         """The positions of the words under each node, ascending."""
-        words = [[word] for word in range(self.n_words)]
-        words += [[] for _ in range(self.root, len(self.nodes))]
-        for node in (*range(self.n_words), *reversed(self.phrases)):
-            words[self.nodes[node].parent] += words[node]
-        return tuple(tuple(sorted(positions)) for positions in words)
+        return tuple(map(tuple, find_yields([n.parent for n in self.nodes], self.n_words)))
 
     @cached_property
     def head_words(self) -> tuple[int, ...]:
         """Each node's head word; -1 for a root without words."""
-        heads = list(range(self.n_words)) + [-1] * (len(self.nodes) - self.n_words)
-        for phrase in reversed(range(self.root, len(self.nodes))):
-            if self.children[phrase]:
-                heads[phrase] = heads[self.head_child(phrase)]
-        return tuple(heads)
+        return tuple(find_head_words(self.children, [n.is_head for n in self.nodes], self.n_words))
 
     def head_child(self, phrase: int) -> int:
         """The child that is marked as head, or else the first."""
@@ -171,24 +164,3 @@ def stretches(positions: Sequence[int]) -> list[tuple[int, int]]:
 def count_gaps(positions: Sequence[int]) -> int:
     """The number of gaps among ascending positions."""
     return sum(right > left + 1 for left, right in pairwise(positions))
-
-
-def _children_by_leftmost_word(nodes: Sequence[Node], n_words: int) -> list[list[int]]:
-    """Climb from each word in turn until a phrase that an earlier word has reached."""
-    n_nodes = len(nodes)
-    if n_nodes <= n_words or nodes[n_words].parent != -1:
-        raise TreeError("the node after the words must be a root without a parent")
-    children: list[list[int]] = [[] for _ in nodes]
-    for node in range(n_words):
-        while node != n_words:
-            parent = nodes[node].parent
-            if not n_words <= parent < n_nodes:
-                raise TreeError("a node's parent is not a phrase of the tree", node)
-            sisters = children[parent]
-            sisters.append(node)
-            if len(sisters) > 1:
-                break
-            if parent != n_words and not nodes[parent].label:
-                raise TreeError("a phrase has no label", parent)
-            node = parent
-    return children

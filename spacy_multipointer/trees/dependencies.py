@@ -1,9 +1,12 @@
+# cython: boundscheck=True
 """A dependency tree whose arcs may cross."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .constituents import TreeError
+import cython
+
+from .nodes import TreeError
 
 NO_HEAD = -1
 
@@ -22,8 +25,9 @@ class DependencyTree:
     def __post_init__(self) -> None:
         if len(self.labels) != len(self.heads):
             raise TreeError(f"there are {len(self.heads)} heads but {len(self.labels)} labels")
+        n_words = len(self.heads)
         for word, head in enumerate(self.heads):
-            if not NO_HEAD <= head < len(self.heads):
+            if not NO_HEAD <= head < n_words:
                 raise TreeError(f"the head of word {word + 1} is outside the sentence", word)
         if cycle := find_cycle(self.heads):
             raise TreeError(f"word {min(cycle) + 1} is its own ancestor", min(cycle))
@@ -46,11 +50,11 @@ def find_cycle(heads: Sequence[int]) -> list[int]:
     """The words on one cycle of heads; empty if there is none."""
     visitor = [-1] * len(heads)
     for start in range(len(heads)):
-        word = start
-        while word != NO_HEAD and visitor[word] == -1:
+        word: cython.Py_ssize_t = start
+        while word >= 0 and visitor[word] == -1:
             visitor[word] = start
             word = heads[word]
-        if word != NO_HEAD and visitor[word] == start:
+        if word >= 0 and visitor[word] == start:
             cycle = [word]
             while heads[cycle[-1]] != word:
                 cycle.append(heads[cycle[-1]])

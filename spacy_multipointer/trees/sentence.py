@@ -1,10 +1,12 @@
 """A sentence: its words, and the trees over them that are known."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .constituents import Tree, TreeError
+from .constituents import SecondaryEdge, Tree
 from .dependencies import DependencyTree
+from .nodes import NodeTable, TreeError
 
 
 class Word(NamedTuple):
@@ -57,5 +59,45 @@ class Sentence:
     @property
     def text(self) -> str:
         """The words with their spacing, without empty elements."""
-        spaced = (word.text + " " * word.space_after for word in self.words if not word.is_empty)
-        return "".join(spaced).removesuffix(" ")
+        return _join((word.text, word.space_after, word.is_empty) for word in self.words)
+
+    def table(self) -> "SentenceTable":
+        tree = self.tree
+        return SentenceTable(
+            list(zip(*self.words, strict=True)) or [()] * len(Word._fields),
+            tree and tree.table(),
+            tree.secondary_edges if tree else (),
+            self.dependencies,
+            self.id,
+            self.comments,
+            self.extra_rows,
+        )
+
+
+class SentenceTable(NamedTuple):
+    """A sentence as columns, which are written without an object for each word and node."""
+
+    words: Sequence[Sequence[Any]]
+    """A column for each field of a `Word`."""
+    tree: NodeTable | None
+    secondary_edges: tuple[SecondaryEdge, ...]
+    dependencies: DependencyTree | None
+    id: str | None
+    comments: tuple[str, ...]
+    extra_rows: tuple[ExtraRow, ...]
+
+    @property
+    def text(self) -> str:
+        texts, _, _, _, _, spaces, is_empty, *_ = self.words
+        return _join(zip(texts, spaces, is_empty, strict=True))
+
+    def sentence(self) -> Sentence:
+        words = tuple(map(Word._make, zip(*self.words, strict=True)))
+        return Sentence(
+            words, self.tree and Tree.from_table(self.tree, self.secondary_edges), *self[3:]
+        )
+
+
+def _join(words: Iterable[tuple[str, bool, bool]]) -> str:
+    spaced = [text + " " if space else text for text, space, is_empty in words if not is_empty]
+    return "".join(spaced).removesuffix(" ")

@@ -10,15 +10,18 @@ from typing import Any
 
 from torch import nn
 
+from ..torch.chart import ChartNetwork
 from ..torch.classifier import WordClassifier
 from ..torch.encoder import SentenceEncoder
 from ..torch.pointer import PointerNetwork
 from ..torch.window import WindowEncoder
+from .chart import FastChartNetwork
 from .encoder import FastSentenceEncoder
 from .pointer import FastPointerNetwork
 from .words import FastWindowEncoder, FastWordClassifier
 
 _FAST_NETWORKS: dict[type, Callable[[Any], Callable[..., Any]]] = {
+    ChartNetwork: FastChartNetwork,
     PointerNetwork: FastPointerNetwork,
     SentenceEncoder: FastSentenceEncoder,
     WindowEncoder: FastWindowEncoder,
@@ -30,8 +33,6 @@ def accelerate(network: nn.Module) -> Callable[..., Any] | None:
     """The fast network, if it has one."""
     if isinstance(network, SentenceEncoder) and network.context is not None:
         # The 8-bit LSTM needs bounds on its inputs, and another model's vectors have none.
-        return None
-    if isinstance(network, PointerNetwork) and network.spans is not None:
         return None
     make_fast = _FAST_NETWORKS.get(type(network))
     return make_fast(network) if make_fast else None

@@ -20,8 +20,6 @@ Attribute = int | str | list[int]
 _ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "bool": 9}
 _OPERATOR_SETS = {"": 17, "com.microsoft": 1}
 _IR_VERSION = 8
-# Few enough for the processor's cache, and for the memory that a session holds on to.
-_ROWS_AT_ONCE = 512
 
 
 class Graph:
@@ -45,9 +43,9 @@ class Graph:
         """Along the last axis."""
         return self._node("Split", [value, list(sizes)], {"axis": -1}, n_results=len(sizes))
 
-    def linear(self, value: str, layer: nn.Linear) -> str:
-        product = self.add("MatMul", value, layer.weight.T)
-        return product if layer.bias is None else self.add("Add", product, layer.bias)
+    def linear(self, value: str, layer: nn.Linear, outputs: slice = slice(None)) -> str:
+        product = self.add("MatMul", value, layer.weight[outputs].T)
+        return product if layer.bias is None else self.add("Add", product, layer.bias[outputs])
 
     def elu(self, value: str) -> str:
         """ONNX Runtime's own takes three times as long."""
@@ -103,14 +101,6 @@ class Graph:
         element_type = _ELEMENT_TYPES[array.dtype.name]
         self._constants.append(_message(*shape, (2, element_type), (8, name), (9, data)))
         return name
-
-
-def by_rows(run: Run, vectors: NDArray[Any]) -> list[NDArray[Any]]:
-    """The results of a graph that treats each row on its own."""
-    if len(vectors) <= _ROWS_AT_ONCE:
-        return run(vectors)
-    parts = [run(vectors[s : s + _ROWS_AT_ONCE]) for s in range(0, len(vectors), _ROWS_AT_ONCE)]
-    return [np.concatenate(result) for result in zip(*parts, strict=True)]
 
 
 def _value(name: str, dtype: str) -> bytes:

@@ -1,136 +1,187 @@
 """The fast path of `PointerNetwork`."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from torch import nn
 
 from ...decoding.arrays import Floats, Ints
-from ...decoding.scores import ArcScores, Rows
+from ...decoding.scores import ALL, Columns, Logits, Rows
 from ..torch.batching import Group
-from ..torch.biaffine import ArcLabeller
+from ..torch.biaffine import BiaffinePointer
 from ..torch.pointer import PointerNetwork
+from ..torch.spans import SpanScorer
 from .graph import Graph
 from .integers import Quantized, quantize_rows, quantized_linear
+from .labels import ColumnGraphs, fast_labeller
 from .lstm import add_lstm
-from .words import column_slices
 
 _NEVER, _ZERO = np.float32(-np.inf), np.float32(0)
 
 
 class FastPointerNetwork:
+    """One graph has both pointers and the span scores, which so share the work on their input."""
+
     def __init__(self, network: PointerNetwork) -> None:
         tasks: dict[str, Any] = dict(network.tasks)
         self.permutes = network.permutes
-        self.max_distance = next(iter(tasks.values())).pointer.max_distance
-        self.labellers = {name: _FastLabeller(task.labeller) for name, task in tasks.items()}
+        self.labellers = {name: fast_labeller(task.labeller) for name, task in tasks.items()}
+        self.span_labeller = network.spans and fast_labeller(network.spans.labeller)
         arc_root, label_root = network.root.detach().split(network.sizes)
         self.label_root = label_root.numpy()
         for_arcs, for_labels = slice(len(arc_root)), slice(len(arc_root), None)
 
         graph = Graph()
         states, distances, forbidden = graph.input(), graph.input("int64"), graph.input()
-        shape = graph.add("Concat", graph.add("Shape", forbidden, end=2), [-1], axis=0)
-        distances = graph.add("Expand", distances, graph.add("Shape", forbidden))
-
-        def mlp(layer: nn.Linear, inputs: Quantized, outputs: slice = slice(None)) -> str:
-            return graph.elu(quantized_linear(graph, inputs, layer, outputs))
-
-        def by_sentence(rows: str) -> str:
-            return graph.add("Reshape", rows, shape)
-
+        pairs = _Pairs(graph, graph.add("Shape", forbidden), distances)
         encoded = quantize_rows(graph, states)
-        targets = by_sentence(mlp(network.target_mlp, encoded, for_arcs))
-        if network.projection is not None:
-            states = by_sentence(mlp(network.projection, encoded))
-        arcs, labels = [], [mlp(network.target_mlp, encoded, for_labels)]
+        targets = _mlp(graph, encoded, network.target_mlp, for_arcs)
+        projected = network.projection and _mlp(graph, encoded, network.projection)
+        arcs, labels = [], [_mlp(graph, encoded, network.target_mlp, for_labels)]
         for task in tasks.values():
             decoded = encoded
-            if task.decoder is not None:
-                outputs = add_lstm(graph, states, task.decoder)
+            if projected is not None:
+                outputs = add_lstm(graph, pairs.by_sentence(projected), task.decoder)
                 decoded = quantize_rows(graph, graph.add("Flatten", outputs, axis=2))
-            words = quantize_rows(graph, mlp(task.mlp, decoded, for_arcs))
-            queries = by_sentence(quantized_linear(graph, words, task.pointer.bilinear))
-            scores = graph.add("com.microsoft.FusedMatMul", queries, targets, transB=1)
-            if task.pointer.distance is not None:
-                by_distance = by_sentence(quantized_linear(graph, words, task.pointer.distance))
-                by_target = graph.add("GatherElements", by_distance, distances, axis=2)
-                scores = graph.add("Add", scores, by_target)
+            words = _mlp(graph, decoded, task.mlp, for_arcs)
+            queries, scores = pairs.score(task.pointer, words, targets)
             root = graph.add("MatMul", queries, arc_root[:, None])
             if network.permutes:
                 root = graph.add("Add", root, np.array(_NEVER))
             scores = graph.add("Concat", root, graph.add("Add", scores, forbidden), axis=2)
             arcs.append(graph.add("LogSoftmax", scores, axis=-1))
-            labels.append(mlp(task.mlp, decoded, for_labels))
-        self.run = graph.compile(*arcs, *labels)
+            labels.append(_mlp(graph, decoded, task.mlp, for_labels))
+        spans = [] if network.spans is None else _add_spans(graph, network.spans)
+        self.run = graph.compile(*arcs, *labels, *spans)
 
-    def __call__(self, inputs: Floats, groups: Sequence[Group]) -> dict[str, ArcScores]:
-        n_tasks = len(self.labellers)
-        # Each word's state as a target, and then in each task. The last row is the root's.
-        labels = np.empty((1 + n_tasks, len(inputs) + 1, len(self.label_root)), np.float32)
-        arcs = []
+    def __call__(self, inputs: Floats, groups: Sequence[Group]) -> dict[str, Any]:
+        n_tasks, has_spans = len(self.labellers), self.span_labeller is not None
+        # Each word's state as a target, in each task, and as the first and the last of a span.
+        # The last row takes the padding, and then the root.
+        shape = 1 + n_tasks + 2 * has_spans, len(inputs) + 1, len(self.label_root)
+        labels, results = np.empty(shape, np.float32), []
         for group in groups:
-            results = self.run(inputs.take(group.words.ravel(), axis=0), *self._pairs(group))
-            arcs.append(results[:n_tasks])
-            destinations = group.destinations.ravel()
-            for table, states in zip(labels, results[n_tasks:], strict=True):
-                table[destinations] = states
+            states = inputs.take(group.words, axis=0)
+            arguments = [states.reshape(-1, inputs.shape[1]), *self._pairs(group)]
+            if has_spans:
+                arguments += _fenceposts(states, group)
+            found, destinations = self.run(*arguments), group.destinations
+            for table, rows in zip(labels, found[n_tasks : 2 * n_tasks + 1], strict=False):
+                table[destinations.ravel()] = rows
+            if has_spans:
+                openings, closings = (r.reshape(len(states), -1, shape[2]) for r in found[-3:-1])
+                labels[-2, destinations] = openings[:, :-1]
+                labels[-1, destinations] = closings[:, 1:]
+            results.append(found[:n_tasks] + found[-1:] * has_spans)
         labels[0, -1] = self.label_root
-        return {
-            name: _FastScores(
-                groups,
-                [scores[task] for scores in arcs],
-                labels[1 + task, :-1],
-                labels[0],
-                labeller,
-            )
+        tables = list(zip(*results, strict=True))
+        scores: dict[str, Any] = {
+            name: _FastArcScores(groups, tables[task], labels[1 + task, :-1], labels[0], labeller)
             for task, (name, labeller) in enumerate(self.labellers.items())
         }
+        if self.span_labeller is not None:
+            scores["spans"] = _FastSpanScores(
+                tables[-1], labels[-2], labels[-1], self.span_labeller
+            )
+        return scores
 
     def _pairs(self, group: Group) -> tuple[Ints, Floats]:
-        """For each word and target, the column of their distance, and -inf if it is no arc."""
-        places = np.arange(group.words.shape[1])
-        distances = places - places[:, None]
-        forbidden = np.where(group.mask[:, None], _ZERO, _NEVER) + np.where(
-            distances | self.permutes, _ZERO, _NEVER
+        """For each word and target, their distance, and -inf if it is no arc."""
+        distances = _distances(group.words.shape[1])
+        is_arc = group.mask[:, None] & ((distances != 0) | self.permutes)
+        return distances, np.where(is_arc, _ZERO, _NEVER)
+
+
+class _Pairs:
+    """Biaffine scores in a graph, of `shape` `(batch, length, length)`, from rows of places."""
+
+    def __init__(self, graph: Graph, shape: str, distances: str) -> None:
+        self.graph, self.shape, self.distances = graph, shape, distances
+        self.rows_shape = graph.add("Concat", graph.add("Slice", shape, [0], [2]), [-1], axis=0)
+        self.columns: dict[int, str] = {}
+
+    def by_sentence(self, rows: str) -> str:
+        return self.graph.add("Reshape", rows, self.rows_shape)
+
+    def score(self, pointer: BiaffinePointer, words: str, targets: str) -> tuple[str, str]:
+        """The words' queries, and the scores."""
+        graph, inputs = self.graph, quantize_rows(self.graph, words)
+        queries = self.by_sentence(quantized_linear(graph, inputs, pointer.bilinear))
+        scores = graph.add(
+            "com.microsoft.FusedMatMul", queries, self.by_sentence(targets), transB=1
         )
-        limit = self.max_distance
-        return np.minimum(np.maximum(distances + limit, 0), 2 * limit), forbidden
+        if pointer.distance is None:
+            return queries, scores
+        if (limit := pointer.max_distance) not in self.columns:
+            clipped = graph.add("Clip", self.distances, np.array(-limit), np.array(limit))
+            self.columns[limit] = graph.add(
+                "Expand", graph.add("Add", clipped, [limit]), self.shape
+            )
+        by_distance = self.by_sentence(quantized_linear(graph, inputs, pointer.distance))
+        by_target = graph.add("GatherElements", by_distance, self.columns[limit], axis=2)
+        return queries, graph.add("Add", scores, by_target)
 
 
-class _FastLabeller:
-    def __init__(self, labeller: ArcLabeller) -> None:
-        self.columns = list(labeller.n_labels)
-        graph = Graph()
-        words, targets = graph.input(), graph.input()
-        joined = graph.add("Concat", words, targets, graph.add("Mul", words, targets), axis=-1)
-        features, parts = quantize_rows(graph, joined), column_slices(labeller.n_labels)
-        logits = [quantized_linear(graph, features, labeller.diagonal, part) for part in parts]
-        if labeller.bilinear is not None:
-            queries = graph.linear(words, labeller.bilinear)
-            queries = graph.add("Reshape", queries, [0, parts[0].stop, -1])
-            products = graph.add("MatMul", queries, graph.add("Unsqueeze", targets, [2]))
-            logits[0] = graph.add("Add", logits[0], graph.add("Squeeze", products, [2]))
-        self.run = graph.compile(*logits)
-
-    def __call__(self, words: Floats, targets: Floats) -> dict[str, Floats]:
-        return dict(zip(self.columns, self.run(words, targets), strict=True))
+def _mlp(graph: Graph, inputs: Quantized, layer: nn.Linear, outputs: slice = ALL) -> str:
+    return graph.elu(quantized_linear(graph, inputs, layer, outputs))
 
 
-class _FastScores(NamedTuple):
+def _add_spans(graph: Graph, spans: SpanScorer) -> list[str]:
+    """From what `_fenceposts` gives: each one's states for labels, and the scores of spans."""
+    fenceposts = quantize_rows(graph, graph.input())
+    pairs = _Pairs(graph, graph.input("int64"), graph.input("int64"))
+    starts, openings, ends, closings = (
+        _mlp(graph, fenceposts, spans.fenceposts, slice(*bounds))
+        for bounds in pairwise(accumulate(2 * spans.sizes, initial=0))
+    )
+    return [openings, closings, pairs.score(spans.scorer, starts, ends)[1]]
+
+
+def _fenceposts(states: Floats, group: Group) -> list[Any]:
+    """Rows of the states on both sides of each, the shape of their pairs, and their distances."""
+    batch, length, width = states.shape
+    sides = np.empty((batch, length + 1, 2, width), np.float32)
+    sides[:, 1:, 0] = sides[:, :-1, 1] = states
+    sides[:, 0, 0] = sides[:, -1, 1] = sides[np.arange(batch), group.lengths, 1] = 0
+    shape = np.array([batch, length + 1, length + 1])
+    return [sides.reshape(-1, 2 * width), shape, _distances(length + 1)]
+
+
+def _distances(length: int) -> Ints:
+    places = np.arange(length)
+    return places - places[:, None]
+
+
+class _FastArcScores(NamedTuple):
     groups: Sequence[Group]
     arcs: Sequence[Floats]
     words: Floats
     targets: Floats
-    labeller: _FastLabeller
+    labeller: ColumnGraphs
 
     @property
-    def columns(self) -> list[str]:
+    def columns(self) -> Sequence[str]:
         return self.labeller.columns
 
     def log_probabilities(self) -> Sequence[Floats]:
         return self.arcs
 
-    def label_logits(self, targets: Ints, rows: Rows = slice(None)) -> dict[str, Floats]:
-        return self.labeller(self.words[rows], self.targets.take(targets[rows], axis=0))
+    def label_logits(self, targets: Ints, rows: Rows = ALL, columns: Columns = None) -> Logits:
+        return self.labeller(columns, self.words[rows], self.targets.take(targets[rows], axis=0))
+
+
+class _FastSpanScores(NamedTuple):
+    spans: Sequence[Floats]
+    openings: Floats
+    closings: Floats
+    labeller: ColumnGraphs
+
+    def charts(self) -> Sequence[Floats]:
+        return self.spans
+
+    def label_logits(self, starts: Ints, ends: Ints, columns: Columns = None) -> Logits:
+        return self.labeller(
+            columns, self.openings.take(starts, 0), self.closings.take(ends - 1, 0)
+        )

@@ -1,16 +1,17 @@
 """The fast path of `WindowEncoder` and `WordClassifier`."""
 
-from collections.abc import Mapping
-from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...decoding.arrays import Floats, Ints
+from ...decoding.scores import ALL, Columns, Logits, Rows, WordScores
 from ..torch.classifier import WordClassifier
 from ..torch.window import WindowEncoder
-from .graph import Graph, by_rows
+from .graph import Graph
 from .integers import quantize_rows, quantized_linear
+from .labels import ColumnGraphs
 
 _WORDS_AT_ONCE = 512
 
@@ -48,22 +49,22 @@ class FastWindowEncoder:
 
 class FastWordClassifier:
     def __init__(self, classifier: WordClassifier) -> None:
-        self.columns = list(classifier.n_labels)
-        graph = Graph()
-        inputs = quantize_rows(graph, graph.input())
-        if classifier.hidden is None:
-            slices = column_slices(classifier.n_labels)
-            logits = [quantized_linear(graph, inputs, classifier.output, part) for part in slices]
-        else:
+        def build(graph: Graph, parts: list[slice]) -> list[str]:
+            inputs = quantize_rows(graph, graph.input())
+            if classifier.hidden is None:
+                return [quantized_linear(graph, inputs, classifier.output, part) for part in parts]
             hidden = graph.elu(quantized_linear(graph, inputs, classifier.hidden))
-            sizes = list(classifier.n_labels.values())
-            logits = graph.split(graph.linear(hidden, classifier.output), sizes)
-        self.run = graph.compile(*logits)
+            return [graph.linear(hidden, classifier.output, part) for part in parts]
 
-    def __call__(self, vectors: Floats) -> dict[str, Floats]:
-        return dict(zip(self.columns, by_rows(self.run, vectors), strict=True))
+        self.graphs = ColumnGraphs(classifier.n_labels, build)
+
+    def __call__(self, vectors: Floats) -> WordScores:
+        return _FastWordScores(vectors, self.graphs)
 
 
-def column_slices(n_labels: Mapping[str, int]) -> list[slice]:
-    """Where each column's labels lie in a layer's outputs."""
-    return [slice(*ends) for ends in pairwise(accumulate(n_labels.values(), initial=0))]
+class _FastWordScores(NamedTuple):
+    vectors: Floats
+    graphs: ColumnGraphs
+
+    def label_logits(self, rows: Rows = ALL, columns: Columns = None) -> Logits:
+        return self.graphs(columns, self.vectors[rows])

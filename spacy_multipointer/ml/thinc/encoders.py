@@ -73,7 +73,8 @@ def _encode_sentences(model: Any, words: Words, is_train: bool) -> tuple[Any, Ba
             array, backprop_context = encode_words(model.layers[0], words, is_train)
         context = to_tensor(array, is_train)
     tags = None if model.shims[0].network.tags is None else words.strings(TAG)
-    batch = EncoderBatch(*words.types, tags, group_by_length(words.bounds), context)
+    groups = group_by_length(words.bounds, is_train=is_train)
+    batch = EncoderBatch(*words.types, tags, groups, context)
     vectors = run_network(model, batch, is_train=is_train)
 
     def backprop(gradient: Tensor) -> Any:
@@ -85,8 +86,8 @@ def _encode_sentences(model: Any, words: Words, is_train: bool) -> tuple[Any, Ba
 
 def _encode_windows(model: Any, words: Words, is_train: bool) -> tuple[Any, Backprop]:
     values = words.attributes(_WINDOW_FEATURES)
-    # A line break separates words as a space does.
-    values[:-1, -1] |= words.rows[1:] > words.rows[:-1] + 1
+    # A line break separates words as a space does, and so does the end of a Doc.
+    values[:, -1] |= np.diff(words.rows + words.doc_numbers, append=-1) != 1
     vectors = run_network(model, values + _SALTS, words.doc_numbers, is_train=is_train)
     return vectors, lambda gradient: vectors.backward(gradient)
 

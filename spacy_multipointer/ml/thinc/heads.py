@@ -69,7 +69,7 @@ def _forward(
     model: Model, words: Words, is_train: bool, *, by_sentence: bool = True
 ) -> tuple[Any, Callable[[Tensor], Any]]:
     array, backprop_vectors = encode_words(model.layers[0], words, is_train)
-    groups = [group_by_length(words.part_bounds)] if by_sentence else []
+    groups = [group_by_length(words.part_bounds, is_train=is_train)] if by_sentence else []
     if not is_train and (fast := fast_network(model)):
         return fast(array, *groups), backprop_vectors
     vectors = to_tensor(array, is_train)

@@ -13,6 +13,8 @@ from ...decoding.scores import Group
 
 # A group's padded size, unless one sentence is longer. It bounds memory, and suits the cache.
 MAX_PADDED_WORDS = 512
+# In training, torch lays out the weights anew for each group.
+_TRAINING_PADDED_WORDS = 1024
 # Starting another group costs about as much as this many sentences of padding.
 _GROUP_COST = 2
 # A GPU computes a group's sentences side by side, so it pays for groups rather than for padding.
@@ -22,13 +24,14 @@ _GPU_GROUP_COST = 64
 _GPU_PADDED_PAIRS = 1 << 19
 
 
-def group_by_length(bounds: Ints, *, cpu_cost: int = _GROUP_COST) -> list[Group]:
+def group_by_length(bounds: Ints, *, cpu_cost: int = _GROUP_COST, is_train: bool = False) -> list[Group]:
     """Group the sentences that lie between consecutive `bounds`, for the device that spaCy uses."""
     if len(bounds) == 2:
         rows = np.arange(*bounds.tolist())
         return [Group(rows[None], np.array([len(rows)]), np.ones((1, len(rows)), bool), rows)]
     on_cpu = get_current_ops().device_type == "cpu"
     cost = cpu_cost if on_cpu else _GPU_GROUP_COST
+    cpu_words = _TRAINING_PADDED_WORDS if is_train else MAX_PADDED_WORDS
     lengths = bounds[1:] - bounds[:-1]
     order = (-lengths).argsort(kind="stable")
     cuts, longest, padding, full = [], 0, 0, 0
@@ -37,7 +40,7 @@ def group_by_length(bounds: Ints, *, cpu_cost: int = _GROUP_COST) -> list[Group]
         if rank >= full or padding > cost * longest:
             cuts.append(rank)
             longest, padding = length, 0
-            full = rank + (MAX_PADDED_WORDS if on_cpu else _gpu_words(length)) // length
+            full = rank + (cpu_words if on_cpu else _gpu_words(length)) // length
     groups = []
     for start, end in pairwise([*cuts, len(order)]):
         members = order[start:end]

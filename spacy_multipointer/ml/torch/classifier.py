@@ -7,6 +7,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...decoding.arrays import Ints
+from ...decoding.scores import ALL, Columns, Logits, Rows
+
+
+class WordLogits(dict[str, Tensor]):
+    """Each column's `(words, labels)`, which are `WordScores`."""
+
+    def label_logits(self, rows: Rows = ALL, columns: Columns = None) -> Logits:
+        return {column: self[column][rows].numpy(force=True) for column in columns or self}
 
 
 class WordClassifier(nn.Module):
@@ -19,13 +27,13 @@ class WordClassifier(nn.Module):
         self.output = nn.Linear(hidden_size or input_size, sum(n_labels.values()))
         nn.init.zeros_(self.output.weight)
 
-    def forward(self, vectors: Tensor, *, dropout: float = 0.0) -> dict[str, Tensor]:
-        """`(words, input_size)` to each column's logits, `(words, labels)`."""
+    def forward(self, vectors: Tensor, *, dropout: float = 0.0) -> WordLogits:
+        """From `(words, input_size)`."""
         vectors = functional.dropout(vectors, dropout, self.training)
         if self.hidden is not None:
             vectors = functional.elu(self.hidden(vectors))
-        logits = self.output(vectors).split(list(self.n_labels.values()), dim=-1)
-        return dict(zip(self.n_labels, logits, strict=True))
+        logits = self.output(vectors).float().split(list(self.n_labels.values()), dim=-1)
+        return WordLogits(zip(self.n_labels, logits, strict=True))
 
 
 def label_loss(logits: Tensor, targets: Ints) -> Tensor:

@@ -19,7 +19,10 @@ _FIRST_CHARACTER = 3
 MAX_CHARACTERS = 20
 
 _DIGIT = re.compile(r"\d")
-_PLAIN = str.maketrans("‘’‚‹›“”„«»–—", "'''''\"\"\"\"\"--", "\0\xad\u200b\ufeff")
+_PLAIN = str.maketrans("‘’‚‹›“”„«»", "'''''\"\"\"\"\"", "\0\xad\u200b\ufeff")
+# They share the hyphen's word, and its character too unless the training data had them.
+_DASHES = "–—"
+_HYPHENS = str.maketrans(_DASHES, "--")
 
 
 class Lexicon:
@@ -31,9 +34,11 @@ class Lexicon:
         self.first_rare = self.n_words - n_rare
         self.n_characters = len(characters) + _FIRST_CHARACTER
         codes = [ord(character) for character in characters]
-        self._character_rows = np.full(max(codes, default=0) + 2, UNKNOWN, np.int64)
+        self._character_rows = np.full(max(*codes, *map(ord, _DASHES)) + 2, UNKNOWN, np.int64)
         self._character_rows[codes] = np.arange(_FIRST_CHARACTER, self.n_characters)
         self._character_rows[0] = PADDING
+        for dash in set(_DASHES).difference(characters):
+            self._character_rows[ord(dash)] = self._character_rows[ord("-")]
 
     def look_up(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
         """The rows of the words, `(words,)`, and of their characters, `(words, characters)`."""
@@ -70,7 +75,7 @@ def learn_lexicon(
 def word_key(text: str) -> str:
     """The form under which a word is looked up. Case is left to the characters."""
     lowered = _normalize(text).lower()
-    return lowered if lowered.isalpha() else _DIGIT.sub("0", lowered)
+    return lowered if lowered.isalpha() else _DIGIT.sub("0", lowered).translate(_HYPHENS)
 
 
 def _normalize(text: str) -> str:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...decoding.arrays import Flags, Floats, Ints
-from ...decoding.scores import Rows
+from ...decoding.scores import ALL, Columns, Logits, Rows
 from ...settings import PointerSettings
 from .batching import Group, pad, unpad
 from .biaffine import ArcLabeller, BiaffinePointer
@@ -43,9 +43,9 @@ class PointerScores(NamedTuple):
         return [logits.log_softmax(-1).numpy(force=True) for logits in self.arcs]
 
     @torch.no_grad()
-    def label_logits(self, targets: Ints, rows: Rows = slice(None)) -> dict[str, Floats]:
+    def label_logits(self, targets: Ints, rows: Rows = ALL, columns: Columns = None) -> Logits:
         logits = self.labeller(self.words[rows], self.targets[targets[rows]])
-        return {column: values.numpy(force=True) for column, values in logits.items()}
+        return {column: logits[column].numpy(force=True) for column in columns or logits}
 
     def labels(self, targets: Ints) -> dict[str, Tensor]:
         """Each column's logits for arcs to `(words,)` targets, where -1 is the root."""
@@ -138,14 +138,14 @@ class PointerNetwork(nn.Module):
                     decoded = sentence_dropout(task.decoder(states), dropout)
                 arc_words, labels = self._split(task.mlp(decoded), dropout)
                 label_words[name].append(labels)
-                scores = task.pointer(arc_words, arc_targets, arc_root)
+                scores = task.pointer(arc_words, arc_targets, arc_root).float()
                 arcs[name].append(scores.masked_fill(forbidden, -torch.inf))
 
-        targets = torch.cat([unpad(label_targets, groups), label_root[None]])
+        targets = torch.cat([unpad(label_targets, groups).float(), label_root[None]])
         spans = {} if self.spans is None else {"spans": self.spans(vectors, groups, dropout)}
         return spans | {
             name: PointerScores(
-                groups, arcs[name], unpad(label_words[name], groups), targets, task.labeller
+                groups, arcs[name], unpad(label_words[name], groups).float(), targets, task.labeller
             )
             for name, task in tasks.items()
         }

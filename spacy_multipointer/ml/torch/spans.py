@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from ...decoding.arrays import Floats, Ints
 from ...decoding.inside_outside import span_marginals
+from ...decoding.scores import Columns, Logits
 from .batching import Group, pad, unpad
 from .biaffine import ArcLabeller, BiaffinePointer
 from .dropout import sentence_dropout
@@ -38,8 +39,9 @@ class BracketScores(NamedTuple):
         return self.labeller(pad(self.openings, starts), pad(self.closings, ends - 1))
 
     @torch.no_grad()
-    def label_logits(self, starts: Ints, ends: Ints) -> dict[str, Floats]:
-        return {name: x.numpy(force=True) for name, x in self.labels(starts, ends).items()}
+    def label_logits(self, starts: Ints, ends: Ints, columns: Columns = None) -> Logits:
+        logits = self.labels(starts, ends)
+        return {column: logits[column].numpy(force=True) for column in columns or logits}
 
     def span_loss(self, starts: Ints, ends: Ints) -> Tensor:
         """Minus the log-probability of each sentence's set of spans, for each word.
@@ -88,9 +90,8 @@ class SpanScorer(nn.Module):
             hidden = self.fenceposts(torch.cat([states[:, :-1], states[:, 1:]], dim=-1))
             hidden = sentence_dropout(functional.elu(hidden), dropout)
             starts, opening, ends, closing = hidden.split(2 * self.sizes, dim=-1)
-            spans.append(self.scorer.pair_scores(starts, ends))
+            spans.append(self.scorer.pair_scores(starts, ends).float())
             openings.append(opening[:, :-1])
             closings.append(closing[:, 1:])
-        return BracketScores(
-            groups, spans, unpad(openings, groups), unpad(closings, groups), self.labeller
-        )
+        firsts, lasts = (unpad(states, groups).float() for states in (openings, closings))
+        return BracketScores(groups, spans, firsts, lasts, self.labeller)

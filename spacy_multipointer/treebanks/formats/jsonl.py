@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...errors import InputError, MultipointerError
 from ...trees import NO_HEAD, DependencyTree, ExtraRow, Node, SecondaryEdge, Sentence, Tree, Word
 from .common import attempt
+from .json_line import VERSION, format_line
 from .limits import MAX_PARTS, check_size, too_long
-
-VERSION = 1
 
 _Object = dict[str, Any]
 _REQUIRED = object()
@@ -24,8 +23,6 @@ _NODE_TYPES = {
     "morph": str,
     "confidence": float,
 }
-# Valid in JSON, but many programs end a line there.
-_LINE_BREAKS = {character: f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
 
 
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
@@ -127,50 +124,4 @@ def _parse_row(data: object, n_words: int) -> ExtraRow:
 
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
-    for sentence in sentences:
-        line = json.dumps(_format(sentence), ensure_ascii=False)
-        for character, escape in _LINE_BREAKS.items():
-            line = line.replace(character, escape)
-        yield line + "\n"
-
-
-def _format(sentence: Sentence) -> _Object:
-    data = {
-        "version": VERSION,
-        "id": sentence.id,
-        "text": sentence.text,
-        "words": [_without_defaults(word) for word in sentence.words],
-        "tree": sentence.tree and _format_tree(sentence.tree),
-        "dependencies": sentence.dependencies and _format_dependencies(sentence.dependencies),
-        "comments": sentence.comments or None,
-        "extra_rows": [row._asdict() for row in sentence.extra_rows] or None,
-    }
-    return {key: value for key, value in data.items() if value is not None}
-
-
-def _without_defaults(record: NamedTuple) -> _Object:
-    defaults = record._field_defaults
-    return {k: v for k, v in record._asdict().items() if v != defaults.get(k, _REQUIRED)}
-
-
-def _format_tree(tree: Tree) -> _Object:
-    nodes: list[_Object] = [
-        _without_defaults(node) | {"parent": node.parent - tree.root} for node in tree.nodes
-    ]
-    nodes[tree.root]["parent"] = None
-    for phrase in range(tree.root, len(nodes)):
-        nodes[phrase]["words"] = tree.yields[phrase]
-    for child, parent, function in tree.secondary_edges:
-        edge = {"parent": parent - tree.root, "function": function}
-        nodes[child].setdefault("secondary", []).append(edge)
-    return {"leaves": nodes[: tree.root], "phrases": nodes[tree.root :]}
-
-
-def _format_dependencies(tree: DependencyTree) -> list[_Object]:
-    arcs: list[_Object] = [
-        {"head": None if head == NO_HEAD else head, "label": label}
-        for head, label in zip(tree.heads, tree.labels, strict=True)
-    ]
-    for arc, confidence in zip(arcs, tree.confidences or (), strict=False):
-        arc["confidence"] = confidence
-    return arcs
+    return (format_line(sentence.table()) for sentence in sentences)

@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """Constituent trees as augmented dependencies (Fernández-González and Martins, 2015), and back.
 
 Each child of a phrase but its head gives an arc from the phrase's head word to its own. The label
@@ -9,11 +10,13 @@ The label `ROOT` builds nothing: the dependent becomes a sister of its head word
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from .. import NO_HEAD, ROOT_LABEL, Node, Tree, find_cycle
+import cython
 
-_T = TypeVar("_T")
+from .. import NO_HEAD, ROOT_LABEL, NodeTable, Tree, find_cycle
+from ..nodes import find_children, in_preorder
+
 _RESERVED = re.compile(r"[\\+#]")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _LINK = re.compile(r"((?:\\.|[^+])*)\+", re.DOTALL)
@@ -39,7 +42,12 @@ class AugmentedTree(NamedTuple):
 
 
 def join_chain(names: Iterable[str | None]) -> str:
-    return "+".join(_RESERVED.sub(r"\\\g<0>", name) if name else "" for name in names)
+    return "+".join([_escape(name) if name else "" for name in names])
+
+
+@lru_cache(maxsize=4096)
+def _escape(name: str) -> str:
+    return _RESERVED.sub(r"\\\g<0>", name)
 
 
 @lru_cache(maxsize=4096)
@@ -63,46 +71,11 @@ def joined_category(label: str) -> str:
 
 def encode(tree: Tree) -> AugmentedTree:
     """Encode a tree by its head marks. Co-indices and secondary edges are left out."""
-    nodes, n_words = tree.nodes, tree.n_words
-    heads, labels = [NO_HEAD] * n_words, [ROOT_LABEL] * n_words
-    functions, head_functions = [""] * n_words, [""] * n_words
-    unaries, unary_functions = [""] * n_words, [""] * n_words
-    confidences, unary_confidences = [1.0] * n_words, [1.0] * n_words
-
-    for word in range(n_words):
-        top, chain = _climb_unaries(tree, word)
-        if len(chain) > 1:
-            unaries[word] = join_chain(nodes[node].label for node in chain[:-1])
-            unary_functions[word] = _join_functions(tree, chain[1:])
-            unary_confidences[word] = _confidence(nodes[top])
-        order = 0
-        while (phrase := nodes[top].parent) != tree.root and tree.head_child(phrase) == top:
-            order += 1
-            head_child = top
-            top, chain = _climb_unaries(tree, phrase)
-            label = f"{join_chain(nodes[node].label for node in chain)}#{order}"
-            roles = _join_functions(tree, [*chain[1:], head_child])
-            for child in tree.children[phrase]:
-                if child != head_child:
-                    dependent = tree.head_words[child]
-                    heads[dependent], labels[dependent] = word, label
-                    head_functions[dependent] = roles
-                    confidences[dependent] = _confidence(nodes[phrase])
-        functions[word] = nodes[top].function or ""
-        if phrase == tree.root and word != tree.head_words[phrase]:
-            heads[word] = tree.head_words[phrase]
-
-    has_confidence = any(node.confidence is not None for node in nodes)
-    return AugmentedTree(
-        heads=heads,
-        labels=labels,
-        functions=functions,
-        head_functions=head_functions,
-        confidences=confidences if has_confidence else None,
-        unaries=unaries,
-        unary_functions=unary_functions,
-        unary_confidences=unary_confidences if has_confidence else None,
-    )
+    table = tree.table()
+    arcs = encode_table(table, 1.0)
+    if table.confidences.count(None) == len(table.confidences):
+        return arcs._replace(confidences=None, unary_confidences=None)
+    return arcs
 
 
 def decode(arcs: AugmentedTree) -> Tree:
@@ -111,88 +84,193 @@ def decode(arcs: AugmentedTree) -> Tree:
     Only the order of a head word's indices matters. Where labels differ at one index, the leftmost
     dependent's wins. Words without a usable head hang from the root.
     """
-    n_words = len(arcs.heads)
-    heads = _without_cycles(arcs.heads)
-    levels: list[dict[int | None, list[int]]] = [{} for _ in heads]
-    for word, head in enumerate(heads):
-        if head != NO_HEAD:
-            levels[head].setdefault(split_label(arcs.labels[word])[1], []).append(word)
-
-    builder = _Builder(n_words)
-    joined = [n_words] * n_words
-    tops = list(range(n_words))
-    for word in range(n_words):
-        if arcs.unaries is not None and arcs.unaries[word]:
-            roles, confidence = _at(arcs.unary_functions, word), _at(arcs.unary_confidences, word)
-            _, tops[word] = builder.stack(word, arcs.unaries[word], roles, confidence)
-        for order in sorted(order for order in levels[word] if order is not None):
-            first = levels[word][order][0]
-            chain, _ = split_label(arcs.labels[first])
-            roles, confidence = _at(arcs.head_functions, first), _at(arcs.confidences, first)
-            phrase, tops[word] = builder.stack(tops[word], chain, roles, confidence)
-            for dependent in levels[word][order]:
-                joined[dependent] = phrase
-
-    roots = [word for word, head in enumerate(heads) if head == NO_HEAD]
-    downward = list(roots)
-    for word in downward:
-        for dependents in levels[word].values():
-            downward += dependents
-        for dependent in levels[word].get(None, ()):
-            joined[dependent] = joined[word]
-        builder.attach(tops[word], joined[word], _at(arcs.functions, word), word == roots[0])
-    return Tree.build(builder.nodes, n_words)
+    return Tree.from_table(decode_table(arcs))
 
 
+def encode_table(table: NodeTable, no_confidence: float | None) -> AugmentedTree:
+    """The phrases may be in any order."""
+    root: cython.Py_ssize_t = table.n_words
+    parents: list[int] = table.parents
+    names: list[str] = table.labels
+    roles: list[Any] = table.functions
+    children: list[list[int]] = find_children(parents, root)
+    is_head: list[bool] = table.is_head
+    values = [no_confidence if value is None else value for value in table.confidences]
+    # For each phrase with several children: its head word, its label, and its chain's roles.
+    head_words, arc_labels = [NO_HEAD] * len(parents), [ROOT_LABEL] * len(parents)
+    arc_roles = [""] * len(parents)
+    tops, unaries, unary_functions = [0] * root, [""] * root, [""] * root
+    unary_confidences = [no_confidence] * root
+
+    for word in range(root):
+        top: cython.Py_ssize_t = word
+        order = 0
+        while True:
+            below = top
+            if order:
+                top = parents[top]
+            lowest = top
+            chain, chain_roles = ((names[top],), (roles[below],)) if order else ((), ())
+            while parents[top] != root and len(children[parents[top]]) == 1:
+                chain, chain_roles = (names[parents[top]], *chain), (roles[top], *chain_roles)
+                top = parents[top]
+            if order:
+                head_words[lowest] = word
+                arc_labels[lowest], arc_roles[lowest] = _join(chain, chain_roles, order)
+            elif chain:
+                unaries[word], unary_functions[word] = _join(chain, chain_roles, 0)
+                unary_confidences[word] = values[top]
+            if _head_child(children[parents[top]], is_head) != top:
+                break
+            if parents[top] == root:
+                head_words[root] = word
+                break
+            order += 1
+        tops[word] = top
+
+    values[root] = no_confidence
+    joined = [parents[top] for top in tops]
+    heads = [head_words[phrase] for phrase in joined]
+    if root:
+        heads[head_words[root]] = NO_HEAD
+    return AugmentedTree(
+        heads,
+        [arc_labels[phrase] for phrase in joined],
+        [roles[top] or "" for top in tops],
+        [arc_roles[phrase] for phrase in joined],
+        [values[phrase] for phrase in joined],
+        unaries,
+        unary_functions,
+        unary_confidences,
+    )
+
+
+def decode_table(arcs: AugmentedTree) -> NodeTable:
+    """`decode`, to columns."""
+    heads: list[int] = _without_cycles(arcs.heads)
+    root = len(heads)
+    unknown: Any = (None,) * root
+    columns = [unknown if column is None else column for column in arcs]
+    _, labels, functions, head_functions, confidences, unaries, unary_functions, unary_values = (
+        columns
+    )
+    builder: _Builder = _Builder(root)
+    # A phrase is known by its head and its order, as one number, and made by its first dependent.
+    keys: list[Any] = [None] * root
+    firsts: dict[int, int] = {}
+    for word in range(root):
+        if unaries[word]:
+            builder.stack(word, unaries[word], unary_functions[word], unary_values[word])
+        head: cython.longlong = heads[word]
+        if head >= 0 and (order := split_label(labels[word])[1]) is not None:
+            keys[word] = (head << 32) + order
+            firsts.setdefault(keys[word], word)
+    phrases = {}
+    for key in sorted(firsts):
+        first = firsts[key]
+        chain = split_label(labels[first])[0]
+        phrases[key] = builder.stack(heads[first], chain, head_functions[first], confidences[first])
+
+    joined = [phrases.get(key, -1) for key in keys]
+    first_root = heads.index(NO_HEAD) if root else 0
+    for word in range(root):
+        if joined[word] < 0:
+            _join_as_heads_do(word, heads, joined)
+        builder.attach(builder.tops[word], joined[word], functions[word], word == first_root)
+    return builder.table()
+
+
+@cython.final
+@cython.cclass
 class _Builder:
     """Nodes that hang from the root until they are attached elsewhere."""
 
-    def __init__(self, n_words: int) -> None:
-        self.root = n_words
-        self.nodes = [Node(self.root)] * n_words + [Node(-1, ROOT_LABEL)]
+    root: cython.Py_ssize_t
+    # Each word's highest phrase so far.
+    tops: list[int]
+    parents: list[int]
+    labels: list[str]
+    functions: list[Any]
+    is_head: list[bool]
+    confidences: list[Any]
 
-    def attach(self, node: int, parent: int, function: str | None, is_head: bool) -> None:
-        old = self.nodes[node]
-        self.nodes[node] = Node(
-            parent, old.label, function or None, is_head, confidence=old.confidence
+    def __init__(self, root: cython.Py_ssize_t) -> None:
+        self.root, self.tops = root, list(range(root))
+        self.parents, self.labels = [root] * root + [-1], [""] * root + [ROOT_LABEL]
+        self.functions, self.confidences = [None] * (root + 1), [None] * (root + 1)
+        self.is_head = [False] * (root + 1)
+
+    @cython.cfunc
+    def attach(self, node: cython.Py_ssize_t, parent: Any, role: Any, is_head: Any) -> cython.void:
+        self.parents[node], self.functions[node], self.is_head[node] = parent, role or None, is_head
+
+    @cython.cfunc
+    def stack(self, word: cython.Py_ssize_t, chain: Any, roles: Any, confidence: Any) -> int:
+        """Put a chain of phrases over the word's highest one, and return the lowest of them."""
+        lowest = len(self.parents)
+        for label, role in _links(chain, roles):
+            self.attach(self.tops[word], len(self.parents), role, True)
+            self.tops[word] = len(self.parents)
+            self.parents.append(self.root)
+            self.labels.append(label)
+            self.functions.append(None)
+            self.is_head.append(False)
+            self.confidences.append(confidence)
+        return lowest
+
+    @cython.cfunc
+    def table(self) -> NodeTable:
+        order: list[int] = in_preorder(find_children(self.parents, self.root), self.root)
+        # The last place is the one that the root's parent indexes.
+        numbers = [-1] * (len(order) + 1)
+        for number in range(len(order)):
+            numbers[order[number]] = number
+        return NodeTable(
+            self.root,
+            [numbers[self.parents[node]] for node in order],
+            [self.labels[node] for node in order],
+            [self.functions[node] for node in order],
+            [self.is_head[node] for node in order],
+            [self.confidences[node] for node in order],
         )
 
-    def stack(
-        self, node: int, chain: str, roles: str | None, confidence: float | None
-    ) -> tuple[int, int]:
-        """Put a chain of phrases over their head child. Return the lowest and the highest."""
-        lowest = len(self.nodes)
-        functions = list(split_chain(roles or ""))
-        for label in filter(None, reversed(split_chain(chain))):
-            self.attach(node, len(self.nodes), functions.pop() if functions else None, True)
-            node = len(self.nodes)
-            self.nodes.append(Node(self.root, label, confidence=confidence))
-        return lowest, node
+
+@cython.cfunc
+def _join_as_heads_do(word: int, heads: list[int], joined: list[int]) -> cython.void:
+    """A word whose arc builds no phrase joins the one that its head does, or else the root."""
+    path = [word]
+    while heads[path[-1]] != NO_HEAD and joined[path[-1]] < 0:
+        path.append(heads[path[-1]])
+    phrase = len(heads) if joined[path[-1]] < 0 else joined[path[-1]]
+    for passed in path:
+        joined[passed] = phrase
 
 
-def _at(column: Sequence[_T] | None, word: int) -> _T | None:
-    return None if column is None else column[word]
+@cython.cfunc
+def _head_child(children: list[int], is_head: list[bool]) -> cython.Py_ssize_t:
+    for child in children:
+        if is_head[child]:
+            return child
+    return children[0]
 
 
-def _climb_unaries(tree: Tree, node: int) -> tuple[int, list[int]]:
-    """The highest phrase with this node's words, and the path from there down to the node."""
-    chain = [node]
-    while (parent := tree.nodes[node].parent) != tree.root and len(tree.children[parent]) == 1:
-        chain.append(node := parent)
-    return node, chain[::-1]
+@lru_cache(maxsize=8192)
+def _join(chain: Sequence[str], roles: Sequence[str | None], order: int) -> tuple[str, str]:
+    label = f"{join_chain(chain)}#{order}" if order else join_chain(chain)
+    return label, join_chain(roles) if any(roles) else ""
 
 
-def _join_functions(tree: Tree, nodes: Sequence[int]) -> str:
-    functions = [tree.nodes[node].function for node in nodes]
-    return join_chain(functions) if any(functions) else ""
-
-
-def _confidence(node: Node) -> float:
-    return 1.0 if node.confidence is None else node.confidence
+@lru_cache(maxsize=8192)
+def _links(chain: str, roles: str | None) -> list[tuple[str, str | None]]:
+    """A chain's categories from the bottom up, each with the role of its head child."""
+    labels = [label for label in reversed(split_chain(chain)) if label]
+    functions = [*reversed(split_chain(roles or "")), *[None] * len(labels)]
+    return list(zip(labels, functions, strict=False))
 
 
 def _without_cycles(heads: Sequence[int]) -> list[int]:
-    usable = [head if 0 <= head < len(heads) else NO_HEAD for head in heads]
+    n_words = len(heads)
+    usable = [head if 0 <= head < n_words else NO_HEAD for head in heads]
     while cycle := find_cycle(usable):
         usable[min(cycle)] = NO_HEAD
     return usable

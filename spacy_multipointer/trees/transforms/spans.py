@@ -31,6 +31,8 @@ class RaisedSpan(NamedTuple):
 
 def to_raised_spans(tree: Tree) -> list[RaisedSpan]:
     """The spans of the tree without its gaps, in the order of `to_spans`."""
+    if not tree.is_discontinuous:
+        return [RaisedSpan(*span[:3], False) for span in to_spans(tree)]
     # Raising keeps each node's head word, and only the highest node of a head word can move.
     pairs = enumerate(zip(tree.nodes, raised_parents(tree), strict=True))
     displaced = {tree.head_words[number] for number, (node, new) in pairs if node.parent != new}

@@ -6,7 +6,7 @@ A teacher that puts a subject inside the verb phrase once in twenty sentences te
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from spacy_multipointer.trees import Tree
+from ...trees import Tree
 
 # A kind of node is judged only if the treebank has it this often.
 _FEWEST_NODES = 1000

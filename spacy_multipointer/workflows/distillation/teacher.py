@@ -10,11 +10,10 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_multipointer import doc_to_sentences
-from spacy_multipointer.treebanks import write_treebank
-from spacy_multipointer.trees import Sentence, Tree
-from spacy_multipointer.trees.transforms.empties import drop_empty
-
+from ...tokens.conversion import doc_to_sentences
+from ...treebanks import write_treebank
+from ...trees import Sentence, Tree
+from ...trees.transforms.empties import drop_empty
 from .texts import Item, Text, words_only
 from .word_vectors import save_vectors
 

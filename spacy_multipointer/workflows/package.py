@@ -1,6 +1,5 @@
 """Make a trained pipeline small, and build a wheel of it or install it as a built-in model."""
 
-import argparse
 import shutil
 import subprocess
 import sys
@@ -14,11 +13,12 @@ from spacy.cli.package import package
 from spacy.language import Language
 from spacy.util import dict_to_dot, load_config
 
-from spacy_multipointer.errors import MultipointerError
-from spacy_multipointer.ml.thinc.shim import network_shims
-from spacy_multipointer.ml.thinc.storage import network_files
-from spacy_multipointer.ml.thinc.transformer_shims import TransformerShim
-from spacy_multipointer.pipeline.loading import BUILT_IN, TRANSFORMER_SUFFIX
+from ..errors import MultipointerError
+from ..ml.thinc.shim import network_shims
+from ..ml.thinc.storage import network_files
+from ..ml.thinc.transformer_shims import TransformerShim
+from ..pipeline.loading import BUILT_IN, TRANSFORMER_SUFFIX
+from ..tokens.tokenizer import improve_tokenizer
 
 # Without build isolation, which would need a network.
 _BUILD_WHEEL = "import sys, setuptools.build_meta as b; b.build_wheel(sys.argv[1])"
@@ -26,43 +26,29 @@ _MAX_BUILT_IN_BYTES = 12_000_000
 _TRANSFORMERS = ("multipointer.FrozenTransformer.", "multipointer.FineTunedTransformer.")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("output", type=Path, nargs="?", help="the folder for the wheel")
-    parser.add_argument("--name", default="multipointer_sm", help="follows the language code")
-    parser.add_argument("--version", default="0.1.0")
-    parser.add_argument("--license", default="")
-    parser.add_argument("--card", default="", help="a Markdown file that describes the model")
-    parser.add_argument(
-        "--built-in",
-        action="store_true",
-        help="copy it into the plugin's source: as LANG, or as LANG_trf and without its base if "
-        "the name ends in _trf",
-    )
-    parser.add_argument("--base", default="", help="the hub's name for a base that was a folder")
-    arguments = parser.parse_args()
-    if arguments.card and not Path(arguments.card).is_file():
-        sys.exit(f"Error: There is no file {arguments.card}. Correct --vars.card.")
-    if not (arguments.model / "config.cfg").is_file():
-        sys.exit(f"Error: {arguments.model} is no trained pipeline. Train one first.")
-
-    nlp = spacy.load(arguments.model, config=_name_base(arguments.model, arguments.base))
-    nlp.meta |= {"name": arguments.name, "version": arguments.version}
-    nlp.meta["license"] = arguments.license or nlp.meta.get("license", "")
+def package_model(
+    model: Path, wheels: Path | None, meta: dict[str, str], *, card: str, built_in: bool, base: str
+) -> None:
+    """`meta` has at least a `name` and a `version`."""
+    if not (model / "config.cfg").is_file():
+        raise MultipointerError(f"{model} is no trained pipeline. Name one, such as model-best.")
+    nlp = spacy.load(model, config=_name_base(model, base))
+    nlp.meta |= meta
     with TemporaryDirectory() as scratch:
-        model = Path(scratch) / "model"
-        save_small(nlp, model)
-        if arguments.built_in:
-            _build_in(nlp, model, Path(scratch) / "built-in")
-        if arguments.card:
-            shutil.copy(arguments.card, model / "README.md")
-        if arguments.output:
-            package(model, Path(scratch), create_sdist=False, create_wheel=False, silent=True)
-            name = f"{nlp.lang}_{arguments.name}-{arguments.version}"
-            command = [sys.executable, "-c", _BUILD_WHEEL, str(arguments.output.resolve())]
+        small = Path(scratch) / "model"
+        if wheels:
+            improve_tokenizer(nlp)
+        save_small(nlp, small)
+        if built_in:
+            _build_in(nlp, small, Path(scratch) / "built-in")
+        if card:
+            shutil.copy(card, small / "README.md")
+        if wheels:
+            package(small, Path(scratch), create_sdist=False, create_wheel=False, silent=True)
+            name = f"{nlp.lang}_{meta['name']}-{meta['version']}"
+            command = [sys.executable, "-c", _BUILD_WHEEL, str(wheels.resolve())]
             subprocess.run(command, cwd=Path(scratch) / name, check=True, stdout=subprocess.DEVNULL)
-            print(f"Built {arguments.output / name}-py3-none-any.whl")
+            print(f"Built {wheels / name}-py3-none-any.whl")
 
 
 def save_small(nlp: Language, path: Path) -> None:
@@ -125,8 +111,6 @@ def _remove_bases(nlp: Language, saved: Path) -> None:
         # Now, rather than at a user's first parse.
         spacy.load(saved)
     except MultipointerError as error:
-        sys.exit(f"Error: The model does not load without its base inside. {error}")
-
-
-if __name__ == "__main__":
-    main()
+        raise MultipointerError(
+            f"The model does not load without its base inside. {error}"
+        ) from None

@@ -1,18 +1,14 @@
 """`spacy train`, but an interrupted run goes on from its last checkpoint.
 
 Weights, step and learning rate carry over; the optimizer's running averages start afresh.
-Further options, such as `--training.dropout 0.2`, override the config.
 """
 
-import argparse
 import gc
 import hashlib
 import json
-import os
-import shlex
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -26,10 +22,11 @@ from spacy.training.initialize import init_nlp
 from spacy.util import load_config, registry, resolve_dot_names
 from thinc.api import Config, Optimizer, fix_random_seed, require_gpu, set_gpu_allocator
 
-from spacy_multipointer.errors import MultipointerError
-from spacy_multipointer.training.plateau import PlateauDecay
-from spacy_multipointer.training.steps import set_steps, steps_needed
-from spacy_multipointer.treebanks import open_output, read_treebank
+from ..batch.files import fingerprint
+from ..errors import MultipointerError
+from ..training.plateau import PlateauDecay
+from ..training.steps import set_steps, steps_needed
+from ..treebanks import open_output, read_treebank
 
 _LOOP_SETTINGS = (
     "dropout",
@@ -52,49 +49,16 @@ class Progress:
     scores: list[float] = field(default_factory=list)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("config", type=Path)
-    parser.add_argument("corpus", type=Path, help="the folder with train.spacy and dev.spacy")
-    parser.add_argument("output", type=Path)
-    parser.add_argument("--gpu-id", type=int, default=-1)
-    parser.add_argument("--steps", type=int, default=0, help="0: as many as the corpus needs")
-    # `spacy project run` strips the dashes from a variable's value.
-    parser.add_argument("--options", default="", help="further overrides: KEY=VALUE KEY=VALUE")
-    arguments, rest = parser.parse_known_args()
-    overrides = {f"paths.{s}": str(arguments.corpus / f"{s}.spacy") for s in ("train", "dev")}
-    try:
-        overrides |= parse_overrides(rest + [f"--{o}" for o in arguments.options.split()])
-        overrides |= parse_overrides(shlex.split(os.environ.get("SPACY_CONFIG_OVERRIDES", "")))
-        config = load_config(arguments.config, overrides=overrides)
-        set_steps(config, arguments.steps or _steps_needed(config))
-        if arguments.gpu_id >= 0:
-            require_gpu(arguments.gpu_id)
-        train_resumably(config, arguments.output, arguments.gpu_id)
-    except (MultipointerError, OSError) as error:
-        sys.exit(f"Error: {error}")
-    except KeyboardInterrupt:
-        sys.exit("Interrupted. Run the same command again to go on from the last checkpoint.")
-
-
-def parse_overrides(arguments: Sequence[str]) -> dict[str, Any]:
-    """As `spacy train` reads them. Its own function for that is private."""
-    overrides, pending = {}, list(arguments)
-    while pending:
-        key, equals, value = pending.pop(0).partition("=")
-        if not key.startswith("--") or "." not in key:
-            raise MultipointerError(
-                f"{key!r} is no option. Override a setting as in --training.dropout 0.2."
-            )
-        if equals:
-            key = "--" + key[2:].replace("-", "_")
-        else:
-            value = pending.pop(0) if pending and not pending[0].startswith("--") else "true"
-        try:
-            overrides[key[2:]] = json.loads(value)
-        except ValueError:
-            overrides[key[2:]] = value
-    return overrides
+def train(
+    path: Path, output: Path, overrides: dict[str, Any], steps: int | None, gpu_id: int = -1
+) -> None:
+    """With 0 `steps`, as many as the corpus needs. With `None`, the config's."""
+    config = load_config(path, overrides=overrides)
+    if steps is not None:
+        set_steps(config, steps or _steps_needed(config))
+    if gpu_id >= 0:
+        require_gpu(gpu_id)
+    train_resumably(config, output, gpu_id)
 
 
 def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
@@ -109,7 +73,7 @@ def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
     if start:
         print(f"Resuming at step {start}; the steps below count on from there.")
         nlp.from_disk(folder / str(start))
-    if start < config["training"]["max_steps"]:
+    if not 0 < config["training"]["max_steps"] <= start:
         folder.mkdir(parents=True, exist_ok=True)
         _train_remaining_steps(nlp, folder, progress, gpu_id)
     finished.unlink(missing_ok=True)
@@ -128,7 +92,7 @@ def _without_garbage_collection() -> Iterator[None]:
     try:
         yield
     finally:
-        gc.collect()
+        gc.freeze()
         gc.enable()
 
 
@@ -148,7 +112,7 @@ def _train_remaining_steps(nlp: Language, folder: Path, progress: Progress, gpu_
         optimizer,
         loop.create_train_batches(nlp, train, training["batcher"], training["max_epochs"]),
         loop.create_evaluation_callback(nlp, dev, training["score_weights"]),
-        max_steps=training["max_steps"] - start,
+        max_steps=max(0, training["max_steps"] - start),
         exclude=frozen,
         **{name: training[name] for name in _LOOP_SETTINGS},
     )
@@ -191,11 +155,11 @@ def _record_checkpoint(folder: Path, step: int, score: float, progress: Progress
             shutil.rmtree(old)
 
 
-def _read_progress(folder: Path, fingerprint: str) -> Progress:
+def _read_progress(folder: Path, mark: str) -> Progress:
     if not (folder / "progress.json").exists():
-        return Progress(fingerprint)
+        return Progress(mark)
     progress = Progress(**json.loads((folder / "progress.json").read_text()))
-    if progress.fingerprint != fingerprint:
+    if progress.fingerprint != mark:
         raise MultipointerError(
             f"{folder} holds an unfinished run with another config or other data. Go back to "
             "those to finish it, or delete that folder to start afresh."
@@ -205,22 +169,18 @@ def _read_progress(folder: Path, fingerprint: str) -> Progress:
 
 def _fingerprint(config: Config) -> str:
     digest = hashlib.sha256(config.to_str().encode())
-    files = [Path(config["paths"][split]) for split in ("train", "dev")]
-    if senter := config["paths"].get("senter"):
-        files += sorted(Path(senter).rglob("*.safetensors"))
-    for file in files:
-        digest.update(file.read_bytes())
+    for name in ("train", "dev", "train_dependencies", "dev_dependencies", "senter", "base"):
+        if path := config["paths"].get(name):
+            digest.update(fingerprint([path]).encode())
     return digest.hexdigest()
 
 
 def _steps_needed(config: Config) -> int:
+    if not config["paths"].get("train"):
+        raise MultipointerError("No corpus is named. Set --paths.train and --paths.dev.")
     if (path := Path(config["paths"]["train"])).suffix == ".spacy":
         n_words = sum(map(len, DocBin().from_disk(path).tokens))
     else:
         n_words = sum(len(sentence.words) for sentence in read_treebank(path))
     needed = steps_needed(n_words)
     return min(config["training"]["max_steps"] or needed, needed)
-
-
-if __name__ == "__main__":
-    main()

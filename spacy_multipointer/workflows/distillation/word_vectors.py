@@ -9,8 +9,8 @@ import numpy as np
 from spacy.tokens import Doc
 from thinc.api import to_numpy
 
-from spacy_multipointer.ml.torch.lexicon import word_key
-from spacy_multipointer.treebanks.output import open_binary_output, open_output
+from ...ml.torch.lexicon import word_key
+from ...treebanks.output import open_binary_output, open_output
 
 # A rarer word's mean would give away the labels of its few sentences. Every word of the file gets
 # an embedding, so the cap also bounds the student's size.

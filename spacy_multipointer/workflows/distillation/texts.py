@@ -1,6 +1,5 @@
 """Running text for distillation: from text files, or from treebanks without their annotation."""
 
-import argparse
 import heapq
 import random
 from collections.abc import Iterable, Iterator
@@ -9,16 +8,15 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
+import spacy
 from spacy.util import minibatch
 
-from spacy_multipointer.batch.paragraphs import cut_text
-from spacy_multipointer.errors import InputError, MultipointerError
-from spacy_multipointer.treebanks import read_treebank
-from spacy_multipointer.treebanks.encodings import decode_lines
-from spacy_multipointer.treebanks.streams import find_streams
-from spacy_multipointer.trees import Sentence, Word
-
-from .corpora.files import fail
+from ...batch.paragraphs import cut_text
+from ...errors import InputError, MultipointerError, raise_error
+from ...treebanks import read_treebank
+from ...treebanks.encodings import decode_lines
+from ...treebanks.streams import find_streams
+from ...trees import Sentence, Word
 
 CHUNK_SIZE = 500
 
@@ -33,31 +31,40 @@ class Text(NamedTuple):
 Item = Text | Sentence
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    several = "files or folders, separated by commas, "
-    parser.add_argument("--sentences", default="", help=several + "with a sentence a line")
-    parser.add_argument("--paragraphs", default="", help=several + "with a paragraph a line")
-    parser.add_argument("--relabel", default="", help=several + "of treebanks to take as text")
-    parser.add_argument("--words", type=int, default=0, help="stop after so many; 0: take all")
+class Sources(NamedTuple):
+    """Files or folders: with a sentence a line, with a paragraph a line, and of treebanks."""
+
+    sentences: tuple[str, ...] = ()
+    paragraphs: tuple[str, ...] = ()
+    relabel: tuple[str, ...] = ()
+    words: int = 0
+    """How many to take. 0: all."""
 
 
-def read_chunks(arguments: argparse.Namespace) -> Iterator[list[Item]]:
+def read_chunks(sources: Sources) -> Iterator[list[Item]]:
     """Drawn at random, so that a limit takes equally many words from each source."""
-    sources: list[Iterable[list[Item]]] = []
-    for is_sentence, listed in ((True, arguments.sentences), (False, arguments.paragraphs)):
-        sources += (_text_chunks(Path(name), is_sentence) for name in split_names(listed))
-    for name in split_names(arguments.relabel):
-        sources.append(minibatch(map(_as_text, read_treebank(name)), CHUNK_SIZE))
+    found: list[Iterable[list[Item]]] = []
+    for is_sentence, names in ((True, sources.sentences), (False, sources.paragraphs)):
+        found += (_text_chunks(Path(name), is_sentence) for name in names)
+    found += (minibatch(map(as_text, read_treebank(name)), CHUNK_SIZE) for name in sources.relabel)
     n_words = 0
-    for _, chunk in heapq.merge(*map(_drawn, sources), key=itemgetter(0)):
+    for _, chunk in heapq.merge(*map(_drawn, found), key=itemgetter(0)):
         yield chunk
         n_words += _count_words(chunk)
-        if 0 < arguments.words <= n_words:
+        if 0 < sources.words <= n_words:
             return
     if not n_words:
-        raise MultipointerError(
-            "There is no text to label. Name some with --vars.sentences or --vars.paragraphs."
-        )
+        raise MultipointerError("There is no text to label. Name some `sentences` or `paragraphs`.")
+
+
+def split_paragraphs(chunks: Iterable[list[Item]], senter: Path) -> Iterator[list[Item]]:
+    nlp = spacy.load(senter)
+    for chunk in chunks:
+        if isinstance(chunk[0], Sentence) or chunk[0].is_sentence:
+            yield chunk
+        else:
+            docs = nlp.pipe(item.text for item in chunk)
+            yield [Text(sentence.text, True) for doc in docs for sentence in doc.sents]
 
 
 def _drawn(source: Iterable[list[Item]]) -> Iterator[tuple[int, list[Item]]]:
@@ -71,10 +78,6 @@ def _count_words(chunk: Iterable[Item]) -> int:
     return sum(len(item.text.split()) for item in chunk)
 
 
-def split_names(listed: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, listed.split(","))))
-
-
 def words_only(sentence: Sentence) -> Sentence:
     """The last word has a space after it, since another sentence will follow."""
     *words, last = (Word(w.text, space_after=w.space_after) for w in sentence.words)
@@ -83,7 +86,7 @@ def words_only(sentence: Sentence) -> Sentence:
 
 def _text_chunks(path: Path, is_sentence: bool) -> Iterator[list[Item]]:
     """File by file, so that a new file in a folder changes no other file's chunks."""
-    for stream in find_streams(path, fail):
+    for stream in find_streams(path, raise_error):
         lines = decode_lines(stream.head, stream.blocks, None, on_guess=lambda: None)
         texts = (Text(text, is_sentence) for line in lines for text in cut_text([line]))
         try:
@@ -93,7 +96,7 @@ def _text_chunks(path: Path, is_sentence: bool) -> Iterator[list[Item]]:
             raise InputError(cause, stream.name, error.line) from None
 
 
-def _as_text(sentence: Sentence) -> Sentence:
+def as_text(sentence: Sentence) -> Sentence:
     """Where a treebank does not keep its spacing, punctuation is set as people would."""
     words = [word for word in sentence.words if not word.is_empty]
     spaces = [word.space_after for word in words]

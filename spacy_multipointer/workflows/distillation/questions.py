@@ -7,8 +7,8 @@ constituents. A teacher therefore gets their dependencies right, and their const
 from collections.abc import Iterable
 from dataclasses import replace
 
-from spacy_multipointer.trees import NO_HEAD, ROOT_LABEL, DependencyTree, Node, Sentence, Tree
-from spacy_multipointer.trees.transforms.punctuation import attach_punctuation
+from ...trees import NO_HEAD, ROOT_LABEL, DependencyTree, Node, Sentence, Tree
+from ...trees.transforms.punctuation import attach_punctuation
 
 _ADVERBIALS = {"when": "TMP", "whenever": "TMP", "where": "LOC", "why": "PRP", "how": "MNR"}
 _LABELS = {"ADJ": "ADJP", "ADV": "ADVP", "INTJ": "INTJ", "SCONJ": "ADVP"}

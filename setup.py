@@ -1,0 +1,35 @@
+"""Compile the modules that start with a `# cython:` line. Without a compiler they stay Python."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+DIRECTIVES = {"language_level": 3, "infer_types": True}
+# Fused multiplication would round differently from Python, and so could give other trees.
+GCC_FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
+
+
+class BuildFromPython(build_ext):
+    def build_extensions(self) -> None:
+        translated = cythonize(
+            self.extensions, build_dir="build/c", compiler_directives=DIRECTIVES, quiet=True
+        )
+        sources = {extension.name: extension.sources for extension in translated}
+        for extension in self.extensions:
+            extension.sources = sources[extension.name]
+            extension.extra_compile_args = GCC_FLAGS * (self.compiler.compiler_type != "msvc")
+        self.parallel = self.parallel or os.cpu_count()
+        super().build_extensions()
+
+
+setup(
+    cmdclass={"build_ext": BuildFromPython},
+    ext_modules=[
+        Extension(".".join(path.with_suffix("").parts), [path.as_posix()], optional=True)
+        for path in sorted(Path("spacy_multipointer").rglob("*.py"))
+        if path.read_bytes().startswith(b"# cython:")
+    ],
+)

@@ -1,0 +1,1 @@
+"""From a treebank to a wheel: resumable training, distillation and packaging."""

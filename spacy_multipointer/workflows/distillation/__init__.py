@@ -1,0 +1,1 @@
+"""A small student, from text that a teacher has labelled."""

@@ -1,0 +1,182 @@
+"""What running text has around its sentences' ends, and a list of clean sentences lacks."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from string import ascii_lowercase, ascii_uppercase
+from typing import NamedTuple
+
+
+class _Language(NamedTuple):
+    """Abbreviations by where they stand, without their last full stop, and reporting clauses."""
+
+    titles: str = "Dr Prof St"
+    before_numbers: str = "No Fig Art p pp ca"
+    inner: str = "cf vs"
+    final: str = "etc Inc Ltd Co"
+    before_quotes: str = ""
+    after_quotes: str = ""
+
+
+_LANGUAGES = {
+    "en": _Language(
+        "Adm Amb Asst Atty Br Brig Capt Cdr Cmdr Col Cpl Det Dr Fr Ft Gen Gov Hon Insp Lt Maj "
+        "Messrs Mlle Mme Mr Mrs Ms Msgr Mt Pfc Pres Prof Pvt Rep Rev Sen Sgt Sr St Supt",
+        "No Nos Fig Figs Eq Art Sec Ch Vol vol pp p ca approx est Apt Rm ext Tel Jan Feb Aug Sept",
+        "e.g i.e cf vs viz incl esp approx dept govt etc",
+        "etc Inc Ltd Co Corp Jr U.S U.K D.C a.m p.m B.C Ave Blvd lbs oz",
+        "She said,|He asked,|NAME replied,|NAME said:|I told them,|The sign read",
+        "she said|he asked|said NAME|NAME shouted|I answered|asked the boy",
+    ),
+    "nl": _Language(
+        "Dr dr Drs drs Ir ir Ing Mr mr Prof prof Dhr dhr Mevr mevr mw Ds ds Mgr St Sgt Kol Gen Lt",
+        "nr Nr blz art Art fig Fig ca p pag hfdst tel max min ong jan feb aug sept okt",
+        "bijv bv o.a m.a.w d.w.z i.p.v t.o.v m.b.t resp incl excl vgl zgn evt n.a.v",
+        "enz etc e.d e.a B.V N.V jr v.Chr n.Chr jl a.s",
+        "Ze zei:|Hij vroeg:|NAME antwoordde:|Toen zei NAME:|Op het bord stond",
+        "zei ze|vroeg hij|aldus NAME|riep NAME|antwoordde ik|zegt de jongen",
+    ),
+    "de": _Language(
+        "Dr Prof Hr Fr Frl St Hl Dipl.-Ing Ing Mag Pfr Gen Lt Abg Dir",
+        "Nr S Abb Abs Art Bd Kap Tab Ziff ca Tel max mind rd Jan Feb Aug Sept Okt",
+        "z.B bzw d.h u.a vgl ggf evtl inkl exkl sog bspw v.a z.T ehem zzgl Mio Mrd",
+        "usw etc e.V Co jr v.Chr n.Chr Jh u.a.m o.ä",
+        "Sie sagte:|Er fragte:|NAME antwortete:|Da rief NAME:|Auf dem Schild stand",
+        "sagte sie|fragte er|so NAME|rief NAME|antwortete ich|meint der Junge",
+    ),
+}
+_QUOTES = ['""', '""', '""', "''", "“”", "“”", "‘’", "„”", "„“", "«»", "»«", ("``", "''")]
+_LIST_MARKS = [
+    "{n}.",
+    "{n}.",
+    "{n}.",
+    "{n})",
+    "({n})",
+    "{a})",
+    "({a})",
+    "{a}.",
+    "2.{n}.",
+    "•",
+    "-",
+    "*",
+]
+_DASHES = ["—", "—", " — ", " – ", " - ", " -- ", "--"]
+_CAPITALIZED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b")
+_PLAIN_END = re.compile(r"[^\W\d]\.$")
+_LONGEST_HEADING = 12
+_MOST_TAKEN = 3
+# Ends a sentence that the next one follows without a space.
+_NO_SPACE = "\0"
+
+# From the next few sentences, it makes some that stand for the first so many of them.
+_Layout = Callable[[Sequence[str]], list[str] | None]
+
+
+class Layouts:
+    """The sentences, with some of them laid out anew. Each comes with the space that follows it."""
+
+    def __init__(self, sentences: Sequence[str], lang: str) -> None:
+        self.sentences, self.rng = sentences, random.Random(0)
+        self.language = _LANGUAGES.get(lang, _Language())
+        counts = Counter(word for sentence in sentences for word in sentence.split()[1:])
+        self.common = {w.capitalize() for w, n in counts.items() if n > counts[w.capitalize()]}
+        found = {name for sentence in sentences for name in _CAPITALIZED.findall(sentence)}
+        self.names = sorted(found - self.common) or ["Kim"]
+
+    def __iter__(self) -> Iterator[str]:
+        shares: dict[_Layout, float] = {
+            self.quoted: 0.04,
+            self.reported: 0.03,
+            self.listed: 0.01,
+            self.titled: 0.025,
+            self.abbreviated: 0.015,
+            self.ending_in_abbreviation: 0.015,
+            self.heading: 0.03,
+            self.with_aside: 0.01,
+            self.with_footnote: 0.01,
+            self.run_together: 0.005,
+        }
+        shares[lambda _: None] = 1 - sum(shares.values())
+        start = 0
+        while following := self.sentences[start : start + _MOST_TAKEN]:
+            (layout,) = self.rng.choices(list(shares), list(shares.values()))
+            is_plain = following[0][0].isupper() and following[0].endswith((".", "?", "!"))
+            made = (is_plain and layout(following)) or following[:1]
+            yield from (text[:-1] if text.endswith(_NO_SPACE) else text + " " for text in made)
+            start += len(made)
+
+    def quoted(self, texts: Sequence[str]) -> list[str]:
+        opening, closing = self.rng.choice([*_QUOTES, "()"])
+        quoted = list(texts[: self.rng.randint(1, _MOST_TAKEN)])
+        # With spaces around them, marks that are alike would not show whose they are.
+        space = " " * (opening != closing and self.rng.random() < 0.2)
+        quoted[0] = opening + space + quoted[0]
+        quoted[-1] += space + closing
+        return quoted
+
+    def reported(self, texts: Sequence[str]) -> list[str] | None:
+        if not self.language.before_quotes:
+            return None
+        (opening, closing), text = self.rng.choice(_QUOTES), texts[0]
+        is_before = self.rng.random() < 0.5
+        clauses = self.language.before_quotes if is_before else self.language.after_quotes
+        clause = self.rng.choice(clauses.split("|")).replace("NAME", self.rng.choice(self.names))
+        if is_before:
+            return [f"{clause} {opening}{text}{closing}"]
+        ends = [f",{closing}", f"{closing},"] if text.endswith(".") else [closing, f"{closing},"]
+        return [f"{opening}{text.removesuffix('.')}{self.rng.choice(ends)} {clause}."]
+
+    def listed(self, texts: Sequence[str]) -> list[str]:
+        mark, first = self.rng.choice(_LIST_MARKS), self.rng.choice([0, 0, 0, 1, 3, 6, 9, 14])
+        return [
+            f"{mark.format(n=number + 1, a=ascii_lowercase[number])} {text}"
+            for number, text in enumerate(texts, start=first)
+        ]
+
+    def titled(self, texts: Sequence[str]) -> list[str]:
+        """A title or initials before a name, which takes the first word's place if need be."""
+        initials = self.rng.choice([". ", "."]).join(self.rng.sample(ascii_uppercase, 2))
+        title = self.rng.choice([self.pick("titles")] * 4 + [initials, initials[0]])
+        places = [m.start() for m in _CAPITALIZED.finditer(texts[0]) if m[0] not in self.common]
+        if places and self.rng.random() < 0.7:
+            return [_insert(texts[0], self.rng.choice(places), f"{title}. ")]
+        rest = texts[0].partition(" ")[2]
+        return [f"{title[0].upper()}{title[1:]}. {self.rng.choice(self.names)} {rest}".strip()]
+
+    def abbreviated(self, texts: Sequence[str]) -> list[str] | None:
+        if not (places := [match.end() for match in re.finditer("[a-z,] ", texts[0])]):
+            return None
+        numbered = f"{self.pick('before_numbers')}. {self.rng.randrange(1, 120)} "
+        inserted = self.rng.choice([numbered, f"{self.pick('inner')}. "])
+        return [_insert(texts[0], self.rng.choice(places), inserted)]
+
+    def ending_in_abbreviation(self, texts: Sequence[str]) -> list[str] | None:
+        """Only before a word that is no name, since nothing else would show the end."""
+        if len(texts) < 2 or not _PLAIN_END.search(texts[0]):
+            return None
+        last = self.rng.choice([self.pick("final"), self.rng.choice(ascii_uppercase)])
+        return [f"{texts[0][:-1]} {last}."] if texts[1].split()[0] in self.common else None
+
+    def heading(self, texts: Sequence[str]) -> list[str] | None:
+        if len(words := texts[0].removesuffix(".").split()) > _LONGEST_HEADING:
+            return None
+        longest_small = self.rng.choice([0, 0, 3])
+        return [" ".join(w[0].upper() + w[1:] if len(w) > longest_small else w for w in words)]
+
+    def with_aside(self, texts: Sequence[str]) -> list[str]:
+        return [texts[0].replace(", ", self.rng.choice(_DASHES), 2)]
+
+    def with_footnote(self, texts: Sequence[str]) -> list[str]:
+        first, second = (f"[{self.rng.randrange(1, 40)}]" for _ in range(2))
+        return [texts[0] + self.rng.choice([first, first, first + second, *"¹²³"])]
+
+    def run_together(self, texts: Sequence[str]) -> list[str] | None:
+        return [texts[0] + _NO_SPACE] if len(texts) > 1 and texts[1][0].isupper() else None
+
+    def pick(self, kind: str) -> str:
+        return self.rng.choice(getattr(self.language, kind).split())
+
+
+def _insert(text: str, place: int, inserted: str) -> str:
+    return text[:place] + inserted + text[place:]
