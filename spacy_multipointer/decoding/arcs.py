@@ -42,6 +42,7 @@ class Arcs:
         self.heads = heads = layout.in_batch(self.part_heads)
         self.labels = {column: np.empty_like(heads) for column in scores.columns}
         self.probabilities = np.empty(len(heads), np.float32)
+        self._tables: dict[int, Floats] = {}
         self._first = scores.columns[0]
         for rows in in_chunks(len(heads)):
             self._choose_labels(rows)
@@ -59,11 +60,21 @@ class Arcs:
         if len(moved):
             self._choose_labels(moved)
 
-    def logits(self, rows: Rows) -> dict[str, Floats]:
-        logits = self._scores.label_logits(self.heads, rows)
+    def logits(self, rows: Rows, heads: Ints | None = None) -> dict[str, Floats]:
+        """For the arcs to `heads`, by default the words' own."""
+        heads = self.heads if heads is None else heads
+        logits = self._scores.label_logits(heads, rows)
         if self._adjust is not None:
-            self._adjust(logits, self.heads, rows)
+            self._adjust(logits, heads, rows)
         return logits
+
+    def log_probabilities_of(self, word: int) -> Floats:
+        """Of each word of its part as its head, and of any padding after them."""
+        if not self._tables:
+            for group, logs in self.groups:
+                self._tables |= zip(group.words[:, 0].tolist(), logs, strict=True)
+        first = self.layout.part_firsts.item(word)
+        return self._tables[first][word - first, 1:]
 
     def _choose_labels(self, rows: Rows) -> None:
         for column, logits in self.logits(rows).items():

@@ -10,6 +10,8 @@ from .confidence import logit
 from .layout import Layout
 from .scores import ArcScores, Rows
 from .trees import TreeDecoder
+from .universal import Rules
+from .valid_arcs import make_valid
 
 
 class Dependencies(NamedTuple):
@@ -21,10 +23,17 @@ class Dependencies(NamedTuple):
 
 
 def find_dependencies(
-    scores: ArcScores, layout: Layout, search: TreeDecoder, link: int
+    scores: ArcScores,
+    layout: Layout,
+    search: TreeDecoder,
+    link: int,
+    rules: Rules | None,
+    tags: Ints,
 ) -> Dependencies:
-    """`link` is the label between the parts of an over-long sentence."""
+    """`link` is the label between the parts of an over-long sentence. `rules` need `tags`."""
     arcs = Arcs(scores, layout, search, _rule_out_root_label)
+    if rules is not None:
+        make_valid(arcs, rules, tags, search.projective)
     arc_right, label_right = np.empty_like(arcs.probabilities), arcs.probabilities
     for group, logs in arcs.groups:
         columns = arcs.part_heads[group.rows] + 1

@@ -19,9 +19,10 @@ from ..decoding.dependencies import find_dependencies
 from ..decoding.layout import Layout
 from ..decoding.phrases import Phrases
 from ..decoding.span_constituents import SPAN_COLUMNS, find_span_phrases
+from ..decoding.universal import find_rules
 from ..errors import MultipointerError, MultipointerWarning
 from ..settings import StepSettings, check_least
-from ..tokens.attributes import UNSPECIFIED, write_heads
+from ..tokens.attributes import UNSPECIFIED, universal_tags, write_heads
 from ..tokens.layers import tree_layers
 from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.records import one_write, write_layers
@@ -54,6 +55,7 @@ class MultitaskParser(LabellingPipe):
         decoders: Mapping[str, TreeDecoder],
         max_length: int,
         steps: StepSettings,
+        check_ud: bool,
         overwrite: bool,
         scorer: Callable[..., Any] | None,
     ) -> None:
@@ -65,6 +67,7 @@ class MultitaskParser(LabellingPipe):
         enable_noun_chunks(vocab)
         self.decoders = decoders
         self.max_length = max_length
+        self.check_ud = check_ud
         self.overwrite = overwrite
         # As attributes, such as `gap_cost`, which can be changed in a loaded pipeline.
         for setting, value in asdict(steps).items():
@@ -128,8 +131,10 @@ class MultitaskParser(LabellingPipe):
         scores, layout = self.model.predict(words), words.layout
         found: dict[str, Any] = {}
         if (task := "dependencies") in self.tasks:
-            link = self.label_data[task].index(UNSPECIFIED)
-            found[task] = find_dependencies(scores[task], layout, self.decoders[task], link)
+            labels, search = self.label_data[task], self.decoders[task]
+            rules = find_rules(tuple(labels)) if self.check_ud else None
+            link, tags = labels.index(UNSPECIFIED), universal_tags(words)
+            found[task] = find_dependencies(scores[task], layout, search, link, rules, tags)
         if "constituents" in self.tasks:
             found["constituents"] = self._constituent_decoder()(scores, layout)
         return found

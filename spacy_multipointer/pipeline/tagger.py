@@ -99,6 +99,8 @@ class Tagger(LabellingPipe):
                 columns[attribute] = self._best_lemmas(words, guesses)
             else:
                 columns[attribute] = Column(labels, guesses.indices[name])
+        if guesses is not None and "pos" in guesses.indices:
+            words.own_tags = self.label_data["pos"], guesses.indices["pos"]
         write_tagging(words, columns, overwrite=self.overwrite)
 
     def _best_lemmas(self, words: Words, guesses: _Guesses) -> Column:

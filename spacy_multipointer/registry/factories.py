@@ -61,6 +61,7 @@ def make_multipointer(nlp: Language, name: str, settings: MultipointerSettings) 
         "constituent_decoder": _EXACT,
         **asdict(StepSettings()),
         "max_length": _MAX_LENGTH,
+        "check_ud": True,
         "overwrite": False,
         "scorer": {"@scorers": "multipointer.TreeScorer.v1"},
     },
@@ -83,6 +84,7 @@ def make_multitask_parser(
     overwrite: bool,
     scorer: Scorer | None,
     settings: StepSettings,
+    check_ud: bool = True,
 ) -> Any:
     from ..pipeline.multitask_parser import MultitaskParser
 
@@ -98,6 +100,7 @@ def make_multitask_parser(
         decoders=decoders,
         steps=settings,
         max_length=max_length,
+        check_ud=check_ud,
         overwrite=overwrite,
         scorer=scorer,
     )

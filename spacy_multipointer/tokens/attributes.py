@@ -10,16 +10,18 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..decoding.arrays import Flags, Ints
+from ..decoding.universal import TAGS
 from ..trees import ROOT_LABEL
 from .glossary import explain_tags
 from .noun_chunks import enable_noun_chunks
 from .records import OWN_HEADS, write_layers
-from .words import Words, token_table
+from .words import SharedDocs, Words, token_table
 
 # What spaCy's own parser calls an arc that it knows nothing about.
 UNSPECIFIED = "dep"
 # How a token holds an empty bundle of features, as opposed to an unset one.
 NO_FEATURES = "_"
+_TAG_NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
 _ROOT_ID = get_string_id(ROOT_LABEL)
 # What spaCy's own pipelines give white space. Its lemma is its text, which no one label can be.
 _SPACE_LABELS = {TAG: "_SP", POS: "SPACE", MORPH: NO_FEATURES, LEMMA: "", DEP: UNSPECIFIED}
@@ -30,6 +32,16 @@ class Column(NamedTuple):
 
     labels: Sequence[str]
     indices: Ints
+
+
+def universal_tags(words: Words) -> Ints:
+    """Indices of `TAGS`. Inside `multipointer` they are its own, whatever the user's Docs have."""
+    if words.own_tags is not None:
+        labels, indices = words.own_tags
+        return np.array([_TAG_NUMBERS.get(label, 0) for label in labels], np.int64)[indices]
+    if isinstance(words.docs, SharedDocs):
+        return np.zeros(len(words), np.int64)
+    return np.array([_TAG_NUMBERS.get(tag, 0) for tag in words.strings(POS)], np.int64)
 
 
 def write_tagging(words: Words, columns: Mapping[int, Column], *, overwrite: bool) -> None:

@@ -53,13 +53,13 @@ class Constituent:
     @property
     def tokens(self) -> list[Token]:
         """The words in sentence order, without white space."""
-        return self._entry.tokens(self._doc, self._tree.yields[self._node])
+        return self._entry.tokens(self._doc, self._tree.words(self._node))
 
     @property
     def spans(self) -> list[Span]:
         """A `Span` for each unbroken stretch. White space between its words breaks nothing."""
         spans = []
-        for start, end in stretches(self._tree.yields[self._node]):
+        for start, end in stretches(self._tree.words(self._node)):
             first, last = self._entry.tokens(self._doc, (start, end - 1))
             spans.append(self._doc[first.i : last.i + 1])
         return spans
@@ -72,12 +72,12 @@ class Constituent:
     @property
     def start_char(self) -> int:
         """Where the first word starts in the Doc's text."""
-        return self._entry.offsets[self._tree.yields[self._node][0]]
+        return self._entry.offsets[self._tree.firsts[self._node]]
 
     @property
     def end_char(self) -> int:
         """Where the last word ends. Any gaps lie between the two."""
-        last = self._tree.yields[self._node][-1]
+        last = self._tree.lasts[self._node]
         return self._entry.offsets[last] + len(self._entry.texts[last])
 
     @property
@@ -102,8 +102,7 @@ class Constituent:
     @property
     def is_discontinuous(self) -> bool:
         """Whether this constituent itself has a gap."""
-        words = self._tree.yields[self._node]
-        return words[-1] - words[0] >= len(words)
+        return self._tree.has_gap(self._node)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, for JSON or a row of a table. Tokens are given by their index in the Doc."""
@@ -158,7 +157,7 @@ class Constituent:
 
     def __len__(self) -> int:
         """The number of `tokens`."""
-        return len(self._tree.yields[self._node])
+        return self._tree.sizes[self._node]
 
     def __iter__(self) -> Iterator[Token]:
         return iter(self.tokens)
@@ -184,7 +183,7 @@ class Constituent:
         return entry.rows[0], entry.record["checksum"], self._node, self.label, self.function
 
     def _rows(self) -> list[int]:
-        return [self._entry.rows[word] for word in self._tree.yields[self._node]]
+        return [self._entry.rows[word] for word in self._tree.words(self._node)]
 
 
 def locate(constituent: Constituent) -> tuple[Sentence, int]:

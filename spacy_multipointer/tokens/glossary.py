@@ -5,11 +5,7 @@ from collections.abc import Iterable
 
 from spacy.glossary import GLOSSARY
 
-UD_RELATIONS = frozenset(
-    """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
-    dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
-    punct reparandum root vocative xcomp""".split()  # noqa: SIM905
-)
+from ..decoding.universal import RELATIONS as UD_RELATIONS
 
 _UD_SUBTYPES = {
     "acl:relcl": "relative clause",

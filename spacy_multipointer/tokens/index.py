@@ -18,7 +18,7 @@ from spacy.tokens import Doc, Token
 
 from ..errors import MultipointerError
 from ..trees import NodeTable, SentenceTable
-from ..trees.nodes import find_children, find_head_words, find_yields
+from ..trees.nodes import find_children, find_extents, find_head_words, find_yields
 from ..trees.transforms.retokenize import without_space
 from .keys import Key, find_records, record_key, user_data
 from .layers import Record, from_record, is_retokenized, repair_layers, tree_from_record
@@ -92,14 +92,28 @@ class Entry:
 
 
 class IndexedTree:
-    """A record's constituents, with each node's words, children and head word."""
+    """A record's constituents, with each node's words, children and head word.
 
-    __slots__ = ("_links", "nodes", "yields")
+    It keeps no list for each node, since those would keep the garbage collector busy.
+    """
+
+    __slots__ = ("_links", "_yields", "firsts", "lasts", "nodes", "sizes")
 
     def __init__(self, record: Record, texts: list[str]) -> None:
         self.nodes: NodeTable = tree_from_record(record, texts)
-        self.yields = find_yields(self.nodes.parents, len(texts))
+        self.firsts, self.lasts, self.sizes = find_extents(self.nodes.parents, len(texts))
+        self._yields: tuple[tuple[int, ...], ...] | None = None
         self._links: tuple[list[list[int]], list[int]] | None = None
+
+    def has_gap(self, node: int) -> bool:
+        return self.lasts[node] - self.firsts[node] >= self.sizes[node]
+
+    def words(self, node: int) -> Sequence[int]:
+        if not self.has_gap(node):
+            return range(self.firsts[node], self.lasts[node] + 1)
+        if self._yields is None:
+            self._yields = tuple(map(tuple, find_yields(self.nodes.parents, self.nodes.n_words)))
+        return self._yields[node]
 
     def links(self) -> tuple[list[list[int]], list[int]]:
         """The children and the head words."""

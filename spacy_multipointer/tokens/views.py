@@ -12,7 +12,7 @@ def constituents(doc: Doc) -> list[Constituent]:
     return [
         Constituent(doc, entry, node)
         for entry in doc_entries(doc, "constituents")
-        for node in range(len(entry.rows) + 1, len(entry.tree.yields))
+        for node in range(len(entry.rows) + 1, len(entry.tree.sizes))
     ]
 
 

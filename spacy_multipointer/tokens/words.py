@@ -47,6 +47,8 @@ class Words:
     """The layers that `records.one_write` holds back."""
     vectors: Any = None
     """`(words, width)`: what the shared encoder gave for `SharedDocs`, in place of a tensor."""
+    own_tags: tuple[Sequence[str], Ints] | None = None
+    """The parts of speech that the tagger gave for `SharedDocs`, as labels and their indices."""
 
     def __init__(self, docs: Sequence[Doc], *, max_length: int | None = None) -> None:
         self.docs = docs

@@ -77,6 +77,19 @@ def find_yields(parents: list[int], n_words: cython.Py_ssize_t) -> list[list[int
     return yields
 
 
+def find_extents(parents: list[int], n_words: int) -> tuple[tuple[int, ...], ...]:
+    """Each node's first word, last word and number of words. Phrases precede their children."""
+    n_phrases = len(parents) - n_words
+    firsts, lasts = [*range(n_words), *[n_words] * n_phrases], [*range(n_words), *[0] * n_phrases]
+    sizes = [1] * n_words + [0] * n_phrases
+    for node in [*range(n_words), *range(len(parents) - 1, n_words, -1)]:
+        parent: cython.Py_ssize_t = parents[node]
+        firsts[parent] = min(firsts[parent], firsts[node])
+        lasts[parent] = max(lasts[parent], lasts[node])
+        sizes[parent] += sizes[node]
+    return tuple(firsts), tuple(lasts), tuple(sizes)
+
+
 def find_head_words(
     children: Sequence[Sequence[int]], is_head: Sequence[bool], n_words: int
 ) -> list[int]:

@@ -24,7 +24,9 @@ _GPU_GROUP_COST = 64
 _GPU_PADDED_PAIRS = 1 << 19
 
 
-def group_by_length(bounds: Ints, *, cpu_cost: int = _GROUP_COST, is_train: bool = False) -> list[Group]:
+def group_by_length(
+    bounds: Ints, *, cpu_cost: int = _GROUP_COST, is_train: bool = False
+) -> list[Group]:
     """Group the sentences that lie between consecutive `bounds`, for the device that spaCy uses."""
     if len(bounds) == 2:
         rows = np.arange(*bounds.tolist())

@@ -1,0 +1,61 @@
+"""One parser in a process of its own, which times what `speed.py` sends it.
+
+It uses public names only, so that it also runs an earlier release.
+"""
+
+import json
+import sys
+import time
+import warnings
+
+import spacy
+from spacy.tokens import Doc
+
+PEER = "en_core_web_sm"
+
+
+def load(lang, model):
+    if model == PEER:
+        start = time.process_time()
+        return spacy.load(PEER, exclude=["attribute_ruler", "lemmatizer", "ner"]), start
+    nlp, start = spacy.blank(lang), time.process_time()
+    nlp.add_pipe("multipointer", config={"model": model})
+    return nlp, start
+
+
+def sentence(nlp, words):
+    return Doc(nlp.vocab, words, sent_starts=[True] + [False] * (len(words) - 1))
+
+
+def run(nlp, task, inputs):
+    """CPU seconds a word, or a Doc for `alone`. Only `text` includes tokenizing."""
+    if task == "text":
+        start = time.process_time()
+        n_words = sum(map(len, nlp.pipe(inputs)))
+        return (time.process_time() - start) / n_words
+    docs = [sentence(nlp, item) if task == "long" else nlp.make_doc(item) for item in inputs]
+    start = time.process_time()
+    for doc in map(nlp, docs) if task == "alone" else nlp.pipe(docs):
+        if task == "read" and "multipointer" in nlp.pipe_names:
+            for phrase in doc._.constituents:
+                _ = phrase.label, phrase.tokens
+    return (time.process_time() - start) / (len(docs) if task == "alone" else sum(map(len, docs)))
+
+
+def peak_megabytes():
+    with open("/proc/self/status") as status:
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
+
+
+def main():
+    warnings.filterwarnings("ignore", "A sentence of over")
+    nlp, start = load(*sys.argv[1:])
+    loaded = time.process_time() - start
+    nlp("Dit is it.")
+    print(json.dumps([loaded, time.process_time() - start]), flush=True)
+    for task, inputs in map(json.loads, sys.stdin):
+        print(peak_megabytes() if task == "memory" else run(nlp, task, inputs), flush=True)
+
+
+if __name__ == "__main__":
+    main()
