@@ -45,7 +45,8 @@ def configs() -> dict[Path, str]:
     """What each file should hold."""
     texts = {}
     sources = [*TEMPLATES.glob("*.cfg"), *DIFFERENCES.glob("*.ini")]
-    for name in sorted(path.stem for path in sources):
+    # That one has no components until it is given a model.
+    for name in sorted({path.stem for path in sources} - {"fine-tuning"}):
         config, source = _build(name), _source(name).relative_to(PROJECT).as_posix()
         config.comment += ["#", f"# scripts/write_configs.py writes this file from {source}."]
         texts[CONFIGS / f"{name}.cfg"] = "\n".join(_lines(config, ())) + "\n"

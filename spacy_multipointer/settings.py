@@ -133,6 +133,7 @@ class CorpusSettings:
     encoding: str | None = None
     part: Literal["all", "train", "dev"] = "all"
     functions: bool = True
+    rehearse: Path | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,6 +143,7 @@ class MultipointerSettings:
     max_length: int | None = None
     fast: bool = True
     continuous: bool = False
+    trainable: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

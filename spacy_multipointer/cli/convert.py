@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 import click
 
 from ..errors import MultipointerError, MultipointerWarning
+from ..training.join import join_layers
 from ..treebanks import write_treebank
 from ..treebanks.formats import format_for_suffix
 from ..trees import Sentence
+from ..trees.confidence import find_least_confident
 from ..trees.transforms.continuous import make_continuous
 from ..trees.transforms.empties import drop_empty
 from ..trees.transforms.functions import drop_functions
@@ -18,6 +20,8 @@ from . import options
 
 _EMPTY_HELP = "Empty elements: `resolve` turns traces into crossing branches, then drops them."
 _PUNCTUATION_HELP = "`attach` moves punctuation into the phrases around it, `root` out of them."
+_DOUBT_HELP = "Only the N sentences that the model was least sure of, the least sure first."
+_JOIN_HELP = "Of two inputs, take constituents and tags from one, and dependencies from the other."
 _FUNCTIONS_HELP = (
     "Default: keep them, but add no lower-case ones (Alpino's) to the labels of bracket formats."
 )
@@ -32,6 +36,8 @@ _FUNCTIONS_HELP = (
 @click.option("--punctuation", type=options.PUNCTUATION, default="keep", help=_PUNCTUATION_HELP)
 @click.option("--functions", type=options.FUNCTIONS, help=_FUNCTIONS_HELP)
 @options.continuous
+@click.option("--least-confident", type=click.IntRange(min=1), metavar="N", help=_DOUBT_HELP)
+@click.option("--join", is_flag=True, help=_JOIN_HELP)
 @options.encoding
 @options.skip_errors
 def run(
@@ -43,6 +49,8 @@ def run(
     punctuation: str,
     functions: str | None,
     continuous: bool,
+    least_confident: int | None,
+    join: bool,
     encoding: str | None,
     skip_errors: bool,
 ) -> None:
@@ -51,8 +59,17 @@ def run(
         raise MultipointerError(
             "--punctuation root makes the gaps that --continuous removes: leave out one of them"
         )
+    if join:
+        layers = [_read(path, from_format, encoding, skip_errors) for path in inputs]
+        joined = transform(iter(_join(layers)), empty, punctuation, functions, continuous)
+        if least_confident:
+            joined = iter(find_least_confident(joined, least_confident))
+        format = to_format or format_for_suffix(output or "") or "jsonl"
+        write_treebank(joined, output, format=format, all_functions=functions == "keep")
+        return
     with options.read_inputs(inputs, from_format, encoding, skip_errors) as reader:
-        sentences = transform(reader, empty, punctuation, functions, continuous)
+        chosen = iter(find_least_confident(reader, least_confident)) if least_confident else reader
+        sentences = transform(chosen, empty, punctuation, functions, continuous)
         if reader.format is None:
             warnings.warn("the input holds no sentences", MultipointerWarning, stacklevel=1)
         may_cross = not continuous and (empty == "resolve" or punctuation == "root")
@@ -64,6 +81,23 @@ def run(
             all_functions=functions == "keep" or reader.format in ("bracket", "discbracket"),
             on_error=set_aside if skip_errors else None,
         )
+
+
+def _read(path: str, format: str | None, encoding: str | None, skip_errors: bool) -> list[Sentence]:
+    with options.read_inputs([path], format, encoding, skip_errors) as reader:
+        return list(reader)
+
+
+def _join(layers: Sequence[list[Sentence]]) -> list[Sentence]:
+    """The constituents are the first input's, unless only that has dependencies."""
+    if len(layers) != 2:
+        raise MultipointerError("--join takes two inputs: the constituents, and the dependencies")
+    trees, arcs = layers if any(s.dependencies for s in layers[1]) else layers[::-1]
+    if not any(s.tree for s in trees) or not any(s.dependencies for s in arcs):
+        raise MultipointerError(
+            "--join needs constituents in one input, and dependencies in the other"
+        )
+    return join_layers(trees, arcs, keep_leaves=True)
 
 
 def _default_format(output: str | None, read: str | None, may_cross: bool) -> str | None:

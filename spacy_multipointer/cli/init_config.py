@@ -18,6 +18,7 @@ from . import options, treebank_options
 _RECIPE_HELP = "`joint` learns both layers, and `reorder` constituents by reordering words."
 _LANG_HELP = "spaCy's code for the language. Default: en, de, nl or zh as the words show, or xx."
 _GPU_HELP = "A wider network in larger batches, and a transformer is fine-tuned."
+_BASE_HELP = "Fine-tune this model: a built-in one such as en, a folder or a package."
 _STEPS_HELP = "How long to train. Default: as the number of words suggests."
 _TRANSFORMER_HELP = "A Hugging Face model or its folder. It stays frozen without --gpu."
 
@@ -32,6 +33,7 @@ _TRANSFORMER_HELP = "A Hugging Face model or its folder. It stays frozen without
 @click.option("--lang", metavar="CODE", help=_LANG_HELP)
 @click.option("--gpu/--cpu", help=_GPU_HELP)
 @click.option("--transformer", metavar="NAME", help=_TRANSFORMER_HELP)
+@click.option("--base", metavar="MODEL", help=_BASE_HELP)
 @click.option("--steps", type=click.IntRange(min=1), metavar="N", help=_STEPS_HELP)
 @treebank_options.join
 @treebank_options.empty
@@ -46,6 +48,7 @@ def run(
     lang: str | None,
     gpu: bool,
     transformer: str | None,
+    base: str | None,
     steps: int | None,
     join: JoinBy,
     empty: str,
@@ -53,12 +56,14 @@ def run(
     encoding: str | None,
     force: bool,
 ) -> None:
-    """Write a config for `spacy train` that fits a treebank.
+    """Write a config for `multipointer train` or `spacy train` that fits a treebank.
 
     Without --dev, every tenth sentence is held out.
     """
     if not is_standard_output(output) and Path(str(output)).exists() and not force:
         raise MultipointerError(f"{output} exists: name another file, or replace it with --force")
+    if base and (transformer or recipe != "joint"):
+        raise MultipointerError("--base decides the networks: leave out --transformer and --recipe")
     splits = treebank_options.read_splits(train, dev, join, empty, encoding)
     for files in filter(None, splits):
         _check_usable(files)
@@ -68,19 +73,36 @@ def run(
     from ..training import init_config
 
     reading = {"join": join, "resolve_traces": empty == "resolve", "encoding": encoding}
-    lang = lang or init_config.guess_language(splits[0].sentences)
-    config = init_config.fit_config(recipe, lang, *splits, report, reading, steps=steps)
-    if gpu:
-        init_config.size_for_gpu(config)
-    if transformer:
-        init_config.add_transformer(config, transformer, fine_tune=gpu)
+    if base:
+        config = _fine_tuning_config(base, lang, steps, report)
+        init_config.set_corpora(config, *splits, report, reading)
+    else:
+        lang = lang or init_config.guess_language(splits[0].sentences)
+        config = init_config.fit_config(recipe, lang, *splits, report, reading, steps=steps)
+        if gpu:
+            init_config.size_for_gpu(config)
+        if transformer:
+            init_config.add_transformer(config, transformer, fine_tune=gpu)
+    config = init_config.with_defaults(config)
     with open_output(output) as file:
         print(config.to_str(interpolate=False), file=file)
 
     name = "CONFIG" if is_standard_output(output) else shlex.quote(str(output))
     lines = [*_summary(config, report), "Train with:"]
-    lines.append(f"  spacy train {name} --output training{' --gpu-id 0' * gpu}")
+    lines.append(f"  multipointer train {name} --output training{' --gpu-id 0' * gpu}")
     print("\n".join(lines), file=sys.stderr)
+
+
+def _fine_tuning_config(base: str, lang: str | None, steps: int | None, report: Report) -> Any:
+    from ..batch.models import model_folder
+    from ..training.fine_tuning import base_config, steps_to_adapt
+    from ..training.steps import set_steps
+
+    config = base_config(model_folder(base))
+    if lang not in (None, own := config["nlp"]["lang"]):
+        raise MultipointerError(f"{base} is for the language {own!r}: leave out --lang")
+    set_steps(config, steps or steps_to_adapt(report["train"]["words"]))
+    return config
 
 
 def _check_usable(files: SplitFiles) -> None:

@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from .arrays import Flags, Floats
 
+Weights = Sequence[float] | None
+
 _MARGIN = 1e-5
-# Pulls the weights toward those of an uncalibrated model, which matters for a tiny dev set only.
+# Pulls the weights toward the earlier ones, which matters for a tiny dev set only.
 _PRIOR_STRENGTH = 2.0
 
 
@@ -17,7 +19,7 @@ def logit(probabilities: Floats) -> Floats:
     return np.log(bounded / (1 - bounded))
 
 
-def confidence(evidence: Floats, weights: Sequence[float] | None) -> list[float]:
+def confidence(evidence: Floats, weights: Weights) -> list[float]:
     """`(items, features)` to probabilities, rounded since they are stored.
 
     The last weight is the bias. Without weights, the first feature is taken as the logit.
@@ -26,12 +28,12 @@ def confidence(evidence: Floats, weights: Sequence[float] | None) -> list[float]
     return (np.rint(1000 * _sigmoid(evidence @ vector[:-1] + vector[-1])) / 1000).tolist()
 
 
-def fit_weights(evidence: Floats, correct: Flags) -> list[float]:
-    """The weights for `confidence` that best predict which items are correct."""
+def fit_weights(evidence: Floats, correct: Flags, old: Weights = None) -> list[float]:
+    """The weights for `confidence` that best predict which items are correct, near the `old`."""
     from scipy.optimize import minimize
 
     inputs = np.column_stack([evidence, np.ones(len(evidence))])
-    prior = _uncalibrated(evidence)
+    prior = _uncalibrated(evidence) if old is None else np.asarray(old)
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         logits, change = inputs @ weights, weights - prior

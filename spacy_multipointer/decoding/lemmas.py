@@ -53,6 +53,23 @@ def collect_entries(words: Iterable[tuple[str, str, str]], learned: Collection[s
     }
 
 
+def merge_entries(old: Entries, new: Entries) -> Entries:
+    """A word that is in both has only its new lemmas."""
+    merged = {}
+    for pos in {**old, **new}:
+        added = new.get(pos, {})
+        replaced = set(" ".join(added.values()).split())
+        kept = {
+            edit: [text for text in texts.split() if text not in replaced]
+            for edit, texts in old.get(pos, {}).items()
+        }
+        merged[pos] = {
+            edit: " ".join([*kept.get(edit, ()), *added.get(edit, "").split()])
+            for edit in {**kept, **added}
+        }
+    return merged
+
+
 class Lexicon:
     def __init__(self, entries: Entries, edits: Sequence[str]) -> None:
         """`edits` are the learned trees, in the order of their scores."""

@@ -23,6 +23,7 @@ from .labelling import LabellingPipe
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
+    from ..training.targets import Targets
 
 _COLUMNS = ("labels", "functions")
 
@@ -65,9 +66,9 @@ class ChartParser(LabellingPipe):
             return {}
         return {column: sorted({"", *labels.get(column, ())}) for column in _COLUMNS}
 
-    def begin_update(self, words: Words, examples: Sequence[Example]) -> tuple[Any, Any]:
+    def begin_update(self, words: Words, targets: "Targets") -> tuple[Any, Any]:
         """Training reads the words in their gold arrangement."""
-        places = words.part_firsts + self.objective().targets(words, examples).words["positions"]
+        places = words.part_firsts + targets.words["positions"]
         return self.model.begin_update(Arranged(words, np.argsort(places)))
 
     @torch.no_grad()
@@ -95,5 +96,6 @@ class ChartParser(LabellingPipe):
         words, chart = self.predict(example.predicted for example in examples)
         if chart is not None:
             trees = chart.trees(words.bounds, self.label_data, range(len(chart.starts)))
-            weights = fit_tree_weights(words, examples, trees, chart.evidence())
+            old = self.cfg["calibration"].get("constituents")
+            weights = fit_tree_weights(words, examples, trees, chart.evidence(), old)
             self.cfg["calibration"]["constituents"] = weights

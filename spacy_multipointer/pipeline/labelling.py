@@ -1,5 +1,6 @@
 """What the components that predict labels have in common."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,7 +13,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..decoding.arrays import Ints
 from ..decoding.compilation import warn_if_interpreted
 from ..decoding.scores import Guess
-from ..errors import MultipointerError
+from ..errors import MultipointerError, MultipointerWarning
 from ..ml.thinc.heads import initialize_head
 from ..ml.thinc.shim import network_shims
 from ..ml.thinc.threads import one_thread
@@ -23,6 +24,7 @@ from .saving import SavedPipe
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
+    from ..training.targets import Targets
 
 
 class Scored(NamedTuple):
@@ -67,13 +69,22 @@ class LabellingPipe(SavedPipe):
         column = self.column_of(label)
         if label in self.label_data.get(column, ()):
             return 0
-        if network_shims(self.model)[0].is_built:
+        if not self._is_built:
+            self.label_data.setdefault(column, []).append(label)
+        elif column in self.label_data:
+            self._grow({column: [label]})
+        else:
             raise MultipointerError(
-                f"'{self.name}' cannot take the label {label!r} now that it has weights. Add "
-                "labels before nlp.initialize()."
+                f"'{self.name}' cannot take the label {label!r}, since it was trained without "
+                f"{column}. Train a new component on data that has them."
             )
-        self.label_data.setdefault(column, []).append(label)
         return 1
+
+    def adapt(self, examples: Sequence[Example]) -> None:
+        """Take on the labels of new training data, and keep the weights."""
+        from ..training.references import reference_words
+
+        self._add_found_labels(self.objective().found_labels(reference_words(examples)))
 
     def initialize(
         self,
@@ -82,6 +93,8 @@ class LabellingPipe(SavedPipe):
         nlp: Language | None = None,
         labels: dict[str, list[str]] | None = None,
     ) -> None:
+        from ..training.references import reference_words
+
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
         if not isinstance(labels, Mapping | None):
             raise MultipointerError(
@@ -89,7 +102,7 @@ class LabellingPipe(SavedPipe):
                 f"and `spacy init labels` give them, not a {type(labels).__name__}."
             )
         examples = list(get_examples())
-        reference = Words([example.reference for example in examples])
+        reference = reference_words(examples)
         if labels is None:
             found = self.objective().found_labels(reference)
             labels = {
@@ -126,19 +139,22 @@ class LabellingPipe(SavedPipe):
         docs = [example.predicted for example in examples]
         words = Words.of(docs, max_length=self.max_length, is_train=True)
         if len(words):
+            targets = self._targets(words, examples)
             set_dropout_rate(self.model, drop)
-            scores, backprop = self.begin_update(words, examples)
-            value, loss = self.get_loss(examples, Scored(words, scores))
+            scores, backprop = self.begin_update(words, targets)
+            loss = self.objective().loss(words, scores, targets)
             backprop(loss)
             if sgd:
                 self.finish_update(sgd)
-            losses[self.name] += value
+            losses[self.name] += loss.item()
         return losses
 
     def get_loss(self, examples: Iterable[Example], scores: Scored) -> tuple[float, Any]:
         """The loss as a number, and as the tensor that the model's backprop takes."""
         objective, words = self.objective(), scores.words
-        loss = objective.loss(words, scores.scores, objective.targets(words, list(examples)))
+        loss = objective.loss(
+            words, scores.scores, objective.targets(words, list(examples), lambda _: None)
+        )
         return loss.item(), loss
 
     @delaying_forks()
@@ -159,6 +175,10 @@ class LabellingPipe(SavedPipe):
         """The column that `add_label` adds to."""
         return "labels"
 
+    def wanted_columns(self) -> Sequence[str]:
+        """Those that it would have, if its training data had had them."""
+        return ()
+
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         """The inventories to train with, from those that were found or given."""
         return {column: list(values) for column, values in labels.items() if values}
@@ -166,7 +186,7 @@ class LabellingPipe(SavedPipe):
     def n_labels(self) -> Mapping[str, Any]:
         return {column: len(labels) for column, labels in self.label_data.items()}
 
-    def begin_update(self, words: Words, examples: Sequence[Example]) -> tuple[Any, Any]:
+    def begin_update(self, words: Words, targets: "Targets") -> tuple[Any, Any]:
         return self.model.begin_update(words)
 
     def guess(self, words: Words) -> Any:
@@ -175,3 +195,37 @@ class LabellingPipe(SavedPipe):
 
     def names(self, column: str, indices: Ints) -> list[str]:
         return list(map(self.label_data[column].__getitem__, indices.tolist()))
+
+    @property
+    def _is_built(self) -> bool:
+        return network_shims(self.model)[0].is_built
+
+    def _targets(self, words: Words, examples: Sequence[Example]) -> "Targets":
+        """A label that is new is added, so that it is learned."""
+        known = self.label_data
+        targets = self.objective().targets(words, examples, self._add_found_labels)
+        return targets if self.label_data is known else self._targets(words, examples)
+
+    def _add_found_labels(self, found: Mapping[str, Iterable[str | None]]) -> None:
+        listed = {column: sorted(set(values) - {None}) for column, values in found.items()}
+        new = {
+            column: [label for label in listed[column] if label not in known]
+            for column, known in self.label_data.items()
+            if column in listed
+        }
+        if any(new.values()):
+            self._grow(new)
+        if unlearned := [c for c in self.wanted_columns() if listed.get(c) and c not in new]:
+            warnings.warn(
+                f"'{self.name}' cannot learn the data's {unlearned[0]}, since it was trained "
+                "without them. To get them, train a new model.",
+                MultipointerWarning,
+                stacklevel=1,
+            )
+
+    def _grow(self, new: Mapping[str, Sequence[str]]) -> None:
+        # A new mapping, by which what was worked out from the old one is seen to be stale.
+        self.cfg["labels"] = {c: [*old, *new.get(c, ())] for c, old in self.label_data.items()}
+        network_shims(self.model)[0].grow(self.n_labels())
+        for label in self.labels:
+            self.vocab.strings.add(label)

@@ -2,20 +2,30 @@
 
 import inspect
 import traceback
+from collections.abc import Callable
 from importlib.util import find_spec
 from itertools import takewhile
 from pathlib import Path
 from types import FrameType
 
+import srsly
 from spacy.language import Language
-from spacy.util import is_package, load_model
+from spacy.util import is_package, load_config_from_str, load_model
 
 from ..errors import MultipointerError
+from ..ml.thinc.storage import reading
 
 BUILT_IN = Path(__file__).parent.parent / "models"
 TRANSFORMER_SUFFIX = "_trf"
 # The packages that stand between a program and a registered function.
 _LIBRARIES = {"spacy", "thinc", "confection", "spacy_multipointer"}
+_READERS: dict[str, Callable[[bytes], object]] = {
+    "config.cfg": lambda data: load_config_from_str(data.decode()),
+    "**/*.json": srsly.json_loads,
+    "vocab/vectors.cfg": srsly.json_loads,
+    "vocab/lookups.bin": srsly.msgpack_loads,
+    "vocab/key2row": srsly.msgpack_loads,
+}
 
 
 def find_model(model: str | Path | None, lang: str | None) -> str | Path:
@@ -42,16 +52,25 @@ def find_model(model: str | Path | None, lang: str | None) -> str | Path:
     if transformers:
         choices += f" The built-in transformer models are: {', '.join(transformers)}."
     raise MultipointerError(
-        f"{missing} {choices} To train a model on your own treebank, run `spacy project run all` "
-        "in spacy-multipointer's source folder (see docs/training.md), and then name it: "
-        'config={"model": "path/to/model-best"}.'
+        f"{missing} {choices} To train a model on your own treebank, run `multipointer init-config` "
+        'and `multipointer train`, and then name it: config={"model": "path/to/model-best"}.'
     )
 
 
 def load_pipeline(source: str | Path) -> Language:
     """With a vocabulary of its own, and no tokenizer: building one is most of the loading time."""
     overrides = {"nlp.tokenizer": {"@tokenizers": "multipointer.NoTokenizer.v1"}}
-    return load_model(source, config=overrides, exclude=["tokenizer"])
+    try:
+        return load_model(source, config=overrides, exclude=["tokenizer"])
+    except MultipointerError:
+        raise
+    except Exception:
+        # spaCy's own readers do not say which file they were reading.
+        for pattern, parse in _READERS.items():
+            for path in Path(source).glob(pattern):
+                with reading(path) as data:
+                    parse(data)
+        raise
 
 
 def is_building_from_config() -> bool:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import srsly
 from spacy.attrs import LEMMA, MORPH
@@ -12,6 +12,7 @@ from spacy.pipeline import DependencyParser, Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import ensure_path, load_config_from_str, load_model_from_config
+from thinc.api import Model, Optimizer
 
 from ..errors import MultipointerError
 from ..ml.thinc.shim import network_shims
@@ -26,6 +27,9 @@ from .loading import find_model, is_building_from_config, load_pipeline
 from .other_components import assigned_attributes
 from .saving import SavedPipe
 from .tagger import Tagger
+
+if TYPE_CHECKING:
+    from .inner_training import InnerTraining
 
 # A batch ends at this many tokens, however many Docs spaCy would put in it.
 _BATCH_TOKENS = 8192
@@ -52,6 +56,8 @@ class Multipointer(Pipe):
         self.max_length = settings.max_length
         self.fast = settings.fast
         self.continuous = settings.continuous
+        self.trainable = settings.trainable
+        self._training: InnerTraining | None = None
         self._host = nlp
         self._overwrites_host = settings.overwrite
         self._source = (settings.model, nlp.lang)
@@ -87,6 +93,45 @@ class Multipointer(Pipe):
             else:
                 yield from docs
 
+    @property
+    def is_trainable(self) -> bool:
+        return self.trainable
+
+    @property
+    def model(self) -> Model | None:
+        """spaCy steps only a component that has one."""
+        inner = self.pipeline.pipeline if self.trainable else ()
+        return next((c.model for _, c in inner if isinstance(c, SavedPipe)), None)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Nothing happens unless it is `trainable`."""
+        return self._learn("update", examples, drop, sgd, losses)
+
+    def rehearse(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from how the model parsed the examples' text before it was updated."""
+        return self._learn("rehearse", examples, drop, sgd, losses)
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        if self._training is not None:
+            self._training.finish_update(sgd)
+
+    def use_params(self, params: dict[Any, Any]) -> Any:
+        return self.pipeline.use_params(params if self.trainable else None)
+
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         examples = list(examples)
         scores: dict[str, Any] = {}
@@ -107,10 +152,27 @@ class Multipointer(Pipe):
         return srsly.msgpack_dumps({"config": self.pipeline.config.to_str(), "pipeline": data})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        message = srsly.msgpack_loads(bytes_data)
-        pipeline = load_model_from_config(load_config_from_str(message["config"]), auto_fill=True)
-        self._adopt(pipeline.from_bytes(message["pipeline"], exclude=["tokenizer"]))
+        self._adopt(_load(bytes_data))
         return self
+
+    def _learn(
+        self,
+        method: str,
+        examples: Iterable[Example],
+        drop: float,
+        sgd: Optimizer | None,
+        losses: dict[str, float] | None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        if self.trainable:
+            from .inner_training import InnerTraining
+
+            self._training = self._training or InnerTraining(self.pipeline, _load(self.to_bytes()))
+            own = getattr(self._training, method)(examples, drop)
+            losses[self.name] = losses.get(self.name, 0.0) + sum(own.values())
+            if sgd:
+                self.finish_update(sgd)
+        return losses
 
     def _load_model(self) -> Language:
         with delaying_forks(), _LOADING:
@@ -125,7 +187,7 @@ class Multipointer(Pipe):
                 f"parses, only {pipeline.pipe_names}. Name a pipeline that was trained with it."
             )
         self._configure(pipeline)
-        self._pipeline = pipeline
+        self._pipeline, self._training = pipeline, None
         return pipeline
 
     def _configure(self, pipeline: Language) -> None:
@@ -185,6 +247,12 @@ class Multipointer(Pipe):
             if component is self:
                 return enabled[:place], enabled[place + 1 :]
         return [], []
+
+
+def _load(data: bytes) -> Language:
+    message = srsly.msgpack_loads(data)
+    pipeline = load_model_from_config(load_config_from_str(message["config"]), auto_fill=True)
+    return pipeline.from_bytes(message["pipeline"], exclude=["tokenizer"])
 
 
 def _batches(docs: Iterable[Doc], max_docs: int) -> Iterator[list[Doc]]:

@@ -96,6 +96,9 @@ class MultitaskParser(LabellingPipe):
     def column_of(self, label: str) -> str:
         return "dependencies" if split_label(label)[1] is None else "constituents"
 
+    def wanted_columns(self) -> list[str]:
+        return list(self.decoders)
+
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         missing = [task for task in self.decoders if not labels.get(task)]
         if 0 < len(missing) < len(self.decoders):
@@ -170,10 +173,13 @@ class MultitaskParser(LabellingPipe):
 
         words, found = self.predict(example.predicted for example in examples)
         for task, own in (found or {}).items():
+            old = self.cfg["calibration"].get(task)
             if task == "dependencies":
-                weights = fit_arc_weights(words, examples, own, self.label_data[task])
+                weights = fit_arc_weights(words, examples, own, self.label_data[task], old)
             else:
-                weights = fit_tree_weights(words, examples, own.trees(words.bounds), own.evidence)
+                weights = fit_tree_weights(
+                    words, examples, own.trees(words.bounds), own.evidence, old
+                )
             self.cfg["calibration"][task] = weights
 
     def _constituent_decoder(self) -> _Decoder:

@@ -9,7 +9,7 @@ from spacy.pipeline import TrainablePipe
 from spacy.util import ensure_path
 
 from ..errors import MultipointerError
-from ..ml.thinc.storage import load_model, save_model
+from ..ml.thinc.storage import load_model, reading, save_model
 from ..tokens.glossary import explain_tags
 
 FORMAT_VERSION = 1
@@ -20,16 +20,23 @@ class SavedPipe(TrainablePipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self.cfg["format_version"] = FORMAT_VERSION
-        super().to_disk(path, exclude=[*exclude, "model"])
+        (folder := ensure_path(path)).mkdir(parents=True, exist_ok=True)
         if "model" not in exclude:
-            save_model(self.model, ensure_path(path))
+            self.cfg["checksum"] = save_model(self.model, folder)
+        super().to_disk(path, exclude=[*exclude, "model"])
+        self.cfg.pop("checksum", None)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        super().from_disk(path, exclude=[*exclude, "model"])
+        folder = ensure_path(path)
+        self.cfg.pop("checksum", None)
+        with reading(folder / "cfg") as data:
+            self.cfg.update(srsly.json_loads(data))
+        super().from_disk(path, exclude=[*exclude, "cfg", "model"])
         self._check_version(self.cfg)
         explain_tags(self.labels)
+        checksum = self.cfg.pop("checksum", None)
         if "model" not in exclude:
-            load_model(self.model, ensure_path(path))
+            load_model(self.model, folder, checksum, is_trained=bool(self.cfg.get("labels")))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 import numpy as np
 from spacy.attrs import SENT_START
 from spacy.tokens import Doc
+from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
 
 _LABELS = ["I", "S"]
 _BLANK_LINE = re.compile(r"\n[^\n]*\n|\u2029")
+# The Docs that came with all their boundaries.
+_GIVEN: WeakSet[Doc] = WeakSet()
 
 
 class SentenceFinder(LabellingPipe):
@@ -50,8 +54,15 @@ class SentenceFinder(LabellingPipe):
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         return {"starts": list(_LABELS)}
 
+    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        """Boundaries that the Docs came with would count as found."""
+        if found := [example for example in examples if example.predicted not in _GIVEN]:
+            return super().score(found, **options)
+        return dict.fromkeys(["sents_p", "sents_r", "sents_f"])
+
     def guess(self, words: Words) -> Flags | None:
         if words.token_starts[words.rows].all():
+            _GIVEN.update(words.docs)
             return None
         best = super().guess(words)["starts"]
         is_start = best.indices == _LABELS.index("S")

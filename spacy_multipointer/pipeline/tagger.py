@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..decoding.arrays import Ints
-from ..decoding.lemmas import Entries, Lexicon
+from ..decoding.lemmas import Entries, Lexicon, merge_entries
 from ..decoding.scores import WordScores, best_labels
 from ..settings import TaggerSettings
 from ..tokens.attributes import NO_FEATURES, Column, write_tagging
@@ -59,6 +59,17 @@ class Tagger(LabellingPipe):
         from ..training.objectives import TaggerObjective
 
         return TaggerObjective(self.label_data, self.lemmas, self.morphology)
+
+    def wanted_columns(self) -> list[str]:
+        return ["tags", "pos", *["lemmas"] * self.lemmas]
+
+    def adapt(self, examples: Sequence[Example]) -> None:
+        """The new data's lemmas take the place of the old ones, for the words that it has."""
+        from ..training.references import reference_words
+
+        super().adapt(examples)
+        if entries := self.objective().counts(reference_words(examples)).get("lexicon"):
+            self.cfg["lexicon"] = merge_entries(self.cfg["lexicon"], entries)
 
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
         has_features = any(bundle != NO_FEATURES for bundle in labels.get("morphs", ()))

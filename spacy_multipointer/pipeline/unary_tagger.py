@@ -81,7 +81,8 @@ class UnaryTagger(LabellingPipe):
             found = Phrases(
                 flat._replace(unaries=chains, unary_confidences=range(n)), _evidence(guesses)
             )
-            weights = fit_tree_weights(words, examples, found.trees(words.bounds), found.evidence)
+            trees, old = found.trees(words.bounds), self.cfg["calibration"].get("unaries")
+            weights = fit_tree_weights(words, examples, trees, found.evidence, old)
             self.cfg["calibration"]["unaries"] = weights
 
 

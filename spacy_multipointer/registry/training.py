@@ -72,3 +72,10 @@ def mixed_precision() -> Callable[[Language, dict[str, Any]], None]:
     from ..training.precision import use_mixed_precision
 
     return use_mixed_precision
+
+
+@registry.callbacks("multipointer.FineTune.v1")
+def fine_tune(corpus: Reader) -> Callable[[Language], Language]:
+    from ..training.fine_tuning import learn_labels
+
+    return partial(learn_labels, corpus=corpus)

@@ -70,8 +70,9 @@ def flush_layers(words: Words) -> None:
 
 def read_layer(words: Words, layer: str) -> list[Columns | None]:
     """Each sentence's layer, repaired after merges and splits; `None` where it has none."""
+    records_of = words.records_of or user_data
     return [
-        _carry_over(user_data(doc).get(key), identity, words.texts[part]).get(layer)
+        _carry_over(records_of(doc).get(key), identity, words.texts[part]).get(layer)
         for doc, key, part, identity in _identities(words)
     ]
 

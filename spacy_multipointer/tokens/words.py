@@ -1,7 +1,7 @@
 """The words of a batch of Docs as flat arrays, so that no component loops over tokens."""
 
 import copy
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
@@ -45,6 +45,8 @@ class Words:
     """Kept here by `records`, which would work them out for each layer."""
     unwritten: dict[str, Any] | None = None
     """The layers that `records.one_write` holds back."""
+    records_of: Callable[[Doc], Mapping[Any, Any]] | None = None
+    """Where `read_layer` finds the records of a Doc, if not in its user data."""
     vectors: Any = None
     """`(words, width)`: what the shared encoder gave for `SharedDocs`, in place of a tensor."""
     own_tags: tuple[Sequence[str], Ints] | None = None

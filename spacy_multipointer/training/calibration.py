@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..decoding.arrays import Floats
-from ..decoding.confidence import fit_weights
+from ..decoding.confidence import Weights, fit_weights
 from ..decoding.dependencies import Dependencies
 from ..scoring import judge_phrases
 from ..tokens.conversion import doc_to_sentences
@@ -31,18 +31,24 @@ def calibrate_pipeline(nlp: Language, corpus: Callable[[Language], Iterable[Exam
 
 
 def fit_arc_weights(
-    words: Words, examples: Sequence[Example], arcs: Dependencies, labels: Sequence[str]
+    words: Words,
+    examples: Sequence[Example],
+    arcs: Dependencies,
+    labels: Sequence[str],
+    old: Weights,
 ) -> list[float]:
     """The weights for the confidence of dependencies."""
     gold = Gold(words, examples)
     heads = gold.heads(token_heads(gold.reference))
-    is_right = gold.label_ids(dependency_labels(gold.reference), labels) == arcs.labels
+    is_right = (
+        gold.label_ids(dependency_labels(gold.reference), labels, "dependencies") == arcs.labels
+    )
     is_right &= np.where(arcs.heads < 0, arcs.heads, arcs.heads + words.sentence_firsts) == heads
-    return fit_weights(arcs.evidence[heads != UNKNOWN], is_right[heads != UNKNOWN])
+    return fit_weights(arcs.evidence[heads != UNKNOWN], is_right[heads != UNKNOWN], old)
 
 
 def fit_tree_weights(
-    words: Words, examples: Sequence[Example], trees: Sequence[Tree], evidence: Floats
+    words: Words, examples: Sequence[Example], trees: Sequence[Tree], evidence: Floats, old: Weights
 ) -> list[float]:
     """The same for each sentence's tree, whose confidences are numbers of rows of `evidence`."""
     predicted = [
@@ -58,4 +64,4 @@ def fit_tree_weights(
         if verdict is not None
     ]
     table = np.array(judged, np.int64).reshape(-1, 2)
-    return fit_weights(evidence[table[:, 0]], table[:, 1] == 1)
+    return fit_weights(evidence[table[:, 0]], table[:, 1] == 1, old)

@@ -7,6 +7,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import spacy
 from spacy.attrs import ORTH, SENT_START, SPACY, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -26,6 +27,8 @@ from ..trees.transforms.punctuation import attach_punctuation, is_punctuation
 from ..trees.transforms.traces import resolve_traces
 from .join import join_layers
 from .noise import as_tokenized, as_typed
+from .references import PREPARED
+from .rehearsal import complete
 
 # spaCy asks for the examples once for each component and each evaluation, and makes one reader to
 # initialize with and another to train with. Reading a large corpus takes minutes.
@@ -51,6 +54,7 @@ class Corpus(CorpusSettings):
         kept, versions = _READ.setdefault(nlp, {}), _versions(self.path, self.dependencies)
         if self not in kept or kept[self][0] != versions:
             kept[self] = versions, list(self._read(nlp))
+            PREPARED.update(kept[self][1])
         return kept[self][1]
 
     def _read(self, nlp: Language) -> Iterator[Doc]:
@@ -71,6 +75,8 @@ class Corpus(CorpusSettings):
             if rng.random() < self.retokenize:
                 sentence = as_tokenized(sentence, nlp)
             sentences.append(as_typed(sentence, rng) if rng.random() < self.noise else sentence)
+        if self.rehearse is not None:
+            sentences = list(complete(sentences, spacy.load(self.rehearse)))
         if self.shuffle:
             rng.shuffle(sentences)
         # A Doc's sentences have the same layers, so that a batcher can balance the tasks.

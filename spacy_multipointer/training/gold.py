@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SENT_START
@@ -17,6 +18,7 @@ from ..tokens.words import Words
 from ..trees import NO_HEAD, ROOT_LABEL, Tree
 from ..trees.transforms.augmented import decode
 from ..trees.transforms.retokenize import without_space
+from .references import reference_words
 
 _INFLECTED = [int(UNIVERSAL_TAGS[name]) for name in ("AUX", "NOUN", "PRON", "PROPN", "VERB")]
 
@@ -29,14 +31,21 @@ class Gold:
 
     def __init__(self, words: Words, examples: Sequence[Example]) -> None:
         self.words = words
-        self.reference = Words([example.reference for example in examples])
+        self.reference = reference_words(examples)
         self.matches = _match(words, self.reference)
         """For each word the reference's, or -1."""
+        self.unknown: dict[str, list[Any]] = {}
+        """Each column's labels that `number` did not find."""
 
-    def label_ids(self, values: Sequence[str | None], labels: Sequence[str]) -> Ints:
-        """The reference words' values as each word's index in `labels`, or -1."""
+    def number(self, values: Sequence[str | None], labels: Sequence[str], column: str) -> list[int]:
+        """Each value's index in `labels`, or -1."""
         ids: dict[str | None, int] = {label: index for index, label in enumerate(labels)}
-        return np.array([*(ids.get(value, -1) for value in values), -1])[self.matches]
+        self.unknown[column] = list(set(values).difference(ids, [None]))
+        return [ids.get(value, -1) for value in values]
+
+    def label_ids(self, values: Sequence[str | None], labels: Sequence[str], column: str) -> Ints:
+        """The same for each word, from the reference words' values."""
+        return np.array([*self.number(values, labels, column), -1])[self.matches]
 
     def heads(self, heads: Ints) -> Ints:
         """The reference words' heads as each word's, both counted over the whole batch.

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import spacy
+from spacy.language import DEFAULT_CONFIG, Language
 from spacy.util import load_config
 from thinc.api import Config
 
@@ -51,7 +52,7 @@ def fit_config(
         raise MultipointerError(f"spaCy cannot load {lang!r}: use --lang xx. {error}") from None
     config = load_config(TEMPLATES / f"{recipe}.cfg")
     config["nlp"]["lang"] = lang
-    _set_corpora(config, train, dev, report, reading)
+    set_corpora(config, train, dev, report, reading)
     if lang == "zh":
         # spaCy's tokens are single characters, which would undo the treebank's words.
         config["corpora"]["train"]["retokenize"] = 0.0
@@ -65,6 +66,15 @@ def fit_config(
             _remove(config, name)
     set_steps(config, steps or min(steps_needed(report["train"]["words"]), _MOST_STEPS))
     return config
+
+
+def with_defaults(config: Config) -> Config:
+    """`spacy debug config` wants every setting spelled out."""
+    for name, block in config["components"].items():
+        if "factory" in block:
+            defaults = Language.get_factory_meta(block["factory"]).default_config
+            config["components"][name] = Config(defaults).merge(block)
+    return DEFAULT_CONFIG.merge(config)
 
 
 def size_for_gpu(config: Config) -> None:
@@ -92,7 +102,7 @@ def add_transformer(config: Config, name: str, *, fine_tune: bool) -> None:
     config["components"]["encoder"]["model"]["context"] = context | {"name": name}
 
 
-def _set_corpora(
+def set_corpora(
     config: Config,
     train: SplitFiles,
     dev: SplitFiles | None,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import repeat, zip_longest
 
 from ..errors import MultipointerError
 from ..settings import JoinBy
@@ -23,11 +23,16 @@ _SPELLING = re.compile("|".join(map(re.escape, _SPELLINGS)))
 
 
 def join_layers(
-    constituents: Iterable[Sentence], dependencies: Iterable[Sentence], *, by: JoinBy = "auto"
+    constituents: Iterable[Sentence],
+    dependencies: Iterable[Sentence],
+    *,
+    by: JoinBy = "auto",
+    keep_leaves: bool = False,
 ) -> list[Sentence]:
     """Sentences with both trees, and with one where the other side has no such sentence.
 
-    Words, spacing and tags are those of the dependencies. A pair whose words differ is refused.
+    Words and spacing are those of the dependencies, and so are tags and lemmas unless
+    `keep_leaves`. A pair whose words differ is refused.
     """
     joined: list[Sentence] = []
     for number, (one, other) in enumerate(pair_layers(constituents, dependencies, by=by), start=1):
@@ -40,7 +45,7 @@ def join_layers(
                 f"Sentence {number}{f' (id {name})' if name else ''} differs between the layers: "
                 f"{mismatch}. Correct it, or join by 'none' if these are separate corpora."
             )
-        words = tuple(map(_join_word, one.words, other.words))
+        words = tuple(map(_join_word, one.words, other.words, repeat(keep_leaves)))
         joined.append(replace(other, words=words, tree=one.tree, id=name))
     return joined
 
@@ -92,10 +97,11 @@ def _pair_by_id(trees: Sequence[Sentence], arcs: Sequence[Sentence]) -> list[Pai
     return []
 
 
-def _join_word(leaf: Word, word: Word) -> Word:
+def _join_word(leaf: Word, word: Word, keep_leaf: bool) -> Word:
     # A bracket reader has undone the escapes that a CoNLL file may still have.
     text = leaf.text if "B-" in word.text or "\\" in word.text else word.text
-    return word._replace(text=text, tag=word.tag or leaf.tag, lemma=word.lemma or leaf.lemma)
+    first, second = (leaf, word) if keep_leaf else (word, leaf)
+    return word._replace(text=text, tag=first.tag or second.tag, lemma=first.lemma or second.lemma)
 
 
 def _plain(text: str) -> str:

@@ -1,7 +1,7 @@
 """What a component learns from: its labels in the references, their encoding, and its loss."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,18 +46,26 @@ class Objective:
         """What prediction needs to know of the training data, besides its labels."""
         return {}
 
-    def targets(self, words: Words, examples: Sequence[Example]) -> Targets:
-        return encode_once(words, examples, self.encode, hash(repr(self)))
+    def targets(
+        self, words: Words, examples: Sequence[Example], on_unknown: Callable[[Labels], None]
+    ) -> Targets:
+        """`on_unknown` is given the labels that were left out, since they are not in `labels`."""
+
+        def encode(gold: Gold) -> Targets:
+            targets = self.encode(gold)
+            # Rare edit trees are left to the lexicon.
+            on_unknown({column: new for column, new in gold.unknown.items() if column != "lemmas"})
+            return targets
+
+        return encode_once(words, examples, encode, hash(repr(self)))
 
     def encode(self, gold: Gold) -> Targets:
         found = self.reference_labels(gold.reference)
-        return Targets({c: gold.label_ids(found[c], names) for c, names in self.labels.items()})
+        ids = {c: gold.label_ids(values, self.labels.get(c, ()), c) for c, values in found.items()}
+        return Targets({column: ids[column] for column in self.labels})
 
     def loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
         return label_losses(scores, targets.words)
-
-    def ids(self, column: str) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.labels[column])}
 
 
 class SenterObjective(Objective):

@@ -57,8 +57,10 @@ class ParserObjective(Objective):
             places = np.where(heads == NO_HEAD, 0, heads - gold.words.part_firsts + 1)
             targets[f"{task}_heads"] = np.where(known, places, -1)
             for column in columns:
-                ids = gold.label_ids(found[column], self.labels[column])
+                ids = gold.label_ids(found[column], self.labels[column], column)
                 targets[column] = np.where(known, ids, -1)
+        for task in {"dependencies", "constituents"}.difference(self.tasks):
+            gold.number(found[task], (), task)
         return Targets(targets)
 
     def loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
@@ -92,19 +94,13 @@ class SpanParserObjective(ParserObjective):
     def encode(self, gold: Gold) -> Targets:
         if "constituents" not in self.tasks:
             return super().encode(gold)
-        phrases, word_phrases = map(self.ids, SPAN_COLUMNS)
-        rows = [
-            (
-                first + start,
-                first + end,
-                phrases.get(name, -1) if end - start > 1 else -1,
-                word_phrases.get(name, -1) if end - start == 1 else -1,
-                is_displaced,
-            )
-            for first, tree in part_trees(gold)
-            for start, end, name, is_displaced in to_raised_spans(tree)
-        ]
-        return Targets(super().encode(gold).words, np.array(rows, np.int64).reshape(-1, 5))
+        spans = [(first, s) for first, tree in part_trees(gold) for s in to_raised_spans(tree)]
+        columns = [[first + s.start for first, s in spans], [first + s.end for first, s in spans]]
+        for column, is_wide in zip(SPAN_COLUMNS, (True, False), strict=True):
+            chains = [s.chain if (s.end - s.start > 1) == is_wide else None for _, s in spans]
+            columns.append(gold.number(chains, self.labels[column], column))
+        columns.append([span.is_displaced for _, span in spans])
+        return Targets(super().encode(gold).words, np.array(columns, np.int64).T)
 
     def loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
         total = super().loss(words, scores, targets)

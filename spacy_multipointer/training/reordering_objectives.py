@@ -52,14 +52,13 @@ class ChartObjective(Objective):
     def encode(self, gold: Gold) -> Targets:
         """A word's position counts from 0 in its part. A sentence without spans is unknown."""
         positions, rows = np.arange(len(gold.words)) - gold.words.part_firsts, []
-        chains, functions = self.ids("labels"), self.ids("functions")
         for first, tree in part_trees(gold):
             positions[first : first + tree.n_words] = canonical_positions(tree)
-            rows += [
-                (first + start, first + end, chains.get(chain, -1), functions.get(roles, -1))
-                for start, end, chain, roles, _ in to_spans(tree)
-            ]
-        return Targets({"positions": positions}, np.array(rows, np.int64).reshape(-1, 4))
+            rows += [(first + s.start, first + s.end, s.chain, s.functions) for s in to_spans(tree)]
+        starts, ends, *names = zip(*rows, strict=True) if rows else [()] * 4
+        pairs = zip(names, ("labels", "functions"), strict=True)
+        ids = [gold.number(values, self.labels[column], column) for values, column in pairs]
+        return Targets({"positions": positions}, np.array([starts, ends, *ids], np.int64).T)
 
     def loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
         """The cross-entropy of all spans, for each word, plus the mean of that of the functions."""

@@ -21,6 +21,7 @@ from ..trees import DependencyTree, Sentence
 from ..trees.transforms.arrangement import canonical_positions
 from ..trees.transforms.augmented import encode
 from .gold import Gold, stored_trees, token_features, token_strings
+from .references import reference_sentences
 
 _ORDER_SCORES = (
     "order_acc",
@@ -48,7 +49,7 @@ def score_trees(
     """
     convention = replace(load_convention(params), scorer="discodop")
     uas, las = map(attrgetter, ("uas", "las") if punctuation else ("uas_no_punct", "las_no_punct"))
-    pairs = [(doc_to_sentences(eg.reference), doc_to_sentences(eg.predicted)) for eg in examples]
+    pairs = [(reference_sentences(eg), doc_to_sentences(eg.predicted)) for eg in examples]
     results: dict[str, float | None] = {}
     total = Scores.total(score(gold, predicted, convention) for gold, predicted in pairs)
     if dependencies:
@@ -66,9 +67,7 @@ def score_trees(
             "function_f1": _f1(total.function_brackets) if total.functions.gold else None,
         }
         if not total.exact.gold:
-            _warn_unscored(
-                "constituents", "trees, which a DocBin needs store_user_data=True to keep"
-            )
+            _warn_unscored("constituents", f"trees. {_why_no_trees(gold for gold, _ in pairs)}")
     known = [value for key in ("dep_las", "const_las") if (value := results.get(key)) is not None]
     return results | {"joint_las": harmonic_mean(known) if known else None}
 
@@ -169,6 +168,15 @@ def _as_augmented(sentences: Sequence[Sentence]) -> list[Sentence]:
         dependencies = DependencyTree(tuple(arcs.heads), tuple(arcs.labels)) if arcs else None
         encoded.append(replace(sentence, tree=None, dependencies=dependencies))
     return encoded
+
+
+def _why_no_trees(references: Iterable[Sequence[Sentence]]) -> str:
+    if all(len(sentences) <= 1 for sentences in references):
+        return (
+            "spaCy drops them when it cuts Docs into sentences, so leave out --gold-preproc "
+            "(gold_preproc) and max_length. Otherwise the file has none"
+        )
+    return "A DocBin needs store_user_data=True to keep them"
 
 
 def _warn_unscored(task: str, needed: str) -> None:

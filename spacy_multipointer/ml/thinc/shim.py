@@ -5,6 +5,7 @@ data, and hides the weights from `use_averages`.
 """
 
 import json
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from typing import Any
@@ -17,6 +18,10 @@ from torch import Tensor, nn
 from ...errors import MultipointerError
 from ..torch.hardware import has_bfloat16
 from .threads import one_thread
+
+
+class DamagedWeightsError(MultipointerError):
+    """Saved weights that cannot be used."""
 
 
 class NetworkShim(Shim):
@@ -69,6 +74,16 @@ class NetworkShim(Shim):
         self.learned, self._fast_network = learned, None
         self._model = self.make_network(**learned).to(get_torch_default_device()).eval()
 
+    def grow(self, n_labels: Mapping[str, Any]) -> None:
+        """Add labels at the end of each column, and keep all that was learned."""
+        self.network.grow(n_labels)
+        known = self.learned["n_labels"]
+        self.learned = {
+            **self.learned,
+            "n_labels": {key: n_labels.get(key, known[key]) for key in known},
+        }
+        self._fast_network = None
+
     def restore(self, learned: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
         # Building draws random weights; loading a model should not use up the user's seed.
         with torch.random.fork_rng(devices=[]):
@@ -86,17 +101,17 @@ class NetworkShim(Shim):
             return
         gradient = _flatten([torch.zeros_like(p) if p.grad is None else p.grad for p in parameters])
         scale = self.rate_scale(optimizer)
-        weights, _ = optimizer((self.id, "weights"), _flatten(parameters), gradient, lr_scale=scale)
+        weights, _ = optimizer(self._key, _flatten(parameters), gradient, lr_scale=scale)
         self._assign(weights)
         self.network.zero_grad()
 
     @contextmanager
     def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:
-        if (self.id, "weights") not in params:
+        if self._key not in params:
             yield
             return
         backup = _flatten(self.weights)
-        self._assign(params[self.id, "weights"])
+        self._assign(params[self._key])
         try:
             yield
         finally:
@@ -121,13 +136,24 @@ class NetworkShim(Shim):
         try:
             tensors = safetensors.torch.load(data)
             header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
-            self.restore(json.loads(header["__metadata__"]["learned"]), tensors)
-        except (safetensors.SafetensorError, KeyError, RuntimeError) as error:
-            raise MultipointerError(
+            learned = json.loads(header["__metadata__"]["learned"])
+            # The first release stored none.
+            if (stored := learned.pop("checksum", None)) not in (None, _checksum(learned, tensors)):
+                raise ValueError(f"they do not have the checksum {stored}")
+            self.restore(learned, tensors)
+        except (safetensors.SafetensorError, KeyError, RuntimeError, ValueError) as error:
+            if isinstance(error, MultipointerError):
+                raise
+            raise DamagedWeightsError(
                 "The saved weights are damaged, or do not fit the model in the config. Copy the "
                 f"pipeline again, and load it with the config that it was trained with. ({error})"
             ) from None
         return self
+
+    @property
+    def _key(self) -> tuple[int, str]:
+        """For the optimizer, whose averages start afresh when labels are added."""
+        return self.id, f"{sum(map(torch.numel, self.weights))} weights"
 
     def _assign(self, weights: Any) -> None:
         self._fast_network = None
@@ -166,7 +192,16 @@ def serialize(learned: Mapping[str, Any], weights: Mapping[str, Tensor]) -> byte
     for name, tensor in weights.items():
         tensor = tensor.cpu().contiguous()
         tensors[name] = tensor.half() if torch.equal(tensor.half().float(), tensor) else tensor
-    return safetensors.torch.save(tensors, {"learned": json.dumps(learned)})
+    # In the one entry, since safetensors writes several in any order.
+    checked = {**learned, "checksum": _checksum(learned, tensors)}
+    return safetensors.torch.save(tensors, {"learned": json.dumps(checked)})
+
+
+def _checksum(learned: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> int:
+    value = zlib.crc32(json.dumps(learned).encode())
+    for _, tensor in sorted(tensors.items()):
+        value = zlib.crc32(tensor.reshape(-1).view(torch.uint8).numpy().data, value)
+    return value
 
 
 def _flatten(tensors: list[Tensor]) -> Any:

@@ -1,26 +1,55 @@
 """A thinc model in a folder: a safetensors file for each network, beside thinc's own file."""
 
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import srsly
 from thinc.api import Model, Shim
 from thinc.util import convert_recursive, is_xp_array, to_numpy
 
-from .shim import NetworkShim
+from ...errors import MultipointerError
+from .shim import DamagedWeightsError, NetworkShim
 
 
-def save_model(model: Model, folder: Path) -> None:
+def save_model(model: Model, folder: Path) -> int:
+    """Returns the checksum of thinc's file. A network's file holds its own."""
     message = model.to_dict()
     for node, shim, name in _places(model):
         (folder / name).write_bytes(message["shims"][node][shim])
         message["shims"][node][shim] = b""
     srsly.write_msgpack(folder / "model", convert_recursive(is_xp_array, to_numpy, message))
+    return zlib.crc32((folder / "model").read_bytes())
 
 
-def load_model(model: Model, folder: Path) -> None:
-    model.from_disk(folder / "model")
+def load_model(model: Model, folder: Path, checksum: int | None, *, is_trained: bool) -> None:
+    with reading(folder / "model") as data:
+        if checksum not in (None, zlib.crc32(data)):
+            raise ValueError(f"it does not have the checksum {checksum}")
+        message = srsly.msgpack_loads(data)
+    model.from_dict(convert_recursive(is_xp_array, model.ops.asarray, message))
     for name, shim in network_files(model).items():
-        shim.from_bytes((folder / name).read_bytes())
+        with reading(folder / name) as data:
+            if is_trained and not data:
+                raise ValueError("it is empty")
+            try:
+                shim.from_bytes(data)
+            except DamagedWeightsError as error:
+                raise MultipointerError(f"{folder / name}: {error}") from None
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[bytes]:
+    """A file of a saved pipeline. Whatever shows that it is missing or damaged gets its name."""
+    try:
+        yield path.read_bytes()
+    except MultipointerError:
+        raise
+    except (FileNotFoundError, ValueError) as error:
+        raise MultipointerError(
+            f"{path} is missing or damaged. Copy or install the pipeline again. ({error})"
+        ) from None
 
 
 def network_files(model: Model) -> dict[str, Shim]:

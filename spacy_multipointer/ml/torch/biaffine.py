@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
+from .growth import grow
+
 
 class BiaffinePointer(nn.Module):
     """Scores each target for each word. Terms of the word alone would cancel in the softmax."""
@@ -52,6 +54,13 @@ class ArcLabeller(nn.Module):
         self.bilinear = nn.Linear(size, n_first * size, bias=False) if full else None
         for parameter in self.parameters():
             nn.init.zeros_(parameter)
+
+    def grow(self, n_labels: Mapping[str, int]) -> None:
+        grow(self.diagonal, self.n_labels, n_labels)
+        if self.bilinear is not None:
+            first = dict([next(iter(self.n_labels.items()))])
+            grow(self.bilinear, first, n_labels, rows=self.bilinear.in_features)
+        self.n_labels = {column: n_labels[column] for column in self.n_labels}
 
     def forward(self, words: Tensor, targets: Tensor) -> dict[str, Tensor]:
         """`(arcs, size)` twice to each column's logits, `(arcs, labels)`."""

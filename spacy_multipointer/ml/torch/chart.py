@@ -12,6 +12,7 @@ from ...decoding.arrays import Floats, Ints
 from ...settings import ChartSettings
 from .batching import Group, pad, unpad
 from .dropout import sentence_dropout
+from .growth import grow
 from .lstm import BiLSTM
 
 
@@ -78,6 +79,10 @@ class ChartNetwork(nn.Module):
             nn.init.zeros_(parameter)
         # Few spans are phrases, and starting from that spares the first steps a huge gradient.
         nn.init.constant_(self.labels.bias[1:], -5.0)
+
+    def grow(self, n_labels: Mapping[str, int]) -> None:
+        for column, layer in (("labels", self.labels), ("functions", self.functions)):
+            grow(layer, {column: layer.out_features}, n_labels)
 
     def forward(
         self, vectors: Tensor, groups: Sequence[Group], *, dropout: float = 0.0

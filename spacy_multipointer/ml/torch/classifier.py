@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from ...decoding.arrays import Ints
 from ...decoding.scores import ALL, Columns, Logits, Rows
+from .growth import grow
 
 
 class WordLogits(dict[str, Tensor]):
@@ -26,6 +27,10 @@ class WordClassifier(nn.Module):
         self.hidden = nn.Linear(input_size, hidden_size) if hidden_size else None
         self.output = nn.Linear(hidden_size or input_size, sum(n_labels.values()))
         nn.init.zeros_(self.output.weight)
+
+    def grow(self, n_labels: Mapping[str, int]) -> None:
+        grow(self.output, self.n_labels, n_labels)
+        self.n_labels = {column: n_labels[column] for column in self.n_labels}
 
     def forward(self, vectors: Tensor, *, dropout: float = 0.0) -> WordLogits:
         """From `(words, input_size)`."""

@@ -116,6 +116,11 @@ class PointerNetwork(nn.Module):
                 ArcLabeller(label_size, columns, full=settings.full_labeller),
             )
 
+    def grow(self, n_labels: Mapping[str, Mapping[str, int]]) -> None:
+        for name, columns in n_labels.items():
+            scorer: Any = self.spans if name == "spans" else self.tasks[name]
+            scorer.labeller.grow(columns)
+
     def forward(
         self, vectors: Tensor, groups: Sequence[Group], *, dropout: float = 0.0
     ) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...tokens.conversion import doc_to_sentences
+from ...training.rehearsal import completed, unparsed
 from ...treebanks import write_treebank
 from ...trees import Sentence, Tree
 from ...trees.transforms.empties import drop_empty
@@ -36,7 +37,7 @@ class Teacher(NamedTuple):
         docs = list(nlp.pipe(_make_doc(nlp, item) for item in rest))
         for item, doc in zip(rest, docs, strict=True):
             parsed = [_without_phrases(s, self.dropped) for s in doc_to_sentences(doc)]
-            sentences += [_completed(item, *parsed)] if isinstance(item, Sentence) else parsed
+            sentences += [completed(item, *parsed)] if isinstance(item, Sentence) else parsed
         save_vectors(docs, output)
         # Last, since this file marks the chunk as done.
         write_treebank(map(_plain, sentences), output)
@@ -51,29 +52,12 @@ def _load(path: Path, gpu_id: int) -> Language:
 
 def _make_doc(nlp: Language, item: Item) -> Doc:
     if isinstance(item, Sentence):
-        doc = Doc(nlp.vocab, [w.text for w in item.words], [w.space_after for w in item.words])
-    else:
-        doc = nlp.make_doc(item.text)
-    if isinstance(item, Sentence) or item.is_sentence:
+        return unparsed(item, nlp)
+    doc = nlp.make_doc(item.text)
+    if item.is_sentence:
         for token in doc:
             token.is_sent_start = token.i == 0
     return doc
-
-
-def _completed(gold: Sentence, parsed: Sentence) -> Sentence:
-    pairs = zip(gold.words, parsed.words, strict=True)
-    # Where a sentence has features, a word without any has none.
-    has_features = any("=" in (word.morph or "") for word in gold.words)
-    words = tuple(
-        own._replace(
-            tag=own.tag or word.tag,
-            pos=own.pos or word.pos,
-            lemma=own.lemma or word.lemma,
-            morph=own.morph if has_features else word.morph,
-        )
-        for own, word in pairs
-    )
-    return Sentence(words, parsed.tree, gold.dependencies or parsed.dependencies)
 
 
 def _without_phrases(sentence: Sentence, labels: Container[str]) -> Sentence:

@@ -1,0 +1,55 @@
+"""The references' trees as they are trained on, whichever reader they came from.
+
+`multipointer.Corpus.v1` attaches punctuation and marks heads by its settings. For the Docs of other
+readers, such as spaCy's, the same is done here with the defaults.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from weakref import WeakSet
+
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..tokens.conversion import doc_to_sentences, entry_to_sentence
+from ..tokens.index import get_index
+from ..tokens.keys import Key, user_data
+from ..tokens.layers import Record, is_retokenized, repair_layers, tree_layers
+from ..tokens.records import identify
+from ..tokens.words import Words
+from ..trees import Sentence
+from ..trees.transforms.augmented import encode
+from ..trees.transforms.head_rules import find_head_rules
+from ..trees.transforms.heads import mark_heads
+from ..trees.transforms.punctuation import attach_punctuation
+
+PREPARED: WeakSet[Doc] = WeakSet()
+
+
+def reference_words(examples: Iterable[Example]) -> Words:
+    words = Words([example.reference for example in examples])
+    words.records_of = cache(_prepared_records)
+    return words
+
+
+def reference_sentences(example: Example) -> list[Sentence]:
+    doc = example.reference
+    sentences = doc_to_sentences(doc)
+    return sentences if doc in PREPARED else [_prepare(s, doc.lang_) for s in sentences]
+
+
+def _prepared_records(doc: Doc) -> dict[Key, Record]:
+    if doc in PREPARED:
+        return user_data(doc)
+    records = dict(user_data(doc))
+    for entry in get_index(doc).entries:
+        if "constituents" in (record := entry.record):
+            if is_retokenized(record, entry.texts):
+                record = identify(entry.texts) | repair_layers(record, entry.texts)
+            tree = _prepare(entry_to_sentence(doc, entry), doc.lang_).tree
+            records[entry.key] = {**record, **(tree_layers(encode(tree)) if tree else {})}
+    return records
+
+
+def _prepare(sentence: Sentence, lang: str) -> Sentence:
+    return mark_heads(attach_punctuation(sentence), find_head_rules(None, lang))
