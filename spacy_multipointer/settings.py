@@ -4,9 +4,9 @@ A slip in a config fails here, by its name. Nothing here needs torch, so the reg
 """
 
 import math
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from .errors import MultipointerError
 
@@ -28,6 +28,7 @@ class EncoderSettings:
     unk_replacement: float = 0.5
     word_dropout: float = 0.0
     recurrent_dropout: float = 0.0
+    shared_masks: bool = False
 
     def __post_init__(self) -> None:
         _check(self, optional=("tag_size",))
@@ -55,18 +56,37 @@ class PointerSettings:
     max_distance: int = 0
     span_size: int = 0
     recurrent_dropout: float = 0.0
+    shared_masks: bool = False
 
     def __post_init__(self) -> None:
         _check(self, optional=("decoder_size", "max_distance", "span_size"))
 
 
 @dataclass(frozen=True, kw_only=True)
-class ChartSettings:
+class ArrangedSettings:
     arrange_input: bool = True
     depth: int = 0
     hidden_size: int = 128
-    product_size: int = 64
+    attention_depth: int = 0
+    attention_size: int = 1024
+    attention_heads: int = 8
     recurrent_dropout: float = 0.0
+    shared_masks: bool = False
+
+    def __post_init__(self) -> None:
+        _check(self, optional=("depth", "attention_depth", "product_size"))
+        if self.attention_size % 2:
+            raise MultipointerError("attention_size must be even: content and position get half.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChartSettings(ArrangedSettings):
+    product_size: int = 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class AttachJuxtaposeSettings(ArrangedSettings):
+    graph_depth: int = 2
 
 
 @dataclass(frozen=True)
@@ -176,10 +196,11 @@ def check_least(least: int, **sizes: int | None) -> None:
             raise MultipointerError(f"{name} must be at least {least}, not {value}.")
 
 
-def _check(settings: object, optional: tuple[str, ...] = ()) -> None:
+def _check(settings: Any, optional: tuple[str, ...] = ()) -> None:
     """Whole numbers are sizes, of which 0 leaves an `optional` part out. The rest are rates."""
-    for name, value in vars(settings).items():
-        if (kind := settings.__annotations__[name]) is float:
+    for field in fields(settings):
+        name, kind, value = field.name, field.type, getattr(settings, field.name)
+        if kind is float:
             if not 0 <= value < 1:
                 raise MultipointerError(f"{name} must be at least 0 and under 1, not {value}.")
         elif kind is not bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.scoring import COLLINS, PROPER, Convention
+from spacy_multipointer.scoring.conventions import COLLINS_PU
 
 from . import splits
 from .splits import SPLITS, NoDependencies, NoTrees, Splits
@@ -33,7 +34,7 @@ class Corpus:
     @property
     def scores_punctuation(self) -> bool:
         """Attachment scores on the Penn treebanks leave it out."""
-        return self.convention is not COLLINS
+        return self.convention not in (COLLINS, COLLINS_PU)
 
     def read(self, root: Path, *, dependencies: bool) -> Splits:
         folder = root / self.folder
@@ -59,7 +60,7 @@ def _ctb(name: str) -> Corpus:
         partial(splits.ctb, name=name),
         "ctb",
         {"joint": "ctb"},
-        COLLINS,
+        COLLINS_PU,
         f"The Chinese Treebank 5.1 {_LDC} (LDC2005T01). Put it in {{folder}}, with its chtb_*.fid.",
         "Convert the trees with Penn2Malt and Zhang and Clark's head rules, and put them in "
         f"{{folder}} as chtb_*.conll, or as {name}/train.conll, dev.conll and test.conll.",

@@ -59,7 +59,9 @@ class Experiment:
         config = Config().from_disk(base, interpolate=False)
         for variant in self.variants:
             try:
-                config = config.merge(Config().from_disk(self._file(variant), interpolate=False))
+                config = _overlay(
+                    config, Config().from_disk(self._file(variant), interpolate=False)
+                )
                 config.interpolate()
             except ConfigValidationError as error:
                 detail = " ".join(str(error).split())
@@ -80,3 +82,13 @@ class Experiment:
                 f"your own, or choose from {names}."
             )
         return path
+
+
+def _overlay(config: Config, variant: Config) -> Config:
+    """thinc would drop all of a network's settings where a variant names another network."""
+    parser, new = config["components"]["parser"], variant.get("components", {}).get("parser", {})
+    if new.get("factory") == "multipointer_attach_juxtapose":
+        parser.pop("loss", None)
+        parser["model"].pop("product_size", None)
+        parser["model"]["@architectures"] = new["model"]["@architectures"]
+    return config.merge(variant)

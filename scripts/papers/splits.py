@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,7 @@ _CTB = {
 _NEGRA = [range(1, 18_603), range(19_603, 20_603), range(18_603, 19_603)]
 _DPTB = [range(3_915, 43_747), range(43_747, 45_447), range(45_447, 47_863)]
 _SPLIT_FILE = rf"(?<![a-z])(train|dev|test)(?:[._-][^/]*)?{CONLL}"
+_SENTENCE_OR_EDGE = re.compile(rb"""<s\s|<edge\s[^>]*?\bidref=["']([^"']*)[^>]*>(?:\s*</edge>)?""")
 _CRAFT_LEFT_OUT = {"14737183", "15921521", "16628246"}
 
 
@@ -73,9 +75,26 @@ def negra(root: Path, dependencies: bool) -> Splits:
 
 def tiger(root: Path, dependencies: bool) -> Splits:
     stem = r"/(train|dev|test)\.German\.gold"
-    trees = _trees(root / "tiger", stem + r"\.xml")
+    files = _trees(root / "tiger", stem + r"\.xml")
+    trees = {split: _with_single_parents(file) for split, file in files.items()}
     arcs = _arcs(root / "tiger", stem + CONLL, dependencies)
     return _by_file(trees, arcs, lambda key, split: key == split)
+
+
+def _with_single_parents(file: File) -> File:
+    """Two test sentences attach a node twice. As in published work, its later edge is dropped."""
+    attached: set[bytes] = set()
+
+    def keep_first(match: re.Match[bytes]) -> bytes:
+        if match[1] is None:
+            attached.clear()
+        elif match[1] in attached:
+            return b""
+        else:
+            attached.add(match[1])
+        return match[0]
+
+    return replace(file, data=_SENTENCE_OR_EDGE.sub(keep_first, file.data))
 
 
 def dptb(root: Path, dependencies: bool) -> Splits:

@@ -5,6 +5,7 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 from spacy.util import get_model_meta, get_package_path, load_config
+from thinc.api import use_pytorch_for_gpu_memory
 
 from ..errors import MultipointerError
 from ..pipeline.loading import find_model
@@ -30,6 +31,8 @@ def load_parser(settings: Settings) -> Language:
     if settings.gpu:
         try:
             spacy.require_gpu()
+            # Only now, since it does nothing until a GPU is active.
+            use_pytorch_for_gpu_memory()
         except ValueError as error:
             remedy = "That takes CuPy and a build of torch for CUDA."
             raise MultipointerError(f"No GPU can be used ({error}). {remedy}") from None

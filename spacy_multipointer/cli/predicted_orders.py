@@ -12,7 +12,11 @@ from ..tokens.records import read_layer
 from ..tokens.words import Words
 from ..treebanks.formats.order import Order
 
-_CONTINUOUS_PARSERS = ("chart_parser", "multipointer_outside_parser")
+_CONTINUOUS_PARSERS = (
+    "chart_parser",
+    "multipointer_attach_juxtapose",
+    "multipointer_outside_parser",
+)
 
 
 def predict_orders(model: str, items: Iterable[Item]) -> Iterator[Order]:

@@ -40,7 +40,7 @@ def beam_search(scores: Floats, lengths: Ints, constraint: Constraint, beam_size
         candidates = totals[:, :, None] + scores[sentences, word][:, None]
         candidates[constraint.forbidden(word).reshape(candidates.shape)] = -np.inf
         flat = candidates.reshape(n_open, -1)
-        ranked = _highest(flat, beam_size)
+        ranked = highest_columns(flat, beam_size)
         rows = np.arange(n_open)[:, None]
         totals = flat[rows, ranked]
         survivors, choices = np.divmod(ranked, n_choices)
@@ -59,7 +59,7 @@ def beam_search(scores: Floats, lengths: Ints, constraint: Constraint, beam_size
     return best
 
 
-def _highest(scores: Floats, count: int) -> Ints:
+def highest_columns(scores: Floats, count: int) -> Ints:
     """The best columns of each row. The first wins a tie, so that padding cannot sway it."""
     if count == 1:
         return scores.argmax(axis=1)[:, None]

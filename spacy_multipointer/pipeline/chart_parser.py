@@ -1,101 +1,33 @@
-"""`chart_parser`: a span-based continuous parser, over reordered words where a reorderer ran."""
+"""`chart_parser`: a span-based continuous parser."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import torch
-from spacy.language import Language
-from spacy.tokens import Doc
-from spacy.training import Example
-from spacy.vocab import Vocab
-from thinc.api import Model
-
-from ..decoding.charts import Chart, find_spans
-from ..decoding.confidence import confidence
-from ..ml.thinc.chart import Arranged
+from ..decoding.arrays import Floats, Ints
+from ..decoding.charts import find_spans
+from ..decoding.scores import Guess
+from ..errors import MultipointerError
 from ..tokens.words import Words
-from ..trees.transforms.head_rules import find_head_rules
-from ..trees.transforms.spans import find_parents
-from .arranged_trees import rules_from_data, rules_to_data, stored_sources, write_trees
-from .forking import delaying_forks
-from .labelling import LabellingPipe
+from .continuous_parser import ContinuousParser
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
-    from ..training.targets import Targets
 
-_COLUMNS = ("labels", "functions")
+_LOSSES = ("cross_entropy", "margin")
 
 
-class ChartParser(LabellingPipe):
-    """A label is a chain of phrases over the same words, outermost first, such as `S+VP`."""
-
-    def __init__(
-        self,
-        vocab: Vocab,
-        model: Model,
-        name: str,
-        *,
-        head_rules: str | None,
-        max_length: int,
-        scorer: Callable[..., Any] | None,
-    ) -> None:
-        super().__init__(vocab, model, name, scorer=scorer)
-        self.head_rules = head_rules
-        self.max_length = max_length
-
-    def initialize(
-        self,
-        get_examples: Callable[[], Iterable[Example]],
-        *,
-        nlp: Language | None = None,
-        labels: dict[str, list[str]] | None = None,
-    ) -> None:
-        rules = rules_to_data(find_head_rules(self.head_rules, self.vocab.lang))
-        super().initialize(get_examples, nlp=nlp, labels=labels)
-        self.cfg["head_rules"] = rules
+class ChartParser(ContinuousParser):
+    def __init__(self, *arguments: Any, loss: str, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        if loss not in _LOSSES:
+            raise MultipointerError(f"The loss of '{self.name}' is one of {_LOSSES}, not {loss!r}.")
+        self.loss = loss
 
     def objective(self) -> "Objective":
-        from ..training.reordering_objectives import ChartObjective
+        from ..training.reordering_objectives import ChartObjective, MarginObjective
 
-        return ChartObjective(self.label_data)
+        return (MarginObjective if self.loss == "margin" else ChartObjective)(self.label_data)
 
-    def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-        if not labels.get("labels"):
-            return {}
-        return {column: sorted({"", *labels.get(column, ())}) for column in _COLUMNS}
-
-    def begin_update(self, words: Words, targets: "Targets") -> tuple[Any, Any]:
-        """Training reads the words in their gold arrangement."""
-        places = words.part_firsts + targets.words["positions"]
-        return self.model.begin_update(Arranged(words, np.argsort(places)))
-
-    @torch.no_grad()
-    def guess(self, words: Words) -> Chart:
-        sources = stored_sources(words)
-        scores = self.model.predict(Arranged(words, sources))
+    def find_spans(self, words: Words, scores: Any) -> tuple[Ints, Ints, Ints, Floats]:
         starts, ends, logits = find_spans(scores.groups, scores.label_logits)
-        parents = np.array(find_parents(ends.tolist()))
-        functions = scores.functions(starts, ends, parents).argmax(-1).numpy(force=True)
-        probabilities = torch.from_numpy(logits).softmax(-1).amax(-1).numpy()
-        return Chart(sources, starts, ends, logits.argmax(-1), functions, probabilities)
-
-    @delaying_forks()
-    def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, Chart | None]) -> None:
-        words, chart = scores
-        if chart is not None:
-            confidences = confidence(chart.evidence(), self.cfg["calibration"].get("constituents"))
-            trees = chart.trees(words.bounds, self.label_data, confidences)
-            write_trees(words, trees, rules_from_data(self.cfg["head_rules"]), confidences=True)
-
-    def calibrate(self, examples: Sequence[Example]) -> None:
-        """Fit the confidences on held-out examples that the earlier components have seen."""
-        from ..training.calibration import fit_tree_weights
-
-        words, chart = self.predict(example.predicted for example in examples)
-        if chart is not None:
-            trees = chart.trees(words.bounds, self.label_data, range(len(chart.starts)))
-            old = self.cfg["calibration"].get("constituents")
-            weights = fit_tree_weights(words, examples, trees, chart.evidence(), old)
-            self.cfg["calibration"]["constituents"] = weights
+        best = Guess(logits)
+        return starts, ends, best.indices, best.probabilities

@@ -38,6 +38,7 @@ _PARSERS = {
     "chart_parser",
     "reorderer",
     "multipointer",
+    "multipointer_attach_juxtapose",
     "multipointer_outside_parser",
 }
 _LOADING = threading.RLock()

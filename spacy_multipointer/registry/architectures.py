@@ -4,6 +4,7 @@ from spacy.util import registry
 from thinc.api import Model
 
 from ..settings import (
+    AttachJuxtaposeSettings,
     ChartSettings,
     EncoderSettings,
     FineTunedSettings,
@@ -64,9 +65,17 @@ def word_classifier(tok2vec: Model, *, hidden_size: int = 0) -> Model:
 @registry.architectures("multipointer.ChartNetwork.v1")
 @spread_settings
 def chart_network(tok2vec: Model, settings: ChartSettings) -> Model:
-    from ..ml.thinc.chart import build_chart_network
+    from ..ml.thinc.arranged import build_arranged_network
 
-    return build_chart_network(tok2vec, settings)
+    return build_arranged_network(tok2vec, settings)
+
+
+@registry.architectures("multipointer.AttachJuxtaposeNetwork.v1")
+@spread_settings
+def attach_juxtapose_network(tok2vec: Model, settings: AttachJuxtaposeSettings) -> Model:
+    from ..ml.thinc.arranged import build_arranged_network
+
+    return build_arranged_network(tok2vec, settings)
 
 
 @registry.architectures("multipointer.ReorderingNetwork.v1")
@@ -78,6 +87,7 @@ def reordering_network(
     label_size: int = 32,
     max_distance: int = 24,
     recurrent_dropout: float = 0.0,
+    shared_masks: bool = False,
 ) -> Model:
     from ..ml.thinc.heads import build_pointer_network
 
@@ -87,5 +97,6 @@ def reordering_network(
         label_size=label_size,
         max_distance=max_distance,
         recurrent_dropout=recurrent_dropout,
+        shared_masks=shared_masks,
     )
     return build_pointer_network(tok2vec, settings, permutes=True)

@@ -216,6 +216,7 @@ def make_reorderer(
     assigns=["doc._.constituents"],
     default_config={
         "model": {"@architectures": "multipointer.ChartNetwork.v1", "tok2vec": _ENCODER},
+        "loss": "cross_entropy",
         "head_rules": None,
         "max_length": _MAX_LENGTH,
         "scorer": _CONSTITUENT_SCORER,
@@ -229,11 +230,52 @@ def make_chart_parser(
     head_rules: str | None,
     max_length: int,
     scorer: Scorer | None,
+    loss: str = "cross_entropy",
 ) -> Any:
     from ..pipeline.chart_parser import ChartParser
 
     return ChartParser(
-        nlp.vocab, model, name, head_rules=head_rules, max_length=max_length, scorer=scorer
+        nlp.vocab,
+        model,
+        name,
+        loss=loss,
+        head_rules=head_rules,
+        max_length=max_length,
+        scorer=scorer,
+    )
+
+
+@Language.factory(
+    "multipointer_attach_juxtapose",
+    assigns=["doc._.constituents"],
+    default_config={
+        "model": {"@architectures": "multipointer.AttachJuxtaposeNetwork.v1", "tok2vec": _ENCODER},
+        "beam_size": 1,
+        "head_rules": None,
+        "max_length": _MAX_LENGTH,
+        "scorer": _CONSTITUENT_SCORER,
+    },
+    default_score_weights=_CONSTITUENT_WEIGHTS | {"const_f1": 1.0},
+)
+def make_attach_juxtapose(
+    nlp: Language,
+    name: str,
+    model: Model,
+    beam_size: int,
+    head_rules: str | None,
+    max_length: int,
+    scorer: Scorer | None,
+) -> Any:
+    from ..pipeline.attach_juxtapose import AttachJuxtaposeParser
+
+    return AttachJuxtaposeParser(
+        nlp.vocab,
+        model,
+        name,
+        beam_size=beam_size,
+        head_rules=head_rules,
+        max_length=max_length,
+        scorer=scorer,
     )
 
 

@@ -39,11 +39,24 @@ def calibrate(corpus: Reader) -> Callable[[Language], Language]:
 
 @registry.schedules("multipointer.PlateauDecay.v1")
 def plateau_decay(
-    initial_rate: float, *, decay: float = 0.75, patience: int = 5
+    initial_rate: float,
+    *,
+    decay: float = 0.75,
+    patience: int = 5,
+    double_every: int = 0,
+    max_decays: int = 0,
+    restart: bool = False,
 ) -> Iterable[float]:
     from ..training.plateau import PlateauDecay
 
-    return PlateauDecay(initial_rate, decay=decay, patience=patience)
+    return PlateauDecay(
+        initial_rate,
+        decay=decay,
+        patience=patience,
+        double_every=double_every,
+        max_decays=max_decays,
+        restart=restart,
+    )
 
 
 @registry.loggers("multipointer.PlateauLogger.v1")

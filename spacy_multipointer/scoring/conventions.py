@@ -3,7 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -40,6 +40,8 @@ COLLINS = Convention(
     deleted_for_length=frozenset(("-NONE-",)),
     equal_labels={"PRT": "ADVP"},
 )
+# For the Chinese Treebank, whose punctuation has the tag PU.
+COLLINS_PU = replace(COLLINS, name="COLLINS-PU.prm", deleted_labels=COLLINS.deleted_labels | {"PU"})
 PROPER = Convention(
     "proper.prm",
     deleted_labels=COLLINS.deleted_labels.union(
@@ -53,7 +55,7 @@ PROPER = Convention(
     equal_words={"-LRB-": "(", "-RRB-": ")"},
 )
 
-_BUILT_IN = {"collins": COLLINS, "proper": PROPER}
+_BUILT_IN = {"collins": COLLINS, "collins-pu": COLLINS_PU, "proper": PROPER}
 _NOT_MEASURED = ("LA", "TED", "DEP")
 _DISCODOP_NUMBERS = ("DISC_ONLY", "DELETE_ROOT_PRETERMS", *_NOT_MEASURED)
 _NUMBERS = ("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED", *_DISCODOP_NUMBERS)

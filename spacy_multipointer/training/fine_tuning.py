@@ -39,10 +39,9 @@ def base_config(base: Path) -> Config:
     config["components"] = {name: {"source": "${paths.base}"} for name in factories}
     frozen = [name for name, factory in factories.items() if factory not in _LEARNING]
     config["training"]["frozen_components"] = frozen
-    if not {"multitask_parser", "chart_parser"} & set(factories.values()):
+    if "multitask_parser" not in factories.values():
+        # The components' own weights then apply.
         config["training"]["score_weights"] = {}
-    elif "multitask_parser" not in factories.values():
-        config["training"]["score_weights"] = {"const_f1": 1.0, "order_las": 0.0}
     return config
 
 

@@ -12,6 +12,7 @@ from typing import IO, Any
 from spacy.language import Language
 
 from ..errors import MultipointerError, MultipointerWarning
+from ..settings import check_least
 
 Logger = Callable[..., tuple[Callable[[dict[str, Any] | None], None], Callable[[], None]]]
 
@@ -22,17 +23,34 @@ _new_schedule: ContextVar["PlateauDecay | None"] = ContextVar("new_schedule", de
 
 
 class PlateauDecay(Iterator[float]):
-    """The rate is multiplied by `decay` after each `patience` scores in a row that are no best."""
+    """The rate is multiplied by `decay` after each `patience` scores in a row that are no best.
 
-    def __init__(self, initial_rate: float, *, decay: float, patience: int) -> None:
+    The patience doubles after each `double_every` decays, unless that is 0. `restart` and
+    `max_decays` are for the training loop, which a schedule cannot reach.
+    """
+
+    def __init__(
+        self,
+        initial_rate: float,
+        *,
+        decay: float,
+        patience: int,
+        double_every: int = 0,
+        max_decays: int = 0,
+        restart: bool = False,
+    ) -> None:
+        check_least(0, double_every=double_every, max_decays=max_decays)
         if patience < 1 or not 0 < decay <= 1:
             raise MultipointerError(
                 "multipointer.PlateauDecay.v1 needs a patience of at least 1, and a decay above 0 "
                 f"and at most 1, not {patience} and {decay}."
             )
         self.rate, self.decay, self.patience = initial_rate, decay, patience
+        self.double_every, self.max_decays, self.restart = double_every, max_decays, restart
+        self.n_decays = 0
         self._best: float | None = None
         self._n_without_best = self._n_rates = 0
+        self._has_just_decayed = False
         _new_schedule.set(self)
 
     def __next__(self) -> float:
@@ -45,13 +63,26 @@ class PlateauDecay(Iterator[float]):
             warnings.warn(message, MultipointerWarning, stacklevel=2)
         return self.rate
 
+    @property
+    def wants_restart(self) -> bool:
+        """Whether the last score made the rate fall, and the best weights are to come back."""
+        return self.restart and self._has_just_decayed
+
+    @property
+    def is_finished(self) -> bool:
+        return 0 < self.max_decays <= self.n_decays
+
     def observe(self, score: float) -> None:
+        self._has_just_decayed = False
         if self._best is None or score > self._best:
             self._best, self._n_without_best = score, 0
             return
         self._n_without_best += 1
-        if self._n_without_best % self.patience == 0:
+        if self._n_without_best == self.patience:
             self.rate *= self.decay
+            self.n_decays, self._n_without_best, self._has_just_decayed = self.n_decays + 1, 0, True
+            if self.double_every and self.n_decays % self.double_every == 0:
+                self.patience *= 2
 
 
 def reporting_logger(nlp: Language, stdout: IO[str], stderr: IO[str], *, logger: Logger) -> Any:

@@ -1,12 +1,16 @@
-"""What the reorderer and the chart parser learn from: the trees' canonical arrangements."""
+"""What the reorderer and the continuous parsers learn from: the trees' canonical arrangements."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
-from ..decoding.charts import all_spans
+from ..decoding.arrays import Floats, Ints
+from ..decoding.attach_juxtapose import PartialTree, to_actions
+from ..decoding.charts import all_spans, find_spans
 from ..decoding.permutations import to_successors
 from ..ml.torch.classifier import label_loss, summed_loss
 from ..tokens.records import read_layer
@@ -61,16 +65,68 @@ class ChartObjective(Objective):
         return Targets({"positions": positions}, np.array([starts, ends, *ids], np.int64).T)
 
     def loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
-        """The cross-entropy of all spans, for each word, plus the mean of that of the functions."""
-        starts, ends, chains, functions = targets.spans.T
-        # Each span's label, by start and width.
-        labels = np.full((len(words), scores.groups[0].words.shape[1] + 1), -1)
-        labels[starts] = 0
-        labels[starts, ends - starts] = chains
-        firsts, lasts = np.concatenate([all_spans(group)[1:] for group in scores.groups], axis=1)
-        total = summed_loss(scores.labels(firsts, lasts), labels[firsts, lasts - firsts])
+        """That of the phrases, for each word, plus the mean of that of the functions."""
+        starts, ends, _, functions = targets.spans.T
         # The words of unknown sentences are left out of the count that `find_parents` keeps.
         known_ends = np.searchsorted(ends[ends - starts == 1], ends) + 1
         parents = np.array(find_parents(known_ends.tolist()), np.int64)
         n_known = max(1, int(np.count_nonzero(ends - starts == 1)))
-        return total / n_known + label_loss(scores.functions(starts, ends, parents), functions)
+        own = self.phrase_loss(words, scores, targets) / n_known
+        return own + label_loss(scores.functions(starts, ends, parents), functions)
+
+    def phrase_loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
+        """The cross-entropy of all spans."""
+        labels = _span_labels(words, targets)
+        starts, ends = np.concatenate([all_spans(group)[1:] for group in scores.groups], axis=1)
+        return summed_loss(scores.labels(starts, ends), labels[starts, ends - starts])
+
+
+class MarginObjective(ChartObjective):
+    def phrase_loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
+        """The gold tree must beat each other one by the number of spans that it gets wrong."""
+        labels = _span_labels(words, targets)
+
+        @torch.no_grad()
+        def with_costs(starts: Ints, ends: Ints) -> Floats:
+            logits = scores.label_logits(starts, ends)
+            return logits + (np.arange(logits.shape[1]) != labels[starts, ends - starts, None])
+
+        def total(starts: Ints, ends: Ints, chains: Ints) -> Tensor:
+            is_known = labels[starts, ends - starts] >= 0
+            logits = scores.labels(starts[is_known], ends[is_known]).float()
+            own = torch.as_tensor(chains[is_known, None], device=logits.device)
+            return (logits.gather(1, own) - logits[:, :1]).sum()
+
+        starts, ends, logits = find_spans(scores.groups, with_costs)
+        chains, gold = logits.argmax(-1), labels[starts, ends - starts]
+        # Each gold phrase counts as missed, unless its span was found.
+        n_wrong = np.count_nonzero(targets.spans[:, 2] > 0) - np.count_nonzero(gold > 0)
+        n_wrong += np.count_nonzero((gold >= 0) & (chains != gold))
+        return total(starts, ends, chains) + n_wrong - total(*targets.spans.T[:3])
+
+
+class TransitionObjective(ChartObjective):
+    def phrase_loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
+        """The cross-entropy of the gold actions, all of which are scored at once."""
+        spans, trees, firsts, actions = targets.spans[:, :3], [], [], []
+        for first, end in pairwise(words.part_bounds.tolist()):
+            own = spans[slice(*spans[:, 0].searchsorted([first, end]))] - [first, first, 0]
+            tree = PartialTree()
+            for action in to_actions(own.tolist()) if (own >= 0).all() else ():
+                trees.append(tree)
+                firsts.append(first)
+                actions.append(action)
+                tree = tree.after(action)
+        if not trees:
+            return 0 * scores.words.sum()
+        logits = scores.actions(trees, np.array(firsts))
+        return torch.stack(list(map(summed_loss, logits, np.array(actions).T))).sum()
+
+
+def _span_labels(words: Words, targets: Targets) -> Ints:
+    """Each span's, by start and width; -1 in a sentence without a tree."""
+    starts, ends, chains, _ = targets.spans.T
+    labels = np.full((len(words), np.diff(words.part_bounds).max() + 1), -1)
+    labels[starts] = 0
+    labels[starts, ends - starts] = chains
+    return labels

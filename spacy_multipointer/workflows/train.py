@@ -106,6 +106,8 @@ def _train_remaining_steps(nlp: Language, folder: Path, progress: Progress, gpu_
     train, dev = resolve_dot_names(config, [training["train_corpus"], training["dev_corpus"]])
     optimizer, frozen = training["optimizer"], training["frozen_components"]
     _advance_schedules(optimizer, progress)
+    if not _follow_plateau(nlp, optimizer, folder / str(progress.best_step)):
+        return
     before_to_disk = loop.create_before_to_disk_callback(training["before_to_disk"])
     steps = loop.train_while_improving(
         nlp,
@@ -130,8 +132,26 @@ def _train_remaining_steps(nlp: Language, folder: Path, progress: Progress, gpu_
                 before_to_disk(nlp).to_disk(folder / str(step))
             _record_checkpoint(folder, step, info["score"], progress)
             log(info | {"step": step, "output_path": str(folder / str(step))})
+            if not _follow_plateau(nlp, optimizer, folder / str(progress.best_step)):
+                break
     finally:
         finish_log()
+
+
+def _follow_plateau(nlp: Language, optimizer: Optimizer, best: Path) -> bool:
+    """Go back to the best weights if the schedule asks for that. False if it ends the training."""
+    plateaus = [s for s in optimizer.schedules.values() if isinstance(s, PlateauDecay)]
+    if any(schedule.wants_restart for schedule in plateaus):
+        print(f"Going on from the weights of step {best.name}.")
+        nlp.from_disk(best, exclude=["vocab", "tokenizer"])
+        for state in (
+            optimizer.mom1,
+            optimizer.mom2,
+            optimizer.nr_update,
+            optimizer.averages or {},
+        ):
+            state.clear()
+    return not any(schedule.is_finished for schedule in plateaus)
 
 
 def _advance_schedules(optimizer: Optimizer, progress: Progress) -> None:

@@ -10,10 +10,9 @@ from torch.nn import functional
 
 from ...decoding.arrays import Floats, Ints
 from ...settings import ChartSettings
+from .arranged import ArrangedNetwork
 from .batching import Group, pad, unpad
-from .dropout import sentence_dropout
 from .growth import grow
-from .lstm import BiLSTM
 
 
 class ChartScores(NamedTuple):
@@ -48,7 +47,7 @@ class ChartScores(NamedTuple):
         return torch.cat([hidden, left_factor * right_factor], dim=-1)
 
 
-class ChartNetwork(nn.Module):
+class ChartNetwork(ArrangedNetwork):
     """See `multipointer.ChartNetwork.v1` for the settings.
 
     A span is known by its two fenceposts, each the states of the words on either side. A hidden
@@ -58,19 +57,10 @@ class ChartNetwork(nn.Module):
     def __init__(
         self, settings: ChartSettings, *, input_size: int, n_labels: Mapping[str, int]
     ) -> None:
-        super().__init__()
+        super().__init__(settings, input_size)
         self.sizes = [settings.hidden_size, settings.product_size]
-        self.lstm = None
-        if settings.depth:
-            self.lstm = BiLSTM(
-                input_size,
-                (input_size + 1) // 2,
-                depth=settings.depth,
-                residual=True,
-                recurrent_dropout=settings.recurrent_dropout,
-            )
-        self.opening = nn.Linear(2 * input_size, sum(self.sizes))
-        self.closing = nn.Linear(2 * input_size, sum(self.sizes))
+        self.opening = nn.Linear(2 * self.width, sum(self.sizes))
+        self.closing = nn.Linear(2 * self.width, sum(self.sizes))
         self.widths = nn.Parameter(torch.zeros(16, settings.hidden_size))
         self.norm = nn.LayerNorm(settings.hidden_size)
         self.labels = nn.Linear(sum(self.sizes), n_labels["labels"])
@@ -90,13 +80,7 @@ class ChartNetwork(nn.Module):
         """`vectors` is `(words, input_size)`, in the order that is parsed."""
         openings, closings = [], []
         for group in groups:
-            states = pad(vectors, group.words)
-            if self.lstm is not None:
-                lengths = torch.as_tensor(group.lengths, device=states.device)
-                context = self.lstm(sentence_dropout(states, dropout), lengths, dropout=dropout)
-                states = states + context[:, :, : states.shape[2]]
-            mask = torch.as_tensor(group.mask[:, :, None], device=states.device)
-            states = functional.pad(sentence_dropout(states, dropout) * mask, (0, 0, 1, 1))
+            states = functional.pad(self.in_context(vectors, group, dropout), (0, 0, 1, 1))
             fenceposts = torch.cat([states[:, :-1], states[:, 1:]], dim=-1)
             openings.append(self.opening(fenceposts[:, :-1]))
             closings.append(self.closing(fenceposts[:, 1:]))

@@ -99,6 +99,7 @@ class SentenceEncoder(nn.Module):
             depth=settings.depth,
             residual=settings.residual,
             recurrent_dropout=settings.recurrent_dropout,
+            shared_masks=settings.shared_masks,
         )
 
     def forward(self, batch: EncoderBatch, *, dropout: float = 0.0) -> Tensor:

@@ -4,18 +4,33 @@ Padding always follows the words, also in the backward direction. That needs no 
 which would take torch off its fused CPU kernel.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from .dropout import dropout_mask, sentence_dropout
 
 
 class LSTM(nn.Module):
-    """One layer, left to right. Gates are in torch's order: input, forget, cell, output."""
+    """One layer, left to right. Gates are in torch's order: input, forget, cell, output.
 
-    def __init__(self, input_size: int, size: int, *, recurrent_dropout: float = 0.0) -> None:
+    Each sentence has a dropout mask of its own for the state. With `shared_masks` all those of a
+    group have the same, which lets torch use its fused kernel.
+    """
+
+    def __init__(
+        self,
+        input_size: int,
+        size: int,
+        *,
+        recurrent_dropout: float = 0.0,
+        shared_masks: bool = False,
+    ) -> None:
         super().__init__()
         self.recurrent_dropout = recurrent_dropout
+        self.shared_masks = shared_masks
         self.input_weight = nn.Parameter(torch.empty(4 * size, input_size))
         self.state_weight = nn.Parameter(torch.empty(4 * size, size))
         self.bias = nn.Parameter(torch.zeros(4 * size))
@@ -27,28 +42,47 @@ class LSTM(nn.Module):
         size = self.state_weight.shape[1]
         state_weight: Tensor = self.state_weight
         if self.training and self.recurrent_dropout:
+            if not self.shared_masks:
+                return self._step_by_step(inputs)
             # Dropping a column drops that feature of the state at every step.
             state_weight = state_weight * dropout_mask(inputs, (size,), self.recurrent_dropout)
         start = inputs.new_zeros(1, inputs.shape[0], size)
         weights = [self.input_weight, state_weight, self.bias, torch.zeros_like(self.bias)]
+        if inputs.is_cuda:
+            weights = in_one_block(weights)
         outputs, _, _ = torch.lstm(
             inputs, (start, start), weights, True, 1, 0.0, self.training, False, True
         )
         return outputs
+
+    def _step_by_step(self, inputs: Tensor) -> Tensor:
+        state = cell = inputs.new_zeros(len(inputs), self.state_weight.shape[1])
+        mask, states = dropout_mask(inputs, state.shape, self.recurrent_dropout), []
+        for products in functional.linear(inputs, self.input_weight, self.bias).unbind(1):
+            gates = torch.addmm(products, state * mask, self.state_weight.T)
+            enter, keep, candidate, show = gates.chunk(4, dim=-1)
+            cell = torch.addcmul(keep.sigmoid() * cell, enter.sigmoid(), candidate.tanh())
+            states.append(state := show.sigmoid() * cell.tanh())
+        return torch.stack(states, dim=1)
+
+
+def in_one_block(weights: list[Tensor]) -> list[Tensor]:
+    """As views of one buffer. Otherwise cuDNN copies them into one, and warns at every call."""
+    parts = torch.cat([weight.flatten() for weight in weights]).split([w.numel() for w in weights])
+    return [part.view_as(weight) for part, weight in zip(parts, weights, strict=True)]
 
 
 class BiLSTM(nn.Module):
     """Stacked bidirectional layers; with `residual`, each but the first is added to its input."""
 
     def __init__(
-        self, input_size: int, size: int, *, depth: int, residual: bool, recurrent_dropout: float
+        self, input_size: int, size: int, *, depth: int, residual: bool, **dropout: Any
     ) -> None:
         super().__init__()
         self.residual = residual
         input_sizes = [input_size] + [2 * size] * (depth - 1)
         self.rightward, self.leftward = (
-            nn.ModuleList(LSTM(n, size, recurrent_dropout=recurrent_dropout) for n in input_sizes)
-            for _ in range(2)
+            nn.ModuleList(LSTM(n, size, **dropout) for n in input_sizes) for _ in range(2)
         )
 
     def forward(self, inputs: Tensor, lengths: Tensor, *, dropout: float = 0.0) -> Tensor:

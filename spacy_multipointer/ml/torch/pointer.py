@@ -107,7 +107,10 @@ class PointerNetwork(nn.Module):
             decoder = None
             if decoder_size:
                 decoder = LSTM(
-                    decoder_size, decoder_size, recurrent_dropout=settings.recurrent_dropout
+                    decoder_size,
+                    decoder_size,
+                    recurrent_dropout=settings.recurrent_dropout,
+                    shared_masks=settings.shared_masks,
                 )
             self.tasks[task] = _Task(
                 decoder,

@@ -1,7 +1,7 @@
 """Tables of head rules: the built-in ones, and files in disco-dop's format."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -17,6 +17,7 @@ _BUILT_IN = {
     "de": "negra",
     "negra": "negra",
     "tiger": "negra",
+    "negra-last": "negra-last",
     "zh": "ctb",
     "ctb": "ctb",
     "nl": "alpino",
@@ -66,7 +67,11 @@ def find_head_rules(name: str | None, lang: str | None) -> HeadRules:
 
 @cache
 def _built_in(name: str) -> HeadRules:
-    return _read(_FOLDER / f"{name}.rules")
+    rules = _read(_FOLDER / f"{name}.rules")
+    # A file such as `negra-last` has only what differs from `negra`.
+    if (base := name.partition("-")[0]) != name:
+        return replace(_built_in(base), by_label={**_built_in(base).by_label, **rules.by_label})
+    return rules
 
 
 def _read(path: Path) -> HeadRules:

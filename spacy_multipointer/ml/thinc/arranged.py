@@ -1,4 +1,4 @@
-"""The chart parser's network as a head over words in a given order."""
+"""A continuous parser's network as a head over words in a given order."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,14 +12,20 @@ from torch import Tensor
 
 from ...decoding.arrays import Ints
 from ...errors import MultipointerError
-from ...settings import ChartSettings
+from ...settings import ArrangedSettings, AttachJuxtaposeSettings, ChartSettings
 from ...tokens.words import Words
+from ..torch.attach_juxtapose import AttachJuxtaposeNetwork
 from ..torch.batching import group_by_length, pad
-from ..torch.chart import ChartNetwork, ChartScores
+from ..torch.chart import ChartNetwork
 from .encoders import Encoder
 from .heads import backprop_loss, build_head
 from .rows import encode_words, to_tensor
 from .shim import run_network
+
+_NETWORKS: dict[type, tuple[str, Any]] = {
+    ChartSettings: ("multipointer_chart_network", ChartNetwork),
+    AttachJuxtaposeSettings: ("multipointer_attach_juxtapose_network", AttachJuxtaposeNetwork),
+}
 
 
 class Arranged(NamedTuple):
@@ -28,20 +34,20 @@ class Arranged(NamedTuple):
     """The word at each place, both counted over the batch. No word leaves its sentence."""
 
 
-def build_chart_network(tok2vec: Encoder, settings: ChartSettings) -> Model[Arranged, ChartScores]:
+def build_arranged_network(tok2vec: Encoder, settings: ArrangedSettings) -> Model[Arranged, Any]:
     if settings.arrange_input and any("listener" in node.name for node in tok2vec.walk()):
         raise MultipointerError(
-            "A shared encoder reads the words in their original order. For a chart parser that "
+            "A shared encoder reads the words in their original order. For a parser that "
             "listens to one, set the model's arrange_input to false and its depth to at least 1."
         )
     forward = partial(_forward, arrange_input=settings.arrange_input)
-    network = partial(ChartNetwork, settings)
-    return build_head("multipointer_chart_network", tok2vec, network, forward)
+    name, network = _NETWORKS[type(settings)]
+    return build_head(name, tok2vec, partial(network, settings), forward)
 
 
 def _forward(
     model: Model, batch: Arranged, is_train: bool, *, arrange_input: bool
-) -> tuple[ChartScores, Callable[[Tensor], Any]]:
+) -> tuple[Any, Callable[[Tensor], Any]]:
     encoded = Words(_arranged_docs(batch)) if arrange_input else batch.words
     array, backprop_vectors = encode_words(model.layers[0], encoded, is_train)
     vectors = to_tensor(array, is_train)
