@@ -71,7 +71,7 @@ class PartialTree(NamedTuple):
 
 
 class ActionScores(NamedTuple):
-    """Log-probabilities, with a row for each partial tree. Places past a chain's end have -inf."""
+    """Log-probabilities, with a row for each partial tree."""
 
     targets: Floats
     parents: Floats
@@ -124,13 +124,17 @@ def search(score: Scorer, bounds: Ints, beam_size: int) -> list[Parse]:
         sentences = np.flatnonzero(lengths > word).tolist()
         sizes = [len(beams[sentence]) for sentence in sentences]
         trees = [parse.tree for sentence in sentences for parse in beams[sentence]]
-        choices = iter(_best_actions(score(trees, bounds[sentences].repeat(sizes)), beam_size))
+        scores, depths = (
+            score(trees, bounds[sentences].repeat(sizes)),
+            [len(t.chain) for t in trees],
+        )
+        choices = iter(_best_actions(scores, np.array(depths), beam_size))
         for sentence in sentences:
             candidates = [
                 (parse.score + step, step, action, parse)
                 for parse in beams[sentence]
                 for step, action in next(choices)
-                if action.target < len(parse.tree.chain) and (action.target or not action.new)
+                if step > -np.inf
             ]
             candidates.sort(key=lambda candidate: -candidate[0])
             beams[sentence] = [
@@ -140,10 +144,13 @@ def search(score: Scorer, bounds: Ints, beam_size: int) -> list[Parse]:
     return [beam[0] for beam in beams]
 
 
-def _best_actions(scores: ActionScores, count: int) -> list[list[tuple[float, Action]]]:
-    """The best so many for each row. Of equally bad ones the first is to attach to the root."""
+def _best_actions(
+    scores: ActionScores, depths: Ints, count: int
+) -> list[list[tuple[float, Action]]]:
+    """The best so many for each row. Those that are impossible score -inf."""
     targets, parents, new = (np.fmax(np.minimum(table, 0), _NEVER) for table in scores)
     rows = np.arange(len(targets))[:, None]
+    targets[np.arange(targets.shape[1]) >= depths[:, None]] = -np.inf
     # The best pairs of a target and a new label, and then the best with a parent too.
     pairs = targets[:, :, None] + new[:, None, :]
     pairs[:, 0, 1:] = -np.inf

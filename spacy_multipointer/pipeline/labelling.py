@@ -152,9 +152,7 @@ class LabellingPipe(SavedPipe):
     def get_loss(self, examples: Iterable[Example], scores: Scored) -> tuple[float, Any]:
         """The loss as a number, and as the tensor that the model's backprop takes."""
         objective, words = self.objective(), scores.words
-        loss = objective.loss(
-            words, scores.scores, objective.targets(words, list(examples), lambda _: None)
-        )
+        loss = objective.loss(words, scores.scores, objective.targets(words, list(examples)))
         return loss.item(), loss
 
     @delaying_forks()

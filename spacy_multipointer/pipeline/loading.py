@@ -52,8 +52,9 @@ def find_model(model: str | Path | None, lang: str | None) -> str | Path:
     if transformers:
         choices += f" The built-in transformer models are: {', '.join(transformers)}."
     raise MultipointerError(
-        f"{missing} {choices} To train a model on your own treebank, run `multipointer init-config` "
-        'and `multipointer train`, and then name it: config={"model": "path/to/model-best"}.'
+        f"{missing} {choices} To train a model on your own treebank, run `multipointer "
+        "init-config` and `multipointer train`, and then name it: "
+        'config={"model": "path/to/model-best"}.'
     )
 
 

@@ -113,18 +113,16 @@ class Multipointer(Pipe):
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
         """Nothing happens unless it is `trainable`."""
-        return self._learn("update", examples, drop, sgd, losses)
+        losses = {} if losses is None else losses
+        if self.trainable:
+            from .inner_training import InnerTraining
 
-    def rehearse(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        """Learn from how the model parsed the examples' text before it was updated."""
-        return self._learn("rehearse", examples, drop, sgd, losses)
+            self._training = self._training or InnerTraining(self.pipeline, _load(self.to_bytes()))
+            own = self._training.update(examples, drop)
+            losses[self.name] = losses.get(self.name, 0.0) + sum(own.values())
+            if sgd:
+                self.finish_update(sgd)
+        return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
         if self._training is not None:
@@ -155,25 +153,6 @@ class Multipointer(Pipe):
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         self._adopt(_load(bytes_data))
         return self
-
-    def _learn(
-        self,
-        method: str,
-        examples: Iterable[Example],
-        drop: float,
-        sgd: Optimizer | None,
-        losses: dict[str, float] | None,
-    ) -> dict[str, float]:
-        losses = {} if losses is None else losses
-        if self.trainable:
-            from .inner_training import InnerTraining
-
-            self._training = self._training or InnerTraining(self.pipeline, _load(self.to_bytes()))
-            own = getattr(self._training, method)(examples, drop)
-            losses[self.name] = losses.get(self.name, 0.0) + sum(own.values())
-            if sgd:
-                self.finish_update(sgd)
-        return losses
 
     def _load_model(self) -> Language:
         with delaying_forks(), _LOADING:

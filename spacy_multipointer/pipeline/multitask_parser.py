@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
@@ -55,7 +56,7 @@ class MultitaskParser(LabellingPipe):
         decoders: Mapping[str, TreeDecoder],
         max_length: int,
         steps: StepSettings,
-        check_ud: bool,
+        check_ud: bool | None,
         overwrite: bool,
         scorer: Callable[..., Any] | None,
     ) -> None:
@@ -86,6 +87,16 @@ class MultitaskParser(LabellingPipe):
     @property
     def scores_spans(self) -> bool:
         return "constituents" in self.decoders and self.model.attrs.get("scores_spans", False)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: dict[str, list[str]] | None = None,
+    ) -> None:
+        super().initialize(get_examples, nlp=nlp, labels=labels)
+        self.cfg["check_ud"] = True
 
     def objective(self) -> "Objective":
         from ..training.parser_objective import ParserObjective, SpanParserObjective
@@ -135,7 +146,9 @@ class MultitaskParser(LabellingPipe):
         found: dict[str, Any] = {}
         if (task := "dependencies") in self.tasks:
             labels, search = self.label_data[task], self.decoders[task]
-            rules = find_rules(tuple(labels)) if self.check_ud else None
+            # A parser from before the setting existed goes on parsing as it did.
+            checks = self.cfg.get("check_ud") if self.check_ud is None else self.check_ud
+            rules = find_rules(tuple(labels)) if checks else None
             link, tags = labels.index(UNSPECIFIED), universal_tags(words)
             found[task] = find_dependencies(scores[task], layout, search, link, rules, tags)
         if "constituents" in self.tasks:

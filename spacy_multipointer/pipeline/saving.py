@@ -22,21 +22,21 @@ class SavedPipe(TrainablePipe):
         self.cfg["format_version"] = FORMAT_VERSION
         (folder := ensure_path(path)).mkdir(parents=True, exist_ok=True)
         if "model" not in exclude:
-            self.cfg["checksum"] = save_model(self.model, folder)
+            self.cfg["files"] = save_model(self.model, folder)
         super().to_disk(path, exclude=[*exclude, "model"])
-        self.cfg.pop("checksum", None)
+        self.cfg.pop("files", None)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         folder = ensure_path(path)
-        self.cfg.pop("checksum", None)
+        self.cfg.pop("files", None)
         with reading(folder / "cfg") as data:
             self.cfg.update(srsly.json_loads(data))
         super().from_disk(path, exclude=[*exclude, "cfg", "model"])
         self._check_version(self.cfg)
         explain_tags(self.labels)
-        checksum = self.cfg.pop("checksum", None)
+        files = self.cfg.pop("files", None)
         if "model" not in exclude:
-            load_model(self.model, folder, checksum, is_trained=bool(self.cfg.get("labels")))
+            load_model(self.model, folder, files or {})
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

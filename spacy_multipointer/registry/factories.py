@@ -61,7 +61,7 @@ def make_multipointer(nlp: Language, name: str, settings: MultipointerSettings) 
         "constituent_decoder": _EXACT,
         **asdict(StepSettings()),
         "max_length": _MAX_LENGTH,
-        "check_ud": True,
+        "check_ud": None,
         "overwrite": False,
         "scorer": {"@scorers": "multipointer.TreeScorer.v1"},
     },
@@ -84,7 +84,7 @@ def make_multitask_parser(
     overwrite: bool,
     scorer: Scorer | None,
     settings: StepSettings,
-    check_ud: bool = True,
+    check_ud: bool | None = None,
 ) -> Any:
     from ..pipeline.multitask_parser import MultitaskParser
 

@@ -34,7 +34,7 @@ _indices: "WeakKeyDictionary[Doc, Index]" = WeakKeyDictionary()
 class Entry:
     """A record, and the tokens that it is about. Words are numbered within the sentence."""
 
-    __slots__ = ("_decoded", "key", "offsets", "record", "rows", "texts")
+    __slots__ = ("__weakref__", "_decoded", "key", "offsets", "record", "rows", "texts")
 
     def __init__(
         self, key: Key, record: Record, rows: list[int], offsets: list[int], texts: list[str]

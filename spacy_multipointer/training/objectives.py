@@ -47,7 +47,10 @@ class Objective:
         return {}
 
     def targets(
-        self, words: Words, examples: Sequence[Example], on_unknown: Callable[[Labels], None]
+        self,
+        words: Words,
+        examples: Sequence[Example],
+        on_unknown: Callable[[Labels], None] = lambda _: None,
     ) -> Targets:
         """`on_unknown` is given the labels that were left out, since they are not in `labels`."""
 

@@ -15,6 +15,7 @@ from spacy.training import Example
 from ..errors import MultipointerWarning
 from ..scoring import Counts, Scores, load_convention, score
 from ..tokens.conversion import doc_to_sentences
+from ..tokens.keys import find_records
 from ..tokens.records import read_columns
 from ..tokens.words import Words
 from ..trees import DependencyTree, Sentence
@@ -49,6 +50,7 @@ def score_trees(
     """
     convention = replace(load_convention(params), scorer="discodop")
     uas, las = map(attrgetter, ("uas", "las") if punctuation else ("uas_no_punct", "las_no_punct"))
+    examples = list(examples)
     pairs = [(reference_sentences(eg), doc_to_sentences(eg.predicted)) for eg in examples]
     results: dict[str, float | None] = {}
     total = Scores.total(score(gold, predicted, convention) for gold, predicted in pairs)
@@ -67,7 +69,7 @@ def score_trees(
             "function_f1": _f1(total.function_brackets) if total.functions.gold else None,
         }
         if not total.exact.gold:
-            _warn_unscored("constituents", f"trees. {_why_no_trees(gold for gold, _ in pairs)}")
+            _warn_unscored("constituents", f"trees. {_why_no_trees(examples)}")
     known = [value for key in ("dep_las", "const_las") if (value := results.get(key)) is not None]
     return results | {"joint_las": harmonic_mean(known) if known else None}
 
@@ -170,8 +172,11 @@ def _as_augmented(sentences: Sequence[Sentence]) -> list[Sentence]:
     return encoded
 
 
-def _why_no_trees(references: Iterable[Sequence[Sentence]]) -> str:
-    if all(len(sentences) <= 1 for sentences in references):
+def _why_no_trees(examples: Sequence[Example]) -> str:
+    references = [example.reference for example in examples]
+    if len(Words(references).bounds) == len(references) + 1 and not any(
+        map(find_records, references)
+    ):
         return (
             "spaCy drops them when it cuts Docs into sentences, so leave out --gold-preproc "
             "(gold_preproc) and max_length. Otherwise the file has none"

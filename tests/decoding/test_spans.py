@@ -2,7 +2,6 @@
 
 import random
 from dataclasses import replace
-from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -16,19 +15,10 @@ from spacy_multipointer.trees.transforms.augmented import encode
 from spacy_multipointer.trees.transforms.raising import raise_gaps
 from spacy_multipointer.trees.transforms.spans import to_raised_spans
 from tests.decoding.odd_scores import spoil
+from tests.decoding.test_cky import all_span_sets, cross
 from tests.random_trees import random_tree
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-def cross(spans):
-    return any(a < c < b < d for (a, b), (c, d) in product(spans, repeat=2))
-
-
-def all_span_sets(n):
-    spans = [(start, end) for start, end in combinations(range(n + 1), 2) if end - start > 1]
-    subsets = (s for size in range(n) for s in combinations(spans, size))
-    return [subset for subset in subsets if not cross(subset)]
 
 
 def test_marginals_equal_those_of_brute_force_whatever_the_padding():
@@ -47,6 +37,15 @@ def test_marginals_equal_those_of_brute_force_whatever_the_padding():
                 expected[span] += np.exp(weight - logsumexp(weights))
         assert log_total == pytest.approx(logsumexp(weights))
         np.testing.assert_allclose(probabilities, expected, atol=1e-5)
+
+
+def test_leaving_out_unlikely_spans_is_the_same_as_forbidding_them():
+    scores = 4 * np.random.default_rng(0).normal(size=(30, 13, 13))
+    lengths = np.arange(30) % 12 + 1
+    pruned = span_marginals(scores, lengths, -1)
+    forbidden = span_marginals(np.where(scores < -1, -np.inf, scores), lengths)
+    for found, expected in zip(pruned, forbidden, strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
 def numbered_tree(rng):

@@ -10,12 +10,18 @@ import torch
 from spacy_multipointer import doc_to_sentences, read_treebank
 from spacy_multipointer.ml.onnx import accelerate
 from spacy_multipointer.ml.torch.batching import group_by_length
+from spacy_multipointer.ml.torch.chart import ChartNetwork
 from spacy_multipointer.ml.torch.classifier import WordClassifier
 from spacy_multipointer.ml.torch.encoder import EncoderBatch, SentenceEncoder
 from spacy_multipointer.ml.torch.pointer import PointerNetwork
 from spacy_multipointer.ml.torch.window import WindowEncoder
 from spacy_multipointer.scoring import score
-from spacy_multipointer.settings import EncoderSettings, PointerSettings, WindowSettings
+from spacy_multipointer.settings import (
+    ChartSettings,
+    EncoderSettings,
+    PointerSettings,
+    WindowSettings,
+)
 from tests.project import SAMPLE
 
 BOUNDS = np.array([0, 1, 8, 10, 31, 50])
@@ -100,13 +106,36 @@ def test_the_pointer_network(decoder_size, full, max_distance):
             assert_close(fast[task].label_logits(targets)[column], logits)
 
 
+def test_the_span_scores():
+    settings = PointerSettings(decoder_size=0, arc_size=8, label_size=6, span_size=10)
+    n_labels = {"one": {"a": 5}, "spans": {"b": 3, "c": 4}}
+    network = randomized(PointerNetwork(settings, input_size=20, n_labels=n_labels))
+    vectors, groups = torch.randn(BOUNDS[-1], 20), group_by_length(BOUNDS)
+    both = accelerate(network)(vectors.numpy(), groups)["spans"], network(vectors, groups)["spans"]
+    for group, *charts in zip(groups, *(scores.charts() for scores in both), strict=True):
+        n = group.lengths[-1] + 1
+        assert_close(*(chart[:, :n, :n] for chart in charts))
+    assert_close(*(scores.label_logits(BOUNDS[:-1], BOUNDS[1:], ("c",))["c"] for scores in both))
+
+
+@pytest.mark.parametrize("attention_depth", [0, 1])
+def test_the_chart_network(attention_depth):
+    settings = ChartSettings(hidden_size=12, attention_depth=attention_depth, attention_size=8)
+    n_labels = {"labels": 5, "functions": 2}
+    network = randomized(ChartNetwork(settings, input_size=20, n_labels=n_labels))
+    inputs = torch.randn(BOUNDS[-1], 20), group_by_length(BOUNDS)
+    both = accelerate(network)(*inputs), network(*inputs)
+    assert_close(*(scores.label_logits(BOUNDS[:-1], BOUNDS[1:]) for scores in both))
+
+
 @pytest.mark.parametrize("hidden_size", [0, 8])
 def test_the_classifier(hidden_size):
     network = WordClassifier(input_size=20, n_labels={"a": 5, "b": 2}, hidden_size=hidden_size)
     vectors = torch.randn(1100, 20)
     fast = accelerate(randomized(network))(vectors.numpy())
     for column, logits in network(vectors).items():
-        assert_close(fast[column], logits)
+        assert_close(fast.label_logits()[column], logits)
+        assert_close(fast.label_logits(slice(3), (column,))[column], logits[:3])
 
 
 @pytest.mark.parametrize("window", [1, 2])

@@ -176,7 +176,7 @@ def test_workers_give_the_same_trees(nlp):
 
 
 def test_a_missing_model_is_explained(tmp_path):
-    with pytest.raises(MultipointerError, match=r"'fi'.*languages are: .*nl.*spacy project run"):
+    with pytest.raises(MultipointerError, match=r"'fi'.*languages are: .*nl.*multipointer train"):
         spacy.blank("fi").add_pipe("multipointer")
     with pytest.raises(MultipointerError, match="'numpy' is no built-in model"):
         host("numpy")

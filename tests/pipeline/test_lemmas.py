@@ -10,7 +10,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
 from spacy_multipointer import doc_to_sentences, sentences_to_doc
-from spacy_multipointer.decoding.edit_trees import apply_edit, find_edit
+from spacy_multipointer.decoding.edit_trees import apply_edit, find_edit, parse_edit
 from spacy_multipointer.trees import Sentence, Word
 from spacy_multipointer.trees.transforms.retokenize import retokenize
 
@@ -92,7 +92,7 @@ def shouting_lemmatizer(doc):
 
 @given(st.text("abAßİ ", min_size=1), st.text("abAßİ ", min_size=1))
 def test_an_edit_gives_the_lemma_that_it_was_found_for(word, lemma):
-    assert apply_edit(find_edit(word, lemma), word) == lemma
+    assert apply_edit(parse_edit(find_edit(word, lemma)), word) == lemma
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_an_edit_gives_the_lemma_that_it_was_found_for(word, lemma):
     ],
 )
 def test_an_edit_carries_over_to_other_words(seen, word, lemma):
-    assert apply_edit(find_edit(*seen), word) == lemma
+    assert apply_edit(parse_edit(find_edit(*seen)), word) == lemma
 
 
 def test_both_are_learned_beside_sentences_that_lack_them(trained):

@@ -20,6 +20,14 @@ from tests.pipeline.parses import brackets, doc_brackets, one_sentence
 
 ENCODER = {"width": 48, "depth": 1, "word_size": 16, "char_size": 8, "char_filters": 16}
 SMALL = {"model": {"tok2vec": ENCODER}}
+ATTENTION = {"attention_depth": 1, "attention_size": 32, "attention_heads": 2, "hidden_size": 32}
+TRANSITIONS = "multipointer_attach_juxtapose"
+PARSERS = {
+    "chart": {"chart_parser": SMALL},
+    "Kitaev's": {"chart_parser": {"loss": "margin", "model": SMALL["model"] | ATTENTION}},
+    "greedy": {TRANSITIONS: {"model": SMALL["model"] | {"hidden_size": 32}}},
+    "beam": {TRANSITIONS: {"beam_size": 4, "model": SMALL["model"] | ATTENTION}},
+}
 
 
 @pytest.fixture(scope="module")
@@ -85,10 +93,24 @@ def test_each_setting_learns_the_arrangement(crossing, target, labeller, decoder
         assert positions(doc) == canonical_positions(sentence.tree)
 
 
-def test_alone_the_chart_parser_is_continuous_and_keeps_unary_chains():
+@pytest.mark.parametrize("parser", PARSERS)
+def test_alone_a_parser_is_continuous_and_keeps_unary_chains(parser):
     sentence = parse_tree("(TOP (S (VP (NP (QP (n ten))) (v go) (PP (p to) (n bed)))) (x .))")
-    nlp = overfit({"chart_parser": SMALL}, [sentence])
+    nlp = overfit(PARSERS[parser], [sentence])
     assert doc_brackets(nlp(one_sentence(nlp.vocab, sentence.words))) == [brackets(sentence)]
+
+
+@pytest.mark.parametrize("parser", ["Kitaev's", "greedy", "beam"])
+def test_after_the_reorderer_a_parser_gives_gaps_in_any_batch(parser, crossing, sample, tmp_path):
+    nlp = overfit({"reorderer": SMALL} | PARSERS[parser], crossing, steps=80)
+    scores = nlp.evaluate(make_examples(nlp, crossing))
+    assert min(scores["const_df1"], scores["function_f1"]) > 0.9
+    nlp.to_disk(tmp_path)
+    host = spacy.blank("nl")
+    host.add_pipe("multipointer", config={"model": str(tmp_path)})
+    together = host.pipe(one_sentence(host.vocab, s.words) for s in sample[:12])
+    alone = (nlp(one_sentence(nlp.vocab, s.words)) for s in sample[:12])
+    assert list(map(doc_brackets, together)) == list(map(doc_brackets, alone))
 
 
 @pytest.mark.parametrize("encoder", [ENCODER, "spacy"])
@@ -152,12 +174,13 @@ def test_a_long_sentence_is_parsed_in_parts_with_one_warning(reorder_model, samp
     assert 1 < max(len(phrase.tokens) for phrase in doc._.constituents) <= 12
 
 
-def test_training_passes_over_what_is_unknown(crossing):
+@pytest.mark.parametrize("parser", PARSERS)
+def test_training_passes_over_what_is_unknown(crossing, parser):
     def loss(examples):
         losses = nlp.update(examples, sgd=False)
         return [losses[name] for name in nlp.pipe_names]
 
-    nlp = overfit({"reorderer": SMALL, "chart_parser": SMALL}, crossing, steps=3)
+    nlp = overfit({"reorderer": SMALL} | PARSERS[parser], crossing, steps=3)
     for _, pipe in nlp.pipeline:
         pipe.model.get_ref("tok2vec").shims[0].network.unk_replacement = 0.0
     known = make_examples(nlp, crossing[:2])
@@ -190,7 +213,7 @@ def test_order_scores():
     )
 
 
-@pytest.mark.parametrize("factory", ["reorderer", "chart_parser"])
+@pytest.mark.parametrize("factory", ["reorderer", "chart_parser", TRANSITIONS])
 def test_labels_can_be_given_and_trees_are_needed(crossing, factory):
     trained = overfit({factory: SMALL}, crossing, steps=0).get_pipe(factory)
     nlp = spacy.blank("nl")

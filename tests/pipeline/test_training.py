@@ -148,7 +148,7 @@ def test_wrong_settings_are_explained(sentences):
         nlp(TEXT)
 
 
-def test_labels_can_be_added_until_there_are_weights():
+def test_labels_can_be_added_before_and_after_initializing():
     nlp = parser_pipeline()
     parser = nlp.get_pipe("multitask_parser")
     with pytest.raises(MultipointerError, match="no weights"):
@@ -158,8 +158,7 @@ def test_labels_can_be_added_until_there_are_weights():
     assert [parser.add_label(label) for label in ("obj", "NP#1", "obj")] == [1, 1, 0]
     nlp.initialize()
     assert parser.tasks == ["dependencies", "constituents"]
-    with pytest.raises(MultipointerError, match=r"before nlp\.initialize"):
-        parser.add_label("nsubj")
+    assert parser.add_label("nsubj") == 1 and "nsubj" in parser.labels and nlp(TEXT)._.trees
 
 
 @pytest.mark.parametrize(

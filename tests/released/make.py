@@ -9,9 +9,9 @@ import spacy
 from spacy.cli.train import train
 from spacy.tokens import DocBin
 
-from scripts.package import save_small
 from spacy_multipointer import read_treebank, write_treebank
 from spacy_multipointer.training.join import join_layers
+from spacy_multipointer.workflows.package import save_small
 from tests.project import PROJECT, SAMPLE, TINY
 
 TEXT = "Zij heeft een boek gelezen dat niemand kent.\n\nWat koopt de buurman?"

@@ -33,8 +33,9 @@ def test_own_files_go_in_through_variables_and_a_killed_run_resumes(project, run
     result = run("prepare", ".", "--vars.corpus=mine", *files)
     assert "train: 140 sentences with constituents, 0 with dependencies" in result.stdout
 
-    command = [sys.executable, "-m", "scripts.train", "configs/joint.cfg", "corpus/mine", "out"]
-    command += ["--steps", "120"]
+    command = [sys.executable, "-m", "spacy_multipointer", "train", "configs/joint.cfg"]
+    command += [f"--paths.{split}=corpus/mine/{split}.spacy" for split in ("train", "dev")]
+    command += ["--output", "out", "--steps", "120"]
     progress = project / "out" / "checkpoints" / "progress.json"
     with subprocess.Popen(command, cwd=project, stdout=subprocess.DEVNULL) as process:
         while not (progress.exists() and srsly.read_json(progress)["last_step"]):

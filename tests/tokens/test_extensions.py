@@ -133,7 +133,7 @@ def test_a_new_layer_shows_at_once_and_keeps_the_others(gold):
 
 def test_reading_every_token_indexes_and_decodes_once(nlp, monkeypatch):
     doc, calls = nlp(TEXT * 20 + "en nog " * 300), []
-    for name in ("find_records", "from_record"):
+    for name in ("find_records", "tree_from_record"):
         real = getattr(index, name)
         monkeypatch.setattr(index, name, lambda *args, real=real: calls.append(0) or real(*args))
     assert all(token._.constituent for token in doc if not token.is_space)
@@ -171,3 +171,17 @@ def test_registering_again_leaves_other_extensions_alone(gold):
         register_extensions()
     spacy.blank("nl")
     assert gold[0]._.function == "su"
+
+
+def test_a_constituent_has_a_length_tokens_characters_and_plain_data(nlp):
+    doc = nlp(TEXT)
+    for phrase in [*doc._.trees, *doc._.constituents]:
+        tokens, data = phrase.tokens, phrase.to_dict()
+        assert (len(phrase), list(phrase)) == (len(tokens), tokens)
+        assert (
+            doc.text[phrase.start_char : phrase.end_char]
+            == doc[tokens[0].i : tokens[-1].i + 1].text
+        )
+        assert json.loads(json.dumps(data)) == data
+        assert (data["label"], data["text"]) == (phrase.label, phrase.text)
+        assert (data["tokens"], data["head"]) == ([token.i for token in tokens], phrase.head.i)

@@ -105,7 +105,7 @@ def test_a_doc_can_be_parsed_again_with_other_boundaries(nlp, parsed):
 def test_unreadable_records_are_refused(gold, change, message):
     gold[8:]._.multipointer_data = gold[8:]._.multipointer_data | change
     with pytest.raises(MultipointerError, match=message):
-        gold._.get("trees")
+        gold._.get("dependencies" if "dependencies" in change else "trees")
 
 
 @pytest.mark.parametrize("damage", [{"lengths": None}, {"lengths": [1]}, {"version": 2}, {}, "?"])

@@ -1,9 +1,10 @@
 """A thinc model in a folder: a safetensors file for each network, beside thinc's own file."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import srsly
 from thinc.api import Model, Shim
@@ -13,25 +14,26 @@ from ...errors import MultipointerError
 from .shim import DamagedWeightsError, NetworkShim
 
 
-def save_model(model: Model, folder: Path) -> int:
-    """Returns the checksum of thinc's file. A network's file holds its own."""
-    message = model.to_dict()
+def save_model(model: Model, folder: Path) -> dict[str, Any]:
+    """Returns what `load_model` checks. A network's file also holds a checksum of its own."""
+    message, filled = model.to_dict(), []
     for node, shim, name in _places(model):
-        (folder / name).write_bytes(message["shims"][node][shim])
+        if (folder / name).write_bytes(message["shims"][node][shim]):
+            filled.append(name)
         message["shims"][node][shim] = b""
     srsly.write_msgpack(folder / "model", convert_recursive(is_xp_array, to_numpy, message))
-    return zlib.crc32((folder / "model").read_bytes())
+    return {"checksum": zlib.crc32((folder / "model").read_bytes()), "filled": filled}
 
 
-def load_model(model: Model, folder: Path, checksum: int | None, *, is_trained: bool) -> None:
+def load_model(model: Model, folder: Path, expected: Mapping[str, Any]) -> None:
     with reading(folder / "model") as data:
-        if checksum not in (None, zlib.crc32(data)):
-            raise ValueError(f"it does not have the checksum {checksum}")
+        if expected and zlib.crc32(data) != expected["checksum"]:
+            raise ValueError(f"it does not have the checksum {expected['checksum']}")
         message = srsly.msgpack_loads(data)
     model.from_dict(convert_recursive(is_xp_array, model.ops.asarray, message))
     for name, shim in network_files(model).items():
         with reading(folder / name) as data:
-            if is_trained and not data:
+            if not data and name in expected.get("filled", ()):
                 raise ValueError("it is empty")
             try:
                 shim.from_bytes(data)

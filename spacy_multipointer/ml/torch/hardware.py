@@ -13,7 +13,9 @@ def cpu_has(instructions: str) -> bool:
     return torch.backends.mkldnn.is_available() and bool(capabilities.get(instructions))
 
 
+def gpu_has_bfloat16(device: torch.device) -> bool:
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
 def has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and cpu_has("avx512_bf16")
+    return cpu_has("avx512_bf16") if device.type == "cpu" else gpu_has_bfloat16(device)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ...decoding.arrays import Flags, Ints
 from .batching import group_by_length
-from .hardware import has_bfloat16
+from .hardware import gpu_has_bfloat16
 from .packing import pack
 from .pieces import PieceSplitter, Windows
 
@@ -78,6 +78,6 @@ class WordTransformer(nn.Module):
 
     def _precision(self, device: torch.device) -> AbstractContextManager[Any]:
         # bfloat16 has the range of float32, so gradients need no scaling.
-        if self.mixed_precision and device.type == "cuda" and has_bfloat16(device):
+        if self.mixed_precision and gpu_has_bfloat16(device):
             return torch.autocast(device.type, torch.bfloat16)
         return nullcontext()

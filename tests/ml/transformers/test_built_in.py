@@ -12,10 +12,11 @@ import spacy
 from click.testing import CliRunner
 from thinc.api import Adam
 
-from scripts import package
+from spacy_multipointer.cli import package as package_command
 from spacy_multipointer.cli.parse import run
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.pipeline import loading
+from spacy_multipointer.workflows import package
 from tests.ml.transformers.tiny import (
     analysis,
     fine_tuned,
@@ -30,9 +31,8 @@ TEXT = "De kat slaapt. Wat heeft het kind gezien?"
 NAME = "someone/tiny-roberta"
 
 
-def build_in(patch, model, *options):
-    patch.setattr(sys, "argv", ["package", str(model), "--built-in", *options])
-    package.main()
+def build_in(model, *options):
+    package_command.run([str(model), "--built-in", *options], standalone_mode=False)
 
 
 def host(model="nl_trf"):
@@ -57,7 +57,7 @@ def made(extra, sample_corpus, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(package, "BUILT_IN", folder / "models")
         patch.setenv("MULTIPOINTER_BASE", base)
-        build_in(patch, folder / "trained", "--name", "multipointer_trf", "--base", NAME)
+        build_in(folder / "trained", "--name", "multipointer_trf", "--base", NAME)
     return folder
 
 
@@ -178,7 +178,7 @@ def test_a_model_over_another_base_replaces_none(made, monkeypatch, tmp_path):
     (tmp_path / "models/nl_trf").mkdir(parents=True)
     monkeypatch.setenv("MULTIPOINTER_BASE", save_transformer(tmp_path / "base", "roberta", seed=1))
     with pytest.raises(SystemExit, match="another checksum"):
-        build_in(monkeypatch, made / "trained", "--name", "multipointer_trf")
+        build_in(made / "trained", "--name", "multipointer_trf")
     assert list((tmp_path / "models/nl_trf").iterdir()) == []
 
 

@@ -7,8 +7,8 @@ import srsly
 from spacy.util import load_config
 from thinc.api import SGD, Adam
 
-from scripts.package import save_small
 from spacy_multipointer.ml.thinc.shim import network_shims
+from spacy_multipointer.workflows.package import save_small
 from tests.ml.transformers.tiny import analysis, save_transformer, start, tiny_config
 from tests.project import PROJECT
 

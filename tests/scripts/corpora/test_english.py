@@ -8,9 +8,9 @@ import pytest
 from scripts.corpora import english
 from scripts.corpora.download import checksum
 from scripts.corpora.files import File
-from scripts.corpora.questions import rebuild_question
 from spacy_multipointer import MultipointerError
 from spacy_multipointer.training.join import join_layers
+from spacy_multipointer.workflows.distillation.questions import rebuild_question
 
 
 def join(brackets, arcs):

@@ -10,7 +10,7 @@ _TINY = {
     f"{_ENCODER}[components.parser]\n[components.parser.model]\n{_POINTER}",
     "reorder": f"[components.reorderer]\n[components.reorderer.model]\n{_POINTER}"
     f"[components.reorderer.model.tok2vec]\n{_ENCODER}"
-    "[components.parser]\n[components.parser.model]\nhidden_size = 8\nproduct_size = 4\n",
+    "[components.parser]\n[components.parser.model]\nhidden_size = 8\nattention_size = 8\n",
 }
 
 

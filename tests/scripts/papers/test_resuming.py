@@ -4,7 +4,7 @@ import pytest
 from spacy.util import load_config
 from thinc.api import Optimizer
 
-from scripts.train import train_resumably
+from spacy_multipointer.workflows.train import train_resumably
 
 
 def test_the_fallen_rate_survives_an_interruption(experiment, tmp_path, monkeypatch):
@@ -30,3 +30,18 @@ def test_the_fallen_rate_survives_an_interruption(experiment, tmp_path, monkeypa
     is_first, rates = False, []
     train_resumably(load_config(output / "config.cfg", overrides=overrides), output, -1)
     assert rates[0] == pytest.approx(0.75**3)
+
+
+def test_a_decay_brings_back_the_best_weights_and_the_last_ends_the_run(
+    experiment, tmp_path, capsys
+):
+    experiment("tiger", "joint", steps=["prepare"])
+    output = tmp_path / "training/tiger-joint-tiny-seed0"
+    schedule = {"initial_rate": 1e-20, "patience": 1, "double_every": 2, "max_decays": 3}
+    overrides = {f"training.optimizer.learn_rate.{name}": value for name, value in schedule.items()}
+    config = load_config(output / "config.cfg", overrides=overrides | {"training.max_steps": 50})
+    train_resumably(config, output, -1)
+    lines = capsys.readouterr().out.splitlines()
+    steps = [line.split()[1] for line in lines if line.split()[0].isdigit()]
+    assert steps == ["0", "1", "2", "3", "4"]
+    assert lines.count("Going on from the weights of step 0.") == 3

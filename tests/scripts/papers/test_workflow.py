@@ -1,6 +1,8 @@
 import csv
 import json
+import re
 import shlex
+import shutil
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +15,7 @@ from scripts import paper
 from scripts.papers.corpora import CORPORA
 from scripts.papers.experiment import CONFIGS, Experiment
 from spacy_multipointer import evaluate, read_treebank
+from spacy_multipointer.treebanks.formats.bracket import parse_tree
 from spacy_multipointer.trees import DependencyTree
 from tests.distributions import write
 from tests.project import PROJECT
@@ -87,6 +90,31 @@ def test_transformer_variants(corpus, recipe, variant, f1, experiment, tmp_path)
     write(tmp_path / "local.cfg", overlay)
     assert table(experiment(corpus, recipe, variant, "local.cfg"))["F1"][1] == f1
     assert list(Path("training/cache").iterdir())
+
+
+def test_the_transition_parser_is_a_variant(experiment):
+    assert table(experiment("negra", "reorder", "attach-juxtapose"))["F1"][0]
+    nlp = spacy.load("training/negra-reorder-attach-juxtapose-tiny-seed0/model-best")
+    assert nlp.pipe_factories["parser"] == "multipointer_attach_juxtapose"
+
+
+def test_chinese_punctuation_is_not_scored():
+    gold, moved = (
+        parse_tree(f"(TOP (IP (NR a) (VP (VV b) (NN c){rest})")
+        for rest in (") (PU 。))", " (PU 。)))")
+    )
+    assert evaluate([gold], [moved], params=CORPORA["lctb"].convention)["f1"] == 100
+    assert evaluate([gold], [moved], params=CORPORA["ptb"].convention)["f1"] < 100
+
+
+def test_a_node_with_two_parents_keeps_its_first(treebanks, tmp_path):
+    shutil.copytree(treebanks / "tiger", tmp_path / "tiger")
+    (path,) = tmp_path.rglob("test.German.gold.xml")
+    (expected,) = read_treebank(path)
+    edges = re.findall(r"<edge [^>]*>", text := path.read_text())
+    path.write_text(text.replace(edges[-1], edges[-1] + edges[0]))
+    (found,) = CORPORA["tiger"].read(tmp_path, dependencies=False).sentences["test"]
+    assert found.tree == expected.tree
 
 
 def test_a_right_parse_gets_full_marks_whatever_the_root_is_called(experiment):
@@ -181,6 +209,7 @@ def test_configs_have_the_appendices_hyperparameters(name):
         (training["batcher"], {"size": 32}),
         (training["optimizer"], {"beta1": 0.9, "beta2": 0.9, "eps": 1e-4, "grad_clip": 5.0}),
         (training["optimizer"]["learn_rate"], {"initial_rate": 0.001, "decay": 0.75}),
+        (training["optimizer"]["learn_rate"], {"patience": 20, "restart": True}),
     ]
     for section, values in expected:
         assert {key: section[key] for key in values} == values

@@ -1,7 +1,7 @@
 import pytest
 
-from scripts.train import parse_overrides
 from spacy_multipointer import MultipointerError
+from spacy_multipointer.cli.training_options import parse_overrides
 
 
 def test_overrides_are_read_as_spacy_train_reads_them():
