@@ -6,18 +6,24 @@ BIN = $(VENV)/bin
 TORCH ?= 2.13.0
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
-DEMO_TEXT = Ik heb gisteren een boek gelezen dat over Delft gaat. Wat heb jij de kinderen gegeven?
+DEMO_TEXT = What did you buy? I read a book yesterday that was about Delft.
+DUTCH_TEXT = Wat heb jij de kinderen gegeven?
+COMPILED = $(shell grep -rl --include='*.py' '^\# cython:' spacy_multipointer)
 
-.PHONY: demo test lint
+.PHONY: demo test lint compile
 
-demo: $(VENV)/installed
-	@echo "Parsing two sentences with the built-in Dutch model: as CoNLL-U, and then drawn"
-	@echo "$(DEMO_TEXT)" | $(BIN)/multipointer parse nl --to conllu
-	@echo "$(DEMO_TEXT)" | $(BIN)/multipointer parse nl --to jsonl | $(BIN)/multipointer draw
+demo: $(VENV)/compiled
+	@echo "Parsing two sentences with the built-in English model: as CoNLL-U, and then drawn"
+	@echo "$(DEMO_TEXT)" | $(BIN)/multipointer parse en --to conllu
+	@echo "$(DEMO_TEXT)" | $(BIN)/multipointer parse en --to jsonl | $(BIN)/multipointer draw
+	@echo "And one with the Dutch model"
+	@echo "$(DUTCH_TEXT)" | $(BIN)/multipointer parse nl --to jsonl | $(BIN)/multipointer draw
 
 # xdist would leave files with few tests to the end, and those are the slow ones.
-test: $(VENV)/installed-dev
+test: $(VENV)/installed-dev $(VENV)/compiled
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+
+compile: $(VENV)/compiled
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -34,8 +40,13 @@ $(VENV)/installed: setup.cfg
 		|| $(BIN)/pip install --quiet "torch==$(TORCH)" --index-url $(TORCH_INDEX) \
 		|| { echo "Found no CPU build, so taking the default one, which can be several gigabytes"; \
 			$(BIN)/pip install --quiet torch; }
-	@echo "[3/3] Installing spaCy, ONNX Runtime and this plugin"
+	@echo "[3/3] Installing spaCy and ONNX Runtime, and compiling this plugin"
 	@$(BIN)/pip install --quiet --editable .
+	@touch $@ $(VENV)/compiled
+
+$(VENV)/compiled: $(COMPILED) | $(VENV)/installed
+	@echo "Compiling the modules that have changed"
+	@$(BIN)/python setup.py --quiet build_ext --inplace
 	@touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed

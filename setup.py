@@ -9,10 +9,20 @@ from setuptools.command.build_ext import build_ext
 
 DIRECTIVES = {"language_level": 3, "infer_types": True}
 # Fused multiplication would round differently from Python, and so could give other trees.
-GCC_FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
+GCC_FLAGS = ["-ffp-contract=off", *([] if "CFLAGS" in os.environ else ["-O2", "-g0"])]
 
 
 class BuildFromPython(build_ext):
+    def run(self) -> None:
+        # pip builds an editable installation in a new folder each time, and would compile it all.
+        if self.inplace:
+            self.extensions = list(filter(self.is_stale, self.extensions))
+        super().run()
+
+    def is_stale(self, extension: Extension) -> bool:
+        built, source = Path(self.get_ext_filename(extension.name)), Path(extension.sources[0])
+        return not built.exists() or built.stat().st_mtime < source.stat().st_mtime
+
     def build_extensions(self) -> None:
         translated = cythonize(
             self.extensions, build_dir="build/c", compiler_directives=DIRECTIVES, quiet=True

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from tests.project import LANGUAGES, PROJECT
+from spacy_multipointer import read_treebank
+from tests.project import LANGUAGES, PROJECT, SAMPLE
 
 PROGRAM = """
 import sys
@@ -22,7 +23,7 @@ assert spacy_multipointer.__file__.startswith(sys.argv[1]), spacy_multipointer._
 for lang in sys.argv[2:]:
     nlp = spacy.blank(lang)
     nlp.add_pipe("multipointer")
-    print(lang, len(nlp("Anna is in Delft.")._.dependencies))
+    spacy_multipointer.write_treebank(nlp(sys.stdin.readline()), format="jsonl")
 """
 
 
@@ -65,11 +66,29 @@ def pip(command, *arguments):
     call(sys.executable, "-m", "pip", command, *offline, *arguments)
 
 
-@pytest.mark.parametrize("get", [wheel_of_source_archive, git_url])
-def test_an_installed_plugin_has_its_models(source, get, tmp_path):
-    site, languages = tmp_path / "site", LANGUAGES
+def parse(site, folder):
+    texts = [sentence.text for sentence in read_treebank(SAMPLE / "dev.conllu")]
+    return subprocess.run(
+        [sys.executable, "-c", PROGRAM, str(site), *LANGUAGES],
+        input=f"{' '.join(texts)}\n" * len(LANGUAGES),
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": str(site), "PYTHONUTF8": "1"},
+        capture_output=True,
+        encoding="utf8",
+    )
+
+
+@pytest.mark.parametrize(("get", "compiles"), [(wheel_of_source_archive, True), (git_url, False)])
+def test_an_installed_plugin_gives_the_same_trees(source, get, compiles, tmp_path, monkeypatch):
+    if compiles and not shutil.which("cc"):
+        pytest.skip("needs a C compiler")
+    # Without optimization, compiling takes a third of the time.
+    monkeypatch.setenv(*(("CFLAGS", "-O0") if compiles else ("CC", "false")))
+    site = tmp_path / "site"
     pip("install", "--no-compile", "--target", site, get(source, tmp_path))
-    environment = os.environ | {"PYTHONPATH": str(site)}
-    output = call(sys.executable, "-c", PROGRAM, site, *languages, cwd=tmp_path, env=environment)
-    assert output.splitlines() == [f"{lang} 5" for lang in languages]
-    assert all((site / f"spacy_multipointer/models/{lang}.md").is_file() for lang in languages)
+    found, expected = (parse(place, tmp_path) for place in (site, PROJECT))
+    assert found.stdout == expected.stdout and '"dependencies"' in found.stdout, found.stderr
+    assert found.stderr.count("without a C compiler") == (not compiles)
+    marked = [path for path in site.rglob("*.py") if path.read_bytes().startswith(b"# cython:")]
+    assert len(list(site.rglob("*.so"))) == len(marked) * compiles
+    assert all((site / f"spacy_multipointer/models/{lang}.md").is_file() for lang in LANGUAGES)
