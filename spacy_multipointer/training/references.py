@@ -12,8 +12,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..tokens.conversion import doc_to_sentences, entry_to_sentence
-from ..tokens.index import get_index
-from ..tokens.keys import Key, user_data
+from ..tokens.index import Index
+from ..tokens.keys import Key, find_records, user_data
 from ..tokens.layers import Record, is_retokenized, repair_layers, tree_layers
 from ..tokens.records import identify
 from ..tokens.words import Words
@@ -42,7 +42,8 @@ def _prepared_records(doc: Doc) -> dict[Key, Record]:
     if doc in PREPARED:
         return user_data(doc)
     records = dict(user_data(doc))
-    for entry in get_index(doc).entries:
+    # Not the cached index, which would keep a whole corpus's decoded trees.
+    for entry in Index(doc, find_records(doc)).entries:
         if "constituents" in (record := entry.record):
             if is_retokenized(record, entry.texts):
                 record = identify(entry.texts) | repair_layers(record, entry.texts)

@@ -11,7 +11,7 @@ import spacy
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from scripts.corpora import english
+from scripts.corpora import english, german, sources
 from spacy_multipointer import doc_to_sentences, read_treebank
 from spacy_multipointer.scoring import score
 from spacy_multipointer.training.join import join_layers
@@ -26,7 +26,8 @@ def dev(test_data):
     arcs = read_treebank(folder / "nl-alpino" / "ud" / "dev.conllu.gz")
     splits = {"alpino": join_layers(trees, arcs, by="position")}
     splits |= english.read_split(english.from_folder(folder), "dev")
-    return {name: whole[:: len(whole) // N_SENTENCES] for name, whole in splits.items()}
+    splits |= german.read_split(sources.from_folder(folder, german.SOURCES), "dev")
+    return {name: whole[:: max(1, len(whole) // N_SENTENCES)] for name, whole in splits.items()}
 
 
 def from_words(nlp, gold):
@@ -82,6 +83,12 @@ def test_scores_stay_above_their_floors(dev, lang, treebank, inputs, floors):
             {"alpino": {"las": 90, "brackets": 87.5, "discontinuous": 70}},
             "De kinderen hadden honden",
             "de kind hebben hond",
+        ),
+        (
+            "de_trf",
+            {"pcc": {"brackets": 83, "discontinuous": 40}, "gsd": {"las": 85}},
+            "Die Kinder kauften Bücher",
+            "der Kind kaufen Buch",
         ),
     ],
 )

@@ -174,7 +174,7 @@ def test_either_task_can_be_off(sentences, off, on, score, by):
     examples = make_examples(nlp, sentences)
     warning = pytest.warns(MultipointerWarning, match=f"will not learn {off}")
     with warning if by == "data" else nullcontext():
-        train(nlp, examples)
+        train(nlp, examples, steps=120)
     scores = nlp.evaluate(examples)
     assert scores[score] == scores["joint_las"] == 1.0
     doc = nlp(TEXT)

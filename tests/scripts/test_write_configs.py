@@ -7,8 +7,8 @@ def test_no_config_is_stale():
     assert not stale, "edit the source that each names, and run python -m scripts.write_configs"
 
 
-def test_only_the_sentence_finder_has_no_template():
-    assert set(CONFIGS.glob("*.cfg")) - set(configs()) == {CONFIGS / "senter.cfg"}
+def test_every_config_has_a_source():
+    assert set(CONFIGS.glob("*.cfg")) == set(configs())
 
 
 def test_differences_change_add_remove_and_place(tmp_path, monkeypatch):
