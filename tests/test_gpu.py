@@ -116,7 +116,7 @@ def test_mixed_precision_gives_vectors_and_gradients_in_full_precision(bert, mon
     model = fine_tuned(bert, mixed_precision=True)
     np.testing.assert_array_equal(model.predict(docs)[0], exact)
 
-    monkeypatch.setattr(transformer, "gpu_has_bfloat16", lambda device: True)
+    monkeypatch.setattr(transformer, "has_bfloat16", lambda device: True)
     (mixed,) = model.predict(docs)
     assert mixed.dtype == np.float32
     assert 1e-4 < np.abs(mixed - exact).max() < 0.2

@@ -59,7 +59,7 @@ class PartialTree(NamedTuple):
         add(chain[-1], WORD, word)
         for node in chain:
             ends[node] = word + 1
-        return PartialTree(*map(tuple, (parents, labels, starts, ends, chain)))  # type: ignore[arg-type]
+        return PartialTree(*map(tuple, (parents, labels, starts, ends, chain)))
 
     def spans(self) -> list[tuple[int, int, int]]:
         """The start, end and label of each phrase and each bare word, parents first."""

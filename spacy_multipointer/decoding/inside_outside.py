@@ -115,7 +115,8 @@ class _Chart:
                     is_span = exp(self.firsts[end, start] - self.rests[end, start])
                     probabilities[start, end] = self.first_uses[end, start] + uses * is_span
                     uses += self.first_uses[end, start]
-                for number in range(self.n_ends[start]):
+                # Most stretches are so improbable that single precision would not show them.
+                for number in range(self.n_ends[start] if uses > 1e-9 else 0):
                     split = self.ends[start, number]
                     weight = self.firsts[split, start] + self.rests[end, split]
                     share = uses * exp(weight - self.belows[end, start])

@@ -205,7 +205,9 @@ class LabellingPipe(SavedPipe):
         return targets if self.label_data is known else self._targets(words, examples)
 
     def _add_found_labels(self, found: Mapping[str, Iterable[str | None]]) -> None:
-        listed = {column: sorted(set(values) - {None}) for column, values in found.items()}
+        listed = {
+            column: sorted({v for v in values if v is not None}) for column, values in found.items()
+        }
         new = {
             column: [label for label in listed[column] if label not in known]
             for column, known in self.label_data.items()

@@ -80,13 +80,6 @@ def word2vec(path: Path | None, *, extra_words: int = 100_000) -> Callable[[Lang
     return partial(start_from_word2vec, path=path, extra_words=extra_words)
 
 
-@registry.callbacks("multipointer.MixedPrecision.v1")
-def mixed_precision() -> Callable[[Language, dict[str, Any]], None]:
-    from ..training.precision import use_mixed_precision
-
-    return use_mixed_precision
-
-
 @registry.callbacks("multipointer.FineTune.v1")
 def fine_tune(corpus: Reader) -> Callable[[Language], Language]:
     from ..training.fine_tuning import learn_labels

@@ -66,21 +66,22 @@ class Entry:
     def tokens(self, doc: Doc, words: Sequence[int]) -> list[Token]:
         """Of ascending words."""
         rows: list[int] = self.rows
-        offsets: list[int] = self.offsets
-        texts: list[str] = self.texts
-        tokens = []
-        if rows[words[-1]] < len(doc):
-            for word in words:
-                token = doc[rows[word]]
-                if token.idx == offsets[word] and len(token) == len(texts[word]):
-                    tokens.append(token)
-        if len(tokens) < len(words):
-            _indices.pop(doc, None)
-            raise MultipointerError(
-                "tokens were merged or split after this constituent was read: "
-                "read it from the Doc again to get the repaired tree"
-            )
-        return tokens
+        first, last = words[0], words[-1]
+        if rows[last] < len(doc):
+            tokens = [doc[rows[word]] for word in words]
+            # A Doc's text is fixed, so a change between the ends of a stretch moves one of them.
+            checked = (0, -1) if last - first < len(words) else range(len(words))
+            for place in checked:
+                token, word = tokens[place], words[place]
+                if token.idx != self.offsets[word] or len(token) != len(self.texts[word]):
+                    break
+            else:
+                return tokens
+        _indices.pop(doc, None)
+        raise MultipointerError(
+            "tokens were merged or split after this constituent was read: "
+            "read it from the Doc again to get the repaired tree"
+        )
 
     def _decode(self, decode: Callable[[Record, list[str]], Any]) -> Any:
         if decode not in self._decoded:

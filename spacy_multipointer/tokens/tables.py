@@ -21,6 +21,8 @@ from .layers import ROOT_RELATION, from_record, word_lengths
 
 _FEATURES = re.compile(r"[^=|]+=[^=|]+(\|[^=|]+=[^=|]+)*")
 _ATTRIBUTES = [TAG, POS, LEMMA, MORPH, SPACY]
+_LABELS: dict[int, str | None] = {}
+_MAX_LABELS = 10_000
 
 
 def doc_to_tables(doc: Doc) -> list[SentenceTable]:
@@ -61,9 +63,10 @@ def _annotated(stored: SentenceTable, doc: Doc, rows: list[int]) -> SentenceTabl
     values: Any = doc[first:after].to_array(_ATTRIBUTES)  # type: ignore[attr-defined]
     if after - first > len(rows):
         values = values[np.subtract(rows, first)]
-    *ids, flags = values.T.tolist()
+    tag_ids, pos_ids, lemma_ids, morph_ids, flags = values.T.tolist()
     strings = vocab.strings
-    tags, pos, lemmas, morphs = [[strings[id] if id else None for id in column] for column in ids]
+    tags, pos, morphs = [_look_up(ids, strings) for ids in (tag_ids, pos_ids, morph_ids)]
+    lemmas = [strings[id] if id else None for id in lemma_ids]
     for word in range(len(rows)):
         pos[word], own = pos[word] or stored_pos[word], stored_morphs[word]
         is_unchanged = own is not None and morphs[word] == as_spacy_morph(vocab, own)
@@ -76,6 +79,17 @@ def _annotated(stored: SentenceTable, doc: Doc, rows: list[int]) -> SentenceTabl
         words=[texts, tags, pos, lemmas, morphs, spaces, *others],
         dependencies=stored.dependencies or _spacy_dependencies([doc[row] for row in rows]),
     )
+
+
+def _look_up(ids: list[int], strings: Any) -> list[Any]:
+    """Labels are few, and have the same ids in every vocabulary."""
+    try:
+        return [_LABELS[id] for id in ids]
+    except KeyError:
+        found = [strings[id] if id else None for id in ids]
+        if len(_LABELS) < _MAX_LABELS:
+            _LABELS.update(zip(ids, found, strict=True))
+        return found
 
 
 def _bounds_between_trees(doc: Doc, index: Index) -> list[int]:

@@ -22,7 +22,7 @@ def complete(sentences: Sequence[Sentence], nlp: Language) -> Iterator[Sentence]
 def unparsed(sentence: Sentence, nlp: Language) -> Doc:
     """One sentence, with nothing but its words."""
     texts, spaces = [w.text for w in sentence.words], [w.space_after for w in sentence.words]
-    return Doc(nlp.vocab, texts, spaces, sent_starts=[True] + [False] * (len(texts) - 1))
+    return Doc(nlp.vocab, texts, spaces, sent_starts=[not place for place in range(len(texts))])
 
 
 def completed(gold: Sentence, parsed: Sentence) -> Sentence:

@@ -93,7 +93,7 @@ class MarginObjective(ChartObjective):
 
         def total(starts: Ints, ends: Ints, chains: Ints) -> Tensor:
             is_known = labels[starts, ends - starts] >= 0
-            logits = scores.labels(starts[is_known], ends[is_known]).float()
+            logits = scores.labels(starts[is_known], ends[is_known])
             own = torch.as_tensor(chains[is_known, None], device=logits.device)
             return (logits.gather(1, own) - logits[:, :1]).sum()
 
@@ -102,7 +102,7 @@ class MarginObjective(ChartObjective):
         # Each gold phrase counts as missed, unless its span was found.
         n_wrong = np.count_nonzero(targets.spans[:, 2] > 0) - np.count_nonzero(gold > 0)
         n_wrong += np.count_nonzero((gold >= 0) & (chains != gold))
-        return total(starts, ends, chains) + n_wrong - total(*targets.spans.T[:3])
+        return total(starts, ends, chains) + int(n_wrong) - total(*targets.spans.T[:3])
 
 
 class TransitionObjective(ChartObjective):

@@ -9,7 +9,15 @@ from functools import cached_property
 from itertools import pairwise, repeat
 from typing import NamedTuple
 
-from .nodes import NodeTable, TreeError, find_children, find_head_words, find_yields, in_preorder
+from .nodes import (
+    CycleError,
+    NodeTable,
+    TreeError,
+    find_children,
+    find_head_words,
+    find_yields,
+    in_preorder,
+)
 
 ROOT_LABEL = "ROOT"
 
@@ -60,19 +68,14 @@ class Tree:
 
         Phrases without words are dropped, with their secondary edges.
         """
-        children = find_children([node.parent for node in nodes], n_words)
-        old_numbers = in_preorder(children, n_words)
-        for phrase in range(n_words + 1, len(nodes)):
-            if children[phrase] and not nodes[phrase].label:
+        try:
+            old_numbers = in_preorder([node.parent for node in nodes], n_words)
+        except CycleError as error:
+            cause = f"the phrase {nodes[error.node].label} is its own ancestor"
+            raise TreeError(cause, error.node) from None
+        for phrase in old_numbers[n_words + 1 :]:
+            if not nodes[phrase].label:
                 raise TreeError("a phrase has no label", phrase)
-        if len(old_numbers) - n_words <= sum(map(bool, children[n_words + 1 :])):
-            reached = set(old_numbers)
-            stray = next(n for n, below in enumerate(children) if below and n not in reached)
-            # It may only hang from the cycle.
-            while stray not in reached:
-                reached.add(stray)
-                stray = nodes[stray].parent
-            raise TreeError(f"the phrase {nodes[stray].label} is its own ancestor", stray)
 
         numbers = {old: new for new, old in enumerate(old_numbers)} | {-1: -1}
         renumbered = [

@@ -65,7 +65,7 @@ class Sentence:
         tree = self.tree
         return SentenceTable(
             list(zip(*self.words, strict=True)) or [()] * len(Word._fields),
-            tree and tree.table(),
+            tree.table() if tree else None,
             tree.secondary_edges if tree else (),
             self.dependencies,
             self.id,

@@ -135,8 +135,10 @@ def test_changes_far_off_in_a_long_sentence_give_no_wrong_token(nlp):
     root = doc[0]._.constituent
     while root.parent:
         root = root.parent
+    # As many tokens as before lie between the ends of the whole.
+    assert root.tokens == list(doc)
     with pytest.raises(MultipointerError, match="read it from the Doc again"):
-        root.tokens  # noqa: B018
+        root.to_nltk()
     assert doc._.trees[0].tokens == list(doc)
 
 

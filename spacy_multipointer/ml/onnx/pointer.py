@@ -28,7 +28,7 @@ class FastPointerNetwork:
         tasks: dict[str, Any] = dict(network.tasks)
         self.permutes = network.permutes
         self.labellers = {name: fast_labeller(task.labeller) for name, task in tasks.items()}
-        self.span_labeller = network.spans and fast_labeller(network.spans.labeller)
+        self.span_labeller = fast_labeller(network.spans.labeller) if network.spans else None
         arc_root, label_root = network.root.detach().split(network.sizes)
         self.label_root = label_root.numpy()
         for_arcs, for_labels = slice(len(arc_root)), slice(len(arc_root), None)
@@ -38,7 +38,7 @@ class FastPointerNetwork:
         pairs = _Pairs(graph, graph.add("Shape", forbidden), distances)
         encoded = quantize_rows(graph, states)
         targets = _mlp(graph, encoded, network.target_mlp, for_arcs)
-        projected = network.projection and _mlp(graph, encoded, network.projection)
+        projected = None if network.projection is None else _mlp(graph, encoded, network.projection)
         arcs, labels = [], [_mlp(graph, encoded, network.target_mlp, for_labels)]
         for task in tasks.values():
             decoded = encoded

@@ -7,7 +7,7 @@ data, and hides the weights from `use_averages`.
 import json
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
 import safetensors.torch
@@ -16,7 +16,6 @@ from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp
 from torch import Tensor, nn
 
 from ...errors import MultipointerError
-from ..torch.hardware import has_bfloat16
 from .threads import one_thread
 
 
@@ -26,8 +25,6 @@ class DamagedWeightsError(MultipointerError):
 
 class NetworkShim(Shim):
     """Holds `make_network(**learned)`. What was learned, such as a vocabulary, is saved too."""
-
-    trains_in_bfloat16 = False
 
     def __init__(self, make_network: Callable[..., nn.Module]) -> None:
         super().__init__(None)
@@ -177,12 +174,8 @@ def run_network(model: Model, *inputs: Any, is_train: bool) -> Any:
     """Call the network of a model's own shim, with the dropout that spaCy has set."""
     if not is_train and (fast := fast_network(model)):
         return fast(*inputs)
-    shim: Any = model.shims[0]
-    network = shim.network.train(is_train)
-    precision: Any = nullcontext()
-    if is_train and shim.trains_in_bfloat16 and has_bfloat16(shim.device):
-        precision = torch.autocast(shim.device.type, torch.bfloat16)
-    with torch.set_grad_enabled(is_train), one_thread(unless=is_train), precision:
+    network = model.shims[0].network.train(is_train)  # type: ignore[attr-defined]
+    with torch.set_grad_enabled(is_train), one_thread(unless=is_train):
         return network(*inputs, dropout=model.attrs["dropout_rate"] if is_train else 0.0)
 
 

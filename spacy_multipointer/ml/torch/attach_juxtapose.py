@@ -42,7 +42,7 @@ class TransitionScores(NamedTuple):
         summary = (targets.softmax(-1)[:, :, None] * chains).sum(1)
         hidden = functional.elu(network.for_labels(torch.cat([words, summary], dim=-1)))
         parents, new = network.label_output(functional.dropout(hidden, self.dropout)).chunk(2, -1)
-        return targets.float(), parents.float(), new.float()
+        return targets, parents, new
 
     @torch.no_grad()
     def log_probabilities(self, trees: Sequence[PartialTree], firsts: Ints) -> ActionScores:
@@ -99,7 +99,7 @@ class AttachJuxtaposeNetwork(ArrangedNetwork):
     ) -> TransitionScores:
         """`vectors` is `(words, input_size)`, in the order that is parsed."""
         states = unpad([self.in_context(vectors, group, dropout) for group in groups], groups)
-        return TransitionScores(self.projection(states).float(), self, dropout)
+        return TransitionScores(self.projection(states), self, dropout)
 
 
 class _Graph:

@@ -37,7 +37,7 @@ class WordClassifier(nn.Module):
         vectors = functional.dropout(vectors, dropout, self.training)
         if self.hidden is not None:
             vectors = functional.elu(self.hidden(vectors))
-        logits = self.output(vectors).float().split(list(self.n_labels.values()), dim=-1)
+        logits = self.output(vectors).split(list(self.n_labels.values()), dim=-1)
         return WordLogits(zip(self.n_labels, logits, strict=True))
 
 

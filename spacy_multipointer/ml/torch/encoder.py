@@ -109,7 +109,7 @@ class SentenceEncoder(nn.Module):
             self.lstm(pad(vectors, group.words), self._tensor(group.lengths), dropout=dropout)
             for group in batch.groups
         ]
-        return unpad(states, batch.groups).float()
+        return unpad(states, batch.groups)
 
     def look_up_tags(self, tags: Sequence[str]) -> list[int]:
         return [self.tag_rows.get(tag, UNKNOWN) for tag in tags]

@@ -146,14 +146,14 @@ class PointerNetwork(nn.Module):
                     decoded = sentence_dropout(task.decoder(states), dropout)
                 arc_words, labels = self._split(task.mlp(decoded), dropout)
                 label_words[name].append(labels)
-                scores = task.pointer(arc_words, arc_targets, arc_root).float()
+                scores = task.pointer(arc_words, arc_targets, arc_root)
                 arcs[name].append(scores.masked_fill(forbidden, -torch.inf))
 
-        targets = torch.cat([unpad(label_targets, groups).float(), label_root[None]])
+        targets = torch.cat([unpad(label_targets, groups), label_root[None]])
         spans = {} if self.spans is None else {"spans": self.spans(vectors, groups, dropout)}
         return spans | {
             name: PointerScores(
-                groups, arcs[name], unpad(label_words[name], groups).float(), targets, task.labeller
+                groups, arcs[name], unpad(label_words[name], groups), targets, task.labeller
             )
             for name, task in tasks.items()
         }

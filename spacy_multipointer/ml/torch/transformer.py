@@ -11,7 +11,6 @@ from torch import Tensor, nn
 
 from ...decoding.arrays import Flags, Ints
 from .batching import group_by_length
-from .hardware import gpu_has_bfloat16
 from .packing import pack
 from .pieces import PieceSplitter, Windows
 
@@ -78,6 +77,10 @@ class WordTransformer(nn.Module):
 
     def _precision(self, device: torch.device) -> AbstractContextManager[Any]:
         # bfloat16 has the range of float32, so gradients need no scaling.
-        if self.mixed_precision and gpu_has_bfloat16(device):
+        if self.mixed_precision and has_bfloat16(device):
             return torch.autocast(device.type, torch.bfloat16)
         return nullcontext()
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)

@@ -1,117 +1,122 @@
-# cython: boundscheck=True
-"""A sentence as a line of `jsonl`. It is what `json.dumps` writes, but made from columns."""
+"""A sentence as a line of `jsonl`. It is what `json.dumps` writes, but made column by column."""
 
 import json
-from collections.abc import Sequence
-from functools import lru_cache
-from json.encoder import encode_basestring  # type: ignore[attr-defined]
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import accumulate, chain, repeat
+from json.encoder import encode_basestring
 from typing import Any
 
-import cython
-
-from ...trees import NO_HEAD, DependencyTree, NodeTable, SecondaryEdge, SentenceTable, Word
-from ...trees.nodes import find_yields
+from ...trees import NO_HEAD, DependencyTree, Node, NodeTable, SecondaryEdge, SentenceTable, Word
+from ...trees.nodes import find_extents, find_yields
 
 VERSION = 1
 
 # Valid in JSON, but many programs end a line there.
 _LINE_BREAKS = {character: f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
-# A field's name, its value for each object, and the value at which it is left out.
-_Field = tuple[str, Sequence[Any] | None, Any]
+_MAX_CACHED = 10_000
+
+
+class _Members(dict[Any, str]):
+    """The text of one field, for each value that it has had. A default is left out."""
+
+    def __init__(self, name: str, known: dict[Any, str], opening: str = ", ") -> None:
+        super().__init__(known)
+        self.name, self.known, self.opening = name, known, opening
+
+    def __missing__(self, value: Any) -> str:
+        if len(self) > _MAX_CACHED:
+            for key in self.copy().keys() - self.known.keys():
+                self.pop(key, None)
+        self[value] = text = self.opening + _member(self.name, value)[2:]
+        return text
+
+
+_WORDS = [_Members(name, {default: ""}) for name, default in Word._field_defaults.items()]
+_NODES = [_Members(name, {default: ""}) for name, default in Node._field_defaults.items()]
+_PARENTS = _Members("parent", {}, "{")
+_HEADS = _Members("head", {NO_HEAD: '{"head": null'}, "{")
+_ARCS = [_Members("label", {}), _Members("confidence", {})]
 
 
 def format_line(sentence: SentenceTable) -> str:
     parts = [f'{{"version": {VERSION}']
     if sentence.id is not None:
         parts.append(_member("id", sentence.id))
-    parts += [', "text": ', encode_basestring(sentence.text), ', "words": [']
-    starts = ['{"text": ' + encode_basestring(text) for text in sentence.words[0]]
-    defaults = Word._field_defaults
-    fields = list(zip(defaults, sentence.words[1:], defaults.values(), strict=True))
-    _add_objects(parts, starts, fields, 0, len(starts))
+    texts = [repeat('{"text": '), map(encode_basestring, sentence.words[0])]
+    words = _objects([*texts, *_members(_WORDS, sentence.words[1:])])
+    parts += [_member("text", sentence.text), ', "words": [', ", ".join(words), "]"]
     if sentence.tree is not None:
-        _add_tree(parts, sentence.tree, sentence.secondary_edges)
+        parts.append(_format_tree(sentence.tree, sentence.secondary_edges))
     if sentence.dependencies is not None:
-        _add_dependencies(parts, sentence.dependencies)
+        parts.append(_format_dependencies(sentence.dependencies))
     if sentence.comments:
         parts.append(_member("comments", sentence.comments))
     if sentence.extra_rows:
         parts.append(_member("extra_rows", [row._asdict() for row in sentence.extra_rows]))
-    parts.append("}\n")
-    line = "".join(parts)
+    line = "".join([*parts, "}\n"])
     for character, escape in _LINE_BREAKS.items():
         line = line.replace(character, escape)
     return line
 
 
-def _add_tree(parts: list[str], tree: NodeTable, edges: Sequence[SecondaryEdge]) -> None:
-    root: cython.Py_ssize_t = tree.n_words
-    starts = [_start("parent", parent - root) for parent in tree.parents]
-    starts[root] = _start("parent", None)
-    numbers, ends = list(map(str, range(root))), [""] * len(starts)
-    yields = find_yields(tree.parents, root)
-    for phrase in range(root, len(starts)):
-        ends[phrase] = f', "words": [{", ".join([numbers[word] for word in yields[phrase]])}]'
+def _format_tree(tree: NodeTable, edges: Sequence[SecondaryEdge]) -> str:
+    root = tree.n_words
+    parents = [None if parent < 0 else parent - root for parent in tree.parents]
+    ends = [""] * root + _format_yields(tree)
     secondary: dict[int, list[dict[str, Any]]] = {}
     for child, parent, function in edges:
         secondary.setdefault(child, []).append({"parent": parent - root, "function": function})
     for child, own in secondary.items():
         ends[child] += _member("secondary", own)
-    fields: list[_Field] = [
-        ("label", tree.labels, ""),
-        ("function", tree.functions, None),
-        ("is_head", tree.is_head, False),
-        ("coindex", tree.coindices, None),
-        ("morph", tree.morphs, None),
-        ("confidence", tree.confidences, None),
+    columns = [*tree[2:5], tree.coindices, tree.morphs, tree.confidences]
+    nodes = _objects([map(_PARENTS.__getitem__, parents), *_members(_NODES, columns), ends])
+    leaves, phrases = ", ".join(nodes[:root]), ", ".join(nodes[root:])
+    return f', "tree": {{"leaves": [{leaves}], "phrases": [{phrases}]}}'
+
+
+def _format_yields(tree: NodeTable) -> list[str]:
+    """The words of a phrase without a gap are a slice of all the numbers."""
+    root = tree.n_words
+    (numbers, offsets), yields = _numbers(root.bit_length()), None
+    found = []
+    for first, last, size in zip(
+        *(c[root:] for c in find_extents(tree.parents, root)), strict=True
+    ):
+        if last - first + 1 == size:
+            found.append(f', "words": [{numbers[offsets[first] : offsets[last + 1] - 2]}]')
+        else:
+            yields = yields or find_yields(tree.parents, root)
+            found.append(f', "words": {yields[root + len(found)]}')
+    return found
+
+
+@cache
+def _numbers(n_bits: int) -> tuple[str, list[int]]:
+    """The numbers of so many bits as one text, and where each starts."""
+    parts = [f"{number}, " for number in range(1 << n_bits)]
+    return "".join(parts), list(accumulate(map(len, parts), initial=0))
+
+
+def _format_dependencies(arcs: DependencyTree) -> str:
+    columns = _members(_ARCS, [arcs.labels, arcs.confidences])
+    objects = _objects([map(_HEADS.__getitem__, arcs.heads), *columns])
+    return f', "dependencies": [{", ".join(objects)}]'
+
+
+def _members(fields: Sequence[_Members], columns: Iterable[Any]) -> list[Iterable[str]]:
+    """For the columns that have any value but their default."""
+    return [
+        map(field.__getitem__, column)
+        for field, column in zip(fields, columns, strict=True)
+        if column and (field[column[0]] or column.count(column[0]) < len(column))
     ]
-    parts.append(', "tree": {"leaves": [')
-    _add_objects(parts, starts, fields, 0, root, ends)
-    parts.append(', "phrases": [')
-    _add_objects(parts, starts, fields, root, len(starts), ends)
-    parts.append("}")
 
 
-def _add_dependencies(parts: list[str], arcs: DependencyTree) -> None:
-    starts = [_start("head", None if head == NO_HEAD else head) for head in arcs.heads]
-    fields: list[_Field] = [("label", arcs.labels, None), ("confidence", arcs.confidences, None)]
-    parts.append(', "dependencies": [')
-    _add_objects(parts, starts, fields, 0, len(starts))
-
-
-def _add_objects(
-    parts: list[str],
-    starts: list[str],
-    fields: Sequence[_Field],
-    first: cython.Py_ssize_t,
-    last: cython.Py_ssize_t,
-    ends: list[str] | None = None,
-) -> None:
-    """The objects from `first` to `last`, and the bracket that closes their list."""
-    used = [
-        (name, column, default)
-        for name, column, default in fields
-        if column and column[first:last].count(default) < last - first
-    ]
-    for row in range(first, last):
-        parts.append(starts[row])
-        for name, column, default in used:
-            if (value := column[row]) is not default and value != default:
-                parts.append(_cached_member(name, value))
-        if ends is not None:
-            parts.append(ends[row])
-        parts.append("}, " if row + 1 < last else "}")
-    parts.append("]")
+def _objects(columns: Iterable[Iterable[str]]) -> list[str]:
+    return list(map("".join, zip(*chain(columns, [repeat("}")]), strict=False)))
 
 
 def _member(name: str, value: Any) -> str:
     text = encode_basestring(value) if type(value) is str else json.dumps(value, ensure_ascii=False)
     return f', "{name}": {text}'
-
-
-_cached_member = lru_cache(maxsize=16_384, typed=True)(_member)
-
-
-@lru_cache(maxsize=1024)
-def _start(name: str, number: int | None) -> str:
-    return "{" + _member(name, number)[2:]

@@ -8,6 +8,7 @@ The label `ROOT` builds nothing: the dependent becomes a sister of its head word
 """
 
 import re
+from array import array
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple
 import cython
 
 from .. import NO_HEAD, ROOT_LABEL, NodeTable, Tree, find_cycle
-from ..nodes import find_children, in_preorder
+from ..nodes import in_preorder
 
 _RESERVED = re.compile(r"[\\+#]")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
@@ -87,56 +88,61 @@ def decode(arcs: AugmentedTree) -> Tree:
     return Tree.from_table(decode_table(arcs))
 
 
-def encode_table(table: NodeTable, no_confidence: float | None) -> AugmentedTree:
+def encode_table(table: NodeTable, no_confidence: Any) -> AugmentedTree:
     """The phrases may be in any order."""
     root: cython.Py_ssize_t = table.n_words
-    parents: list[int] = table.parents
     names: list[str] = table.labels
     roles: list[Any] = table.functions
-    children: list[list[int]] = find_children(parents, root)
     is_head: list[bool] = table.is_head
+    n_nodes = len(names)
+    parents: cython.longlong[::1] = array("q", table.parents)
+    n_children: cython.longlong[::1] = array("q", [0]) * n_nodes
+    head_children: cython.longlong[::1] = array("q", [0]) * n_nodes
+    for word in range(root):
+        node: cython.longlong = word
+        while node != root:
+            parent = parents[node]
+            n_children[parent] += 1
+            if n_children[parent] == 1 or (is_head[node] and not is_head[head_children[parent]]):
+                head_children[parent] = node
+            node = parent if n_children[parent] == 1 else root
+
     values = [no_confidence if value is None else value for value in table.confidences]
     # For each phrase with several children: its head word, its label, and its chain's roles.
-    head_words, arc_labels = [NO_HEAD] * len(parents), [ROOT_LABEL] * len(parents)
-    arc_roles = [""] * len(parents)
-    tops, unaries, unary_functions = [0] * root, [""] * root, [""] * root
+    head_words, arc_labels, arc_roles = [NO_HEAD] * n_nodes, [ROOT_LABEL] * n_nodes, [""] * n_nodes
+    joined, functions, unaries, unary_functions = [0] * root, [""] * root, [""] * root, [""] * root
     unary_confidences = [no_confidence] * root
-
     for word in range(root):
-        top: cython.Py_ssize_t = word
+        top: cython.longlong = word
         order = 0
         while True:
-            below = top
-            if order:
-                top = parents[top]
-            lowest = top
-            chain, chain_roles = ((names[top],), (roles[below],)) if order else ((), ())
-            while parents[top] != root and len(children[parents[top]]) == 1:
-                chain, chain_roles = (names[parents[top]], *chain), (roles[top], *chain_roles)
-                top = parents[top]
+            # Each phrase's label and then its head child's role, the outermost first.
+            links: tuple[Any, ...] = (names[parents[top]], roles[top]) if order else ()
+            lowest = top = parents[top] if order else top
+            while parents[top] != root and n_children[parents[top]] == 1:
+                links, top = (names[parents[top]], roles[top]) + links, parents[top]  # noqa: RUF005
             if order:
                 head_words[lowest] = word
-                arc_labels[lowest], arc_roles[lowest] = _join(chain, chain_roles, order)
-            elif chain:
-                unaries[word], unary_functions[word] = _join(chain, chain_roles, 0)
+                arc_labels[lowest], arc_roles[lowest] = _join(links, order)
+            elif links:
+                unaries[word], unary_functions[word] = _join(links, 0)
                 unary_confidences[word] = values[top]
-            if _head_child(children[parents[top]], is_head) != top:
+            if head_children[parents[top]] != top:
                 break
             if parents[top] == root:
                 head_words[root] = word
                 break
             order += 1
-        tops[word] = top
+        joined[word], functions[word] = parents[top], roles[top] or ""
 
     values[root] = no_confidence
-    joined = [parents[top] for top in tops]
     heads = [head_words[phrase] for phrase in joined]
     if root:
         heads[head_words[root]] = NO_HEAD
     return AugmentedTree(
         heads,
         [arc_labels[phrase] for phrase in joined],
-        [roles[top] or "" for top in tops],
+        functions,
         [arc_roles[phrase] for phrase in joined],
         [values[phrase] for phrase in joined],
         unaries,
@@ -220,7 +226,7 @@ class _Builder:
 
     @cython.cfunc
     def table(self) -> NodeTable:
-        order: list[int] = in_preorder(find_children(self.parents, self.root), self.root)
+        order: list[int] = in_preorder(self.parents, self.root)
         # The last place is the one that the root's parent indexes.
         numbers = [-1] * (len(order) + 1)
         for number in range(len(order)):
@@ -246,18 +252,10 @@ def _join_as_heads_do(word: int, heads: list[int], joined: list[int]) -> cython.
         joined[passed] = phrase
 
 
-@cython.cfunc
-def _head_child(children: list[int], is_head: list[bool]) -> cython.Py_ssize_t:
-    for child in children:
-        if is_head[child]:
-            return child
-    return children[0]
-
-
 @lru_cache(maxsize=8192)
-def _join(chain: Sequence[str], roles: Sequence[str | None], order: int) -> tuple[str, str]:
-    label = f"{join_chain(chain)}#{order}" if order else join_chain(chain)
-    return label, join_chain(roles) if any(roles) else ""
+def _join(links: Sequence[Any], order: int) -> tuple[str, str]:
+    chain, roles = join_chain(links[::2]), links[1::2]
+    return f"{chain}#{order}" if order else chain, join_chain(roles) if any(roles) else ""
 
 
 @lru_cache(maxsize=8192)
