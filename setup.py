@@ -1,6 +1,7 @@
 """Compile the modules that start with a `# cython:` line. Without a compiler they stay Python."""
 
 import os
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -17,6 +18,10 @@ class BuildFromPython(build_ext):
         # pip builds an editable installation in a new folder each time, and would compile it all.
         if self.inplace:
             self.extensions = list(filter(self.is_stale, self.extensions))
+        else:
+            # What an earlier build left would go into the wheel, and hide newer sources.
+            for built in Path(self.build_lib).rglob(f"*{EXTENSION_SUFFIXES[0]}"):
+                built.unlink()
         super().run()
 
     def is_stale(self, extension: Extension) -> bool:

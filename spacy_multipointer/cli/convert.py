@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from ..errors import MultipointerError, MultipointerWarning
-from ..training.join import join_layers
+from ..training.join import join_layers, pair_layers
 from ..treebanks import write_treebank
 from ..treebanks.formats import format_for_suffix
 from ..trees import Sentence
@@ -97,7 +97,22 @@ def _join(layers: Sequence[list[Sentence]]) -> list[Sentence]:
         raise MultipointerError(
             "--join needs constituents in one input, and dependencies in the other"
         )
-    return join_layers(trees, arcs, keep_leaves=True)
+    try:
+        pairs, joined = pair_layers(trees, arcs), join_layers(trees, arcs, keep_leaves=True)
+    except MultipointerError as error:
+        # Only training can take the layers as separate corpora.
+        raise MultipointerError(str(error).partition(", or join by")[0]) from None
+    if n_alone := sum(None in pair for pair in pairs):
+        message = f"sentences that are in only one input keep the trees that they have ({n_alone})"
+        warnings.warn(message, MultipointerWarning, stacklevel=1)
+    if n_changed := sum(
+        (old.tag, old.lemma, old.morph) != (new.tag, new.lemma, new.morph) and bool(old.tag)
+        for (_, given), sentence in zip(pairs, joined, strict=True)
+        for old, new in zip(given.words if given else (), sentence.words, strict=False)
+    ):
+        message = f"where tags, lemmas or features differ, the constituents' are kept ({n_changed})"
+        warnings.warn(message, MultipointerWarning, stacklevel=1)
+    return joined
 
 
 def _default_format(output: str | None, read: str | None, may_cross: bool) -> str | None:

@@ -88,7 +88,7 @@ def run(
         print(config.to_str(interpolate=False), file=file)
 
     name = "CONFIG" if is_standard_output(output) else shlex.quote(str(output))
-    arguments = f"{name} --output training{' --gpu-id 0' * gpu}"
+    arguments = f"{name} --output {'adapted' if base else 'training'}{' --gpu-id 0' * gpu}"
     lines = [*_summary(config, report), "Train with either of these. Only the first can resume."]
     lines += [f"  {program} train {arguments}" for program in ("multipointer", "spacy")]
     print("\n".join(lines), file=sys.stderr)

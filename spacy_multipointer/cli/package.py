@@ -1,5 +1,6 @@
 """`multipointer package`"""
 
+import re
 from pathlib import Path
 
 import click
@@ -36,6 +37,13 @@ def run(
     """Make a trained MODEL small, and build its wheel in FOLDER, by default `packages`."""
     if card and not Path(card).is_file():
         raise MultipointerError(f"There is no file {card}. Correct the name of the card.")
+
+    if not name.isidentifier():
+        raise MultipointerError(
+            f"The name {name!r} could not be imported. Use letters, digits and _."
+        )
+    if not re.fullmatch(r"\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z\d.]+)?", version):
+        raise MultipointerError(f"{version!r} is no version for a wheel. Use one such as 1.0.0.")
 
     from ..workflows.package import package_model
 

@@ -45,6 +45,7 @@ _DEPENDENTS_OF = {
 _HEADS_OF_ORPHANS = "acl advcl ccomp conj csubj parataxis reparandum root"
 _AFTER_THEIR_HEADS = "appos conj fixed flat goeswith"
 _NOMINALS = "dislocated expl iobj nmod nsubj obj obl vocative"
+_LEAST_SHARE = 0.8
 NOUNS = np.isin(TAGS, ["NOUN", "PRON", "PROPN"])
 
 
@@ -65,7 +66,9 @@ class Rules(NamedTuple):
 def find_rules(labels: Sequence[str]) -> Rules | None:
     """`None` unless the labels are those of UD. The first is the root's."""
     bases = np.array(["root", *(label.partition(":")[0] for label in labels[1:])])
-    if not RELATIONS.issuperset(bases) or not {"nsubj", "case", "punct"}.issubset(bases):
+    # A few may be a user's own. Stanford's dependencies share many names with UD, but lack `case`.
+    is_mostly_ud = np.isin(bases, list(RELATIONS)).mean() >= _LEAST_SHARE
+    if not is_mostly_ud or not {"nsubj", "case", "punct"}.issubset(bases):
         return None
 
     def among(names: str) -> Flags:

@@ -11,6 +11,7 @@ from ..tokens.conversion import sentences_to_doc
 from ..training.references import PREPARED, reference_sentences
 from ..training.rehearsal import complete, unparsed
 from .senter import SentenceFinder
+from .tagger import Tagger
 
 
 class InnerTraining:
@@ -27,6 +28,10 @@ class InnerTraining:
         for sentence in complete(sentences, self.original):
             PREPARED.add(reference := sentences_to_doc(self.pipeline.vocab, [sentence]))
             own.append(Example(unparsed(sentence, self.pipeline), reference))
+        if any(word.lemma for sentence in sentences for word in sentence.words):
+            # A known word's lemma comes from the lexicon, and not from the weights.
+            for tagger in (c for _, c in self.pipeline.pipeline if isinstance(c, Tagger)):
+                tagger.adapt(own)
         return self.pipeline.update(own, drop=drop, sgd=False, exclude=self.frozen)  # type: ignore[arg-type]
 
     def finish_update(self, sgd: Optimizer) -> None:

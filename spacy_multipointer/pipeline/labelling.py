@@ -1,7 +1,7 @@
 """What the components that predict labels have in common."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spacy.language import Language
@@ -71,7 +71,7 @@ class LabellingPipe(SavedPipe):
             return 0
         if not self._is_built:
             self.label_data.setdefault(column, []).append(label)
-        elif column in self.label_data:
+        elif column in self.active_columns():
             self._grow({column: [label]})
         else:
             raise MultipointerError(
@@ -173,6 +173,9 @@ class LabellingPipe(SavedPipe):
         """The column that `add_label` adds to."""
         return "labels"
 
+    def active_columns(self) -> Collection[str]:
+        return self.label_data
+
     def wanted_columns(self) -> Sequence[str]:
         """Those that it would have, if its training data had had them."""
         return ()
@@ -211,7 +214,7 @@ class LabellingPipe(SavedPipe):
         new = {
             column: [label for label in listed[column] if label not in known]
             for column, known in self.label_data.items()
-            if column in listed
+            if column in listed and column in self.active_columns()
         }
         if any(new.values()):
             self._grow(new)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -20,12 +21,13 @@ from ..settings import MultipointerSettings, check_least
 from ..tokens.continuous import store_continuous_trees
 from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.records import one_write
-from ..tokens.words import SharedDocs
+from ..tokens.words import SharedDocs, Words
 from .doc_copies import copy_analysis, copy_tokens
 from .forking import delaying_forks
 from .loading import find_model, is_building_from_config, load_pipeline
 from .other_components import assigned_attributes
 from .saving import SavedPipe
+from .senter import note_given_boundaries
 from .tagger import Tagger
 
 if TYPE_CHECKING:
@@ -101,7 +103,7 @@ class Multipointer(Pipe):
     @property
     def model(self) -> Model | None:
         """spaCy steps only a component that has one."""
-        inner = self.pipeline.pipeline if self.trainable else ()
+        inner = self._pipeline.pipeline if self.trainable and self._pipeline else ()
         return next((c.model for _, c in inner if isinstance(c, SavedPipe)), None)
 
     def update(
@@ -128,8 +130,10 @@ class Multipointer(Pipe):
         if self._training is not None:
             self._training.finish_update(sgd)
 
-    def use_params(self, params: dict[Any, Any]) -> Any:
-        return self.pipeline.use_params(params if self.trainable else None)
+    def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
+        """A plain generator, since `Language.use_params` calls `next` on it."""
+        with self.pipeline.use_params(params) if self._training else nullcontext():
+            yield
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         examples = list(examples)
@@ -204,6 +208,7 @@ class Multipointer(Pipe):
         components = [component for _, component in pipeline.pipeline]
         ours = [component for component in components if isinstance(component, SavedPipe)]
         if len(ours) < len(components) or pipeline.vocab.vectors_length or not heads:
+            note_given_boundaries(Words(docs))
             copies = list(pipeline.pipe([copy_tokens(doc, pipeline.vocab) for doc in docs]))
             copy_analysis(copies, docs, overwrite=self.overwrite, heads=heads, leave=leave)
             return

@@ -107,6 +107,10 @@ class MultitaskParser(LabellingPipe):
     def column_of(self, label: str) -> str:
         return "dependencies" if split_label(label)[1] is None else "constituents"
 
+    def active_columns(self) -> set[str]:
+        """Not those of a task that was switched off after training."""
+        return {name for task in self.tasks for own in self._columns(task).values() for name in own}
+
     def wanted_columns(self) -> list[str]:
         return list(self.decoders)
 

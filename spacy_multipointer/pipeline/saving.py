@@ -29,8 +29,9 @@ class SavedPipe(TrainablePipe):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         folder = ensure_path(path)
         self.cfg.pop("files", None)
-        with reading(folder / "cfg") as data:
-            self.cfg.update(srsly.json_loads(data))
+        if "cfg" not in exclude:
+            with reading(folder / "cfg") as data:
+                self.cfg.update(srsly.json_loads(data))
         super().from_disk(path, exclude=[*exclude, "cfg", "model"])
         self._check_version(self.cfg)
         explain_tags(self.labels)

@@ -61,8 +61,8 @@ class SentenceFinder(LabellingPipe):
         return dict.fromkeys(["sents_p", "sents_r", "sents_f"])
 
     def guess(self, words: Words) -> Flags | None:
+        note_given_boundaries(words)
         if words.token_starts[words.rows].all():
-            _GIVEN.update(words.docs)
             return None
         best = super().guess(words)["starts"]
         is_start = best.indices == _LABELS.index("S")
@@ -82,6 +82,11 @@ class SentenceFinder(LabellingPipe):
         # Layers that an earlier component left are about the old sentences.
         flush_layers(words)
         words.set_starts(starts)
+
+
+def note_given_boundaries(words: Words) -> None:
+    open_docs = set(words.doc_numbers[words.token_starts[words.rows] == 0].tolist())
+    _GIVEN.update(doc for number, doc in enumerate(words.docs) if number not in open_docs)
 
 
 def _after_blank_line(words: Words) -> Flags:

@@ -36,6 +36,8 @@ class Gold:
         """For each word the reference's, or -1."""
         self.unknown: dict[str, list[Any]] = {}
         """Each column's labels that `number` did not find."""
+        self.lacks_labels = False
+        """Whether the targets would be others once those are added, and so must not be kept."""
 
     def number(self, values: Sequence[str | None], labels: Sequence[str], column: str) -> list[int]:
         """Each value's index in `labels`, or -1."""

@@ -31,7 +31,7 @@ def join_layers(
 ) -> list[Sentence]:
     """Sentences with both trees, and with one where the other side has no such sentence.
 
-    Words and spacing are those of the dependencies, and so are tags and lemmas unless
+    Words and spacing are those of the dependencies, and so are tags, lemmas and features unless
     `keep_leaves`. A pair whose words differ is refused.
     """
     joined: list[Sentence] = []
@@ -101,7 +101,10 @@ def _join_word(leaf: Word, word: Word, keep_leaf: bool) -> Word:
     # A bracket reader has undone the escapes that a CoNLL file may still have.
     text = leaf.text if "B-" in word.text or "\\" in word.text else word.text
     first, second = (leaf, word) if keep_leaf else (word, leaf)
-    return word._replace(text=text, tag=first.tag or second.tag, lemma=first.lemma or second.lemma)
+    morph = (leaf.morph if keep_leaf else None) or word.morph
+    return word._replace(
+        text=text, tag=first.tag or second.tag, lemma=first.lemma or second.lemma, morph=morph
+    )
 
 
 def _plain(text: str) -> str:

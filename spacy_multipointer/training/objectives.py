@@ -57,7 +57,9 @@ class Objective:
         def encode(gold: Gold) -> Targets:
             targets = self.encode(gold)
             # Rare edit trees are left to the lexicon.
-            on_unknown({column: new for column, new in gold.unknown.items() if column != "lemmas"})
+            unknown = {column: new for column, new in gold.unknown.items() if column != "lemmas"}
+            gold.lacks_labels = any(map(unknown.get, self.labels))
+            on_unknown(unknown)
             return targets
 
         return encode_once(words, examples, encode, hash(repr(self)))

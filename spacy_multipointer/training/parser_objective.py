@@ -59,7 +59,7 @@ class ParserObjective(Objective):
             for column in columns:
                 ids = gold.label_ids(found[column], self.labels[column], column)
                 targets[column] = np.where(known, ids, -1)
-        for task in {"dependencies", "constituents"}.difference(self.tasks):
+        for task in {"dependencies", "constituents"}.difference(self.labels):
             gold.number(found[task], (), task)
         return Targets(targets)
 

@@ -1,7 +1,7 @@
 """The references' trees as they are trained on, whichever reader they came from.
 
 `multipointer.Corpus.v1` attaches punctuation and marks heads by its settings. For the Docs of other
-readers, such as spaCy's, the same is done here with the defaults.
+readers, such as spaCy's, the same is done here with the defaults, but heads that were marked stay.
 """
 
 from collections.abc import Iterable
@@ -53,4 +53,8 @@ def _prepared_records(doc: Doc) -> dict[Key, Record]:
 
 
 def _prepare(sentence: Sentence, lang: str) -> Sentence:
-    return mark_heads(attach_punctuation(sentence), find_head_rules(None, lang))
+    """A stored tree has a head in each phrase: the first child, unless another was marked."""
+    tree, attached = sentence.tree, attach_punctuation(sentence)
+    firsts = (tree.nodes[children[0]] for children in tree.children if children) if tree else ()
+    is_marked = not all(node.is_head for node in firsts)
+    return attached if is_marked else mark_heads(attached, find_head_rules(None, lang))

@@ -9,14 +9,19 @@ from dataclasses import replace
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..tokens.conversion import doc_to_sentences
-from ..trees import Sentence
+from ..tokens.conversion import doc_to_sentences, sentences_to_doc
+from ..trees import Sentence, Tree
 
 
 def complete(sentences: Sequence[Sentence], nlp: Language) -> Iterator[Sentence]:
+    """Words of white space are dropped, as they are from any Doc's trees."""
+    sentences = doc_to_sentences(sentences_to_doc(nlp.vocab, sentences))
     docs = nlp.pipe(unparsed(sentence, nlp) for sentence in sentences)
     for sentence, doc in zip(sentences, docs, strict=True):
-        yield completed(sentence, *doc_to_sentences(doc))
+        (parsed,) = doc_to_sentences(doc)
+        if sentence.tree and parsed.tree and not any(n.function for n in sentence.tree.nodes):
+            sentence = replace(sentence, tree=_with_functions(sentence.tree, parsed.tree))
+        yield completed(sentence, parsed)
 
 
 def unparsed(sentence: Sentence, nlp: Language) -> Doc:
@@ -39,3 +44,16 @@ def completed(gold: Sentence, parsed: Sentence) -> Sentence:
     )
     tree, arcs = gold.tree or parsed.tree, gold.dependencies or parsed.dependencies
     return replace(gold, words=words, tree=tree, dependencies=arcs)
+
+
+def _with_functions(tree: Tree, parsed: Tree) -> Tree:
+    """The highest node over some words takes the function that the parse has there."""
+
+    def highest(own: Tree) -> dict[tuple[int, ...], int]:
+        return {own.yields[node]: node for node in (*range(own.n_words), *reversed(own.phrases))}
+
+    nodes, sources = list(tree.nodes), highest(parsed)
+    for words, node in highest(tree).items():
+        if words in sources:
+            nodes[node] = nodes[node]._replace(function=parsed.nodes[sources[words]].function)
+    return replace(tree, nodes=tuple(nodes))

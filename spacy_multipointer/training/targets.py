@@ -56,12 +56,13 @@ def encode_once(
     if numbers := [n for n in range(len(examples)) if n not in found]:
         new = [examples[n] for n in numbers]
         own = Words([eg.predicted for eg in new], max_length=words.max_length) if found else words
-        columns, spans = encode(Gold(own, new))
+        columns, spans = encode(gold := Gold(own, new))
         names, table = tuple(columns), np.column_stack(list(columns.values()))
         for n, (start, end) in zip(numbers, pairwise(_doc_bounds(own)), strict=True):
             own_spans = _shift(spans[(start <= spans[:, 0]) & (spans[:, 0] < end)], -start)
             found[n] = _Encoded(states[n], names, _narrow(table[start:end]), _narrow(own_spans))
-            _KEPT.setdefault(examples[n].reference, {})[key] = found[n]
+            if not gold.lacks_labels:
+                _KEPT.setdefault(examples[n].reference, {})[key] = found[n]
     parts = [found[n] for n in range(len(examples))]
     table = np.concatenate([part.words for part in parts]).T.astype(np.int64, order="C")
     spans = np.concatenate([_shift(part.spans, bounds[n]) for n, part in enumerate(parts)])

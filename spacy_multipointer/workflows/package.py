@@ -14,10 +14,11 @@ from spacy.language import Language
 from spacy.util import dict_to_dot, load_config
 
 from ..errors import MultipointerError
-from ..ml.thinc.shim import network_shims
+from ..ml.thinc.shim import network_shims, pipeline_models
 from ..ml.thinc.storage import network_files
 from ..ml.thinc.transformer_shims import TransformerShim
 from ..pipeline.loading import BUILT_IN, TRANSFORMER_SUFFIX
+from ..pipeline.saving import SavedPipe
 from ..tokens.tokenizer import improve_tokenizer
 
 # Without build isolation, which would need a network.
@@ -53,7 +54,7 @@ def package_model(
 
 def save_small(nlp: Language, path: Path) -> None:
     """In half precision, and without what only training needed."""
-    models = [pipe.model for _, pipe in nlp.pipeline if hasattr(pipe, "model")]
+    models = pipeline_models(nlp)
     for shim in (shim for model in models for shim in network_shims(model)):
         shim.round_weights()
     if not any(node.name == "static_vectors" for model in models for node in model.walk()):
@@ -102,7 +103,9 @@ def _build_in(nlp: Language, saved: Path, scratch: Path) -> None:
 
 def _remove_bases(nlp: Language, saved: Path) -> None:
     for component, pipe in nlp.components:
-        for file, shim in (network_files(pipe.model) if hasattr(pipe, "model") else {}).items():
+        for file, shim in (
+            network_files(pipe.model) if isinstance(pipe, SavedPipe) else {}
+        ).items():
             if isinstance(shim, TransformerShim):
                 (saved / component / file).write_bytes(shim.to_bytes_without_base())
                 if Path(shim.name).is_absolute():

@@ -14,13 +14,20 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from spacy.language import Language
+from spacy.language import DEFAULT_CONFIG, Language
 from spacy.schemas import ConfigSchemaTraining
 from spacy.tokens import DocBin
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
 from spacy.util import load_config, registry, resolve_dot_names
-from thinc.api import Config, Optimizer, fix_random_seed, require_gpu, set_gpu_allocator
+from thinc.api import (
+    Config,
+    ConfigValidationError,
+    Optimizer,
+    fix_random_seed,
+    require_gpu,
+    set_gpu_allocator,
+)
 
 from ..batch.files import fingerprint
 from ..errors import MultipointerError
@@ -53,9 +60,25 @@ def train(
     path: Path, output: Path, overrides: dict[str, Any], steps: int | None, gpu_id: int = -1
 ) -> None:
     """With 0 `steps`, as many as the corpus needs. With `None`, the config's."""
-    config = load_config(path, overrides=overrides)
+    try:
+        config, written = load_config(path, overrides=overrides), _values(load_config(path))
+        values = _values(config)
+    except ConfigValidationError as error:
+        raise MultipointerError(f"{path} cannot be read with these settings. {error}") from None
+    schedule = config.get("training", {}).get("optimizer", {}).get("learn_rate")
+    # `init-config` writes the schedule's length as a number, which must follow an override.
+    is_overridden = "training.optimizer.learn_rate.total_steps" in overrides
+    if (
+        not is_overridden
+        and isinstance(schedule, dict)
+        and schedule.get("total_steps") == written["training"]["max_steps"]
+    ):
+        schedule["total_steps"] = values["training"]["max_steps"]
     if steps is not None:
-        set_steps(config, steps or _steps_needed(config))
+        config.setdefault("training", {}).update(
+            {name: values["training"][name] for name in ("max_steps", "eval_frequency")}
+        )
+        set_steps(config, steps or _steps_needed(values))
     if gpu_id >= 0:
         require_gpu(gpu_id)
     train_resumably(config, output, gpu_id)
@@ -66,6 +89,7 @@ def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
     if (output / "model-best").exists() and finished.exists() and finished.read_text() == mark:
         print(f"{output / 'model-best'} is already trained with this config and data.")
         return
+    _check_output(output, _values(config)["paths"].get("base"))
     progress = _read_progress(folder, mark)
     start = progress.last_step
     with _without_garbage_collection():
@@ -73,7 +97,7 @@ def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
     if start:
         print(f"Resuming at step {start}; the steps below count on from there.")
         nlp.from_disk(folder / str(start))
-    if not 0 < config["training"]["max_steps"] <= start:
+    if not 0 < nlp.config.interpolate()["training"]["max_steps"] <= start:
         folder.mkdir(parents=True, exist_ok=True)
         _train_remaining_steps(nlp, folder, progress, gpu_id)
     finished.unlink(missing_ok=True)
@@ -166,13 +190,27 @@ def _advance_schedules(optimizer: Optimizer, progress: Progress) -> None:
 def _record_checkpoint(folder: Path, step: int, score: float, progress: Progress) -> None:
     progress.last_step = step
     progress.scores.append(score)
-    if score > progress.best_score:
+    # Step 0 of fine-tuning is the base itself, which can score best on trees that it made.
+    if score > progress.best_score or not progress.best_step:
         progress.best_step, progress.best_score = step, score
     with open_output(folder / "progress.json") as file:
         json.dump(asdict(progress), file)
     for old in folder.glob("[0-9]*"):
         if int(old.name) not in (step, progress.best_step):
             shutil.rmtree(old)
+
+
+def _values(config: Config) -> Config:
+    """With spaCy's defaults, and without variables."""
+    return DEFAULT_CONFIG.merge(config).interpolate()
+
+
+def _check_output(output: Path, base: str | None) -> None:
+    if base and Path(base).resolve().parent == output.resolve():
+        raise MultipointerError(f"Training would replace its base, {base}. Name another --output.")
+    for path in (output / "checkpoints").glob("[!.]*"):
+        if not (path.name.startswith("progress.json") or (path.name.isdigit() and path.is_dir())):
+            raise MultipointerError(f"Training would delete {path}. Name another --output.")
 
 
 def _read_progress(folder: Path, mark: str) -> Progress:
@@ -189,8 +227,14 @@ def _read_progress(folder: Path, mark: str) -> Progress:
 
 def _fingerprint(config: Config) -> str:
     digest = hashlib.sha256(config.to_str().encode())
-    for name in ("train", "dev", "train_dependencies", "dev_dependencies", "senter", "base"):
-        if path := config["paths"].get(name):
+    paths = _values(config)["paths"]
+    names = "train", "dev", "train_dependencies", "dev_dependencies", "senter", "base"
+    for name in filter(paths.get, names):
+        if (path := Path(paths[name])).is_file():
+            digest.update(path.read_bytes())
+        elif name == "senter":
+            digest.update(b"".join(map(Path.read_bytes, sorted(path.rglob("*.safetensors")))))
+        else:
             digest.update(fingerprint([path]).encode())
     return digest.hexdigest()
 

@@ -7,6 +7,7 @@ import spacy
 from spacy.tokens import Doc
 from spacy.training import Corpus, Example
 from spacy.util import fix_random_seed, registry
+from thinc.api import Adam
 
 from spacy_multipointer import (
     MultipointerError,
@@ -18,9 +19,13 @@ from spacy_multipointer import (
 )
 from spacy_multipointer.pipeline.loading import BUILT_IN
 from spacy_multipointer.scoring import score
+from spacy_multipointer.treebanks.formats.bracket import parse_tree
+from spacy_multipointer.trees.transforms.functions import drop_functions
 from spacy_multipointer.trees.transforms.punctuation import move_punctuation_to_root
+from spacy_multipointer.workflows import train as workflow
+from spacy_multipointer.workflows.package import save_small
 from tests.pipeline.parses import one_sentence
-from tests.project import SAMPLE
+from tests.project import PROJECT, SAMPLE
 
 
 @pytest.fixture(scope="module")
@@ -144,3 +149,54 @@ def test_only_boundaries_that_were_found_are_scored(tiny_model, sample):
     assert nlp.evaluate(given)["sents_f"] is None
     raw = [Example(Doc(nlp.vocab, [t.text for t in e.reference]), e.reference) for e in given]
     assert nlp.evaluate(raw)["sents_f"] > 0
+
+
+@pytest.mark.parametrize("trainable", [False, True])
+def test_a_host_takes_averages_and_can_be_packaged(tiny_model, sample, trainable, tmp_path):
+    nlp, optimizer = host(tiny_model, trainable=trainable), Adam(0.01, use_averages=True)
+    nlp.update(examples(nlp, sample[:2]), sgd=optimizer)
+    with nlp.use_params(optimizer.averages or {"other": 0}):
+        save_small(nlp, tmp_path / "small")
+    assert parse(spacy.load(tmp_path / "small"), sample[:2])
+
+
+def test_heads_that_the_user_marked_are_learned():
+    sentence = parse_tree("(TOP (NP (DT the) (JJ old) (NN cat)))")
+    nodes = [
+        node._replace(is_head=number in (1, 4)) for number, node in enumerate(sentence.tree.nodes)
+    ]
+    nlp = spacy.blank("en")
+    nlp.add_pipe("multitask_parser", config={"dependencies": False})
+    own = examples(nlp, [replace(sentence, tree=replace(sentence.tree, nodes=tuple(nodes)))])
+    optimizer = nlp.initialize(lambda: own)
+    for _ in range(30):
+        nlp.update(own, sgd=optimizer)
+    assert nlp("the old cat")._.constituents[0].head.text == "old"
+
+
+def test_a_corrected_lemma_is_taken_and_missing_functions_are_kept(sample):
+    nlp, (sentence,) = host("nl", trainable=True), parse(host("nl"), sample[:1])
+    words = (sentence.words[0]._replace(lemma="nieuw"), *sentence.words[1:])
+    bare = examples(nlp, [drop_functions(replace(sentence, words=words))])
+    optimizer = nlp.resume_training()
+    for _ in range(20):
+        nlp.update(bare, sgd=optimizer)
+    (after,) = parse(nlp, [sentence])
+    assert after.words[0].lemma == "nieuw"
+    assert [n.function for n in after.tree.nodes] == [n.function for n in sentence.tree.nodes]
+
+
+@pytest.mark.parametrize(("steps", "overrides"), [(900, {}), (None, {"training.max_steps": 900})])
+def test_the_schedule_follows_the_steps(cli, steps, overrides, tmp_path, monkeypatch):
+    cli("init-config", SAMPLE / "dev.export", "--steps", 10, "-o", tmp_path / "my.cfg")
+    configs = []
+    monkeypatch.setattr(workflow, "train_resumably", lambda config, *_: configs.append(config))
+    workflow.train(tmp_path / "my.cfg", tmp_path, overrides, steps)
+    assert configs[0]["training"]["optimizer"]["learn_rate"]["total_steps"] == 900
+
+
+def test_training_deletes_nothing_that_it_did_not_make(tmp_path):
+    (tmp_path / "checkpoints").mkdir()
+    (tmp_path / "checkpoints" / "10.pt").touch()
+    with pytest.raises(MultipointerError, match=r"would delete .*10\.pt"):
+        workflow.train(PROJECT / "configs" / "joint.cfg", tmp_path, {}, None)

@@ -12,6 +12,7 @@ from typing import Any
 
 import safetensors.torch
 import torch
+from spacy.language import Language
 from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
 from torch import Tensor, nn
 
@@ -163,6 +164,17 @@ class NetworkShim(Shim):
 
 def network_shims(model: Model) -> list[NetworkShim]:
     return [shim for node in model.walk() for shim in node.shims if isinstance(shim, NetworkShim)]
+
+
+def pipeline_models(nlp: Language) -> list[Model]:
+    """Those of its components, also inside a `multipointer`."""
+    found = []
+    for _, component in nlp.pipeline:
+        if isinstance(inner := getattr(component, "pipeline", None), Language):
+            found += pipeline_models(inner)
+        elif isinstance(model := getattr(component, "model", None), Model):
+            found.append(model)
+    return found
 
 
 def fast_network(model: Model) -> Callable[..., Any] | None:

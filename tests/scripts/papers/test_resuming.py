@@ -44,4 +44,4 @@ def test_a_decay_brings_back_the_best_weights_and_the_last_ends_the_run(
     lines = capsys.readouterr().out.splitlines()
     steps = [line.split()[1] for line in lines if line.split()[0].isdigit()]
     assert steps == ["0", "1", "2", "3", "4"]
-    assert lines.count("Going on from the weights of step 0.") == 3
+    assert lines.count("Going on from the weights of step 1.") == 3
