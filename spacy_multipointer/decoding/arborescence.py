@@ -21,9 +21,10 @@ def best_arborescences(arcs: Floats, sizes: Ints) -> Ints:
     graph: _Graph = _Graph(arcs.shape[1])
     with cython.nogil:
         for sentence in range(lengths.shape[0]):
-            graph.start(scores[sentence], lengths[sentence])
-            graph.contract_all()
-            graph.expand()
+            if not graph.take_best_heads(scores[sentence], lengths[sentence]):
+                graph.start(scores[sentence], lengths[sentence])
+                graph.contract_all()
+                graph.expand()
             for word in range(lengths[sentence]):
                 heads[sentence, word] = graph.columns[word] - 1
     return found
@@ -48,6 +49,29 @@ class _Graph:
     def __init__(self, n: int) -> None:
         self.rows = np.empty((2 * n, n + 1))
         self.columns, self.cycles, self.owners, self.path = np.empty((4, 2 * n), np.intp)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def take_best_heads(self, scores: cython.float[:, ::1], n: cython.Py_ssize_t) -> cython.bint:
+        """Whether those form a tree already, as they mostly do with a trained model."""
+        n_roots: cython.Py_ssize_t = 0
+        for word in range(n):
+            best: cython.Py_ssize_t = 0
+            for column in range(1, n + 1):
+                if scores[word, column] > scores[word, best] and column != word + 1:
+                    best = column
+            self.columns[word], self.owners[word] = best, -1
+            n_roots += best == 0
+        # Each word climbs until it meets the path of an earlier word, or else its own.
+        for word in range(n):
+            above: cython.Py_ssize_t = word
+            while above >= 0 and self.owners[above] < 0:
+                self.owners[above] = word
+                above = self.columns[above] - 1
+            if above >= 0 and self.owners[above] == word:
+                return False
+        return n_roots == 1
 
     @cython.cfunc
     @cython.nogil

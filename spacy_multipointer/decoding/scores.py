@@ -14,7 +14,7 @@ Columns = tuple[str, ...] | None
 # Each column's `(rows, labels)`.
 Logits = dict[str, Floats]
 
-_ROWS_AT_ONCE = 512
+_ROWS_AT_ONCE = 256
 
 
 class Group(NamedTuple):

@@ -15,7 +15,7 @@ __all__ = ["Chart", "choose_spans"]
 # The probability above which a span is worth having.
 _THRESHOLD = 0.4
 # Leaving out the spans that score less makes the search about linear in a sentence's length.
-_LOWEST_SCORE = -9.0
+_LOWEST_SCORE = -6.0
 
 
 class Chart(NamedTuple):

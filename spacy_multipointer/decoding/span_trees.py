@@ -21,7 +21,7 @@ from .confidence import logit
 __all__ = ["SpanTrees"]
 
 # Below these log-odds of being displaced, no host is looked for.
-_LEAST_ODDS = -7
+_LEAST_ODDS = -5
 # An arc's order is less certain than its category, so a label with another order counts in part.
 _OTHER_ORDER = 0.5
 # A move's log-odds are the pointer's, with this share of the span's own, and this bias.
@@ -43,9 +43,10 @@ class SpanTrees:
         # Each span's sentence, and its highest node there.
         owners, tops, trees = [], [], iter(self._trees)
         tree: _Sentence = next(trees)
-        for span, (start, end, chain) in enumerate(
-            zip(starts.tolist(), ends.tolist(), chains, strict=True)
-        ):
+        firsts: cython.longlong[::1] = np.ascontiguousarray(starts, np.longlong)
+        lasts: cython.longlong[::1] = np.ascontiguousarray(ends, np.longlong)
+        for span in range(len(chains)):
+            start, end, chain = firsts[span], lasts[span], chains[span]
             if start == tree.first + tree.root:
                 tree = next(trees)
             owners.append(tree)
@@ -164,7 +165,7 @@ class _Sentence:
         self.spans = [None] * (root + 1)
 
     @cython.cfunc
-    def add(self, span: Any, start: Any, end: Any, chain: Any) -> int:
+    def add(self, span: Any, start: cython.longlong, end: cython.longlong, chain: Any) -> int:
         """Add the next span's phrases, and return its highest node."""
         path = self.path
         while self.ends[path[-1]] <= start:

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from .inner_training import InnerTraining
 
 # A batch ends at this many tokens, however many Docs spaCy would put in it.
-_BATCH_TOKENS = 8192
+_BATCH_TOKENS = 4096
 _PARSERS = {
     "multitask_parser",
     "chart_parser",

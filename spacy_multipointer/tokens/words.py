@@ -8,7 +8,18 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import IDX, IS_PUNCT, IS_SPACE, ORTH, SENT_START
+from spacy.attrs import (
+    IDX,
+    IS_PUNCT,
+    IS_SPACE,
+    LOWER,
+    ORTH,
+    PREFIX,
+    SENT_START,
+    SHAPE,
+    SPACY,
+    SUFFIX,
+)
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -16,7 +27,8 @@ from ..decoding.arrays import Flags, Ints
 from ..decoding.layout import Layout
 from ..settings import check_least
 
-_ATTRIBUTES = [ORTH, IS_SPACE, SENT_START, IDX, IS_PUNCT]
+# A call to a Doc costs more than a column does, so the sentence finder's features come along.
+_ATTRIBUTES = [ORTH, IS_SPACE, SENT_START, IDX, IS_PUNCT, LOWER, PREFIX, SUFFIX, SHAPE, SPACY]
 # How good a place it is to cut an over-long sentence after this word.
 _PAUSES = dict.fromkeys(",，、–—", 1) | dict.fromkeys(".!?;:。！？；", 2)
 _BY_SENTENCE = ("sentence_firsts", "part_bounds", "part_firsts")
@@ -60,7 +72,10 @@ class Words:
         """Each Doc's first row, and the number of rows."""
         self.rows: Ints = (table[:, 1] == 0).nonzero()[0]
         """Each word's row."""
-        orths, _, _, offsets, is_punctuation = table[self.rows].T
+        own = table[self.rows]
+        orths, _, _, offsets, is_punctuation = own.T[:5]
+        self.spellings: NDArray[np.uint64] = own[:, 5:].view(np.uint64)
+        """`(words, 5)`: the lower case, prefix, suffix and shape, and whether a space follows."""
         self.orths: NDArray[np.uint64] = orths.view(np.uint64)
         self.offsets: Ints = offsets
         """Each word's first character in its Doc."""

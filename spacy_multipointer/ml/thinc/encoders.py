@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from spacy.attrs import LOWER, PREFIX, SHAPE, SPACY, SUFFIX, TAG
+from spacy.attrs import TAG
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
@@ -28,9 +28,8 @@ Encoder = Model[list[Doc], list[Floats2d]]
 
 # The mean and spread of the context's vectors are taken from about this many words.
 _SAMPLE_WORDS = 1000
-_WINDOW_FEATURES = [LOWER, PREFIX, SUFFIX, SHAPE, SPACY]
 # A word that is its own suffix still has two features.
-_SALTS = np.arange(len(_WINDOW_FEATURES), dtype=np.uint64) * np.uint64(7919)
+_SALTS = np.arange(5, dtype=np.uint64) * np.uint64(7919)
 
 
 def build_sentence_encoder(settings: EncoderSettings, context: Encoder | None) -> Encoder:
@@ -85,7 +84,7 @@ def _encode_sentences(model: Any, words: Words, is_train: bool) -> tuple[Any, Ba
 
 
 def _encode_windows(model: Any, words: Words, is_train: bool) -> tuple[Any, Backprop]:
-    values = words.attributes(_WINDOW_FEATURES)
+    values = words.spellings.copy()
     # A line break separates words as a space does, and so does the end of a Doc.
     values[:, -1] |= np.diff(words.rows + words.doc_numbers, append=-1) != 1
     vectors = run_network(model, values + _SALTS, words.doc_numbers, is_train=is_train)
