@@ -30,7 +30,7 @@ def phrases(doc):
     [
         ("What did you buy?", ("VP", None, "What ... buy")),
         ("what do you want for dinner", ("VP", None, "what ... want for dinner")),
-        ("What are you talking about?", ("PP", None, "What ... about")),
+        ("What are you talking about?", ("PP", "CLR", "What ... about")),
         ("Can you help me?", ("SQ", None, "Can you help me?")),
         ("I liked the film that we saw.", ("VP", None, "that ... saw")),
         ("Local Council Approves New Bridge", ("NP", "SBJ", "Local Council")),

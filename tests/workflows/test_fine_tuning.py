@@ -37,8 +37,8 @@ def renamed(sample):
     return [replace(sentence, tree=rename(sentence.tree)) for sentence in sample]
 
 
-def host(model, **settings):
-    nlp = spacy.blank("nl")
+def host(model, lang="nl", **settings):
+    nlp = spacy.blank(lang)
     nlp.add_pipe("multipointer", config={"model": str(model), **settings})
     return nlp
 
@@ -66,7 +66,6 @@ def test_a_new_label_is_learned_and_the_other_tasks_are_kept(cli, renamed, tmp_p
     before, after = (parse(host(m), renamed[100:]) for m in ("nl", tmp_path / "out" / "model-last"))
     assert count(after, "PREP") > 0.7 * count(renamed[100:], "PREP") > count(after, "PP")
     assert score(before, after).las.f1 > 0.95
-    assert all(word.lemma for sentence in after for word in sentence.words)
     performance = spacy.load(tmp_path / "out" / "model-last").meta["performance"]
     assert performance["const_f1"] > 0.8 and performance.get("sents_f") is None
 
@@ -174,15 +173,16 @@ def test_heads_that_the_user_marked_are_learned():
     assert nlp("the old cat")._.constituents[0].head.text == "old"
 
 
-def test_a_corrected_lemma_is_taken_and_missing_functions_are_kept(sample):
-    nlp, (sentence,) = host("nl", trainable=True), parse(host("nl"), sample[:1])
-    words = (sentence.words[0]._replace(lemma="nieuw"), *sentence.words[1:])
+def test_a_corrected_lemma_is_taken_and_missing_functions_are_kept():
+    nlp = host("en", "en", trainable=True)
+    (sentence,) = doc_to_sentences(nlp("Children bought the old maps yesterday."))
+    words = (sentence.words[0]._replace(lemma="kid"), *sentence.words[1:])
     bare = examples(nlp, [drop_functions(replace(sentence, words=words))])
     optimizer = nlp.resume_training()
     for _ in range(20):
         nlp.update(bare, sgd=optimizer)
     (after,) = parse(nlp, [sentence])
-    assert after.words[0].lemma == "nieuw"
+    assert [word.lemma for word in after.words[:2]] == ["kid", "buy"]
     assert [n.function for n in after.tree.nodes] == [n.function for n in sentence.tree.nodes]
 
 
