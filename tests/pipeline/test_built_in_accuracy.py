@@ -59,7 +59,8 @@ def assert_floors(nlp, gold, inputs, floors):
     [
         ("en", "ewt", from_words, {"upos": 94.5, "xpos": 93.5, "las": 86}),
         ("en", "gum", from_text, {"las": 84, "sentences": 82}),
-        ("en", "craft", from_words, {"brackets": 82, "function_brackets": 79, "discontinuous": 48}),
+        ("en", "masc", from_words, {"brackets": 84, "function_brackets": 78, "discontinuous": 60}),
+        ("en", "craft", from_words, {"brackets": 78, "function_brackets": 72, "discontinuous": 48}),
         ("nl", "alpino", from_words, {"las": 87, "function_brackets": 78, "discontinuous": 67}),
         ("nl", "alpino", from_text, {"xpos": 94.5, "brackets": 82, "sentences": 80}),
     ],

@@ -3,12 +3,14 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import spacy
 from spacy.training import Example
 from thinc.api import chain, noop
 
 from spacy_multipointer import doc_to_sentences, read_treebank
+from spacy_multipointer.decoding.constituents import rule_out_doubles
 from spacy_multipointer.pipeline.loading import BUILT_IN
 from spacy_multipointer.tokens import records
 from spacy_multipointer.tokens.words import Words
@@ -76,15 +78,20 @@ def test_a_listener_below_another_layer_still_gets_its_vectors(texts):
         ("parser.uncross", False, {}),
         ("parser.spine_beam", 0, {}),
         ("parser.vote", False, {"components.parser.spine_beam": 0}),
-        ("unary_tagger.check_doubles", False, {}),
     ],
 )
 def test_each_step_can_be_left_out(texts, setting, value, others):
-    # The English model is unsure of Dutch, which gives each step some work.
+    # Words in reverse order make the model unsure, which gives each step some work.
     def parse(config):
-        nlp = spacy.load(BUILT_IN / "en", config=others | config)
-        return [
-            doc_to_sentences(doc) for doc in nlp.pipe([*texts[:60], "the man that I never saw"])
-        ]
+        nlp = spacy.load(BUILT_IN / "nl", config=others | config)
+        reversed_texts = (" ".join(text.split()[::-1]) for text in texts[:60])
+        return [doc_to_sentences(doc) for doc in nlp.pipe(reversed_texts)]
 
     assert parse({}) != parse({f"components.{setting}": value})
+
+
+@pytest.mark.parametrize(("category", "expected"), [("VP", 0), ("NP", 1)])
+def test_a_word_does_not_get_again_the_phrase_that_it_ends(category, expected):
+    logits = np.array([[1, 0], [0, 1]], np.float32)
+    rule_out_doubles(logits, ["", "VP"], [category], np.array([1, -1]), ["VP#1", "root"])
+    assert logits.argmax(-1).tolist() == [0, expected]
