@@ -26,8 +26,8 @@ def start_from_word2vec(nlp: Language, *, path: Path | None, extra_words: int) -
         return
     if not Path(path).is_file():
         raise MultipointerError(f"There is no word2vec file {path}. Correct paths.word2vec.")
-    models = [component.model for _, component in nlp.pipeline if getattr(component, "model", None)]
-    for node in {node for model in models for node in model.walk()}:
+    models = [getattr(component, "model", None) for _, component in nlp.pipeline]
+    for node in {node for model in models if model for node in model.walk()}:
         if learn := node.attrs.get("learn_vocabulary"):
             node.attrs["learn_vocabulary"] = partial(_learn, learn, path, extra_words)
 

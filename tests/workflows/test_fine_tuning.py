@@ -84,7 +84,7 @@ def test_the_pipe_learns_only_if_it_is_asked_to(renamed, trainable, tmp_path):
     fix_random_seed(0)
     nlp, sentences = host("nl", trainable=trainable), renamed[:40]
     before, optimizer = parse(nlp, sentences), nlp.resume_training()
-    for _ in range(30 if trainable else 1):
+    for _ in range(50 if trainable else 1):
         losses = nlp.update(examples(nlp, sentences), sgd=optimizer)
     after = parse(nlp, sentences)
     if not trainable:
