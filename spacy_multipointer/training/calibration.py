@@ -27,7 +27,16 @@ def calibrate_pipeline(nlp: Language, corpus: Callable[[Language], Iterable[Exam
     for _, component in nlp.pipeline:
         if hasattr(component, "calibrate"):
             component.calibrate(examples)
+    _drop_unmeasured_scores(nlp)
     return nlp
+
+
+def _drop_unmeasured_scores(nlp: Language) -> None:
+    """spaCy does not score a frozen component, and records zeros for it."""
+    for name in set(nlp.config["training"]["frozen_components"]) & set(nlp.component_names):
+        for key in nlp.get_pipe_meta(name).default_score_weights or ():
+            if nlp.meta.get("performance", {}).get(key) == 0:
+                del nlp.meta["performance"][key]
 
 
 def fit_arc_weights(
