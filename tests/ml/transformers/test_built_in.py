@@ -177,7 +177,7 @@ def test_a_model_over_another_base_replaces_none(made, monkeypatch, tmp_path):
     monkeypatch.setattr(package, "BUILT_IN", tmp_path / "models")
     (tmp_path / "models/nl_trf").mkdir(parents=True)
     monkeypatch.setenv("MULTIPOINTER_BASE", save_transformer(tmp_path / "base", "roberta", seed=1))
-    with pytest.raises(SystemExit, match="another checksum"):
+    with pytest.raises(MultipointerError, match="another checksum"):
         build_in(made / "trained", "--name", "multipointer_trf")
     assert list((tmp_path / "models/nl_trf").iterdir()) == []
 
