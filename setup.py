@@ -1,4 +1,4 @@
-"""Compile the modules that start with a `# cython:` line. Without a compiler they stay Python."""
+"""Compile the kernels, and the modules that start with `# cython:`. All run without that too."""
 
 import os
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -8,6 +8,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
+KERNELS = "spacy_multipointer/ml/kernels"
 DIRECTIVES = {"language_level": 3, "infer_types": True}
 # Fused multiplication would round differently from Python, and so could give other trees.
 GCC_FLAGS = ["-ffp-contract=off", *([] if "CFLAGS" in os.environ else ["-O2", "-g0"])]
@@ -25,8 +26,9 @@ class BuildFromPython(build_ext):
         super().run()
 
     def is_stale(self, extension: Extension) -> bool:
-        built, source = Path(self.get_ext_filename(extension.name)), Path(extension.sources[0])
-        return not built.exists() or built.stat().st_mtime < source.stat().st_mtime
+        built = Path(self.get_ext_filename(extension.name))
+        changed = max(map(os.path.getmtime, [*extension.sources, *extension.depends]))
+        return not built.exists() or built.stat().st_mtime < changed
 
     def build_extensions(self) -> None:
         translated = cythonize(
@@ -35,16 +37,24 @@ class BuildFromPython(build_ext):
         sources = {extension.name: extension.sources for extension in translated}
         for extension in self.extensions:
             extension.sources = sources[extension.name]
-            extension.extra_compile_args = GCC_FLAGS * (self.compiler.compiler_type != "msvc")
+            flags = GCC_FLAGS + extension.extra_compile_args
+            extension.extra_compile_args = [] if self.compiler.compiler_type == "msvc" else flags
         self.parallel = self.parallel or os.cpu_count()
         super().build_extensions()
 
 
-setup(
-    cmdclass={"build_ext": BuildFromPython},
-    ext_modules=[
-        Extension(".".join(path.with_suffix("").parts), [path.as_posix()], optional=True)
-        for path in sorted(Path("spacy_multipointer").rglob("*.py"))
-        if path.read_bytes().startswith(b"# cython:")
-    ],
+kernels = Extension(
+    "spacy_multipointer.ml.kernels.native",
+    [f"{KERNELS}/native.pyx"],
+    depends=[f"{KERNELS}/instructions.h", f"{KERNELS}/loops.h"],
+    include_dirs=[KERNELS],
+    # Without these, the compiler leaves the loops over floats unvectorized.
+    extra_compile_args=["-O3", "-fno-trapping-math"],
+    optional=True,
 )
+modules = [
+    Extension(".".join(path.with_suffix("").parts), [path.as_posix()], optional=True)
+    for path in sorted(Path("spacy_multipointer").rglob("*.py"))
+    if path.read_bytes().startswith(b"# cython:")
+]
+setup(cmdclass={"build_ext": BuildFromPython}, ext_modules=[kernels, *modules])

@@ -26,8 +26,7 @@ import spacy
 import torch
 
 from benchmarks.speed_worker import PEER
-from spacy_multipointer.ml.onnx.graph import Graph
-from spacy_multipointer.ml.onnx.integers import quantize_rows, quantized_linear
+from spacy_multipointer.ml.fast.layers import fast_linear
 from spacy_multipointer.ml.thinc.shim import network_shims
 from spacy_multipointer.tokens.records import one_write
 from spacy_multipointer.tokens.words import SharedDocs
@@ -191,9 +190,8 @@ def print_arithmetic(nlp, throughput):
     n_weights -= width * len(tagger.label_data.get("lemmas", ()))
     reached = 2 * n_weights * throughput / 1e9
 
-    layer, inputs, graph = torch.nn.Linear(1024, 1024), np.ones((512, 1024), np.float32), Graph()
-    integers = graph.compile(quantized_linear(graph, quantize_rows(graph, graph.input()), layer))
-    peak = 2 * 512 * 1024**2 / min(seconds(integers, inputs) for _ in range(20)) / 1e9
+    layer, inputs = fast_linear(torch.nn.Linear(1024, 1024)), np.ones((512, 1024), np.float32)
+    peak = 2 * 512 * 1024**2 / min(seconds(layer.multiply, inputs) for _ in range(20)) / 1e9
     print(f"\nThe networks' matrices take {reached:.0f} billion operations a second, which is")
     print(f"{reached / peak:.0%} of this core's {peak:.0f} in 8-bit integers.")
 

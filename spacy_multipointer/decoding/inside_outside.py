@@ -99,7 +99,7 @@ class _Chart:
                 peak, total = weight, total * exp(peak - weight) + 1
             else:
                 total += exp(weight - peak)
-        return peak + log(total)
+        return peak if total == 1 else peak + log(total)
 
     @cython.cfunc
     @cython.nogil

@@ -71,6 +71,8 @@ class SpanTrees:
             tree.choose_heads(stays)
         right, heads = np.ones(len(odds), np.float32), np.full(self._n_words, NO_HEAD)
         candidates, rows, arcs = [], [], []
+        word: cython.Py_ssize_t
+        head: cython.Py_ssize_t
         for span in np.flatnonzero(odds > _LEAST_ODDS).tolist():
             tree, node = self._owners[span], self._tops[span]
             if hosts := tree.likeliest_hosts(node):
@@ -107,6 +109,8 @@ def _choose_hosts(
 ) -> tuple[list[int], list[float]]:
     """For each span, the host that the labels of its arc fit best, and how well."""
     tree: _Sentence
+    label: cython.Py_ssize_t
+    fit: cython.double
     weights = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
     shares: cython.double[:, ::1] = weights / weights.sum(axis=1, keepdims=True)
     by_category, chosen, fits = _by_category(tuple(labels)), [], []

@@ -1,1 +1,1 @@
-"""The networks: thinc wrappers, torch modules, and their 8-bit versions on ONNX Runtime."""
+"""The networks: thinc wrappers, torch modules, and their 8-bit versions."""

@@ -1,4 +1,4 @@
-"""The corpus reader, batchers, callbacks and schedules that configs can name."""
+"""The corpus reader, batchers, callbacks, optimizer and schedule that configs can name."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -8,6 +8,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
+from thinc.optimizers import FloatOrSeq, Optimizer
 
 from ..settings import CorpusSettings
 from .signatures import spread_settings
@@ -35,6 +36,23 @@ def calibrate(corpus: Reader) -> Callable[[Language], Language]:
     from ..training.calibration import calibrate_pipeline
 
     return partial(calibrate_pipeline, corpus=corpus)
+
+
+@registry.optimizers("multipointer.Muon.v1")
+def muon(
+    learn_rate: FloatOrSeq,
+    *,
+    beta1: float = 0.9,
+    beta2: float = 0.95,
+    L2: float = 0.0,
+    grad_clip: float = 5.0,
+    use_averages: bool = True,
+) -> Optimizer:
+    from ..ml.thinc.muon import Muon
+
+    return Muon(
+        learn_rate, beta1=beta1, beta2=beta2, L2=L2, grad_clip=grad_clip, use_averages=use_averages
+    )
 
 
 @registry.schedules("multipointer.PlateauDecay.v1")

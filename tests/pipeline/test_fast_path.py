@@ -8,7 +8,7 @@ import spacy
 import torch
 
 from spacy_multipointer import doc_to_sentences, read_treebank
-from spacy_multipointer.ml.onnx import accelerate
+from spacy_multipointer.ml.fast import accelerate
 from spacy_multipointer.ml.torch.batching import group_by_length
 from spacy_multipointer.ml.torch.chart import ChartNetwork
 from spacy_multipointer.ml.torch.classifier import WordClassifier
@@ -99,9 +99,9 @@ def test_the_pointer_network(decoder_size, full, max_distance):
     reference = network(vectors, groups)
     targets = torch.randint(-1, BOUNDS[-1], (BOUNDS[-1],)).numpy()
     for task, expected in reference.items():
-        assert_close(
-            *(np.concatenate(s.log_probabilities(), axis=None) for s in (fast[task], expected))
-        )
+        logs = (scores.log_probabilities() for scores in (fast[task], expected))
+        for group, *both in zip(groups, *logs, strict=True):
+            assert_close(*(own[group.mask] for own in both))
         for column, logits in expected.label_logits(targets).items():
             assert_close(fast[task].label_logits(targets)[column], logits)
 
@@ -143,7 +143,7 @@ def test_the_window_encoder(window):
     network = randomized(WindowEncoder(WindowSettings(width=8, depth=2, window=window, rows=31)))
     docs = np.repeat([0, 1, 3, 4, 5, 6], [3, 1, 4, 1, 1015, 100])
     hashes = np.random.default_rng(0).integers(2**64, size=(len(docs), 3), dtype=np.uint64)
-    assert_close(accelerate(network)(hashes, docs), network(hashes, docs), share=1e-5)
+    assert_close(accelerate(network)(hashes, docs), network(hashes, docs))
 
 
 def test_the_built_in_model_parses_alike_on_both_paths():
@@ -168,5 +168,5 @@ def test_a_parse_is_the_same_when_threads_overflow_the_cache_of_words(monkeypatc
             return [doc_to_sentences(doc) for doc in pool.map(nlp, texts)]
 
     expected = parse_all(1)
-    monkeypatch.setattr("spacy_multipointer.ml.onnx.encoder._CACHED_TYPES", 12)
+    monkeypatch.setattr("spacy_multipointer.ml.fast.encoder._CACHED_TYPES", 12)
     assert parse_all(4) == expected

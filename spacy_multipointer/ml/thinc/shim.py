@@ -17,6 +17,7 @@ from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp
 from torch import Tensor, nn
 
 from ...errors import MultipointerError
+from .muon import Muon
 from .threads import one_thread
 
 
@@ -63,7 +64,7 @@ class NetworkShim(Shim):
     def fast_network(self) -> Callable[..., Any] | None:
         """The network for inference on a CPU, which is made anew after the weights change."""
         if self.use_fast_path and self._fast_network is None and self.device.type == "cpu":
-            from ..onnx import accelerate
+            from ..fast import accelerate
 
             self._fast_network = accelerate(self.network)
         return self._fast_network if self.use_fast_path else None
@@ -98,6 +99,8 @@ class NetworkShim(Shim):
         if all(parameter.grad is None for parameter in parameters):
             return
         gradient = _flatten([torch.zeros_like(p) if p.grad is None else p.grad for p in parameters])
+        if isinstance(optimizer, Muon):
+            optimizer.find_matrices(self._key, self.network, parameters)
         scale = self.rate_scale(optimizer)
         weights, _ = optimizer(self._key, _flatten(parameters), gradient, lr_scale=scale)
         self._assign(weights)

@@ -14,6 +14,8 @@ from scipy.linalg import hadamard
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .hardware import has_instructions
+
 __all__ = ["FixedLinear", "fix_linear_layers"]
 
 _ZERO_POINT = 128
@@ -49,7 +51,7 @@ class FixedLinear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)
-        in_integers = self.int8 and self.bias is not None and inputs.is_cpu and _has("avx2")
+        in_integers = self.int8 and self.bias is not None and inputs.is_cpu and has_instructions("avx2")
         if in_integers and self.adapter is not None and not torch.is_grad_enabled():
             outputs = self._merge(self.adapter).multiply(rows, self.bias)
             return outputs.unflatten(0, inputs.shape[:-1])
@@ -86,7 +88,7 @@ class _IntegerMatrix:
     def __init__(self, weights: Tensor) -> None:
         weights = _rotate(weights)
         # Without VNNI, x86 sums two 8-bit products in 16 bits, which larger weights would overflow.
-        self.scales = _peaks(weights)[:, 0] / (127 if _has("avx512_vnni") else 64)
+        self.scales = _peaks(weights)[:, 0] / (127 if has_instructions("avx512_vnni") else 64)
         integers = (weights / self.scales[:, None]).round_().to(torch.int8).contiguous()
         self.packed = torch.ops.onednn.qlinear_prepack(integers, None)
         self.zero_points = torch.zeros(len(weights), dtype=torch.int64)
@@ -139,10 +141,3 @@ def _peaks(rows: Tensor) -> Tensor:
     """`(rows, 1)`"""
     peaks = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
     return peaks.clamp_(min=1e-20)
-
-
-@cache
-def _has(instructions: str) -> bool:
-    # Older releases of torch cannot tell.
-    capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)()
-    return torch.backends.mkldnn.is_available() and bool(capabilities.get(instructions))

@@ -27,18 +27,18 @@ class ChartScores(NamedTuple):
 
     def labels(self, starts: Ints, ends: Ints) -> Tensor:
         """`(spans, labels)` logits."""
-        return self.network.labels(self._features(starts, ends))
+        return self.network.labels(self.features(starts, ends))
 
     def label_logits(self, starts: Ints, ends: Ints) -> Floats:
         return self.labels(starts, ends).float().numpy(force=True)
 
     def functions(self, starts: Ints, ends: Ints, parents: Ints) -> Tensor:
         """`(spans, functions)` logits, given each span's parent among these spans, or -1."""
-        features = self._features(starts, ends)
+        features = self.features(starts, ends)
         above = pad(functional.pad(features, (0, 0, 1, 0)), parents + 1)
         return self.network.functions(torch.cat([features, above], dim=-1))
 
-    def _features(self, starts: Ints, ends: Ints) -> Tensor:
+    def features(self, starts: Ints, ends: Ints) -> Tensor:
         sizes = self.network.sizes
         left, left_factor = pad(self.openings, starts).split(sizes, dim=-1)
         right, right_factor = pad(self.closings, ends - 1).split(sizes, dim=-1)

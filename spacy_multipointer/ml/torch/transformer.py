@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from ...decoding.arrays import Flags, Ints
 from .batching import group_by_length
+from .hardware import has_bfloat16
 from .packing import pack
 from .pieces import PieceSplitter, Windows
 
@@ -80,7 +81,3 @@ class WordTransformer(nn.Module):
         if self.mixed_precision and has_bfloat16(device):
             return torch.autocast(device.type, torch.bfloat16)
         return nullcontext()
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)

@@ -17,6 +17,7 @@ class _Language(NamedTuple):
     final: str = "etc Inc Ltd Co"
     before_quotes: str = ""
     after_quotes: str = ""
+    own_quotes: Sequence[tuple[str, str]] = ()
 
 
 _LANGUAGES = {
@@ -36,6 +37,7 @@ _LANGUAGES = {
         "enz etc e.d e.a B.V N.V jr v.Chr n.Chr jl a.s",
         "Ze zei:|Hij vroeg:|NAME antwoordde:|Toen zei NAME:|Op het bord stond",
         "zei ze|vroeg hij|aldus NAME|riep NAME|antwoordde ik|zegt de jongen",
+        [(",,", "''"), (",,", "''"), (",,", '"')],
     ),
     "de": _Language(
         "Dr Prof Hr Fr Frl St Hl Dipl.-Ing Ing Mag Pfr Gen Lt Abg Dir",
@@ -79,6 +81,7 @@ class Layouts:
     def __init__(self, sentences: Sequence[str], lang: str) -> None:
         self.sentences, self.rng = sentences, random.Random(0)
         self.language = _LANGUAGES.get(lang, _Language())
+        self.quotes = [*_QUOTES, *self.language.own_quotes]
         counts = Counter(word for sentence in sentences for word in sentence.split()[1:])
         self.common = {w.capitalize() for w, n in counts.items() if n > counts[w.capitalize()]}
         found = {name for sentence in sentences for name in _CAPITALIZED.findall(sentence)}
@@ -107,7 +110,7 @@ class Layouts:
             start += len(made)
 
     def quoted(self, texts: Sequence[str]) -> list[str]:
-        opening, closing = self.rng.choice([*_QUOTES, "()"])
+        opening, closing = self.rng.choice([*self.quotes, "()"])
         quoted = list(texts[: self.rng.randint(1, _MOST_TAKEN)])
         # With spaces around them, marks that are alike would not show whose they are.
         space = " " * (opening != closing and self.rng.random() < 0.2)
@@ -118,7 +121,7 @@ class Layouts:
     def reported(self, texts: Sequence[str]) -> list[str] | None:
         if not self.language.before_quotes:
             return None
-        (opening, closing), text = self.rng.choice(_QUOTES), texts[0]
+        (opening, closing), text = self.rng.choice(self.quotes), texts[0]
         is_before = self.rng.random() < 0.5
         clauses = self.language.before_quotes if is_before else self.language.after_quotes
         clause = self.rng.choice(clauses.split("|")).replace("NAME", self.rng.choice(self.names))

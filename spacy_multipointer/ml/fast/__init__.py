@@ -1,8 +1,7 @@
-"""The fast path: the networks anew, for inference on a CPU with ONNX Runtime.
+"""The fast path: the networks anew, for inference on a CPU in 8-bit integers.
 
 Each is made from a torch network's weights when it is first needed. It has NumPy arrays in place of
 tensors, since for one sentence each call into torch costs more than the arithmetic.
-The BiLSTM and the wide layers over it, which are most of the work, run in 8-bit integers.
 """
 
 from collections.abc import Callable
@@ -32,7 +31,7 @@ _FAST_NETWORKS: dict[type, Callable[[Any], Callable[..., Any]]] = {
 def accelerate(network: nn.Module) -> Callable[..., Any] | None:
     """The fast network, if it has one."""
     if isinstance(network, SentenceEncoder) and network.context is not None:
-        # The 8-bit LSTM needs bounds on its inputs, and another model's vectors have none.
+        # A few of a transformer's features are huge, and would leave the others hardly any bits.
         return None
     make_fast = _FAST_NETWORKS.get(type(network))
     return make_fast(network) if make_fast else None

@@ -1,0 +1,148 @@
+/* The inner loops, which instructions.h includes once for each instruction set.
+ *
+ * Only the 8-bit product is spelled out in vector instructions; the compiler vectorizes the rest.
+ * Each operation on floats must stay as it is in portable.py, so that both round alike.
+ */
+
+/* The row as bytes. Returns the value of one step between them. */
+TARGET static float NAME(quantize)(const float *__restrict row, Size size, uint8_t *__restrict bytes)
+{
+    /* Without their signs, floats are in the order of their bits, which is faster to compare. */
+    float peak = 1e-20f;
+    int32_t bits, most;
+    memcpy(&most, &peak, sizeof most);
+    for (Size i = 0; i < size; i++) {
+        memcpy(&bits, row + i, sizeof bits);
+        most = (bits & INT32_MAX) > most ? (bits & INT32_MAX) : most;
+    }
+    memcpy(&peak, &most, sizeof peak);
+    const float factor = 127 / peak;
+    for (Size i = 0; i < size; i++)
+        bytes[i] = (uint8_t)((int32_t)(row[i] * factor + 128.5f) - 128 + ZERO_POINT);
+    return peak / 127;
+}
+
+/* The sums of a few rows, for so many outputs from `first` on that all stay in registers. */
+TARGET INLINE void NAME(tile)(
+    const Weights *layer, Size first, const uint8_t *bytes, const Size n_rows, int32_t *sums)
+{
+    const Size stride = 4 * layer->n_quads;
+    const int8_t *weights = layer->panels + (first - first % PANEL) * stride;
+    weights += first % PANEL * 4;
+    VECTOR totals[TILE_ROWS][TILE_VECTORS];
+    for (Size row = 0; row < n_rows; row++)
+        for (Size v = 0; v < TILE_VECTORS; v++)
+            totals[row][v] = ZERO_POINT ? LOAD(layer->offsets + first + v * LANES) : SPREAD(0);
+    for (Size input = 0; input < stride; input += 4, weights += 4 * PANEL)
+        for (Size row = 0; row < n_rows; row++) {
+            int32_t quad;
+            memcpy(&quad, bytes + row * stride + input, sizeof quad);
+            for (Size v = 0; v < TILE_VECTORS; v++)
+                totals[row][v] = DOT(totals[row][v], SPREAD(quad), LOAD(weights + 4 * v * LANES));
+        }
+    for (Size row = 0; row < n_rows; row++)
+        for (Size v = 0; v < TILE_VECTORS; v++)
+            STORE(sums + row * PANEL + v * LANES, totals[row][v]);
+}
+
+/* Apart from its caller, whose values would take registers from the sums. */
+TARGET APART void NAME(tiles)(
+    const Weights *layer, Size first, const uint8_t *bytes, Size n_rows, int32_t *sums)
+{
+    Size row = 0;
+    for (; row + TILE_ROWS <= n_rows; row += TILE_ROWS)
+        NAME(tile)(layer, first, bytes + row * 4 * layer->n_quads, TILE_ROWS, sums + row * PANEL);
+    for (; row < n_rows; row++)
+        NAME(tile)(layer, first, bytes + row * 4 * layer->n_quads, 1, sums + row * PANEL);
+}
+
+TARGET static void NAME(multiply)(
+    const Weights *layer, const uint8_t *bytes, const float *steps, Size n_rows, float *outputs)
+{
+    int32_t sums[BLOCK_ROWS * PANEL];
+    for (Size first = 0; first < layer->n_outputs; first += PANEL) {
+        const Size width = layer->n_outputs - first < PANEL ? layer->n_outputs - first : PANEL;
+        for (Size part = 0; part < width; part += TILE_VECTORS * LANES)
+            NAME(tiles)(layer, first + part, bytes, n_rows, sums + part);
+        const float *scales = layer->scales + first, *biases = layer->biases + first;
+        for (Size row = 0; row < n_rows; row++) {
+            float *__restrict own = outputs + row * layer->n_outputs + first;
+            const float step = steps[row];
+            for (Size i = 0; i < width; i++)
+                own[i] = (float)sums[row * PANEL + i] * step * scales[i] + biases[i];
+        }
+    }
+}
+
+TARGET INLINE float NAME(tanh)(float x)
+{
+    x = x > -4.97f ? x : -4.97f;
+    x = x < 4.97f ? x : 4.97f;
+    const float square = x * x;
+    const float above = ((square + 378) * square + 17325) * square + 135135;
+    return x * above / (((28 * square + 3150) * square + 62370) * square + 135135);
+}
+
+TARGET static void NAME(elu)(float *values, Size size)
+{
+    for (Size i = 0; i < size; i++) {
+        const float half = NAME(tanh)(0.5f * values[i]), below = (half + half) / (1 - half);
+        values[i] = values[i] > 0 ? values[i] : below;
+    }
+}
+
+/* One step of an LSTM, from the products of its input and of its state. */
+TARGET static void NAME(step)(
+    const float *__restrict first, const float *__restrict second, Size size,
+    float *__restrict cell, float *__restrict state)
+{
+#define GATE(number) (first[number * size + i] + second[number * size + i])
+#define SIGMOID(number) (0.5f * NAME(tanh)(0.5f * GATE(number)) + 0.5f)
+    for (Size i = 0; i < size; i++)
+        cell[i] = SIGMOID(1) * cell[i] + SIGMOID(0) * NAME(tanh)(GATE(2));
+    for (Size i = 0; i < size; i++)
+        state[i] = SIGMOID(3) * NAME(tanh)(cell[i]);
+#undef GATE
+#undef SIGMOID
+}
+
+/* Raise `pooled` to a window's sums, from `(window, n_characters, size)` tables. */
+TARGET static void NAME(pool)(
+    const float *__restrict tables, Size n_characters, Size size, const int64_t *characters,
+    Size window, float *__restrict sums, float *__restrict pooled)
+{
+    memcpy(sums, tables + characters[0] * size, size * sizeof *sums);
+    for (Size place = 1; place < window; place++)
+        for (Size i = 0; i < size; i++)
+            sums[i] += tables[(place * n_characters + characters[place]) * size + i];
+    for (Size i = 0; i < size; i++)
+        pooled[i] = sums[i] > pooled[i] ? sums[i] : pooled[i];
+}
+
+/* The products of TILE_ROWS queries with TARGETS targets, the columns of `(size, TARGETS)`. */
+TARGET static void NAME(compare)(
+    const float *const *queries, const float *__restrict targets, Size size,
+    float *__restrict scores)
+{
+    float sums[TILE_ROWS][TARGETS] = {{0}};
+    for (Size feature = 0; feature < size; feature++)
+        for (Size row = 0; row < TILE_ROWS; row++)
+            for (Size i = 0; i < TARGETS; i++)
+                sums[row][i] += queries[row][feature] * targets[feature * TARGETS + i];
+    memcpy(scores, sums, sizeof sums);
+}
+
+static const Loops NAME(loops) = {
+    TITLE, NAME(quantize), NAME(multiply), NAME(elu), NAME(step), NAME(pool), NAME(compare)};
+
+#undef TITLE
+#undef NAME
+#undef TARGET
+#undef VECTOR
+#undef LANES
+#undef TILE_VECTORS
+#undef ZERO_POINT
+#undef LOAD
+#undef STORE
+#undef SPREAD
+#undef DOT

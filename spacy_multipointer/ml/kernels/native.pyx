@@ -1,0 +1,260 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True
+"""What `portable` defines, in blocks of rows that stay in the processor's cache."""
+
+cimport cython
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
+from libc.string cimport memcpy, memset
+
+import numpy as np
+
+cdef extern from "instructions.h" nogil:
+    ctypedef Py_ssize_t Size
+    enum: PANEL, BLOCK_ROWS, TILE_ROWS, TARGETS
+
+    ctypedef struct Weights:
+        const int8_t *panels
+        const int32_t *offsets
+        const float *scales
+        const float *biases
+        Size n_inputs, n_quads, n_outputs
+
+    ctypedef struct Loops:
+        const char *name
+        float quantize(const float *, Size, uint8_t *) nogil
+        void multiply(const Weights *, const uint8_t *, const float *, Size, float *) nogil
+        void elu(float *, Size) nogil
+        void step(const float *, const float *, Size, float *, float *) nogil
+        void pool(const float *, Size, Size, const int64_t *, Size, float *, float *) nogil
+        void compare(const float **, const float *, Size, float *) nogil
+
+    const Loops *find_loops(int number)
+
+cdef const Loops *loops = find_loops(0)
+if loops == NULL:
+    raise ImportError("this processor has none of the instruction sets that were compiled")
+
+
+def use_instructions(int number):
+    """Switch to the processor's fastest set (0) or a later one, and give its name, if it has one."""
+    global loops
+    if find_loops(number) != NULL:
+        loops = find_loops(number)
+        return loops.name.decode()
+
+
+cdef class Matrix:
+    cdef Weights weights
+    cdef object arrays
+
+    def __init__(self, integers, const float[::1] scales, const float[::1] biases):
+        n_outputs, n_inputs = integers.shape
+        _check(scales.shape[0] == biases.shape[0] == n_outputs)
+        padded = np.pad(integers, ((0, -n_outputs % PANEL), (0, -n_inputs % 4)))
+        n_quads = padded.shape[1] // 4
+        # A load that crosses a cache line takes twice as long.
+        memory = np.empty(padded.size + 64, np.int8)
+        aligned = memory[-memory.ctypes.data % 64 :][: padded.size]
+        aligned[:] = padded.reshape(-1, PANEL, n_quads, 4).swapaxes(1, 2).ravel()
+        cdef const int8_t[::1] panels = aligned
+        cdef const int32_t[::1] offsets = -128 * padded.sum(axis=1, dtype=np.int32)
+        self.arrays = panels, offsets, scales, biases
+        self.weights = Weights(
+            &panels[0], &offsets[0], &scales[0], &biases[0], n_inputs, n_quads, n_outputs
+        )
+
+    def multiply(self, rows, elu=False):
+        return multiply_each((self,), rows, elu)[0]
+
+
+def multiply_each(matrices, const float[:, :] rows, bint elu=False):
+    cdef Matrix matrix
+    cdef list found = []
+    for matrix in matrices:
+        _check_rows(rows, matrix.weights.n_inputs)
+        found.append(np.empty((rows.shape[0], matrix.weights.n_outputs), np.float32))
+    cdef _Block block = _Block(matrices[0], rows.shape[0])
+    cdef float[:, ::1] outputs
+    cdef Py_ssize_t row, start, n
+    with nogil:
+        for row in range(rows.shape[0]):
+            block.put(row, &rows[row, 0])
+    for matrix, outputs in zip(matrices, found):
+        with nogil:
+            start = 0
+            while start < rows.shape[0]:
+                n = min(BLOCK_ROWS, rows.shape[0] - start)
+                block.multiply(&matrix.weights, start, n, &outputs[start, 0])
+                if elu:
+                    loops.elu(&outputs[start, 0], n * matrix.weights.n_outputs)
+                start += n
+    return found
+
+
+@cython.final
+cdef class _Block:
+    """Rows as the bytes that a matrix multiplies. Each call has its own, for threads."""
+
+    cdef Py_ssize_t size, stride
+    cdef uint8_t *bytes
+    cdef float *steps
+
+    def __cinit__(self, Matrix matrix not None, Py_ssize_t n_rows):
+        # What pads a row is multiplied by zeros, and so can be anything.
+        self.size, self.stride = matrix.weights.n_inputs, 4 * matrix.weights.n_quads
+        self.steps = <float *>PyMem_Malloc(n_rows * (sizeof(float) + self.stride))
+        if self.steps == NULL:
+            raise MemoryError
+        self.bytes = <uint8_t *>(self.steps + n_rows)
+
+    def __dealloc__(self):
+        PyMem_Free(self.steps)
+
+    cdef void put(self, Py_ssize_t row, const float *values) noexcept nogil:
+        self.steps[row] = loops.quantize(values, self.size, self.bytes + row * self.stride)
+
+    cdef void copy(self, Py_ssize_t row, _Block source, Py_ssize_t own) noexcept nogil:
+        self.steps[row] = source.steps[own]
+        memcpy(self.bytes + row * self.stride, source.bytes + own * self.stride, self.stride)
+
+    cdef void multiply(
+        self, const Weights *weights, Py_ssize_t start, Py_ssize_t n_rows, float *outputs
+    ) noexcept nogil:
+        loops.multiply(weights, self.bytes + start * self.stride, self.steps + start, n_rows, outputs)
+
+
+def pool_windows(
+    const float[:, :, ::1] tables, const int64_t[:, ::1] characters, const int64_t[::1] lengths
+):
+    cdef Py_ssize_t window = tables.shape[0], size = tables.shape[2], word, start, place
+    _check(lengths.shape[0] == characters.shape[0] and window > 0)
+    found = np.full((characters.shape[0], size), -np.inf, np.float32)
+    cdef float[:, ::1] pooled = found
+    cdef float[::1] sums = np.empty(size, np.float32)
+    for word in range(characters.shape[0]):
+        _check(lengths[word] + window - 1 <= characters.shape[1])
+        for place in range(characters.shape[1]):
+            _check(0 <= characters[word, place] < tables.shape[1])
+        for start in range(lengths[word]):
+            loops.pool(
+                &tables[0, 0, 0], tables.shape[1], size, &characters[word, start], window,
+                &sums[0], &pooled[word, 0],
+            )
+    return found
+
+
+def run_lstm(directions, const float[:, :] inputs, firsts, lengths):
+    cdef Matrix input_matrix, state_matrix
+    input_matrix, state_matrix = directions[0]
+    cdef Py_ssize_t size = state_matrix.weights.n_inputs, row
+    _check_rows(inputs, input_matrix.weights.n_inputs)
+    _check_sentences(firsts, lengths, inputs.shape[0])
+    cdef _Block rows = _Block(input_matrix, inputs.shape[0])
+    with nogil:
+        for row in range(inputs.shape[0]):
+            rows.put(row, &inputs[row, 0])
+    found = np.empty((inputs.shape[0], len(directions) * size), np.float32)
+    for number, (input_matrix, state_matrix) in enumerate(directions):
+        outputs = found[:, number * size : (number + 1) * size]
+        _run_direction(input_matrix, state_matrix, rows, firsts, lengths, outputs, number)
+    return found
+
+
+cdef _run_direction(
+    Matrix input_matrix,
+    Matrix state_matrix,
+    _Block inputs,
+    const int64_t[:] firsts,
+    const int64_t[:] lengths,
+    float[:, :] outputs,
+    bint backward,
+):
+    cdef Py_ssize_t size = outputs.shape[1], start = 0, step, i, n
+    _check(input_matrix.weights.n_inputs == inputs.size and state_matrix.weights.n_inputs == size)
+    _check(input_matrix.weights.n_outputs == state_matrix.weights.n_outputs == 4 * size)
+    cdef _Block words = _Block(input_matrix, BLOCK_ROWS), states = _Block(state_matrix, BLOCK_ROWS)
+    # The products of the inputs, those of the states, and the cells with the states after them.
+    cdef float[:, :, ::1] work = np.empty((3, BLOCK_ROWS, 4 * size), np.float32)
+    cdef float *cell
+    cdef int64_t rows[BLOCK_ROWS]
+    with nogil:
+        while start < firsts.shape[0]:
+            n = min(BLOCK_ROWS, firsts.shape[0] - start)
+            for i in range(n):
+                memset(&work[2, i, 0], 0, size * sizeof(float))
+                states.put(i, &work[2, i, 0])
+            for step in range(lengths[start]):
+                while lengths[start + n - 1] <= step:
+                    n -= 1
+                for i in range(n):
+                    rows[i] = lengths[start + i] - 1 - step if backward else step
+                    rows[i] += firsts[start + i]
+                    words.copy(i, inputs, rows[i])
+                words.multiply(&input_matrix.weights, 0, n, &work[0, 0, 0])
+                states.multiply(&state_matrix.weights, 0, n, &work[1, 0, 0])
+                for i in range(n):
+                    cell = &work[2, i, 0]
+                    loops.step(&work[0, i, 0], &work[1, i, 0], size, cell, cell + size)
+                for i in range(n):
+                    states.put(i, &work[2, i, size])
+                    memcpy(&outputs[rows[i], 0], &work[2, i, size], size * sizeof(float))
+            start += BLOCK_ROWS
+
+
+def score_pairs(
+    const float[:, :] queries,
+    const float[:, :] targets,
+    const int64_t[:] firsts,
+    const int64_t[:] lengths,
+):
+    cdef Py_ssize_t size = targets.shape[1], limit = (queries.shape[1] - size) // 2
+    _check_rows(queries, size + 2 * limit + (limit > 0))
+    _check_rows(targets, size)
+    _check_sentences(firsts, lengths, min(queries.shape[0], targets.shape[0]))
+    _check(limit >= 0 and lengths.shape[0] > 0)
+    found = np.zeros((lengths.shape[0], lengths[0], lengths[0]), np.float32)
+    cdef float[:, :, ::1] scores = found
+    cdef float[:, ::1] panel = np.zeros((size, TARGETS), np.float32)
+    cdef float products[TILE_ROWS][TARGETS]
+    cdef const float *tile[TILE_ROWS]
+    cdef const float *values
+    cdef float *own
+    cdef Py_ssize_t sentence, first, length, start, n, word, row, i, feature
+    with nogil:
+        for sentence in range(lengths.shape[0]):
+            first, length, start = firsts[sentence], lengths[sentence], 0
+            while start < length:
+                n = min(TARGETS, length - start)
+                for i in range(n):
+                    values, own = &targets[first + start + i, 0], &panel[0, i]
+                    for feature in range(size):
+                        own[feature * TARGETS] = values[feature]
+                for word in range(length):
+                    if word % TILE_ROWS == 0:
+                        for row in range(TILE_ROWS):
+                            tile[row] = &queries[first + min(word + row, length - 1), 0]
+                        loops.compare(tile, &panel[0, 0], size, &products[0][0])
+                    own, values = &scores[sentence, word, start], tile[word % TILE_ROWS] + size
+                    memcpy(own, products[word % TILE_ROWS], n * sizeof(float))
+                    for i in range(n if limit else 0):
+                        own[i] += values[max(0, min(start + i - word + limit, 2 * limit))]
+                start += n
+    return found
+
+
+cdef inline void _check(bint fits):
+    if not fits:
+        raise ValueError("the arrays do not fit each other")
+
+
+cdef _check_rows(const float[:, :] rows, Py_ssize_t width):
+    _check(rows.shape[1] == width)
+    _check(rows.strides[1] == sizeof(float) or width == 1 or not rows.shape[0])
+
+
+cdef _check_sentences(const int64_t[:] firsts, const int64_t[:] lengths, Py_ssize_t n_rows):
+    cdef Py_ssize_t i
+    _check(firsts.shape[0] == lengths.shape[0])
+    for i in range(firsts.shape[0]):
+        _check(0 <= firsts[i] < firsts[i] + lengths[i] <= n_rows)
+        _check(i == 0 or lengths[i] <= lengths[i - 1])

@@ -1,0 +1,88 @@
+"""The compiled kernels give the portable ones' very numbers, with each instruction set."""
+
+import numpy as np
+import pytest
+
+from spacy_multipointer.ml.kernels import portable
+
+native = pytest.importorskip("spacy_multipointer.ml.kernels.native")
+
+SETS = [number for number in (1, 0) if native.use_instructions(number)]
+
+
+@pytest.fixture(params=SETS, autouse=True)
+def instructions(request):
+    native.use_instructions(request.param)
+    yield
+    native.use_instructions(0)
+
+
+def floats(rng, *shape):
+    return rng.normal(size=shape).astype(np.float32)
+
+
+def matrices(rng, n_outputs, n_inputs):
+    integers = rng.integers(-64, 65, (n_outputs, n_inputs), np.int8)
+    integers[0], integers[-1] = 64, -64
+    arguments = integers, np.abs(floats(rng, n_outputs)) / 100, floats(rng, n_outputs)
+    return [module.Matrix(*arguments) for module in (native, portable)]
+
+
+def sentences(rng):
+    lengths = rng.integers(1, rng.choice([2, 9, 140]), rng.integers(1, 70))
+    order = np.argsort(-lengths)
+    return (lengths.cumsum() - lengths)[order], lengths[order]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_linear_layer(seed):
+    rng = np.random.default_rng(seed)
+    n_inputs = rng.integers(1, 300)
+    both = matrices(rng, rng.integers(1, 200), n_inputs)
+    rows = floats(rng, rng.integers(100), n_inputs + 3)[:, 3:]
+    # The largest sums that there can be, and none.
+    rows[:1], rows[1:2], rows[2:3] = 7, -1e-3, 0
+    for elu in (False, True):
+        np.testing.assert_array_equal(*(m.multiply(rows, elu) for m in both), strict=True)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_lstm(seed):
+    rng = np.random.default_rng(seed)
+    (firsts, lengths), (n_inputs, size) = sentences(rng), rng.integers(1, 70, 2)
+    layers = [
+        zip(matrices(rng, 4 * size, n_inputs), matrices(rng, 4 * size, size), strict=True)
+        for _ in range(1 + seed % 2)
+    ]
+    inputs = floats(rng, lengths.sum(), n_inputs)
+    pairs = zip((native, portable), *layers, strict=True)
+    outputs = [module.run_lstm(own, inputs, firsts, lengths) for module, *own in pairs]
+    np.testing.assert_array_equal(*outputs, strict=True)
+
+
+@pytest.mark.parametrize("window", [1, 3, 4])
+def test_pooling(window):
+    rng = np.random.default_rng(window)
+    characters, lengths = rng.integers(9, size=(30, 12)), rng.integers(1, 14 - window, 30)
+    arguments = floats(rng, window, 9, 37), characters, lengths
+    np.testing.assert_array_equal(*(m.pool_windows(*arguments) for m in (native, portable)))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_scores_for_pairs(seed):
+    rng = np.random.default_rng(seed)
+    (firsts, lengths), size = sentences(rng), rng.integers(1, 40)
+    queries = floats(rng, lengths.sum(), size + rng.choice([0, 3, 25]))
+    arguments = queries, floats(rng, lengths.sum(), size), firsts, lengths
+    np.testing.assert_array_equal(*(m.score_pairs(*arguments) for m in (native, portable)))
+
+
+def test_arrays_that_do_not_fit_are_refused():
+    rng = np.random.default_rng(0)
+    matrix, rows = matrices(rng, 5, 4)[0], floats(rng, 4, 4)
+    for wrong in (rows[:, :3], rows.T):
+        with pytest.raises(ValueError, match="do not fit"):
+            matrix.multiply(wrong)
+    for firsts, lengths in (([2], [3]), ([-1], [2]), ([0, 1], [1, 2]), ([0], [0])):
+        with pytest.raises(ValueError, match="do not fit"):
+            native.score_pairs(rows, rows, np.array(firsts), np.array(lengths))
