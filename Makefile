@@ -8,7 +8,8 @@ TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 DEMO_TEXT = What did you buy? I read a book yesterday that was about Delft.
 DUTCH_TEXT = Wat heb jij de kinderen gegeven?
-COMPILED = $(shell grep -rl --include='*.py' '^\# cython:' spacy_multipointer)
+COMPILED = $(shell grep -rl --include='*.py' '^\# cython:' spacy_multipointer) \
+	$(wildcard spacy_multipointer/ml/kernels/*.h spacy_multipointer/ml/kernels/*.pyx)
 
 .PHONY: demo test lint compile
 
@@ -40,7 +41,7 @@ $(VENV)/installed: setup.cfg
 		|| $(BIN)/pip install --quiet "torch==$(TORCH)" --index-url $(TORCH_INDEX) \
 		|| { echo "Found no CPU build, so taking the default one, which can be several gigabytes"; \
 			$(BIN)/pip install --quiet torch; }
-	@echo "[3/3] Installing spaCy and ONNX Runtime, and compiling this plugin"
+	@echo "[3/3] Installing spaCy, and compiling this plugin"
 	@$(BIN)/pip install --quiet --editable .
 	@touch $@ $(VENV)/compiled
 

@@ -89,6 +89,6 @@ def test_an_installed_plugin_gives_the_same_trees(source, get, compiles, tmp_pat
     found, expected = (parse(place, tmp_path) for place in (site, PROJECT))
     assert found.stdout == expected.stdout and '"dependencies"' in found.stdout, found.stderr
     assert found.stderr.count("without a C compiler") == (not compiles)
-    marked = [path for path in site.rglob("*.py") if path.read_bytes().startswith(b"# cython:")]
+    marked = [path for path in site.rglob("*.py*") if path.read_bytes().startswith(b"# cython:")]
     assert len(list(site.rglob("*.so"))) == len(marked) * compiles
     assert all((site / f"spacy_multipointer/models/{lang}.md").is_file() for lang in LANGUAGES)

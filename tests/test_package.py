@@ -36,7 +36,7 @@ assert spacy.blank("nl").has_factory("multitask_parser")
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    heavy = ("torch", "transformers", "onnxruntime", "scipy", "spacy_multipointer.ml.torch")
+    heavy = ("torch", "transformers", "scipy", "spacy_multipointer.ml.torch")
     assert [name for name in result.stdout.split() if name.startswith(heavy)] == []
 
 

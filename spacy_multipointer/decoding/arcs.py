@@ -6,8 +6,9 @@ import numpy as np
 
 from ..trees import NO_HEAD
 from .arrays import Floats, Ints
+from .guesses import Guess
 from .layout import Layout
-from .scores import ArcScores, Group, Guess, Rows, in_chunks
+from .scores import ArcScores, Group, Rows, in_chunks
 from .trees import TreeDecoder
 
 # Both tasks' labels start with ROOT.

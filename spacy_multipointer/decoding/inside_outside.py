@@ -92,12 +92,13 @@ class _Chart:
     def sum_splits(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.double:
         peak = self.rests[end, start + 1]
         total: cython.double = 1
+        # A split that is 20 below the best would not show in single precision.
         for number in range(1, self.n_ends[start]):
             split = self.ends[start, number]
             weight = self.firsts[split, start] + self.rests[end, split]
             if weight > peak:
                 peak, total = weight, total * exp(peak - weight) + 1
-            else:
+            elif weight > peak - 20:
                 total += exp(weight - peak)
         return peak if total == 1 else peak + log(total)
 

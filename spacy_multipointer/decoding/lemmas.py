@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from heapq import nlargest
 from itertools import chain
 
+import cython
 import numpy as np
 
 from .arrays import Floats, Ints
@@ -73,13 +74,13 @@ def merge_entries(old: Entries, new: Entries) -> Entries:
 class Lexicon:
     def __init__(self, entries: Entries, edits: Sequence[str]) -> None:
         """`edits` are the learned trees, in the order of their scores."""
-        self._edits = list(map(parse_edit, edits))
+        self.edits = list(map(parse_edit, edits))
         numbers = {edit: number for number, edit in enumerate(edits)}
         # By part of speech: the lemma of each word that has only one, and all lemmas.
         self._sure: dict[str, dict[str, str]] = {}
         self._lemmas: dict[str, set[str]] = {}
         # The others, with the tree of each of their lemmas.
-        self._rivals: dict[tuple[str, str], dict[str, int]] = {}
+        self.rivals: dict[tuple[str, str], dict[str, int]] = {}
         for pos, by_edit in entries.items():
             sure, lemmas, seen = {}, set(), {}
             for label, texts in by_edit.items():
@@ -92,8 +93,8 @@ class Lexicon:
                         sure[text], seen[text] = text if lemma == text else lemma, number
                         continue
                     if text in sure:
-                        self._rivals[text, pos] = {sure.pop(text): seen[text]}
-                    self._rivals[text, pos][lemma] = number
+                        self.rivals[text, pos] = {sure.pop(text): seen[text]}
+                    self.rivals[text, pos][lemma] = number
             self._sure[pos], self._lemmas[pos] = sure, lemmas
         self._parts: set[str] | None = None
 
@@ -102,30 +103,21 @@ class Lexicon:
     ) -> list[str]:
         """`logits(rows)` scores the trees, which only unseen and ambiguous words need."""
         sure = {pos: self._sure.get(pos, {}) for pos in set(tags)}
-        lemmas = [sure[tags[row]].get(texts[row], "") for row in range(len(texts))]
-        open_rows = np.array([row for row, lemma in enumerate(lemmas) if not lemma], np.intp)
+        lemmas, open_rows = [], []
+        for text, pos in zip(texts, tags):  # noqa: B905 (with `strict`, Cython makes tuples)
+            known: dict[str, str] = sure[pos]
+            if (lemma := known.get(text)) is None:
+                open_rows.append(len(lemmas))
+            lemmas.append(lemma or text)
         for part in in_chunks(len(open_rows)):
-            for row, scores in zip(open_rows[part].tolist(), logits(open_rows[part]), strict=True):
-                lemmas[row] = self._best_lemma(texts[row], tags[row], scores)
+            rows = open_rows[part]
+            scores: cython.double[:, ::1] = np.array(logits(np.array(rows)), np.float64, order="C")
+            for number in range(len(rows)):
+                row = rows[number]
+                lemmas[row] = _best_lemma(self, texts[row], tags[row], scores[number])
         return lemmas
 
-    def _best_lemma(self, text: str, pos: str, logits: Floats) -> str:
-        """A word to which none of the best trees applies is its own lemma."""
-        if rivals := self._rivals.get((text, pos)):
-            return max(rivals, key=lambda lemma: logits[rivals[lemma]])
-        best, best_score = text, -np.inf
-        for _ in range(_N_CANDIDATES):
-            number = logits.argmax()
-            score, logits[number] = logits.item(number), -np.inf
-            if score + _KNOWN_BONUS <= best_score:
-                break
-            if lemma := apply_edit(self._edits[number], text):
-                score += _KNOWN_BONUS * self._plausibility(text, pos, lemma)
-                if score > best_score:
-                    best, best_score = lemma, score
-        return best
-
-    def _plausibility(self, text: str, pos: str, lemma: str) -> int:
+    def plausibility(self, text: str, pos: str, lemma: str) -> int:
         if lemma in self._lemmas.get(pos, ()):
             return 1
         if lemma.count(_JOINER) <= text.count(_JOINER):
@@ -135,6 +127,33 @@ class Lexicon:
             self._parts = {part for part in known.lower().split(_JOINER) if len(part) > 1}
         # A tree splits a compound after so many letters, which suits few words.
         return 1 if self._parts.issuperset(lemma.lower().split(_JOINER)) else -1
+
+
+@cython.cfunc
+def _best_lemma(lexicon: Lexicon, text: str, pos: str, logits: cython.double[::1]) -> str:
+    """A word to which none of the best trees applies is its own lemma."""
+    best, never = text, -np.inf
+    best_score: cython.double = never
+    if rivals := lexicon.rivals.get((text, pos)):
+        for lemma, own in rivals.items():
+            edit: cython.Py_ssize_t = own
+            if logits[edit] > best_score:
+                best, best_score = lemma, logits[edit]
+        return best
+    for _ in range(_N_CANDIDATES):
+        number: cython.Py_ssize_t = 0
+        score: cython.double = logits[0]
+        for other in range(1, logits.shape[0]):
+            if logits[other] > score:
+                number, score = other, logits[other]
+        if score + _KNOWN_BONUS <= best_score:
+            break
+        logits[number] = never
+        if lemma := apply_edit(lexicon.edits[number], text):
+            score += _KNOWN_BONUS * lexicon.plausibility(text, pos, lemma)
+            if score > best_score:
+                best, best_score = lemma, score
+    return best
 
 
 def _is_ordinary(text: str) -> bool:

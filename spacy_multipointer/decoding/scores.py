@@ -77,16 +77,3 @@ def best_labels(label_logits: Callable[[Rows], Logits], n_rows: int) -> dict[str
         for rows in in_chunks(n_rows)
     ]
     return {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
-
-
-class Guess:
-    """The best label of each word in one column, from `(words, labels)` logits."""
-
-    def __init__(self, logits: Floats) -> None:
-        self.logits = logits
-        self.indices: Ints = logits.argmax(-1)
-
-    @property
-    def probabilities(self) -> Floats:
-        shares = self.logits - self.logits[np.arange(len(self.logits)), self.indices, None]
-        return 1 / np.einsum("ij->i", np.exp(shares, out=shares))

@@ -9,9 +9,10 @@ import numpy as np
 from ..trees.transforms.augmented import AugmentedTree
 from .arrays import Floats, Ints
 from .confidence import logit
+from .guesses import Guess
 from .layout import Layout
 from .phrases import Phrases
-from .scores import ArcScores, Guess, SpanScores, best_labels, in_chunks
+from .scores import ArcScores, SpanScores, best_labels, in_chunks
 from .span_choice import choose_spans
 from .span_trees import SpanTrees
 

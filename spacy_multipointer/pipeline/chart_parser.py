@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..decoding.arrays import Floats, Ints
 from ..decoding.charts import find_spans
-from ..decoding.scores import Guess
+from ..decoding.guesses import Guess
 from ..errors import MultipointerError
 from ..tokens.words import Words
 from .continuous_parser import ContinuousParser

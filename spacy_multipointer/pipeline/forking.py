@@ -1,7 +1,7 @@
 """A process forks only between batches, as it does for `nlp.pipe(n_process=2)`.
 
 A child has just the thread that forked, so it would wait for ever for a lock that another thread
-held: ours, ONNX Runtime's or a `cached_property`'s.
+held: ours or a `cached_property`'s.
 """
 
 import os

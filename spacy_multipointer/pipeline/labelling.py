@@ -12,7 +12,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..decoding.arrays import Ints
 from ..decoding.compilation import warn_if_interpreted
-from ..decoding.scores import Guess
+from ..decoding.guesses import Guess
 from ..errors import MultipointerError, MultipointerWarning
 from ..ml.thinc.heads import initialize_head
 from ..ml.thinc.shim import network_shims

@@ -6,12 +6,12 @@ import numpy as np
 from cython.cimports.libc.math import exp, log
 
 from ...decoding.arrays import Floats, Ints
-
-# So far below the best score, a term changes no probability in its first five digits.
-_NEGLIGIBLE = cython.declare(cython.double, 14)
+from ...decoding.guesses import NEGLIGIBLE
 
 
-def log_softmax(pairs: Floats, roots: Floats, firsts: Ints, lengths: Ints, permutes: bool) -> Floats:
+def log_softmax(
+    pairs: Floats, roots: Floats, firsts: Ints, lengths: Ints, permutes: bool
+) -> Floats:
     """`(batch, n, n)` scores and the `(words,)` root's to `(batch, n, 1 + n)`, the root first.
 
     With `permutes`, a word can point at itself and none at the root.
@@ -23,6 +23,7 @@ def log_softmax(pairs: Floats, roots: Floats, firsts: Ints, lengths: Ints, permu
     starts: cython.longlong[:] = firsts
     sizes: cython.longlong[:] = lengths
     has_root: cython.bint = not permutes
+    least: cython.double = -NEGLIGIBLE
     never: cython.float = -np.inf
     with cython.nogil:
         for row in range(sizes.shape[0]):
@@ -39,7 +40,7 @@ def log_softmax(pairs: Floats, roots: Floats, firsts: Ints, lengths: Ints, permu
                 total: cython.double = 0
                 for target in range(n + 1):
                     below = float(logs[row, word, target]) - peak
-                    if below > -_NEGLIGIBLE:
+                    if below > least:
                         total += exp(below)
                 peak += log(total)
                 for target in range(n + 1):

@@ -5,7 +5,8 @@
  */
 
 /* The row as bytes. Returns the value of one step between them. */
-TARGET static float NAME(quantize)(const float *__restrict row, Size size, uint8_t *__restrict bytes)
+TARGET static float NAME(quantize)(
+    const float *__restrict row, Size size, uint8_t *__restrict bytes)
 {
     /* Without their signs, floats are in the order of their bits, which is faster to compare. */
     float peak = 1e-20f;

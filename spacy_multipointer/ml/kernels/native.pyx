@@ -36,7 +36,7 @@ if loops == NULL:
 
 
 def use_instructions(int number):
-    """Switch to the processor's fastest set (0) or a later one, and give its name, if it has one."""
+    """Switch to the processor's fastest set (0) or a later one. Give its name, if there is one."""
     global loops
     if find_loops(number) != NULL:
         loops = find_loops(number)
@@ -120,7 +120,8 @@ cdef class _Block:
     cdef void multiply(
         self, const Weights *weights, Py_ssize_t start, Py_ssize_t n_rows, float *outputs
     ) noexcept nogil:
-        loops.multiply(weights, self.bytes + start * self.stride, self.steps + start, n_rows, outputs)
+        cdef uint8_t *own = self.bytes + start * self.stride
+        loops.multiply(weights, own, self.steps + start, n_rows, outputs)
 
 
 def pool_windows(

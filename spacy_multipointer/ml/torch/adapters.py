@@ -51,7 +51,9 @@ class FixedLinear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)
-        in_integers = self.int8 and self.bias is not None and inputs.is_cpu and has_instructions("avx2")
+        in_integers = (
+            self.int8 and self.bias is not None and inputs.is_cpu and has_instructions("avx2")
+        )
         if in_integers and self.adapter is not None and not torch.is_grad_enabled():
             outputs = self._merge(self.adapter).multiply(rows, self.bias)
             return outputs.unflatten(0, inputs.shape[:-1])

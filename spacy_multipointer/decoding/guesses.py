@@ -1,0 +1,36 @@
+# cython: boundscheck=False, wraparound=False
+"""The best of each row's labels, and how probable it is."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import exp
+
+from .arrays import Floats, Ints
+
+# So far below the best score, a term changes no probability in its first five digits.
+NEGLIGIBLE = 14.0
+
+
+class Guess:
+    """From one column's `(words, labels)` logits."""
+
+    def __init__(self, logits: Floats) -> None:
+        self.logits = logits
+        self.indices: Ints = logits.argmax(-1)
+
+    @property
+    def probabilities(self) -> Floats:
+        logits: cython.float[:, ::1] = np.ascontiguousarray(self.logits, np.float32)
+        best: cython.Py_ssize_t[::1] = self.indices
+        found = np.empty(len(self.indices), np.float32)
+        probabilities: cython.float[::1] = found
+        margin: cython.double = NEGLIGIBLE
+        with cython.nogil:
+            for row in range(logits.shape[0]):
+                peak: cython.double = float(logits[row, best[row]])
+                total: cython.double = 1
+                for label in range(logits.shape[1]):
+                    if float(logits[row, label]) > peak - margin and label != best[row]:
+                        total += exp(float(logits[row, label]) - peak)
+                probabilities[row] = 1 / total
+        return found
