@@ -1,6 +1,8 @@
 # cython: boundscheck=False, wraparound=False
 """The best of each row's labels, and how probable it is."""
 
+from collections.abc import Sequence
+
 import cython
 import numpy as np
 from cython.cimports.libc.math import exp
@@ -34,3 +36,10 @@ class Guess:
                         total += exp(float(logits[row, label]) - peak)
                 probabilities[row] = 1 / total
         return found
+
+
+def look_up(labels: Sequence[str], indices: Ints) -> list[str]:
+    names: list[str] = list(labels)
+    numbers: cython.longlong[::1] = np.ascontiguousarray(indices, np.int64)
+    with cython.boundscheck(True):
+        return [names[numbers[row]] for row in range(numbers.shape[0])]

@@ -12,7 +12,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..decoding.arrays import Ints
 from ..decoding.compilation import warn_if_interpreted
-from ..decoding.guesses import Guess
+from ..decoding.guesses import Guess, look_up
 from ..errors import MultipointerError, MultipointerWarning
 from ..ml.thinc.heads import initialize_head
 from ..ml.thinc.shim import network_shims
@@ -195,7 +195,7 @@ class LabellingPipe(SavedPipe):
         return {column: Guess(values) for column, values in logits.items()}
 
     def names(self, column: str, indices: Ints) -> list[str]:
-        return list(map(self.label_data[column].__getitem__, indices.tolist()))
+        return look_up(self.label_data[column], indices)
 
     @property
     def _is_built(self) -> bool:

@@ -24,6 +24,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..decoding.arrays import Flags, Ints
+from ..decoding.guesses import look_up
 from ..decoding.layout import Layout
 from ..settings import check_least
 
@@ -171,8 +172,7 @@ class Words:
 
     @cached_property
     def texts(self) -> list[str]:
-        types, indices = self.types
-        return list(map(types.__getitem__, indices.tolist()))
+        return look_up(*self.types)
 
     def sentences(self) -> Iterator[tuple[Doc, int, int]]:
         """Each sentence's Doc, first word, and the word after its last."""
@@ -194,8 +194,7 @@ class Words:
 
     def strings(self, attribute: int) -> list[str]:
         """The same for an attribute that holds a string; empty where it is unset."""
-        texts, indices = self._distinct(self.attribute(attribute))
-        return list(map(texts.__getitem__, indices.tolist()))
+        return look_up(*self._distinct(self.attribute(attribute)))
 
     def _distinct(self, ids: NDArray[np.uint64]) -> tuple[list[str], Ints]:
         values, firsts, indices = np.unique(ids, return_index=True, return_inverse=True)

@@ -67,6 +67,11 @@ def test_raising_leaves_no_gap_and_keeps_each_phrase_with_its_head():
         assert before == after
 
 
+def one_tree(chart, chains, arcs):
+    rows = len(arcs) * np.arange(len(arcs))
+    return SpanTrees(chart.starts, chart.ends, chains, 0 * rows, arcs.astype(float).ravel(), rows)
+
+
 @pytest.mark.parametrize("seed", range(200))
 def test_sure_scores_give_the_tree_back_with_its_gaps_and_heads(seed):
     tree = numbered_tree(random.Random(seed))
@@ -78,11 +83,11 @@ def test_sure_scores_give_the_tree_back_with_its_gaps_and_heads(seed):
     chart = choose_spans(scores[None], arcs[None], np.ones((1, n), bool), np.array([n]))
     assert list(zip(chart.starts, chart.ends, strict=True)) == [span[:2] for span in spans]
 
-    trees = SpanTrees(chart.starts, chart.ends, [span.chain for span in spans], [arcs])
+    trees = one_tree(chart, [span.chain for span in spans], arcs)
     odds = np.array([20 if span.is_displaced else -20 for span in spans], np.float32)
     trees.move_displaced(odds, lambda _, rows: 20 * np.eye(n)[rows], gold.labels)
     found = trees.columns()
-    assert [found[name] for name in ("heads", "labels", "unaries")] == [
+    assert [list(found[name]) for name in ("heads", "labels", "unaries")] == [
         gold.heads,
         gold.labels,
         gold.unaries,
@@ -98,8 +103,8 @@ def test_any_scores_give_a_tree(seed):
     chart = choose_spans(scores, arcs[None], rng.random((1, n)) < 0.8, np.array([n]))
     assert not cross(list(zip(chart.starts, chart.ends, strict=True)))
     chains = rng.choice(["NP", "S+VP"], len(chart.starts)).tolist()
-    trees = SpanTrees(chart.starts, chart.ends, chains, [arcs])
+    trees = one_tree(chart, chains, arcs)
     odds = 20 * rng.normal(size=len(chains)).astype(np.float32)
     trees.move_displaced(odds, lambda _, rows: rng.normal(size=(len(rows), 3)), labels)
-    heads = trees.columns()["heads"]
+    heads = trees.columns()["heads"].tolist()
     assert len(heads) == n and heads.count(NO_HEAD) == 1 and not find_cycle(heads)
