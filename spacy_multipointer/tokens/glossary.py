@@ -125,6 +125,29 @@ _PENN_FUNCTIONS = {
     "UNF": "unfinished",
     "VOC": "vocative",
 }
+_TIGER_LABELS = {
+    "AA": "superlative phrase with 'am'",
+    "AVP": "adverbial phrase",
+    "CAC": "coordinated adpositions",
+    "CAP": "coordinated adjective phrases",
+    "CAVP": "coordinated adverbial phrases",
+    "CH": "chunk without inner structure",
+    "CNP": "coordinated noun phrases",
+    "CO": "coordination of unlike phrases",
+    "CPP": "coordinated adpositional phrases",
+    "CVP": "coordinated verb phrases",
+    "DH": "head of a discourse unit",
+    "DL": "discourse unit",
+    "HD": "head",
+    "ISU": "idiosyncratic unit",
+    "MTA": "adjective of several tokens",
+    "NM": "number of several tokens",
+}
+# spaCy explains these in lower case, as its German dependency labels.
+_TIGER_FUNCTIONS = (
+    "AC ADC AG AMS APP AVC CJ CM CVC DA DM EP JU MO NG NK NMC OA OC OG OP PAR PD PG PH PM PNC RC "
+    "RE RS SB SBP SVP UC"
+)
 _DUTCH_WORD_CLASSES = {
     "ADJ": "adjective",
     "BW": "adverb",
@@ -149,6 +172,8 @@ def explain_labels() -> None:
         _ALPINO_FUNCTIONS,
         _PENN_CATEGORIES,
         _PENN_FUNCTIONS,
+        _TIGER_LABELS,
+        {label: GLOSSARY[label.lower()] for label in _TIGER_FUNCTIONS.split()},
         _DUTCH_WORD_CLASSES,
     ):
         for label, explanation in labels.items():

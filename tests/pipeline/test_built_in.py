@@ -33,7 +33,7 @@ def phrases(doc):
         ("What are you talking about?", ("PP", "CLR", "What ... about")),
         ("Can you help me?", ("SQ", None, "Can you help me?")),
         ("I liked the film that we saw.", ("VP", None, "that ... saw")),
-        ("Local Council Approves New Bridge", ("NP", "SBJ", "Local Council")),
+        ("Mayor Opens New School", ("NP", "SBJ", "Mayor")),
         (
             "He opened the door and left the room.",
             ("VP", None, "opened the door and left the room"),

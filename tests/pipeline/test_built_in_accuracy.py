@@ -57,12 +57,14 @@ def assert_floors(nlp, gold, inputs, floors):
 @pytest.mark.parametrize(
     ("lang", "treebank", "inputs", "floors"),
     [
-        ("en", "ewt", from_words, {"upos": 94.5, "xpos": 93.5, "las": 86}),
+        ("en", "ewt", from_words, {"upos": 94.5, "xpos": 93.5, "las": 87}),
         ("en", "gum", from_text, {"las": 84, "sentences": 82}),
-        ("en", "masc", from_words, {"brackets": 84, "function_brackets": 78, "discontinuous": 60}),
-        ("en", "craft", from_words, {"brackets": 78, "function_brackets": 72, "discontinuous": 48}),
+        ("en", "masc", from_words, {"brackets": 85, "function_brackets": 79, "discontinuous": 60}),
+        ("en", "craft", from_words, {"brackets": 79, "function_brackets": 73, "discontinuous": 48}),
         ("nl", "alpino", from_words, {"las": 87, "function_brackets": 78, "discontinuous": 67}),
         ("nl", "alpino", from_text, {"xpos": 94.5, "brackets": 82, "sentences": 80}),
+        ("de", "pcc", from_words, {"brackets": 81.5, "discontinuous": 36}),
+        ("de", "gsd", from_words, {"upos": 94, "las": 83}),
     ],
 )
 def test_scores_stay_above_their_floors(dev, lang, treebank, inputs, floors):

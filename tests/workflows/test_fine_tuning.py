@@ -52,6 +52,15 @@ def count(sentences, label):
     return sum(node.label == label for sentence in sentences for node in sentence.tree.nodes)
 
 
+def without_confidences(sentences):
+    """A new label takes a little of the probability."""
+    return [
+        (s.words, [n._replace(confidence=None) for n in s.tree.nodes], arcs and arcs.labels)
+        for s in sentences
+        for arcs in [s.dependencies]
+    ]
+
+
 def examples(nlp, sentences):
     return [
         Example(one_sentence(nlp.vocab, s.words), sentences_to_doc(nlp.vocab, [s]))
@@ -104,7 +113,7 @@ def test_sourced_components_learn_new_labels_and_keep_their_weights(model, renam
     assert nlp.get_pipe("tagger").add_label("NEW") == 1
     nlp.update(examples(nlp, sentences), sgd=False)
     assert any("PREP" in label for label in nlp.get_pipe("parser").labels)
-    assert parse(nlp, sentences) == before
+    assert without_confidences(parse(nlp, sentences)) == without_confidences(before)
     optimizer = spacy.util.registry.optimizers.get("Adam.v1")(0.01)
     for _ in range(25):
         nlp.update(examples(nlp, sentences), sgd=optimizer)
