@@ -103,7 +103,8 @@ class Lexicon:
     ) -> list[str]:
         """`logits(rows)` scores the trees, which only unseen and ambiguous words need."""
         sure = {pos: self._sure.get(pos, {}) for pos in set(tags)}
-        lemmas, open_rows = [], []
+        lemmas: list[str] = []
+        open_rows = []
         for text, pos in zip(texts, tags):  # noqa: B905 (with `strict`, Cython makes tuples)
             known: dict[str, str] = sure[pos]
             if (lemma := known.get(text)) is None:
@@ -135,10 +136,10 @@ def _best_lemma(lexicon: Lexicon, text: str, pos: str, logits: cython.double[::1
     best, never = text, -np.inf
     best_score: cython.double = never
     if rivals := lexicon.rivals.get((text, pos)):
-        for lemma, own in rivals.items():
+        for rival, own in rivals.items():
             edit: cython.Py_ssize_t = own
             if logits[edit] > best_score:
-                best, best_score = lemma, logits[edit]
+                best, best_score = rival, logits[edit]
         return best
     for _ in range(_N_CANDIDATES):
         number: cython.Py_ssize_t = 0

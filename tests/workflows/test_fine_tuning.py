@@ -28,13 +28,15 @@ from tests.pipeline.parses import one_sentence
 from tests.project import PROJECT, SAMPLE
 
 
+def rename(sentence):
+    tree = sentence.tree
+    nodes = (node._replace(label="PREP") if node.label == "PP" else node for node in tree.nodes)
+    return replace(sentence, tree=replace(tree, nodes=tuple(nodes)))
+
+
 @pytest.fixture(scope="module")
 def renamed(sample):
-    def rename(tree):
-        nodes = (node._replace(label="PREP") if node.label == "PP" else node for node in tree.nodes)
-        return replace(tree, nodes=tuple(nodes))
-
-    return [replace(sentence, tree=rename(sentence.tree)) for sentence in sample]
+    return list(map(rename, sample))
 
 
 def host(model, lang="nl", **settings):
@@ -119,6 +121,15 @@ def test_sourced_components_learn_new_labels_and_keep_their_weights(model, renam
         nlp.update(examples(nlp, sentences), sgd=optimizer)
     after = parse(nlp, sentences)
     assert count(after, "PREP") > count(after, "PP")
+
+
+def test_the_english_model_learns_a_new_label_at_a_gentle_rate():
+    fix_random_seed(0)
+    nlp, optimizer = host("en", "en", trainable=True), Adam(0.0002)
+    sentences = doc_to_sentences(nlp("We sat in the garden with a friend of mine."))
+    for _ in range(60):
+        nlp.update(examples(nlp, map(rename, sentences)), sgd=optimizer)
+    assert count(parse(nlp, sentences), "PREP") == count(sentences, "PP") == 3
 
 
 def test_a_task_that_cannot_be_learned_is_named(sample):

@@ -20,7 +20,7 @@ class FastSentenceEncoder:
     def __init__(self, encoder: SentenceEncoder) -> None:
         self.encoder = encoder
         self.words = encoder.words.weight.detach().numpy()
-        self.tags = encoder.tags and encoder.tags.weight.detach().numpy()
+        self.tags = encoder.tags.weight.detach().numpy() if encoder.tags else None
         self.spell = _FastCharacterCNN(encoder.characters)
         self.cache = _TypeCache(self.words.shape[1] + encoder.characters.filters.out_features)
         self.lstm = FastBiLSTM(encoder.lstm)

@@ -26,7 +26,7 @@ class FastColumns:
 class FastLabeller:
     def __init__(self, labeller: ArcLabeller) -> None:
         self.columns = FastColumns(labeller.diagonal, labeller.n_labels)
-        self.bilinear = labeller.bilinear and fast_linear(labeller.bilinear)
+        self.bilinear = fast_linear(labeller.bilinear) if labeller.bilinear else None
 
     def __call__(self, words: Floats, targets: Floats, columns: Columns) -> Logits:
         logits = self.columns(np.concatenate([words, targets, words * targets], axis=1), columns)

@@ -71,7 +71,8 @@ class FastPointerNetwork:
 
 def _queries(pointer: BiaffinePointer, root: torch.Tensor | None = None) -> Matrix:
     """One layer for a word's query, its terms for distances, and its score for the root."""
-    layers = [(layer.weight, layer.bias) for layer in (pointer.bilinear, pointer.distance) if layer]
+    own = filter(None, (pointer.bilinear, pointer.distance))
+    layers: list[tuple[torch.Tensor, ...]] = [(layer.weight, layer.bias) for layer in own]
     if root is not None:
         layers.append((root[None] @ pointer.bilinear.weight, root[None] @ pointer.bilinear.bias))
     return to_matrix(*map(torch.cat, zip(*layers, strict=True)))

@@ -33,7 +33,7 @@ class FastWindowEncoder:
 
 class FastWordClassifier:
     def __init__(self, classifier: WordClassifier) -> None:
-        self.hidden = classifier.hidden and fast_linear(classifier.hidden)
+        self.hidden = fast_linear(classifier.hidden) if classifier.hidden else None
         self.columns = FastColumns(classifier.output, classifier.n_labels)
 
     def __call__(self, vectors: Floats) -> WordScores:

@@ -58,7 +58,8 @@ def run_lstm(
     size = directions[0][1].n_inputs
     outputs = np.empty((len(inputs), len(directions), size), np.float32)
     for backward, (input_matrix, state_matrix) in enumerate(directions):
-        states = cells = np.zeros((len(firsts), size), np.float32)
+        cells: Floats = np.zeros((len(firsts), size), np.float32)
+        states = cells
         for step in range(lengths.max(initial=0)):
             n = np.count_nonzero(lengths > step)
             rows = firsts[:n] + (lengths[:n] - 1 - step if backward else step)

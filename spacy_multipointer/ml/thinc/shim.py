@@ -17,6 +17,7 @@ from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp
 from torch import Tensor, nn
 
 from ...errors import MultipointerError
+from ..torch.growth import hastening_new_labels
 from .muon import Muon
 from .threads import one_thread
 
@@ -103,7 +104,8 @@ class NetworkShim(Shim):
             optimizer.find_matrices(self._key, self.network, parameters)
         scale = self.rate_scale(optimizer)
         weights, _ = optimizer(self._key, _flatten(parameters), gradient, lr_scale=scale)
-        self._assign(weights)
+        with hastening_new_labels(self.network):
+            self._assign(weights)
         self.network.zero_grad()
 
     @contextmanager

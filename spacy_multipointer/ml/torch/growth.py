@@ -1,12 +1,17 @@
 """More labels for a trained network."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
 
 import torch
 from torch import nn
+from torch.nn import functional
 
 # A new label starts this far below the mean of the others' logits, and so changes no prediction.
 _HANDICAP = 2.0
+# It has far to go, at a learning rate that is low enough to keep what the other weights know.
+_HASTE = 10
 
 
 def grow(layer: nn.Linear, old: Mapping[str, int], new: Mapping[str, int], rows: int = 1) -> None:
@@ -25,3 +30,18 @@ def grow(layer: nn.Linear, old: Mapping[str, int], new: Mapping[str, int], rows:
     if layer.bias is not None:
         layer.bias = grown(layer.bias, _HANDICAP)
     layer.out_features = len(layer.weight)
+    is_new = getattr(layer, "is_new", layer.weight.new_zeros(sum(old.values()) * rows) > 0)
+    parts = zip(old, is_new.split([rows * size for size in old.values()]), strict=True)
+    flags = [functional.pad(part, (0, rows * new[c] - len(part)), value=1) for c, part in parts]
+    layer.register_buffer("is_new", torch.cat(flags), persistent=False)
+
+
+@contextmanager
+def hastening_new_labels(network: nn.Module) -> Iterator[None]:
+    """Lengthen the step that the rows of added labels take in this block."""
+    grown = (layer for layer in network.modules() if hasattr(layer, "is_new"))
+    rows: list[Any] = [(w.data, layer.is_new) for layer in grown for w in layer.parameters()]
+    before = [weights[is_new] for weights, is_new in rows]
+    yield
+    for (weights, is_new), start in zip(rows, before, strict=True):
+        weights[is_new] = start.lerp(weights[is_new], _HASTE)
