@@ -49,9 +49,10 @@ class FastPointerNetwork:
 
     def __call__(self, inputs: Floats, groups: Sequence[Group]) -> dict[str, Any]:
         inputs = np.ascontiguousarray(inputs, np.float32)
+        # First, so that its large arrays are freed before the others are made.
+        scores: dict[str, Any] = {} if self.spans is None else {"spans": self.spans(inputs, groups)}
         targets, labels, *hidden = multiply_each(self.mlps, inputs, elu=True)
         labels = np.concatenate([labels, self.label_root])
-        scores: dict[str, Any] = {} if self.spans is None else {"spans": self.spans(inputs, groups)}
         for number, (name, task) in enumerate(self.tasks.items()):
             if task.decoder is None:
                 for_arcs, for_labels = hidden[2 * number : 2 * number + 2]
