@@ -13,7 +13,7 @@ SENTENCES = [["de", "kat", "slaapt", "diep", "."], ["Ja"], ["het", "kind", "?"],
 
 @pytest.fixture(autouse=True)
 def needs_integers():
-    if not adapters._has("avx2"):
+    if not adapters.has_instructions("avx2"):
         pytest.skip("needs hardware: an x86 processor, for 8-bit products")
 
 
