@@ -25,6 +25,7 @@ from .doubling import phrases_ended
 from .function_prior import log_prior
 from .gap_prior import GapCosts
 from .gaps import uncross_arcs
+from .guesses import look_up
 from .layout import Layout
 from .phrases import NO_PHRASE, Phrases, highest_inner_sisters, phrase_evidence, vote_on_labels
 from .scores import Group, Rows
@@ -78,7 +79,7 @@ class ConstituentDecoder:
                 counted[group.words] & group.mask,
             )[group.mask]
         labels, functions, head_functions = (
-            list(map(self._labels[column].__getitem__, arcs.labels[column].tolist()))
+            look_up(self._labels[column], arcs.labels[column])
             for column in ("constituents", "functions", "head_functions")
         )
         heads, rows = layout.in_sentence(arcs.part_heads).tolist(), range(len(orders))

@@ -23,8 +23,12 @@ class Layout(NamedTuple):
         """Heads that count from 0 in each part, counted over the batch."""
         return np.where(heads == NO_HEAD, NO_HEAD, self.part_firsts + heads)
 
+    def in_part(self, heads: Ints) -> Ints:
+        """Undo `in_batch`."""
+        return np.where(heads == NO_HEAD, NO_HEAD, heads - self.part_firsts)
+
     def in_sentence(self, heads: Ints) -> Ints:
-        """The same counted in each sentence, whose later roots attach to its first."""
+        """Those of each part counted in its sentence, whose later roots attach to its first."""
         if not self.is_cut:
             return heads
         is_root = heads == NO_HEAD

@@ -29,11 +29,6 @@ class Group(NamedTuple):
     rows: Ints
     """`words[mask]`"""
 
-    @property
-    def destinations(self) -> Ints:
-        """`words`, with -1 for padding: results go to a table that has a spare last row."""
-        return np.where(self.mask, self.words, -1)
-
 
 class ArcScores(Protocol):
     """One task's scores for arcs. Labels are scored later, for the chosen arcs only."""

@@ -41,8 +41,7 @@ def find_span_phrases(
     logits = partial(pointer.label_logits, heads, columns=others)
     for column, indices in best_labels(logits, len(heads)).items():
         columns[column] = look_up(labels[column], indices)
-    in_part = np.where(heads < 0, heads, heads - layout.part_firsts)
-    columns["heads"] = layout.in_sentence(in_part).tolist()
+    columns["heads"] = layout.in_sentence(layout.in_part(heads)).tolist()
     estimates = np.array([span_right * label_right * move_right, span_right, label_right])
     evidence = np.array([*logit(estimates), move_right < 1, ends - starts > 1], np.float32).T
     return Phrases(AugmentedTree(**columns), evidence)

@@ -30,7 +30,7 @@ def make_valid(arcs: Arcs, rules: Rules, tags: Ints, keeps_heads: bool) -> None:
     for word in forest.misplaced_punctuation():
         first, logs = arcs.layout.part_firsts[word], arcs.log_probabilities_of(word)
         forest.place_punctuation(word, (first + np.argsort(-logs, kind="stable")).tolist())
-    arcs.part_heads = np.where(arcs.heads < 0, arcs.heads, arcs.heads - arcs.layout.part_firsts)
+    arcs.part_heads = arcs.layout.in_part(arcs.heads)
 
 
 def _score_options(arcs: Arcs, words: Ints, n_heads: int) -> dict[int, list[Any]]:
