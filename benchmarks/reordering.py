@@ -1,12 +1,11 @@
 """The reordering recipe on a dev split, with gold words and sentences.
 
     spacy project run prepare . --vars.corpus=alpino
-    python benchmarks/reordering_models.py MODELS    # trains them all, in about an hour
-    python benchmarks/reordering.py order MODELS     # reorderers and their decoders
+    python benchmarks/reordering_models.py MODELS    # trains them
     python benchmarks/reordering.py trees MODELS     # F1 and DF1, beside the joint parser
     python benchmarks/reordering.py speed MODELS
 
-MODELS holds `chart`, `supar/model` and the reorderers' folders. What is missing is left out.
+MODELS holds `chart`, and may hold `supar/model`.
 """
 
 import argparse
@@ -18,16 +17,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import spacy
-from reordering_models import REORDERERS
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example
 
-from spacy_multipointer import decoding
 from spacy_multipointer.pipeline.adapters import SuPar
 from spacy_multipointer.pipeline.loading import find_model
 from spacy_multipointer.scoring import score
-from spacy_multipointer.tokens.conversion import doc_to_sentences, sentences_to_doc
+from spacy_multipointer.tokens.conversion import doc_to_sentences
 from spacy_multipointer.tokens.records import write_layers
 from spacy_multipointer.tokens.words import Words
 from spacy_multipointer.treebanks import read_treebank
@@ -35,45 +31,22 @@ from spacy_multipointer.trees import Sentence
 from spacy_multipointer.trees.transforms.arrangement import canonical_positions
 from spacy_multipointer.trees.transforms.punctuation import attach_punctuation
 
-DECODERS = {
-    "greedy": decoding.GreedyPermutationDecoder(),
-    "beam 10": decoding.BeamPermutationDecoder(10),
-    "exact": decoding.ExactPermutationDecoder(),
-}
-ORDER_SCORES = {"order_acc": "accuracy", "order_las": "LAS", "moved_r": "recall"}
-ORDER_SCORES |= {"moved_p": "precision", "moved_f": "F1"}
-ORDER_SCORES |= {"moved_gold": "% gold", "moved_pred": "% predicted"}
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("table", choices=["order", "trees", "speed"])
+    parser.add_argument("table", choices=["trees", "speed"])
     parser.add_argument("models", type=Path)
     parser.add_argument("--dev", type=Path, default=Path("corpus/alpino/dev.spacy"))
     parser.add_argument("--joint", default="nl", help="the joint model, or '' for none")
     arguments = parser.parse_args()
     gold = [attach_punctuation(s) for s in read_treebank(arguments.dev) if s.tree is not None]
-    table = {"order": order_table, "trees": tree_table, "speed": speed_table}[arguments.table]
+    table = {"trees": tree_table, "speed": speed_table}[arguments.table]
     for number, row in enumerate(table(arguments, gold)):
         print("| " + " | ".join(row) + " |", flush=True)
         if not number:
             print("|---" * len(row) + "|")
-
-
-def order_table(arguments: argparse.Namespace, gold: list[Sentence]) -> Iterator[list[str]]:
-    yield ["model", "decoder", *ORDER_SCORES.values()]
-    for name in (*REORDERERS, "chart"):
-        if not (arguments.models / name).exists():
-            continue
-        nlp = spacy.load(arguments.models / name, exclude=["parser", "senter", "tagger"])
-        references = [sentences_to_doc(nlp.vocab, [sentence]) for sentence in gold]
-        reorderer = nlp.get_pipe("reorderer")
-        for decoder, reorderer.decoder in DECODERS.items():
-            docs = nlp.pipe(bare_docs(nlp, gold))
-            scores = reorderer.score(list(map(Example, docs, references)))
-            yield [name, decoder, *(percent(scores[key]) for key in ORDER_SCORES)]
 
 
 def tree_table(arguments: argparse.Namespace, gold: list[Sentence]) -> Iterator[list[str]]:

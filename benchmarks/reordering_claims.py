@@ -1,0 +1,164 @@
+"""The reordering paper's claims, with small networks over frozen BERT.
+
+    python -m benchmarks.reordering_claims alpino TREEBANKS RESULTS
+
+It trains reorderers and continuous parsers, each with an encoder of its own as in the paper, and
+scores each pair. All are scored on the dev split after their last step.
+"""
+
+import argparse
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.tokens import Doc
+from thinc.api import Config
+
+from scripts.corpora import alpino, english
+from spacy_multipointer.scoring import score
+from spacy_multipointer.treebanks import read_treebank, write_treebank
+from spacy_multipointer.trees import Sentence
+from spacy_multipointer.trees.transforms.arrangement import arrange, canonical_positions
+from spacy_multipointer.trees.transforms.punctuation import attach_punctuation
+from spacy_multipointer.trees.transforms.traces import resolve_traces
+
+from .reordering import arranged_docs, bare_docs, parse, percent
+from .runs import LAST_GAIN, Curve, last_gain, make_config, print_table, run, set_pipeline
+
+CORPORA = {
+    "alpino": ("nl", "google-bert/bert-base-multilingual-cased"),
+    "masc": ("en", "google-bert/bert-base-cased"),
+}
+ENCODER = {"components.encoder.model.width": 256, "training.dropout": 0.25}
+# Each one's target, labeller and max_distance.
+REORDERERS = {
+    "paper-no-labeller": ("positions", False, 0),
+    "paper": ("positions", True, 0),
+    "distances": ("positions", True, 24),
+    "successors": ("successors", True, 24),
+}
+ATTENTION = {"depth": 0, "attention_depth": 1, "attention_size": 256, "attention_heads": 4}
+PARSERS: dict[str, dict[str, Any]] = {
+    "chart": {
+        "factory": "chart_parser",
+        "loss": "margin",
+        "model": {"@architectures": "multipointer.ChartNetwork.v1"},
+    },
+    "attach-juxtapose": {
+        "factory": "multipointer_attach_juxtapose",
+        "model": {"@architectures": "multipointer.AttachJuxtaposeNetwork.v1"},
+    },
+}
+ORDER_SCORES = {"order_acc": "accuracy", "moved_r": "recall", "moved_p": "precision"}
+ORDER_SCORES |= {"moved_f": "F1", "moved_gold": "% gold", "moved_pred": "% predicted"}
+N_LABELLED = 20_000
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("corpus", choices=CORPORA)
+    parser.add_argument("treebanks", type=Path, help="the folder with the archives")
+    parser.add_argument("results", type=Path, help="the folder for the runs and BERT's vectors")
+    parser.add_argument("--reorderers", nargs="*", choices=REORDERERS, default=list(REORDERERS))
+    parser.add_argument("--parsers", nargs="*", choices=PARSERS, default=list(PARSERS))
+    parser.add_argument(
+        "--labelled",
+        type=Path,
+        help=f"model-labelled trees, of which {N_LABELLED:,} new ones join the training split",
+    )
+    parser.add_argument("--steps", type=int, default=2400)
+    parser.add_argument("--limit", type=int, default=0, help="of sentences in each split; 0: all")
+    arguments = parser.parse_args()
+    folder = arguments.results / (arguments.corpus + "-labelled" * bool(arguments.labelled))
+    if not (folder / "train.jsonl").exists():
+        write_splits(arguments, folder)
+
+    curves = {}
+    for name in (*arguments.reorderers, *arguments.parsers):
+        curves[name] = run(configure(name, arguments, folder), folder / name)
+    rows = [[name, *order_cells(curves[name])] for name in arguments.reorderers]
+    print_table(["reorderer", *ORDER_SCORES.values(), "last gain"], rows)
+    if arguments.parsers:
+        print()
+        rows = [
+            [name, *row, f"{last_gain(curves[name]):+.2f}"]
+            for name in arguments.parsers
+            for row in tree_rows(name, arguments, folder)
+        ]
+        print_table(["parser", "order", "F1", "DF1", "last gain"], rows)
+    print(f"\n{arguments.steps} steps. {LAST_GAIN}")
+
+
+def write_splits(arguments: argparse.Namespace, folder: Path) -> None:
+    if arguments.corpus == "alpino":
+        found = alpino.from_folder(arguments.treebanks)
+    else:
+        files = english.from_folder(arguments.treebanks)
+        found = {
+            split: list(map(resolve_traces, english.masc_with_traces(files, split)))
+            for split in ("train", "dev")
+        }
+    if arguments.labelled:
+        known = {texts(sentence) for sentences in found.values() for sentence in sentences}
+        labelled = {texts(each): each for each in read_treebank(arguments.labelled) if each.tree}
+        new = [sentence for key, sentence in labelled.items() if key not in known]
+        found["train"] += random.Random(0).sample(new, min(len(new), N_LABELLED))
+    folder.mkdir(parents=True, exist_ok=True)
+    for split in ("dev", "train"):
+        trees = [attach_punctuation(sentence) for sentence in found[split] if sentence.tree]
+        arranged = (arrange(sentence, canonical_positions(sentence.tree)) for sentence in trees)
+        write_treebank(arranged, folder / f"{split}-arranged.jsonl")
+        write_treebank(trees, folder / f"{split}.jsonl")
+
+
+def configure(name: str, arguments: argparse.Namespace, folder: Path) -> Config:
+    lang, bert = CORPORA[arguments.corpus]
+    suffix = "-arranged.jsonl" if name in PARSERS else ".jsonl"
+    overrides = ENCODER | {"nlp.lang": lang, "components.encoder.model.context.name": bert}
+    overrides |= {f"paths.{split}": str(folder / (split + suffix)) for split in ("train", "dev")}
+    overrides |= {"paths.cache": str(arguments.results / "cache")}
+    config = make_config(
+        "reorder-transformer.cfg", overrides, steps=arguments.steps, limit=arguments.limit
+    )
+    encoder = {"tok2vec": config["components"]["encoder"]["model"]}
+    if name in PARSERS:
+        model = PARSERS[name]["model"] | ATTENTION | encoder
+        set_pipeline(config, {"parser": PARSERS[name] | {"model": model}})
+        return config
+    target, labeller, max_distance = REORDERERS[name]
+    reorderer = config["components"]["reorderer"] | {"target": target, "labeller": labeller}
+    reorderer["model"] |= encoder | {"max_distance": max_distance}
+    if target == "positions":
+        reorderer["decoder"] = {"@misc": "multipointer.BeamPermutationDecoder.v1"}
+    set_pipeline(config, {"reorderer": reorderer})
+    return config
+
+
+def order_cells(curve: Curve) -> list[str]:
+    return [*(percent(curve[-1][key]) for key in ORDER_SCORES), f"{last_gain(curve):+.2f}"]
+
+
+def tree_rows(name: str, arguments: argparse.Namespace, folder: Path) -> Iterator[list[str]]:
+    def cells(docs: list[Doc]) -> list[str]:
+        scores = score(gold, parse(nlp, docs))
+        return [percent(scores.brackets.f1), percent(scores.discontinuous.f1)]
+
+    gold = list(read_treebank(folder / "dev.jsonl"))[: arguments.limit or None]
+    nlp = spacy.load(folder / name / "model-last")
+    for each in arguments.reorderers:
+        reorderer = spacy.load(folder / each / "model-last", vocab=nlp.vocab)
+        yield [each, *cells(list(reorderer.pipe(bare_docs(nlp, gold))))]
+    yield ["gold", *cells(arranged_docs(nlp, gold))]
+    yield ["as written", *cells(bare_docs(nlp, gold))]
+
+
+def texts(sentence: Sentence) -> tuple[str, ...]:
+    return tuple(word.text for word in sentence.words)
+
+
+if __name__ == "__main__":
+    main()
