@@ -38,6 +38,8 @@ vars:
   teacher: "teacher"
   teacher_steps: 0
   teacher_options: ""
+  # The name of the student's file in configs/
+  student: "student"
   # For the workflow `student`: a teacher that is trained already, such as en_trf
   teacher_model: "training/${vars.corpus}-${vars.teacher}/model-best"
   # Text with a sentence a line, text with a paragraph a line, and treebanks to take as text.
@@ -195,7 +197,7 @@ commands:
         python -m spacy_multipointer distill "${vars.teacher_model}" corpus/${vars.corpus}/train.spacy
         --dev corpus/${vars.corpus}/dev.spacy --output training/${vars.corpus}-student
         --labelled corpus/${vars.corpus}/labelled --senter training/${vars.corpus}-senter
-        --lang ${vars.lang} --only student --config configs/student.cfg
+        --lang ${vars.lang} --only student --config configs/${vars.student}.cfg
         --steps ${vars.steps} --gpu-id ${vars.gpu} --options "${vars.options}"
     no_skip: true
 
