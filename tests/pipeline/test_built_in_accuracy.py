@@ -61,7 +61,7 @@ def assert_floors(nlp, gold, inputs, floors):
         ("en", "gum", from_text, {"las": 84, "sentences": 82}),
         ("en", "masc", from_words, {"brackets": 85, "function_brackets": 79, "discontinuous": 60}),
         ("en", "craft", from_words, {"brackets": 79, "function_brackets": 73, "discontinuous": 48}),
-        ("nl", "alpino", from_words, {"las": 87, "function_brackets": 78, "discontinuous": 67}),
+        ("nl", "alpino", from_words, {"las": 87.5, "function_brackets": 79, "discontinuous": 68}),
         ("nl", "alpino", from_text, {"xpos": 94.5, "brackets": 82, "sentences": 80}),
         ("de", "pcc", from_words, {"brackets": 81.5, "discontinuous": 36}),
         ("de", "gsd", from_words, {"upos": 94, "las": 83}),
