@@ -11,6 +11,7 @@ from ..trees.transforms.spans import LabelledSpan, from_spans
 from .arrays import Floats, Ints
 from .cky import best_spans
 from .confidence import logit
+from .guesses import look_up
 from .scores import Group
 
 
@@ -40,8 +41,8 @@ class Chart(NamedTuple):
         """Those of the sentences between consecutive `bounds`, in the original order."""
         firsts = bounds[:-1].repeat(np.diff(bounds))
         starts, ends = (np.stack([self.starts, self.ends]) - firsts[self.starts]).tolist()
-        labels = map(names["labels"].__getitem__, self.labels.tolist())
-        functions = map(names["functions"].__getitem__, self.functions.tolist())
+        labels = look_up(names["labels"], self.labels)
+        functions = look_up(names["functions"], self.functions)
         spans = list(map(LabelledSpan, starts, ends, labels, functions, confidences))
         sources = (self.sources - firsts).tolist()
         edges = zip(np.searchsorted(self.starts, bounds), bounds, strict=True)
