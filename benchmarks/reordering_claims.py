@@ -7,6 +7,7 @@ scores each pair. All are scored on the dev split after their last step.
 """
 
 import argparse
+import hashlib
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -72,7 +73,11 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=2400)
     parser.add_argument("--limit", type=int, default=0, help="of sentences in each split; 0: all")
     arguments = parser.parse_args()
-    folder = arguments.results / (arguments.corpus + "-labelled" * bool(arguments.labelled))
+    folder = arguments.results / arguments.corpus
+    if arguments.labelled:
+        # Splits and finished runs are kept, so other trees need a folder of their own.
+        digest = hashlib.sha256(arguments.labelled.read_bytes()).hexdigest()
+        folder = folder.with_name(f"{folder.name}-labelled-{digest[:8]}")
     if not (folder / "train.jsonl").exists():
         write_splits(arguments, folder)
 
