@@ -1,5 +1,7 @@
 """The `multipointer` command."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -34,6 +36,8 @@ COMMANDS = (
 def main() -> None:
     """Run the command line. What the user can put right is one message, without a traceback."""
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    # On its way out, Python would spend a second looking for garbage among torch's objects.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
