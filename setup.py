@@ -32,7 +32,11 @@ class BuildFromPython(build_ext):
 
     def build_extensions(self) -> None:
         translated = cythonize(
-            self.extensions, build_dir="build/c", compiler_directives=DIRECTIVES, quiet=True
+            self.extensions,
+            build_dir="build/c",
+            cache=os.environ.get("CYTHON_CACHE_DIR"),
+            compiler_directives=DIRECTIVES,
+            quiet=True,
         )
         sources = {extension.name: extension.sources for extension in translated}
         for extension in self.extensions:

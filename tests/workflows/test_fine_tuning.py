@@ -73,7 +73,7 @@ def examples(nlp, sentences):
 def test_a_new_label_is_learned_and_the_other_tasks_are_kept(cli, renamed, tmp_path):
     write_treebank(renamed[:100], tmp_path / "mine.export", warn=False)
     cli("init-config", "mine.export", "--base", "nl", "-o", "my.cfg", cwd=tmp_path)
-    cli("train", "my.cfg", "--output", "out", cwd=tmp_path)
+    cli("train", "my.cfg", "--output", "out", "--steps", 80, cwd=tmp_path)
     before, after = (parse(host(m), renamed[100:]) for m in ("nl", tmp_path / "out" / "model-last"))
     assert count(after, "PREP") > 0.7 * count(renamed[100:], "PREP") > count(after, "PP")
     assert score(before, after).las.f1 > 0.95
