@@ -147,6 +147,7 @@ class CorpusSettings:
     gold_tags: bool = False
     retokenize: float = 0.0
     noise: float = 0.0
+    typeset: float = 0.0
     dependencies: Path | None = None
     join: JoinBy = "auto"
     resolve_traces: bool = False

@@ -25,17 +25,21 @@ def model_folder(model: str | Path) -> Path:
     return package / f"{meta['lang']}_{meta['name']}-{meta['version']}"
 
 
+def use_gpu(gpu_id: int) -> None:
+    try:
+        spacy.require_gpu(gpu_id)
+        # Only now, since it does nothing until a GPU is active.
+        use_pytorch_for_gpu_memory()
+    except ValueError as error:
+        remedy = "That takes CuPy and a build of torch for CUDA."
+        raise MultipointerError(f"No GPU can be used ({error}). {remedy}") from None
+
+
 def load_parser(settings: Settings) -> Language:
     """The model's own tokenizer, followed by `multipointer`."""
     folder = model_folder(settings.model)
     if settings.gpu:
-        try:
-            spacy.require_gpu()
-            # Only now, since it does nothing until a GPU is active.
-            use_pytorch_for_gpu_memory()
-        except ValueError as error:
-            remedy = "That takes CuPy and a build of torch for CUDA."
-            raise MultipointerError(f"No GPU can be used ({error}). {remedy}") from None
+        use_gpu(0)
     try:
         own = load_config(folder / "config.cfg", interpolate=True)["nlp"]
         nlp = spacy.blank(own["lang"], config={"nlp": {"tokenizer": own["tokenizer"]}})

@@ -6,17 +6,24 @@ from spacy.util import compile_infix_regex, compile_suffix_regex
 
 _CAPITAL, _SMALL = "[A-ZÀ-ÖØ-Þ]", "[a-zß-öø-ÿ]"
 _RAISED = "[¹²³⁰⁴-⁹]"
-_AFTER_WORD = rf"(?:(?<={_SMALL}{{3}})|(?<=[.,;:!?”\"]))"
+_BRACKETED = r"\[\d{1,3}(?:[,–-]\d{1,3})*\]"
+_CLOSING = "[”“’‘»«\")]"
+_AFTER_WORD = rf"(?:(?<={_SMALL}{{3}})|(?<=\d{{4}})|(?<=[.,;:!?\]])|(?<={_CLOSING}))"
 _SUFFIXES = [
-    r"(?<=\S)\[\d{1,3}\]",
+    rf"(?<=\S){_BRACKETED}",
     # Not after a unit, as in m² and km².
     rf"{_AFTER_WORD}{_RAISED}+",
 ]
 # The end of a sentence, with no space before the next.
 _INFIXES = [
     rf"(?<={_SMALL}{{2}})[.!?](?={_CAPITAL}(?:{_SMALL}|$|['’]))",
-    rf"(?<=\d{{2}})\.(?={_CAPITAL}{_SMALL})",
+    rf"(?<=\d{{4}})\.(?={_CAPITAL}{_SMALL})",
+    rf"(?<={_SMALL}{{2}})(?:[.!?](?={_BRACKETED}{_CAPITAL})|\)(?=\.{_CAPITAL}{_SMALL}))",
+    rf"(?<=[.!?]){_BRACKETED}(?={_CAPITAL})",
+    rf"(?<={_SMALL}\))\.(?={_CAPITAL}{_SMALL})",
 ]
+# Elsewhere, such a number may be an ordinal, as in 12.Oktober.
+_AFTER_NUMBER = rf"(?<=\d{{2}})\.(?={_CAPITAL}{_SMALL})"
 # Dutch words hold apostrophes, as in zo’n. spaCy keeps only the straight one in them.
 _NOT_AT_APOSTROPHE = r"(?!(?<=\w)’\w)"
 
@@ -34,5 +41,7 @@ def improve_tokenizer(nlp: Language) -> None:
         return
     if nlp.lang == "nl":
         infixes = [f"{_NOT_AT_APOSTROPHE}(?:{infix})" for infix in infixes]
+    if nlp.lang in ("en", "nl"):
+        infixes.append(_AFTER_NUMBER)
     tokenizer.suffix_search = compile_suffix_regex([*_SUFFIXES, *suffixes]).search
     tokenizer.infix_finditer = compile_infix_regex([*infixes, *_INFIXES]).finditer

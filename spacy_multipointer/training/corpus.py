@@ -26,7 +26,7 @@ from ..trees.transforms.heads import mark_heads
 from ..trees.transforms.punctuation import attach_punctuation, is_punctuation
 from ..trees.transforms.traces import resolve_traces
 from .join import join_layers
-from .noise import as_tokenized, as_typed
+from .noise import as_tokenized, as_typed, as_typeset
 from .references import PREPARED
 from .rehearsal import complete
 
@@ -72,6 +72,8 @@ class Corpus(CorpusSettings):
             sentence = mark_heads(sentence, rules)
             if not self.functions:
                 sentence = drop_functions(sentence)
+            if self.typeset and rng.random() < self.typeset:
+                sentence = as_typeset(sentence, rng)
             if rng.random() < self.retokenize:
                 sentence = as_tokenized(sentence, nlp)
             sentences.append(as_typed(sentence, rng) if rng.random() < self.noise else sentence)

@@ -8,14 +8,15 @@ from itertools import cycle
 
 from spacy.language import Language
 
-from ..trees import NO_HEAD, DependencyTree, Sentence
+from ..trees import NO_HEAD, DependencyTree, Sentence, Word
 from ..trees.transforms.retokenize import retokenize
 
-__all__ = ["as_tokenized", "as_typed"]
+__all__ = ["as_tokenized", "as_typed", "as_typeset", "footnote_mark"]
 
 _FINAL_MARKS = frozenset(".!?。！？")
 _MARKS = _FINAL_MARKS | frozenset(',;:"“”，')
 _LONGEST_SMALL_WORD = 3
+_FOOTNOTE_SHARE = 0.03
 
 
 def as_tokenized(sentence: Sentence, nlp: Language) -> Sentence:
@@ -32,6 +33,32 @@ def as_typed(sentence: Sentence, rng: random.Random) -> Sentence:
     for step in steps:
         sentence = step(sentence)
     return sentence
+
+
+def as_typeset(sentence: Sentence, rng: random.Random) -> Sentence:
+    """With curly apostrophes, and now and then a footnote mark. spaCy cuts both in odd places."""
+    sentence = _respelled(lambda text: text if text == "'" else text.replace("'", "’"), sentence)
+    if sentence.words and rng.random() < _FOOTNOTE_SHARE:
+        last = len(sentence.words) - 1
+        return _with_footnote(sentence, rng.choice([last, rng.randint(0, last)]), rng)
+    return sentence
+
+
+def footnote_mark(rng: random.Random) -> str:
+    first, second = sorted(rng.sample(range(1, rng.choice([10, 10, 40, 130])), 2))
+    several = [f"[{first},{second}]", f"[{first}–{second}]", f"[{first}-{second}]"]
+    return rng.choice([f"[{first}]"] * 5 + [rng.choice(several), *rng.sample("¹²³⁴⁵⁶", 2)])
+
+
+def _with_footnote(sentence: Sentence, place: int, rng: random.Random) -> Sentence:
+    """The mark is punctuation that belongs to the word at this place."""
+    old, texts = sentence.words, [word.text for word in sentence.words]
+    # A comma that is cut off the word gets the mark's place in both trees.
+    joined = (*old[:place], old[place]._replace(text=texts[place] + ","), *old[place + 1 :])
+    texts.insert(place + 1, ",")
+    mark = Word(footnote_mark(rng), pos="PUNCT", space_after=old[place].space_after)
+    words = (*old[:place], old[place]._replace(space_after=False), mark, *old[place + 1 :])
+    return replace(retokenize(replace(sentence, words=joined), texts), words=words)
 
 
 def _respelled(respell: Callable[[str], str], sentence: Sentence) -> Sentence:

@@ -11,6 +11,9 @@ from spacy_multipointer.tokens.tokenizer import improve_tokenizer
         ("en", "It| |fell|.|[12]|[3]| |See| |this|¹| |on| |3| |m²"),
         ("en", "Done|?|Next| |in| |2020|.|The| |end| |www.Example.com"),
         ("de", "Schluss|.|[4]| |z.B.| |1999|.|Dann"),
+        ("de", "am| |12.Oktober| |„|gut|“|³| |»|ja|«|⁴| |1990|³"),
+        ("en", "rose|.|[3–5]| |fell|.|[1,2]| |(|above|)|²| |was| |12|.|The"),
+        ("en", "late|.|[4]|The| |(|twice|)|.|We"),
     ],
 )
 def test_tokens(lang, expected, tmp_path):

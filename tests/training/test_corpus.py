@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -65,6 +66,27 @@ def test_noise_has_the_styles_that_people_type(nlp, tmp_path):
         'Zij zei , " \'t Regent "',
         'ZIJ ZEI , " \'T REGENT "',
     }
+
+
+def test_footnote_marks_are_punctuation_and_leave_the_trees(nlp, sample_corpus, tmp_path):
+    write_treebank(list(read_treebank(sample_corpus / "train.spacy")) * 5, tmp_path / "many.jsonl")
+    examples = read(nlp, tmp_path / "many.jsonl", typeset=1.0)
+    typeset = [s for example in examples for s in doc_to_sentences(example.reference)]
+    pairs = zip(typeset, read_treebank(tmp_path / "many.jsonl"), strict=True)
+    marked = [(new, old) for new, old in pairs if len(new.words) > len(old.words)]
+    assert len(marked) > 5
+    for new, old in marked:
+        (place,) = (n for n, word in enumerate(new.words) if re.match(r"\[\d|[¹²³⁴-⁶]", word.text))
+        assert (new.words[place].pos, new.dependencies.labels[place]) == ("PUNCT", "punct")
+        assert new.words[place - 1].lemma == old.words[place - 1].lemma
+        assert arcs_between_words(new) == arcs_between_words(old)
+        assert len(new.tree.phrases) == len(old.tree.phrases)
+
+
+def test_a_curly_apostrophe_is_seen_as_the_tokenizer_cuts_it(nlp, tmp_path):
+    (tmp_path / "one.discbracket").write_text("(ROOT (NP (x 0=z'n) (x 1=fiets)))\n")
+    (example,) = read(nlp, tmp_path / "one.discbracket", typeset=1.0, retokenize=1.0)
+    assert [token.text for token in example.reference] == ["z", "’n", "fiets"]
 
 
 def test_a_corpus_is_read_again_only_when_its_file_has_changed(nlp, tmp_path):

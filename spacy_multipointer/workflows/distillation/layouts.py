@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
+from ...training.noise import footnote_mark
+
 
 class _Language(NamedTuple):
     """Abbreviations by where they stand, without their last full stop, and reporting clauses."""
@@ -18,6 +20,7 @@ class _Language(NamedTuple):
     before_quotes: str = ""
     after_quotes: str = ""
     own_quotes: Sequence[tuple[str, str]] = ()
+    other_authors: Sequence[str] = ("et al",)
 
 
 _LANGUAGES = {
@@ -38,6 +41,7 @@ _LANGUAGES = {
         "Ze zei:|Hij vroeg:|NAME antwoordde:|Toen zei NAME:|Op het bord stond",
         "zei ze|vroeg hij|aldus NAME|riep NAME|antwoordde ik|zegt de jongen",
         [(",,", "''"), (",,", "''"), (",,", '"')],
+        ["et al", "e.a"],
     ),
     "de": _Language(
         "Dr Prof Hr Fr Frl St Hl Dipl.-Ing Ing Mag Pfr Gen Lt Abg Dir",
@@ -46,6 +50,7 @@ _LANGUAGES = {
         "usw etc e.V Co jr v.Chr n.Chr Jh u.a.m o.ä",
         "Sie sagte:|Er fragte:|NAME antwortete:|Da rief NAME:|Auf dem Schild stand",
         "sagte sie|fragte er|so NAME|rief NAME|antwortete ich|meint der Junge",
+        other_authors=["et al", "u.a"],
     ),
 }
 _QUOTES = ['""', '""', '""', "''", "“”", "“”", "‘’", "„”", "„“", "«»", "»«", ("``", "''")]
@@ -95,9 +100,12 @@ class Layouts:
             self.titled: 0.025,
             self.abbreviated: 0.015,
             self.ending_in_abbreviation: 0.015,
+            self.ending_in_number: 0.02,
+            self.with_citation: 0.005,
             self.heading: 0.03,
             self.with_aside: 0.01,
-            self.with_footnote: 0.01,
+            self.with_footnote: 0.015,
+            self.with_inner_footnote: 0.01,
             self.run_together: 0.005,
         }
         shares[lambda _: None] = 1 - sum(shares.values())
@@ -148,7 +156,7 @@ class Layouts:
         return [f"{title[0].upper()}{title[1:]}. {self.rng.choice(self.names)} {rest}".strip()]
 
     def abbreviated(self, texts: Sequence[str]) -> list[str] | None:
-        if not (places := [match.end() for match in re.finditer("[a-z,] ", texts[0])]):
+        if not (places := _after_words(texts[0])):
             return None
         numbered = f"{self.pick('before_numbers')}. {self.rng.randrange(1, 120)} "
         inserted = self.rng.choice([numbered, f"{self.pick('inner')}. "])
@@ -161,6 +169,22 @@ class Layouts:
         last = self.rng.choice([self.pick("final"), self.rng.choice(ascii_uppercase)])
         return [f"{texts[0][:-1]} {last}."] if texts[1].split()[0] in self.common else None
 
+    def ending_in_number(self, texts: Sequence[str]) -> list[str] | None:
+        """Unlike a list's number, it follows a word, and unlike an ordinal, no noun follows it."""
+        if len(texts) < 2 or not _PLAIN_END.search(texts[0]):
+            return None
+        text, number = f"{texts[0][:-1]} ", self.rng.randrange(1, self.rng.choice([10, 32, 100]))
+        end = self.rng.choice([len(text), *_after_words(text)[1:]])
+        return [f"{text[:end]}{number}."] if texts[1].split()[0] in self.common else None
+
+    def with_citation(self, texts: Sequence[str]) -> list[str]:
+        year, others = self.rng.randrange(1950, 2030), self.rng.choice(self.language.other_authors)
+        source = self.rng.choice([f"({year})", f"({year})", f"[{self.rng.randrange(1, 40)}]"])
+        place = self.rng.choice([0, *_after_words(texts[0])])
+        cited = f"{texts[0][:place]}{self.rng.choice(self.names)} {others}."
+        rest = texts[0][place:] if place else texts[0].partition(" ")[2]
+        return [f"{cited} {source} {rest}".strip()]
+
     def heading(self, texts: Sequence[str]) -> list[str] | None:
         if len(words := texts[0].removesuffix(".").split()) > _LONGEST_HEADING:
             return None
@@ -171,14 +195,26 @@ class Layouts:
         return [texts[0].replace(", ", self.rng.choice(_DASHES), 2)]
 
     def with_footnote(self, texts: Sequence[str]) -> list[str]:
-        first, second = (f"[{self.rng.randrange(1, 40)}]" for _ in range(2))
-        return [texts[0] + self.rng.choice([first, first, first + second, *"¹²³"])]
+        (text,) = self.quoted(texts[:1]) if self.rng.random() < 0.2 else texts[:1]
+        return [text + self.footnote_marks()]
+
+    def with_inner_footnote(self, texts: Sequence[str]) -> list[str] | None:
+        if not (places := _after_words(texts[0])):
+            return None
+        return [_insert(texts[0], self.rng.choice(places) - 1, self.footnote_marks())]
 
     def run_together(self, texts: Sequence[str]) -> list[str] | None:
         return [texts[0] + _NO_SPACE] if len(texts) > 1 and texts[1][0].isupper() else None
 
+    def footnote_marks(self) -> str:
+        return "".join(footnote_mark(self.rng) for _ in range(self.rng.choice([1, 1, 1, 2])))
+
     def pick(self, kind: str) -> str:
         return self.rng.choice(getattr(self.language, kind).split())
+
+
+def _after_words(text: str) -> list[int]:
+    return [match.end() for match in re.finditer("[a-z,] ", text)]
 
 
 def _insert(text: str, place: int, inserted: str) -> str:

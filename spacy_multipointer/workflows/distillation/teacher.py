@@ -10,7 +10,9 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ...batch.models import use_gpu
 from ...tokens.conversion import doc_to_sentences
+from ...tokens.tokenizer import improve_tokenizer
 from ...training.rehearsal import completed, unparsed
 from ...treebanks import write_treebank
 from ...trees import Sentence, Tree
@@ -46,8 +48,10 @@ class Teacher(NamedTuple):
 @cache
 def _load(path: Path, gpu_id: int) -> Language:
     if gpu_id >= 0:
-        spacy.require_gpu(gpu_id)
-    return spacy.load(path)
+        use_gpu(gpu_id)
+    nlp = spacy.load(path)
+    improve_tokenizer(nlp)
+    return nlp
 
 
 def _make_doc(nlp: Language, item: Item) -> Doc:
