@@ -90,5 +90,5 @@ def _overlay(config: Config, variant: Config) -> Config:
     if new.get("factory") == "multipointer_attach_juxtapose":
         parser.pop("loss", None)
         parser["model"].pop("product_size", None)
-        parser["model"]["@architectures"] = new["model"]["@architectures"]
+        parser["model"]["@architectures"] = "multipointer.AttachJuxtaposeNetwork.v1"
     return config.merge(variant)

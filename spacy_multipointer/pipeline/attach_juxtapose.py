@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 
 class AttachJuxtaposeParser(ContinuousParser):
+    network = "multipointer_attach_juxtapose_network"
+    architecture = "multipointer.AttachJuxtaposeNetwork.v1"
+
     def __init__(self, *arguments: Any, beam_size: int, **settings: Any) -> None:
         check_beam_size(beam_size)
         super().__init__(*arguments, **settings)

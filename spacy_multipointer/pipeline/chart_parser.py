@@ -16,6 +16,9 @@ _LOSSES = ("cross_entropy", "margin")
 
 
 class ChartParser(ContinuousParser):
+    network = "multipointer_chart_network"
+    architecture = "multipointer.ChartNetwork.v1"
+
     def __init__(self, *arguments: Any, loss: str, **settings: Any) -> None:
         super().__init__(*arguments, **settings)
         if loss not in _LOSSES:

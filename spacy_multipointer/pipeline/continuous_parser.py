@@ -1,6 +1,8 @@
 """What the trainable continuous parsers share. They read reordered words where a reorderer ran."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from thinc.api import Model
 from ..decoding.arrays import Floats, Ints
 from ..decoding.charts import Chart
 from ..decoding.confidence import confidence
+from ..errors import MultipointerError, MultipointerWarning
 from ..ml.thinc.arranged import Arranged
 from ..tokens.words import Words
 from ..trees.transforms.head_rules import find_head_rules
@@ -21,15 +24,22 @@ from ..trees.transforms.spans import find_parents
 from .arranged_trees import rules_from_data, rules_to_data, stored_sources, write_trees
 from .forking import delaying_forks
 from .labelling import LabellingPipe
+from .reorderer import Reorderer
 
 if TYPE_CHECKING:
     from ..training.targets import Targets
 
 _COLUMNS = ("labels", "functions")
+_DOCS_SEARCHED_FOR_GAPS = 200
 
 
 class ContinuousParser(LabellingPipe):
     """A label is a chain of phrases over the same words, outermost first, such as `S+VP`."""
+
+    network: str
+    """The name of the model that it takes."""
+    architecture: str
+    """The registered function that makes that model."""
 
     def __init__(
         self,
@@ -41,6 +51,11 @@ class ContinuousParser(LabellingPipe):
         max_length: int,
         scorer: Callable[..., Any] | None,
     ) -> None:
+        if model.name.startswith("multipointer_") and model.name != self.network:
+            raise MultipointerError(
+                f"'{name}' cannot use a {model.name}. Set its model's @architectures to "
+                f"{self.architecture}."
+            )
         super().__init__(vocab, model, name, scorer=scorer)
         self.head_rules = head_rules
         self.max_length = max_length
@@ -55,6 +70,15 @@ class ContinuousParser(LabellingPipe):
         rules = rules_to_data(find_head_rules(self.head_rules, self.vocab.lang))
         super().initialize(get_examples, nlp=nlp, labels=labels)
         self.cfg["head_rules"] = rules
+        is_alone = nlp and not any(isinstance(pipe, Reorderer) for _, pipe in nlp.components)
+        if is_alone and _has_gaps(islice(get_examples(), _DOCS_SEARCHED_FOR_GAPS)):
+            warnings.warn(
+                f"The trees have gaps, so '{self.name}' learns to parse reordered words, but the "
+                "pipeline has no reorderer. Put one before it, or make the trees continuous with "
+                "`multipointer convert --continuous`.",
+                MultipointerWarning,
+                stacklevel=1,
+            )
 
     def find_spans(self, words: Words, scores: Any) -> tuple[Ints, Ints, Ints, Floats]:
         """The starts, ends, labels and probabilities of a `Chart`."""
@@ -97,3 +121,10 @@ class ContinuousParser(LabellingPipe):
             old = self.cfg["calibration"].get("constituents")
             weights = fit_tree_weights(words, examples, trees, chart.evidence(), old)
             self.cfg["calibration"]["constituents"] = weights
+
+
+def _has_gaps(examples: Iterable[Example]) -> bool:
+    from ..training.gold import stored_trees
+    from ..training.references import reference_words
+
+    return any(tree and tree.is_discontinuous for tree in stored_trees(reference_words(examples)))

@@ -7,7 +7,7 @@ from .index import Entry, find_entry, get_index
 from .keys import EXTENSION, find_records
 
 _WHAT_AND_WHO = {
-    "constituents": ("constituents", "`multipointer`, `multitask_parser` or `chart_parser`"),
+    "constituents": ("constituents", "`multipointer`, `multitask_parser` or a continuous parser"),
     "dependencies": ("dependencies", "`multipointer` or `multitask_parser`"),
     "order": ("canonical order", "`reorderer`"),
     None: ("trees", "`multipointer`"),

@@ -7,7 +7,7 @@ from spacy.util import compile_infix_regex, compile_suffix_regex
 _CAPITAL, _SMALL = "[A-ZÀ-ÖØ-Þ]", "[a-zß-öø-ÿ]"
 _RAISED = "[¹²³⁰⁴-⁹]"
 _BRACKETED = r"\[\d{1,3}(?:[,–-]\d{1,3})*\]"
-_CLOSING = "[”“’‘»«\")]"
+_CLOSING = '[”“’‘»«")]'
 _AFTER_WORD = rf"(?:(?<={_SMALL}{{3}})|(?<=\d{{4}})|(?<=[.,;:!?\]])|(?<={_CLOSING}))"
 _SUFFIXES = [
     rf"(?<=\S){_BRACKETED}",

@@ -1,9 +1,12 @@
 import pickle
 import warnings
 from dataclasses import replace
+from itertools import product
+from types import SimpleNamespace
 
 import pytest
 import spacy
+import torch
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed
@@ -93,6 +96,7 @@ def test_each_setting_learns_the_arrangement(crossing, target, labeller, decoder
         assert positions(doc) == canonical_positions(sentence.tree)
 
 
+@pytest.mark.filterwarnings("error::spacy_multipointer.MultipointerWarning")
 @pytest.mark.parametrize("parser", PARSERS)
 def test_alone_a_parser_is_continuous_and_keeps_unary_chains(parser):
     sentence = parse_tree("(TOP (S (VP (NP (QP (n ten))) (v go) (PP (p to) (n bed)))) (x .))")
@@ -119,7 +123,8 @@ def test_the_chart_parser_encodes_the_stored_order(crossing, encoder):
         encoder = {"@architectures": "spacy.HashEmbedCNN.v2", "width": 32, "depth": 1}
         encoder |= {"embed_size": 300, "window_size": 1, "maxout_pieces": 2}
         encoder |= {"subword_features": True, "pretrained_vectors": None}
-    nlp = overfit({"chart_parser": {"model": {"tok2vec": encoder}}}, crossing, steps=25)
+    with pytest.warns(MultipointerWarning, match="has no reorderer"):
+        nlp = overfit({"chart_parser": {"model": {"tok2vec": encoder}}}, crossing, steps=25)
     for sentence in crossing:
         order = canonical_positions(sentence.tree)
         doc = one_sentence(nlp.vocab, sentence.words)
@@ -233,6 +238,47 @@ def test_head_rules_from_a_file_are_saved_with_the_parser(tmp_path):
     rules.unlink()
     (phrase,) = spacy.load(tmp_path / "model")("one two three")._.constituents
     assert phrase.head.text == "three"
+
+
+@pytest.mark.parametrize(
+    ("factory", "other", "own"),
+    [("chart_parser", "AttachJuxtapose", "Chart"), (TRANSITIONS, "Chart", "AttachJuxtapose")],
+)
+def test_the_other_parsers_network_is_refused(factory, other, own):
+    model = {"@architectures": f"multipointer.{other}Network.v1"}
+    model["tok2vec"] = ENCODER | {"@architectures": "multipointer.SentenceEncoder.v1"}
+    with pytest.raises(MultipointerError, match=f"to multipointer.{own}Network.v1"):
+        spacy.blank("nl").add_pipe(factory, config={"model": model})
+
+
+def test_the_margin_loss_is_the_worst_trees_lead_with_its_mistakes():
+    sentence = parse_tree("(TOP (S (NP (d the) (n cat)) (v sleeps)))")
+    nlp = overfit(PARSERS["Kitaev's"], [sentence], steps=0)
+    parser, examples = nlp.get_pipe("chart_parser"), make_examples(nlp, [sentence])
+    objective, words = parser.objective(), Words([examples[0].predicted])
+    targets = objective.targets(words, examples)
+    gold = {(start, end): label for start, end, label, _ in targets.spans.tolist()}
+    scores, _ = parser.begin_update(words, targets)
+    n_labels = len(parser.label_data["labels"])
+    for seed in range(5):
+        table = 2 * torch.randn(4, 4, n_labels, generator=torch.Generator().manual_seed(seed))
+        fixed = SimpleNamespace(groups=scores.groups, labels=lambda *span, t=table: t[span])
+        fixed.label_logits = lambda *span, t=table: t[span].numpy()
+
+        def total(tree, table=table):
+            return sum(table[span][label] - table[span][0] for span, label in tree.items())
+
+        trees = [
+            dict(zip([(0, 1), (1, 2), (2, 3), inner, (0, 3)], labels, strict=True))
+            for inner in [(0, 2), (1, 3)]
+            for labels in product(range(n_labels), repeat=5)
+        ]
+        worst = max(
+            total(tree) + sum(tree.get(span, 0) != gold.get(span, 0) for span in {*tree, *gold})
+            for tree in trees
+        )
+        found = objective.phrase_loss(words, fixed, targets)
+        assert found.item() == pytest.approx((worst - total(gold)).item(), abs=1e-4)
 
 
 def test_wrong_settings_are_refused():
