@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from spacy.language import Language
 from spacy.util import load_config
 from thinc.api import Optimizer
 
@@ -32,9 +33,7 @@ def test_the_fallen_rate_survives_an_interruption(experiment, tmp_path, monkeypa
     assert rates[0] == pytest.approx(0.75**3)
 
 
-def test_a_decay_brings_back_the_best_weights_and_the_last_ends_the_run(
-    experiment, tmp_path, capsys
-):
+def test_patience_doubles_and_the_last_decay_ends_the_run(experiment, tmp_path, capsys):
     experiment("tiger", "joint", steps=["prepare"])
     output = tmp_path / "training/tiger-joint-tiny-seed0"
     schedule = {"initial_rate": 1e-20, "patience": 1, "double_every": 2, "max_decays": 3}
@@ -45,3 +44,22 @@ def test_a_decay_brings_back_the_best_weights_and_the_last_ends_the_run(
     steps = [line.split()[1] for line in lines if line.split()[0].isdigit()]
     assert steps == ["0", "1", "2", "3", "4"]
     assert lines.count("Going on from the weights of step 1.") == 3
+
+
+def test_a_decay_brings_back_the_best_weights_and_resets_adam(experiment, tmp_path, monkeypatch):
+    experiment("tiger", "joint", steps=["prepare"])
+    output = tmp_path / "training/tiger-joint-tiny-seed0"
+    overrides = {"training.max_steps": 4, "training.optimizer.learn_rate.patience": 1}
+    seen, step = {}, Optimizer.__call__
+
+    def watch(optimizer, key, weights, *arguments, **options):
+        seen.setdefault(key[1], []).append((weights.tobytes(), optimizer.nr_update.get(key, 0)))
+        return step(optimizer, key, weights, *arguments, **options)
+
+    monkeypatch.setattr(Optimizer, "__call__", watch)
+    # The score never rises.
+    monkeypatch.setattr(Language, "evaluate", lambda *_, **__: {"dep_las": 0.5, "speed": 1})
+    train_resumably(load_config(output / "config.cfg", overrides=overrides), output, -1)
+    weights, n_updates = zip(*next(iter(seen.values())), strict=True)
+    assert weights[1] != weights[2] == weights[3] == weights[4]
+    assert n_updates == (0, 1, 0, 0, 0)

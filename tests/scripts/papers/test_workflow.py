@@ -210,6 +210,12 @@ def test_configs_have_the_appendices_hyperparameters(name):
         (training["optimizer"], {"beta1": 0.9, "beta2": 0.9, "eps": 1e-4, "grad_clip": 5.0}),
         (training["optimizer"]["learn_rate"], {"initial_rate": 0.001, "decay": 0.75}),
         (training["optimizer"]["learn_rate"], {"patience": 20, "restart": True}),
+        (encoder, {"shared_masks": False}),
     ]
+    if name.startswith(("negra", "tiger")):
+        expected.append((config["corpora"]["train"], {"head_rules": "negra-last"}))
+    if "reorderer" in parts:
+        expected.append((parts["parser"], {"loss": "margin"}))
+        expected.append((parts["parser"]["model"], {"attention_depth": 2}))
     for section, values in expected:
         assert {key: section[key] for key in values} == values
