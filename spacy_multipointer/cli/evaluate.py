@@ -46,8 +46,8 @@ _ROWS = {
 }
 
 _PARAMS_HELP = (
-    "An EVALB or disco-dop parameter file, or the built-in proper.prm or COLLINS.prm. "
-    "Default: COLLINS.prm if GOLD is plain brackets, else proper.prm."
+    "An EVALB or disco-dop parameter file, or the built-in proper.prm, COLLINS.prm or "
+    "COLLINS-PU.prm. Default: COLLINS.prm if GOLD is plain brackets, else proper.prm."
 )
 _SCORER_HELP = "Whose way of deleting punctuation to follow. Default: what the parameters suit."
 _ALIGN_HELP = "Match different words or sentence boundaries by their characters."

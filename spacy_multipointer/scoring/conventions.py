@@ -64,14 +64,15 @@ _PAIRS = ("EQ_LABEL", "EQ_WORD")
 
 
 def load_convention(name_or_path: str | PathLike[str]) -> Convention:
-    """The convention in a parameter file, or else the built-in `proper.prm` or `COLLINS.prm`."""
+    """The convention in a parameter file, or else a built-in one such as `proper.prm`."""
     path = Path(name_or_path)
     built_in = _BUILT_IN.get(str(name_or_path).lower().removesuffix(".prm"))
     if built_in and not path.is_file():
         return built_in
     if not path.exists():
         raise MultipointerError(
-            f"there is no parameter file {str(path)!r}: name a file, proper.prm or COLLINS.prm"
+            f"there is no parameter file {str(path)!r}: name a file, proper.prm, COLLINS.prm "
+            "or COLLINS-PU.prm"
         )
     values = _read_settings(path)
     numbers = {key: int(values[key][-1][0]) for key in _NUMBERS if key in values}
