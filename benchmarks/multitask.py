@@ -4,7 +4,7 @@
     python -m benchmarks.multitask RESULTS
 
 This trains nine small models. Each is scored on the dev split after its last step, so that the dev
-split chooses no checkpoint. The last column shows whether the runs were long enough.
+split chooses no checkpoint. The last row shows whether the runs were long enough.
 """
 
 import argparse
@@ -52,16 +52,21 @@ def main() -> None:
         for name in PARSERS:
             runs[name].append(train_parser(name, seed, arguments))
 
-    rows = []
-    for name, tasks in PARSERS.items():
-        cells = [
-            spread([100 * curve[-1][key] for curve in runs[name]]) if tasks[task] else ""
-            for task, key in COLUMNS.values()
-        ]
-        rows.append([name, *cells, f"{mean(map(last_gain, runs[name])):+.2f}"])
-    print_table(["parser", *COLUMNS, "last gain"], rows)
+    print_table(["parser", *COLUMNS], compare(runs))
     print(f"\nMean ± standard deviation over seeds {arguments.seeds}, {arguments.steps} steps.")
     print(LAST_GAIN)
+
+
+def compare(runs: dict[str, list[Curve]]) -> list[list[str]]:
+    names = ["single-task", "joint", "joint minus single-task", "last gain: single-task, joint"]
+    columns = []
+    for task, key in COLUMNS.values():
+        both = runs[f"{task} only"], runs["joint"]
+        single, joint = ([100 * curve[-1][key] for curve in curves] for curves in both)
+        differences = [after - before for before, after in zip(single, joint, strict=True)]
+        gains = (f"{mean(last_gain(curve, key) for curve in curves):+.2f}" for curves in both)
+        columns.append([*map(spread, (single, joint, differences)), ", ".join(gains)])
+    return [list(row) for row in zip(names, *columns, strict=True)]
 
 
 def train_parser(name: str, seed: int, arguments: argparse.Namespace) -> Curve:

@@ -55,13 +55,16 @@ def tree_table(arguments: argparse.Namespace, gold: list[Sentence]) -> Iterator[
         counts = (scores.brackets, scores.discontinuous, scores.function_brackets)
         return [name, *(percent(each.f1) for each in counts)]
 
+    orders = [canonical_positions(sentence.tree) for sentence in gold]
     yield ["parser", "F1", "DF1", "F1 with functions"]
     for name, nlp in parsers(arguments):
         parses = parse(nlp, bare_docs(nlp, gold))
         yield row(name, parses)
         if "reorderer" in nlp.pipe_names:
             with nlp.select_pipes(disable="reorderer"):
-                yield row("... on the gold arrangement", parse(nlp, arranged_docs(nlp, gold)))
+                yield row(
+                    "... on the gold arrangement", parse(nlp, arranged_docs(nlp, gold, orders))
+                )
                 yield row("... without reordering", parse(nlp, bare_docs(nlp, gold)))
         if "SuPar" in name:
             restored = parse_through_files(arguments)
@@ -118,9 +121,9 @@ def bare_docs(nlp: Language, sentences: list[Sentence]) -> list[Doc]:
     return docs
 
 
-def arranged_docs(nlp: Language, sentences: list[Sentence]) -> list[Doc]:
+def arranged_docs(nlp: Language, sentences: list[Sentence], orders: list[list[int]]) -> list[Doc]:
     docs = bare_docs(nlp, sentences)
-    positions = [place for sentence in sentences for place in canonical_positions(sentence.tree)]
+    positions = [place for order in orders for place in order]
     write_layers(Words(docs), {"order": {"positions": positions}})
     return docs
 

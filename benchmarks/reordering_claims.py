@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import spacy
-from spacy.tokens import Doc
 from thinc.api import Config
 
 from scripts.corpora import alpino, english
@@ -53,7 +53,9 @@ PARSERS: dict[str, dict[str, Any]] = {
 }
 ORDER_SCORES = {"order_acc": "accuracy", "moved_r": "recall", "moved_p": "precision"}
 ORDER_SCORES |= {"moved_f": "F1", "moved_gold": "% gold", "moved_pred": "% predicted"}
+MOVE_SCORES = ["F1 on which words move", "recall, moved by 1", "by 5 or more"]
 N_LABELLED = 20_000
+Orders = list[list[int]]
 
 
 def main() -> None:
@@ -84,16 +86,23 @@ def main() -> None:
     curves = {}
     for name in (*arguments.reorderers, *arguments.parsers):
         curves[name] = run(configure(name, arguments, folder), folder / name)
-    rows = [[name, *order_cells(curves[name])] for name in arguments.reorderers]
-    print_table(["reorderer", *ORDER_SCORES.values(), "last gain"], rows)
+    gold = list(read_treebank(folder / "dev.jsonl"))[: arguments.limit or None]
+    orders = {name: reorder(folder / name, gold) for name in arguments.reorderers}
+    orders["gold"] = [canonical_positions(sentence.tree) for sentence in gold]
+    orders["as written"] = [list(range(len(sentence.words))) for sentence in gold]
+    rows = [
+        [name, *order_cells(curves[name]), *move_cells(orders["gold"], orders[name])]
+        for name in arguments.reorderers
+    ]
+    print_table(["reorderer", *ORDER_SCORES.values(), "last gain in F1", *MOVE_SCORES], rows)
     if arguments.parsers:
         print()
         rows = [
-            [name, *row, f"{last_gain(curves[name]):+.2f}"]
+            [name, *row, f"{last_gain(curves[name], 'const_f1'):+.2f}"]
             for name in arguments.parsers
-            for row in tree_rows(name, arguments, folder)
+            for row in tree_rows(folder / name, gold, orders)
         ]
-        print_table(["parser", "order", "F1", "DF1", "last gain"], rows)
+        print_table(["parser", "order", "F1", "DF1", "last gain in F1, on the gold order"], rows)
     print(f"\n{arguments.steps} steps. {LAST_GAIN}")
 
 
@@ -142,22 +151,35 @@ def configure(name: str, arguments: argparse.Namespace, folder: Path) -> Config:
     return config
 
 
+def reorder(run_folder: Path, sentences: list[Sentence]) -> Orders:
+    nlp = spacy.load(run_folder / "model-last")
+    docs = nlp.pipe(bare_docs(nlp, sentences))
+    return [[token._.canonical_position for token in doc] for doc in docs]
+
+
 def order_cells(curve: Curve) -> list[str]:
-    return [*(percent(curve[-1][key]) for key in ORDER_SCORES), f"{last_gain(curve):+.2f}"]
+    cells = [percent(curve[-1][key]) for key in ORDER_SCORES]
+    return [*cells, f"{last_gain(curve, 'moved_f'):+.2f}"]
 
 
-def tree_rows(name: str, arguments: argparse.Namespace, folder: Path) -> Iterator[list[str]]:
-    def cells(docs: list[Doc]) -> list[str]:
-        scores = score(gold, parse(nlp, docs))
-        return [percent(scores.brackets.f1), percent(scores.discontinuous.f1)]
+def move_cells(gold: Orders, predicted: Orders) -> list[str]:
+    """Whether a reorderer errs in which words move, or in how far."""
+    true, found = (
+        np.concatenate([order - np.arange(len(order)) for order in orders])
+        for orders in (gold, predicted)
+    )
+    which = 2 * np.count_nonzero(true * found) / np.count_nonzero([true, found])
+    recalls = ((true == found)[words].mean() for words in (abs(true) == 1, abs(true) >= 5))
+    return [percent(share) for share in (which, *recalls)]
 
-    gold = list(read_treebank(folder / "dev.jsonl"))[: arguments.limit or None]
-    nlp = spacy.load(folder / name / "model-last")
-    for each in arguments.reorderers:
-        reorderer = spacy.load(folder / each / "model-last", vocab=nlp.vocab)
-        yield [each, *cells(list(reorderer.pipe(bare_docs(nlp, gold))))]
-    yield ["gold", *cells(arranged_docs(nlp, gold))]
-    yield ["as written", *cells(bare_docs(nlp, gold))]
+
+def tree_rows(
+    run_folder: Path, gold: list[Sentence], orders: dict[str, Orders]
+) -> Iterator[list[str]]:
+    nlp = spacy.load(run_folder / "model-last")
+    for name, own in orders.items():
+        scores = score(gold, parse(nlp, arranged_docs(nlp, gold, own)))
+        yield [name, percent(scores.brackets.f1), percent(scores.discontinuous.f1)]
 
 
 def texts(sentence: Sentence) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from thinc.api import Config
 
 CONFIGS = Path(__file__).resolve().parents[1] / "configs"
 EVALUATIONS = 8
-LAST_GAIN = f"Last gain: of the overall dev score, in the last 1/{EVALUATIONS} of the steps."
+LAST_GAIN = f"Last gain: in the last 1/{EVALUATIONS} of the steps."
 # The treebank's own words. Muon and batches of few lengths make a run short enough for a CPU.
 _SETTINGS = {
     "corpora.train.retokenize": 0.0,
@@ -57,8 +57,8 @@ def run(config: Config, folder: Path) -> Curve:
     return curve
 
 
-def last_gain(curve: Curve) -> float:
-    return 100 * (curve[-1]["score"] - curve[-2]["score"])
+def last_gain(curve: Curve, key: str) -> float:
+    return 100 * (curve[-1][key] - curve[-2][key])
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
