@@ -42,7 +42,7 @@ def _names(option: str, help: str) -> Any:
 @click.option("--senter-config", type=_FILE, help="Default: that of the built-in models.")
 @click.option("--senter-words", type=_COUNT, default=450_000, help="Its words of text. 0: all.")
 @click.option("--senter-steps", type=_COUNT, default=0, help="As --steps.")
-@click.option("--config", type=_FILE, help="The student's. Default: that of the built-in models.")
+@click.option("--config", type=_FILE, help="The student's. Default: that of en and de.")
 @training_options.steps
 @click.option("--lang", metavar="CODE", help="Default: the teacher's language.")
 @click.option("--only", type=click.Choice(_STAGES), help="Run only this stage.")
