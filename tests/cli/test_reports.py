@@ -1,4 +1,4 @@
-"""The kinds of file that went wrong in similar tools, each with its right value."""
+"""The kinds of input that went wrong in similar tools, each with its right value."""
 
 import json
 import os
@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
-ABOUT_FILES = [
+COMMANDS = [
+    "dutch-curly-apostrophe",
+    "footnote-mark-glued-to-word",
+    "no-space-after-question-mark",
     "psd-id-and-traces-read-as-words",
     "evaluate-refuses-failed-parse",
     "evaluate-refuses-one-differing-sentence",
@@ -30,7 +33,7 @@ ABOUT_FILES = [
 ]
 
 
-@pytest.mark.parametrize("id", ABOUT_FILES)
+@pytest.mark.parametrize("id", COMMANDS)
 def test_a_reported_kind_gives_its_value(test_data, id):
     folder = test_data / "cases/reports"
     cases = map(json.loads, (folder / "expected.jsonl").read_text("utf8").splitlines())
