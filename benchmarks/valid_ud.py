@@ -34,7 +34,7 @@ def main() -> None:
         n_sentences, faults = validate(lang, [line for path in paths for line in sample(path)])
         share = 1 - len({sentence for sentence, _ in faults}) / n_sentences
         kinds = ", ".join(f"{kind} {n}" for kind, n in Counter(k for _, k in faults).most_common())
-        rows.append([lang, f"{n_sentences:,}", f"{100 * share:.1f}%", kinds])
+        rows.append([lang, f"{n_sentences:,}", f"{100 * share:.2f}%", kinds])
     print_table(["model", "sentences", "valid", "faults"], rows)
 
 
