@@ -65,6 +65,8 @@ _brackets: WeakKeyDictionary[Entry, _Brackets] = WeakKeyDictionary()
 
 
 def _labels(owner: Span | Token) -> tuple[str, ...]:
+    if owner.text.isspace():
+        return ()
     place = _find(owner)
     tree = place.brackets.tree
     phrases = [node for node in place.shown() if node >= tree.root]
@@ -72,6 +74,8 @@ def _labels(owner: Span | Token) -> tuple[str, ...]:
 
 
 def _parse_string(owner: Span | Token) -> str:
+    if owner.text.isspace():
+        return ""
     place = _find(owner)
     sentence = replace(entry_to_sentence(place.doc, place.entry), tree=place.brackets.tree)
     leaves = [escape_word(word.text, penn=True) for word in sentence.words]
@@ -79,16 +83,22 @@ def _parse_string(owner: Span | Token) -> str:
 
 
 def _parent(owner: Span | Token) -> Span | None:
+    if owner.text.isspace():
+        return None
     place = _find(owner)
     parent = place.brackets.tree.nodes[place.chain[0]].parent
     return None if parent < 0 else place.move(parent).span()
 
 
 def _children(span: Span) -> Iterator[Span]:
+    if span.text.isspace():
+        return iter([])
     return iter([child.span() for child in _find(span).below()])
 
 
 def _constituents(span: Span) -> Iterator[Span]:
+    if span.text.isspace():
+        return iter([])
     found, pending = [], [_find(span)]
     while pending:
         place = pending.pop()

@@ -143,3 +143,12 @@ def test_benepar_extensions_on_a_unary_chain(nlp, benepar):
     doc = sentences_to_doc(nlp.vocab, [sentence("(ROOT (S (VP (VB 0=Go) (X 1=#LRB#))))")])
     assert doc[:]._.labels == ("S", "VP")
     assert doc[:]._.parse_string == "(S (VP (VB Go) (X -LRB-)))"
+
+
+@pytest.mark.parametrize("text", [" \n", "\t", "\n\n"])
+def test_benepar_extensions_are_empty_on_white_space(nlp, benepar, text):
+    doc = nlp(text)
+    (sent,) = doc.sents
+    for owner in (sent, doc[0]):
+        assert (owner._.parse_string, owner._.labels, owner._.parent) == ("", (), None)
+    assert list(sent._.children) == list(sent._.constituents) == []
