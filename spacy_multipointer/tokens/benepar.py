@@ -65,41 +65,36 @@ _brackets: WeakKeyDictionary[Entry, _Brackets] = WeakKeyDictionary()
 
 
 def _labels(owner: Span | Token) -> tuple[str, ...]:
-    if owner.text.isspace():
+    if (place := _find(owner)) is None:
         return ()
-    place = _find(owner)
     tree = place.brackets.tree
     phrases = [node for node in place.shown() if node >= tree.root]
     return tuple(ROOT_LABEL if node == tree.root else tree.nodes[node].label for node in phrases)
 
 
 def _parse_string(owner: Span | Token) -> str:
-    if owner.text.isspace():
+    if (place := _find(owner)) is None:
         return ""
-    place = _find(owner)
     sentence = replace(entry_to_sentence(place.doc, place.entry), tree=place.brackets.tree)
     leaves = [escape_word(word.text, penn=True) for word in sentence.words]
     return format_brackets(drop_functions(sentence), leaves, top=place.shown()[0])
 
 
 def _parent(owner: Span | Token) -> Span | None:
-    if owner.text.isspace():
+    if (place := _find(owner)) is None:
         return None
-    place = _find(owner)
     parent = place.brackets.tree.nodes[place.chain[0]].parent
     return None if parent < 0 else place.move(parent).span()
 
 
 def _children(span: Span) -> Iterator[Span]:
-    if span.text.isspace():
-        return iter([])
-    return iter([child.span() for child in _find(span).below()])
+    place = _find(span)
+    return iter([child.span() for child in place.below()] if place else [])
 
 
 def _constituents(span: Span) -> Iterator[Span]:
-    if span.text.isspace():
-        return iter([])
-    found, pending = [], [_find(span)]
+    top = _find(span)
+    found, pending = [], [top] if top else []
     while pending:
         place = pending.pop()
         found.append(place.span())
@@ -107,9 +102,12 @@ def _constituents(span: Span) -> Iterator[Span]:
     return iter(found)
 
 
-def _find(owner: Span | Token) -> _Place:
+def _find(owner: Span | Token) -> _Place | None:
+    """None for white space alone, which is in no tree."""
     tokens = [owner] if isinstance(owner, Token) else owner
     words = [token for token in tokens if not token.text.isspace()]
+    if len(tokens) and not words:
+        return None
     if words and (entry := token_entry(words[0], "constituents")):
         if (brackets := _brackets.get(entry)) is None:
             tree = make_continuous(entry_to_sentence(owner.doc, entry)).tree
