@@ -7,13 +7,8 @@ import spacy
 
 from spacy_multipointer import MultipointerError
 from spacy_multipointer.pipeline.loading import BUILT_IN
+from tests.pipeline.built_in import load
 from tests.project import LANGUAGES, PROJECT
-
-
-def load(lang):
-    nlp = spacy.blank(lang)
-    nlp.add_pipe("multipointer")
-    return nlp
 
 
 @pytest.fixture(scope="module")

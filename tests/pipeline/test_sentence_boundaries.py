@@ -1,9 +1,9 @@
 """Where the small built-in models end a sentence, in the kinds of layout that they are taught."""
 
 import pytest
-import spacy
 import srsly
 
+from tests.pipeline.built_in import load
 from tests.project import LANGUAGES
 
 KINDS = {
@@ -50,10 +50,7 @@ KINDS = {
 
 @pytest.fixture(scope="module")
 def pipelines():
-    loaded = {lang: spacy.blank(lang) for lang in LANGUAGES}
-    for nlp in loaded.values():
-        nlp.add_pipe("multipointer")
-    return loaded
+    return {lang: load(lang) for lang in LANGUAGES}
 
 
 def sentences(doc):
