@@ -3,13 +3,14 @@
     python -m benchmarks.reordering_claims alpino TREEBANKS RESULTS
 
 It trains reorderers and continuous parsers, each with an encoder of its own as in the paper, and
-scores each pair. All are scored on the dev split after their last step.
+scores each pair. All are scored on the dev split after their last step. The order of a built-in
+model's trees shows how hard the corpus is.
 """
 
 import argparse
 import hashlib
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ import spacy
 from thinc.api import Config
 
 from scripts.corpora import alpino, english
-from spacy_multipointer.scoring import score
+from spacy_multipointer.pipeline.loading import find_model
+from spacy_multipointer.scoring import Counts, score
 from spacy_multipointer.treebanks import read_treebank, write_treebank
 from spacy_multipointer.trees import Sentence
 from spacy_multipointer.trees.transforms.arrangement import arrange, canonical_positions
@@ -26,7 +28,7 @@ from spacy_multipointer.trees.transforms.punctuation import attach_punctuation
 from spacy_multipointer.trees.transforms.traces import resolve_traces
 
 from .reordering import arranged_docs, bare_docs, parse, percent
-from .runs import LAST_GAIN, Curve, last_gain, make_config, print_table, run, set_pipeline
+from .runs import LAST_GAIN, last_gain, make_config, print_table, run, set_pipeline
 
 CORPORA = {
     "alpino": ("nl", "google-bert/bert-base-multilingual-cased"),
@@ -51,9 +53,8 @@ PARSERS: dict[str, dict[str, Any]] = {
         "model": {"@architectures": "multipointer.AttachJuxtaposeNetwork.v1"},
     },
 }
-ORDER_SCORES = {"order_acc": "accuracy", "moved_r": "recall", "moved_p": "precision"}
-ORDER_SCORES |= {"moved_f": "F1", "moved_gold": "% gold", "moved_pred": "% predicted"}
-MOVE_SCORES = ["F1 on which words move", "recall, moved by 1", "by 5 or more"]
+ORDER_SCORES = ["accuracy", "moved: recall", "precision", "F1", "F1 on which words move"]
+ORDER_SCORES += ["recall, moved by 1", "by 5 or more"]
 N_LABELLED = 20_000
 Orders = list[list[int]]
 
@@ -88,13 +89,20 @@ def main() -> None:
         curves[name] = run(configure(name, arguments, folder), folder / name)
     gold = list(read_treebank(folder / "dev.jsonl"))[: arguments.limit or None]
     orders = {name: reorder(folder / name, gold) for name in arguments.reorderers}
-    orders["gold"] = [canonical_positions(sentence.tree) for sentence in gold]
+    if arguments.reorderers:
+        train = list(read_treebank(folder / "train.jsonl"))[: arguments.limit or None]
+        seen = random.Random(0).sample(train, min(len(train), len(gold)))
+        rows = []
+        for name, own in orders.items():
+            memorised = moved_words(*shifts(seen, reorder(folder / name, seen))).f1
+            gain = f"{last_gain(curves[name], 'moved_f'):+.2f}"
+            rows.append([name, *order_cells(gold, own), percent(memorised), gain])
+        lang, _ = CORPORA[arguments.corpus]
+        for name in (lang, f"{lang}_trf"):
+            rows.append([name, *order_cells(gold, built_in_orders(name, gold)), "-", "-"])
+        print_table(["order from", *ORDER_SCORES, "F1 on train", "last gain in F1"], rows)
+    orders["gold"] = canonical_orders(gold)
     orders["as written"] = [list(range(len(sentence.words))) for sentence in gold]
-    rows = [
-        [name, *order_cells(curves[name]), *move_cells(orders["gold"], orders[name])]
-        for name in arguments.reorderers
-    ]
-    print_table(["reorderer", *ORDER_SCORES.values(), "last gain in F1", *MOVE_SCORES], rows)
     if arguments.parsers:
         print()
         rows = [
@@ -157,20 +165,34 @@ def reorder(run_folder: Path, sentences: list[Sentence]) -> Orders:
     return [[token._.canonical_position for token in doc] for doc in docs]
 
 
-def order_cells(curve: Curve) -> list[str]:
-    cells = [percent(curve[-1][key]) for key in ORDER_SCORES]
-    return [*cells, f"{last_gain(curve, 'moved_f'):+.2f}"]
+def built_in_orders(name: str, sentences: list[Sentence]) -> Orders:
+    nlp = spacy.load(find_model(name, None))
+    return canonical_orders(map(attach_punctuation, parse(nlp, bare_docs(nlp, sentences))))
 
 
-def move_cells(gold: Orders, predicted: Orders) -> list[str]:
-    """Whether a reorderer errs in which words move, or in how far."""
-    true, found = (
-        np.concatenate([order - np.arange(len(order)) for order in orders])
-        for orders in (gold, predicted)
-    )
-    which = 2 * np.count_nonzero(true * found) / np.count_nonzero([true, found])
-    recalls = ((true == found)[words].mean() for words in (abs(true) == 1, abs(true) >= 5))
-    return [percent(share) for share in (which, *recalls)]
+def canonical_orders(sentences: Iterable[Sentence]) -> Orders:
+    return [canonical_positions(sentence.tree) for sentence in sentences]
+
+
+def shifts(gold: list[Sentence], predicted: Orders) -> Iterator[np.ndarray]:
+    """How far each word should move, and then how far it does."""
+    for orders in (canonical_orders(gold), predicted):
+        yield np.concatenate([order - np.arange(len(order)) for order in orders])
+
+
+def moved_words(true: np.ndarray, found: np.ndarray) -> Counts:
+    matched = np.count_nonzero(true * (true == found))
+    return Counts(matched=matched, gold=np.count_nonzero(true), predicted=np.count_nonzero(found))
+
+
+def order_cells(gold: list[Sentence], predicted: Orders) -> list[str]:
+    """The paper's scores, and whether the errors are in which words move, or in how far."""
+    true, found = shifts(gold, predicted)
+    moved, which = moved_words(true, found), moved_words(true != 0, found != 0)
+    is_right = true == found
+    recalls = (is_right[words].mean() for words in (abs(true) == 1, abs(true) >= 5))
+    shares = (is_right.mean(), moved.recall, moved.precision, moved.f1, which.f1, *recalls)
+    return list(map(percent, shares))
 
 
 def tree_rows(
