@@ -73,7 +73,8 @@ def main() -> None:
         type=Path,
         help=f"model-labelled trees, of which {N_LABELLED:,} new ones join the training split",
     )
-    parser.add_argument("--steps", type=int, default=2400)
+    parser.add_argument("--steps", type=int, default=3600)
+    parser.add_argument("--parser-steps", type=int, help="if other than --steps")
     parser.add_argument("--limit", type=int, default=0, help="of sentences in each split; 0: all")
     arguments = parser.parse_args()
     folder = arguments.results / arguments.corpus
@@ -111,7 +112,7 @@ def main() -> None:
             for row in tree_rows(folder / name, gold, orders)
         ]
         print_table(["parser", "order", "F1", "DF1", "last gain in F1, on the gold order"], rows)
-    print(f"\n{arguments.steps} steps. {LAST_GAIN}")
+    print(f"\n{LAST_GAIN}")
 
 
 def write_splits(arguments: argparse.Namespace, folder: Path) -> None:
@@ -142,9 +143,8 @@ def configure(name: str, arguments: argparse.Namespace, folder: Path) -> Config:
     overrides = ENCODER | {"nlp.lang": lang, "components.encoder.model.context.name": bert}
     overrides |= {f"paths.{split}": str(folder / (split + suffix)) for split in ("train", "dev")}
     overrides |= {"paths.cache": str(arguments.results / "cache")}
-    config = make_config(
-        "reorder-transformer.cfg", overrides, steps=arguments.steps, limit=arguments.limit
-    )
+    steps = (name in PARSERS and arguments.parser_steps) or arguments.steps
+    config = make_config("reorder-transformer.cfg", overrides, steps=steps, limit=arguments.limit)
     encoder = {"tok2vec": config["components"]["encoder"]["model"]}
     if name in PARSERS:
         model = PARSERS[name]["model"] | ATTENTION | encoder
