@@ -90,19 +90,22 @@ def main() -> None:
         curves[name] = run(configure(name, arguments, folder), folder / name)
     gold = list(read_treebank(folder / "dev.jsonl"))[: arguments.limit or None]
     orders = {name: reorder(folder / name, gold) for name in arguments.reorderers}
+    orders["gold"] = canonical_orders(gold)
     if arguments.reorderers:
         train = list(read_treebank(folder / "train.jsonl"))[: arguments.limit or None]
         seen = random.Random(0).sample(train, min(len(train), len(gold)))
+        seen_shifts = shifts(canonical_orders(seen))
         rows = []
-        for name, own in orders.items():
-            memorised = moved_words(*shifts(seen, reorder(folder / name, seen))).f1
+        for name in arguments.reorderers:
+            memorised = moved_words(seen_shifts, shifts(reorder(folder / name, seen))).f1
             gain = f"{last_gain(curves[name], 'moved_f'):+.2f}"
-            rows.append([name, *order_cells(gold, own), percent(memorised), gain])
+            cells = order_cells(orders["gold"], orders[name])
+            rows.append([name, *cells, percent(memorised), gain])
         lang, _ = CORPORA[arguments.corpus]
         for name in (lang, f"{lang}_trf"):
-            rows.append([name, *order_cells(gold, built_in_orders(name, gold)), "-", "-"])
+            cells = order_cells(orders["gold"], built_in_orders(name, gold))
+            rows.append([name, *cells, "-", "-"])
         print_table(["order from", *ORDER_SCORES, "F1 on train", "last gain in F1"], rows)
-    orders["gold"] = canonical_orders(gold)
     orders["as written"] = [list(range(len(sentence.words))) for sentence in gold]
     if arguments.parsers:
         print()
@@ -143,7 +146,9 @@ def configure(name: str, arguments: argparse.Namespace, folder: Path) -> Config:
     overrides = ENCODER | {"nlp.lang": lang, "components.encoder.model.context.name": bert}
     overrides |= {f"paths.{split}": str(folder / (split + suffix)) for split in ("train", "dev")}
     overrides |= {"paths.cache": str(arguments.results / "cache")}
-    steps = (name in PARSERS and arguments.parser_steps) or arguments.steps
+    steps = arguments.steps
+    if name in PARSERS and arguments.parser_steps:
+        steps = arguments.parser_steps
     config = make_config("reorder-transformer.cfg", overrides, steps=steps, limit=arguments.limit)
     encoder = {"tok2vec": config["components"]["encoder"]["model"]}
     if name in PARSERS:
@@ -174,10 +179,9 @@ def canonical_orders(sentences: Iterable[Sentence]) -> Orders:
     return [canonical_positions(sentence.tree) for sentence in sentences]
 
 
-def shifts(gold: list[Sentence], predicted: Orders) -> Iterator[np.ndarray]:
-    """How far each word should move, and then how far it does."""
-    for orders in (canonical_orders(gold), predicted):
-        yield np.concatenate([order - np.arange(len(order)) for order in orders])
+def shifts(orders: Orders) -> np.ndarray:
+    """How far each word moves."""
+    return np.concatenate([order - np.arange(len(order)) for order in orders])
 
 
 def moved_words(true: np.ndarray, found: np.ndarray) -> Counts:
@@ -185,9 +189,9 @@ def moved_words(true: np.ndarray, found: np.ndarray) -> Counts:
     return Counts(matched=matched, gold=np.count_nonzero(true), predicted=np.count_nonzero(found))
 
 
-def order_cells(gold: list[Sentence], predicted: Orders) -> list[str]:
+def order_cells(gold: Orders, predicted: Orders) -> list[str]:
     """The paper's scores, and whether the errors are in which words move, or in how far."""
-    true, found = shifts(gold, predicted)
+    true, found = shifts(gold), shifts(predicted)
     moved, which = moved_words(true, found), moved_words(true != 0, found != 0)
     is_right = true == found
     recalls = (is_right[words].mean() for words in (abs(true) == 1, abs(true) >= 5))
