@@ -39,6 +39,7 @@ ENCODER = {"components.encoder.model.width": 256, "training.dropout": 0.25}
 REORDERERS = {
     "paper-no-labeller": ("positions", False, 0),
     "paper": ("positions", True, 0),
+    "paper-distances": ("positions", True, 24),
     "successors": ("successors", True, 24),
 }
 ATTENTION = {"depth": 0, "attention_depth": 1, "attention_size": 256, "attention_heads": 4}
