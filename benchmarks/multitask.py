@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("results", type=Path, help="the folder for the runs")
     parser.add_argument("--corpus", type=Path, default=Path("corpus/alpino"))
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    parser.add_argument("--steps", type=int, default=3200)
+    parser.add_argument("--steps", type=int, default=6400)
     parser.add_argument("--limit", type=int, default=0, help="of sentences in each split; 0: all")
     arguments = parser.parse_args()
     if not (arguments.corpus / "train.spacy").exists():
