@@ -143,6 +143,7 @@ class CorpusSettings:
     max_length: int = 0
     head_rules: str | None = None
     attach_punctuation: bool = True
+    paired_marks: bool = True
     sentence_starts: bool = True
     gold_tags: bool = False
     retokenize: float = 0.0

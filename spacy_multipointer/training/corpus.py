@@ -68,7 +68,7 @@ class Corpus(CorpusSettings):
             if 0 < self.max_length < len(sentence.words):
                 continue
             if self.attach_punctuation:
-                sentence = attach_punctuation(sentence)
+                sentence = attach_punctuation(sentence, paired_marks=self.paired_marks)
             sentence = mark_heads(sentence, rules)
             if not self.functions:
                 sentence = drop_functions(sentence)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from .. import Sentence, Tree, Word
+from .paired_marks import find_pairs
 
 # The tags of Alpino, UD, the Chinese Treebank, STTS and the Penn Treebank.
 _TAG = re.compile(r"let(\(\))?|punct|pu|\$[.,(\[]|[.,:]|``|''|-[LR]RB-", re.IGNORECASE)
@@ -21,24 +22,26 @@ def is_punctuation(word: Word) -> bool:
     return not word.is_empty and (word.pos == "PUNCT" or _is_mark(word.text, word.tag))
 
 
-def attach_punctuation(sentence: Sentence) -> Sentence:
+def attach_punctuation(sentence: Sentence, *, paired_marks: bool = True) -> Sentence:
     """Put punctuation in the lowest phrase over both neighbouring words, where it makes no gap.
 
     Punctuation that makes no gap where it is stays there, so what opens or closes a sentence
-    under the root remains under the root.
+    under the root remains under the root. With `paired_marks`, the two brackets or quotation marks
+    of a pair then go into one phrase, wherever that is possible without a gap.
     """
     tree = sentence.tree
     if tree is None:
         return sentence
+    runs: dict[int, _Run] = {}
     movable = _movable(sentence.words, tree)
-    parents: dict[int, int] = {}
     for is_movable, group in groupby(range(tree.n_words), movable.__getitem__):
         if is_movable:
             marks = list(group)
-            path, top = _path_between(tree, marks[0] - 1, marks[-1] + 1)
-            steps = [path.get(tree.nodes[mark].parent, -1) for mark in marks]
-            if -1 in steps or steps != sorted(steps):
-                parents |= dict.fromkeys(marks, top)
+            runs |= dict.fromkeys(marks, _Run(tree, marks))
+    for opening, closing in find_pairs(sentence.words) if paired_marks else ():
+        if opening in runs and closing in runs:
+            _join_pair(opening, closing, runs)
+    parents = {mark: run.parent(mark) for mark, run in runs.items()}
     return replace(sentence, tree=_reattach(tree, parents))
 
 
@@ -70,8 +73,54 @@ def _movable(words: Sequence[Word], tree: Tree) -> list[bool]:
     return [mark and tree.nodes[word].parent in with_content for word, mark in enumerate(is_mark)]
 
 
-def _path_between(tree: Tree, left: int, right: int) -> tuple[dict[int, int], int]:
-    """The phrases on the way from one word to the next, each with its step, and the highest.
+class _Run:
+    """The marks between two words, each in a phrase on the path from one word to the other.
+
+    They make no gap as long as their steps along that path are in order.
+    """
+
+    def __init__(self, tree: Tree, marks: Sequence[int]) -> None:
+        self.path, self.top = _path_between(tree, marks[0] - 1, marks[-1] + 1)
+        places = {phrase: step for step, phrase in enumerate(self.path)}
+        steps = [places.get(tree.nodes[mark].parent, -1) for mark in marks]
+        if -1 in steps or steps != sorted(steps):
+            steps = [self.top] * len(marks)
+        self.steps = dict(zip(marks, steps, strict=True))
+        self._fixed: list[int] = []
+
+    def parent(self, mark: int) -> int:
+        return self.path[self.steps[mark]]
+
+    def free_steps(self, mark: int) -> range:
+        """Return the steps that a mark can take without moving a fixed one."""
+        before = [self.steps[other] for other in self._fixed if other < mark]
+        after = [self.steps[other] for other in self._fixed if other > mark]
+        return range(max(before, default=0), min(after, default=len(self.path) - 1) + 1)
+
+    def fix(self, mark: int, phrase: int) -> None:
+        """Put a mark in a phrase for good. Other marks move as far as their order requires."""
+        step = self.path.index(phrase)
+        for other, own in self.steps.items():
+            self.steps[other] = min(own, step) if other < mark else max(own, step)
+        self.steps[mark] = step
+        self._fixed.append(mark)
+
+
+def _join_pair(opening: int, closing: int, runs: Mapping[int, _Run]) -> None:
+    """Give both marks the highest parent that they can share, unless they share one already."""
+    left, right = runs[opening], runs[closing]
+    parent: int | None = left.parent(opening)
+    if left is not right and parent != right.parent(closing):
+        ending = {right.path[step] for step in right.free_steps(closing) if step <= right.top}
+        starting = (left.path[step] for step in left.free_steps(opening) if step >= left.top)
+        parent = next((phrase for phrase in starting if phrase in ending), None)
+    if parent is not None:
+        left.fix(opening, parent)
+        right.fix(closing, parent)
+
+
+def _path_between(tree: Tree, left: int, right: int) -> tuple[list[int], int]:
+    """Return the phrases on the way from one word to the next, and the index of the highest.
 
     A position outside the sentence stands for the root.
     """
@@ -81,7 +130,7 @@ def _path_between(tree: Tree, left: int, right: int) -> tuple[dict[int, int], in
         # In pre-order, the node with the higher number is not above the other.
         lower = up if up[-1] > down[-1] else down
         lower.append(tree.nodes[lower[-1]].parent)
-    return {phrase: step for step, phrase in enumerate(up + down[-2::-1])}, up[-1]
+    return up + down[-2::-1], len(up) - 1
 
 
 def _reattach(tree: Tree, parents: Mapping[int, int]) -> Tree:
