@@ -2,13 +2,15 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 import click
 
-from ..errors import MultipointerError, MultipointerWarning
+from ..errors import InputError, MultipointerError, MultipointerWarning
 from ..training.join import join_layers, pair_layers
 from ..treebanks import write_treebank
-from ..treebanks.formats import format_for_suffix
+from ..treebanks.formats import Layer, format_for_suffix, get_format
+from ..treebanks.formats.layers import describe_layers, find_layers
 from ..trees import Sentence
 from ..trees.confidence import find_least_confident
 from ..trees.transforms.continuous import make_continuous
@@ -17,6 +19,7 @@ from ..trees.transforms.functions import drop_functions
 from ..trees.transforms.punctuation import attach_punctuation, move_punctuation_to_root
 from ..trees.transforms.traces import resolve_traces
 from . import options
+from .overwriting import is_in_place, refuse_overwriting
 
 _EMPTY_HELP = "Empty elements: `resolve` turns traces into crossing branches, then drops them."
 _PUNCTUATION_HELP = "`attach` moves punctuation into the phrases around it, `root` out of them."
@@ -59,6 +62,9 @@ def run(
         raise MultipointerError(
             "--punctuation root makes the gaps that --continuous removes: leave out one of them"
         )
+    in_place = not (join or least_confident) and is_in_place(output, inputs or ["-"])
+    if not in_place:
+        refuse_overwriting(output, inputs or ["-"], from_format)
     if join:
         layers = [_read(path, from_format, encoding, skip_errors) for path in inputs]
         joined = transform(iter(_join(layers)), empty, punctuation, functions, continuous)
@@ -67,20 +73,47 @@ def run(
         format = to_format or format_for_suffix(output or "") or "jsonl"
         write_treebank(joined, output, format=format, all_functions=functions == "keep")
         return
-    with options.read_inputs(inputs, from_format, encoding, skip_errors) as reader:
+    skips = skip_errors and not in_place
+    with (
+        _explaining_unskipped_fault() if skip_errors and in_place else nullcontext(),
+        options.read_inputs(inputs, from_format, encoding, skips) as reader,
+    ):
         chosen = iter(find_least_confident(reader, least_confident)) if least_confident else reader
         sentences = transform(chosen, empty, punctuation, functions, continuous)
         if reader.format is None:
             warnings.warn("the input holds no sentences", MultipointerWarning, stacklevel=1)
         may_cross = not continuous and (empty == "resolve" or punctuation == "root")
+        written = to_format or _default_format(output, reader.format, may_cross, in_place)
+        if in_place and written:
+            sentences = _refusing_lost_trees(sentences, written)
         set_aside = options.SetAside()
         write_treebank(
             set_aside.watch((reader.source, sentence) for sentence in sentences),
             output,
-            format=to_format or _default_format(output, reader.format, may_cross),
+            format=written,
             all_functions=functions == "keep" or reader.format in ("bracket", "discbracket"),
-            on_error=set_aside if skip_errors else None,
+            on_error=set_aside if skips else None,
         )
+
+
+@contextmanager
+def _explaining_unskipped_fault() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        cause = f"{error.cause}. Skipping it would cut down the input: write somewhere else"
+        raise InputError(cause, error.source, error.line) from None
+
+
+def _refusing_lost_trees(sentences: Iterator[Sentence], format: str) -> Iterator[Sentence]:
+    unwritten = (Layer.CONSTITUENTS | Layer.DEPENDENCIES) & ~get_format(format).holds
+    for sentence in sentences:
+        if lost := find_layers(sentence) & unwritten:
+            raise MultipointerError(
+                f"as {format}, the input would lose its {describe_layers(lost)}: "
+                "write somewhere else"
+            )
+        yield sentence
 
 
 def _read(path: str, format: str | None, encoding: str | None, skip_errors: bool) -> list[Sentence]:
@@ -115,9 +148,14 @@ def _join(layers: Sequence[list[Sentence]]) -> list[Sentence]:
     return joined
 
 
-def _default_format(output: str | None, read: str | None, may_cross: bool) -> str | None:
+def _default_format(
+    output: str | None, read: str | None, may_cross: bool, in_place: bool
+) -> str | None:
     """What the suffix shows, or else the input's own format where that will do."""
     shown = format_for_suffix(output or "")
+    if in_place and shown and get_format(shown).module != read:
+        # Brackets in a .txt file, for example, stay brackets.
+        shown = None
     if shown == "tiger" and read == "alpino" and ".xml" in str(output).lower():
         return "alpino"
     if shown is not None:

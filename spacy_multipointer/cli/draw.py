@@ -15,6 +15,7 @@ from ..query import Pattern
 from ..query.report import Hit
 from ..treebanks import open_output
 from . import options, selection
+from .overwriting import refuse_overwriting
 
 _TO_HELP = "`tex` is a whole document, `tikz` bare pictures. Default: what the suffix shows."
 _LAYER_HELP = "Default: both in HTML, and otherwise the first that a sentence has."
@@ -66,6 +67,7 @@ def run(
     if phrase and pattern is None:
         raise MultipointerError("--phrase draws what a pattern matches: add --pattern")
     compiled = None if pattern is None else Pattern(pattern)
+    refuse_overwriting(output, [*(inputs or ["-"]), head_rules], from_format)
     picture_format = to or _format_for(output)
     with (
         selection.read_hits(inputs, from_format, encoding, skip_errors, empty, punctuation) as hits,

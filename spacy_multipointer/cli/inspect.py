@@ -11,6 +11,7 @@ from ..training.report import make_report
 from ..training.report_text import format_report
 from ..treebanks import open_output
 from . import options, treebank_options
+from .overwriting import refuse_overwriting
 
 _RARE_HELP = "A label is rare if the training data has it fewer than N times."
 
@@ -37,6 +38,7 @@ def run(
     as_json: bool,
 ) -> None:
     """Report on a treebank before training on it."""
+    refuse_overwriting(output, [*train, *dev, head_rules])
     splits = treebank_options.read_splits(train, dev, join, empty, encoding)
     report = make_report(*splits, head_rules=head_rules, rare_below=rare)
     text = json.dumps(report, indent=2, ensure_ascii=False) if as_json else format_report(report)

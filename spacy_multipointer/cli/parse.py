@@ -24,6 +24,7 @@ from ..treebanks.formats import FORMATS, format_for_suffix
 from ..treebanks.inputs import PLAIN_FORMATS
 from ..treebanks.output import is_standard_output
 from . import options
+from .overwriting import refuse_folder_in_input, refuse_overwriting
 
 _READ = [*FORMATS, *TABLE_FORMATS]
 _SHARD_WORDS = 100_000
@@ -91,7 +92,10 @@ def run(
     """
     inputs = inputs or ["-"]
     folder = _shard_folder(output, is_asked=bool(shard_size or compress))
-    _check_apart(inputs, output, is_folder=folder is not None)
+    if folder is None:
+        refuse_overwriting(output, inputs, "text")
+    else:
+        refuse_folder_in_input(folder, inputs)
     _check_engine(engine, address)
     fields = Fields(text_field, id_field)
     reader = CorpusReader(inputs, format=from_format, encoding=encoding, lines=lines, fields=fields)
@@ -105,6 +109,8 @@ def run(
     from ..batch.models import model_folder
 
     weights = model_folder(model)
+    if folder is None:
+        refuse_overwriting(output, [weights], "text")
     format = to_format or _default_format(None if folder else output)
     settings = Settings(model, format, max_length, gpu, continuous)
     to_terminal = is_standard_output(output) and sys.stdout.isatty()
@@ -149,15 +155,6 @@ def _shard_folder(output: str | None, *, is_asked: bool) -> Path | None:
     if Path(output).is_file():
         raise MultipointerError(f"{output} is a file, and shards need a folder")
     return Path(output)
-
-
-def _check_apart(inputs: Sequence[str], output: str | None, *, is_folder: bool) -> None:
-    """The output must neither replace an input nor be read as one."""
-    if output is None or is_standard_output(output) or not (is_folder or os.path.isfile(output)):
-        return
-    for path in inputs:
-        if path != "-" and Path(output).resolve().is_relative_to(Path(path).resolve()):
-            raise MultipointerError(f"{output} is part of the input: write somewhere else")
 
 
 def _check_engine(engine: str, address: str | None) -> None:

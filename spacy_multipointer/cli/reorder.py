@@ -17,6 +17,7 @@ from ..trees import Sentence
 from ..trees.transforms.arrangement import arrange, canonical_positions, flat_tree, wrap
 from . import options
 from .convert import transform
+from .overwriting import refuse_overwriting
 
 _FORMATS = ("bracket", "tokens")
 _ORDER_HELP = "Where to write the order file, which `multipointer restore` needs."
@@ -59,7 +60,10 @@ def run(
     encoding: str | None,
 ) -> None:
     """Put words in the order in which no branches cross, for a continuous parser."""
-    _check_paths(order, output, inputs)
+    if Path(order).resolve() == Path(output or "-").resolve():
+        raise MultipointerError(f"--order {order} is also the output: name a new file")
+    for written in (output, order):
+        refuse_overwriting(written, inputs or ["-"], "text" if model else from_format)
     format = _output_format(to_format, output, "tokens" if model else "bracket")
     keeps_functions = functions == "keep"
 
@@ -84,12 +88,6 @@ def run(
     with options.read_inputs(inputs, from_format, encoding) as reader:
         keeps_functions |= reader.format in ("bracket", "discbracket")
         write(_gold_orders(transform(reader, empty, punctuation, functions)))
-
-
-def _check_paths(order: str, output: str | None, inputs: Sequence[str]) -> None:
-    others = [Path(name).resolve() for name in (output or "-", *inputs)]
-    if Path(order).resolve() in others:
-        raise MultipointerError(f"--order {order} is also the output or an input: name a new file")
 
 
 def _output_format(asked: str | None, output: str | None, default: str) -> str:

@@ -7,6 +7,7 @@ from ..treebanks import read_treebank, write_treebank
 from ..treebanks.formats import format_for_suffix
 from ..treebanks.reordered import read_order_file, restore_parses
 from . import options
+from .overwriting import refuse_overwriting
 
 _TREES_HELP = "TREES: a continuous tree for each reordered sentence. Default: standard input."
 _ORDER_HELP = "The order file that `multipointer reorder` wrote."
@@ -30,6 +31,7 @@ def run(
     """Put the words of continuous trees back in their original order."""
     if trees == order == "-":
         raise MultipointerError("the trees and --order cannot both be standard input")
+    refuse_overwriting(output, [trees, order])
     parses = read_treebank(trees, format=from_format or "bracket", encoding=encoding)
     write_treebank(
         restore_parses(parses, read_order_file(order)),

@@ -16,6 +16,7 @@ from ..treebanks import open_output, write_treebank
 from ..treebanks.formats import FORMATS, format_for_suffix
 from ..treebanks.output import is_standard_output
 from . import options, selection
+from .overwriting import refuse_overwriting
 from .search_text import concordance_lines, match_lines, table_lines
 
 _REPORTS = ("text", "concordance", "jsonl", "csv")
@@ -99,8 +100,10 @@ def run(
     as_trees = trees or (format not in _REPORTS and not (count and asked is None))
     if keys and (as_trees or format == "concordance"):
         raise MultipointerError("--group-by makes a table: write it as text, csv or jsonl")
-    if as_trees:
-        _check_trees(inputs, output, format, count)
+    if as_trees and (count or format not in FORMATS):
+        other = "--count" if count else format
+        raise MultipointerError(f"the output can be trees or {other}, but not both")
+    refuse_overwriting(output, [*(inputs or ["-"]), head_rules], from_format)
     with selection.read_hits(
         inputs, from_format, encoding, skip_errors, empty, punctuation
     ) as read:
@@ -142,17 +145,6 @@ def _format_for(output: str | None) -> str:
     suffixes = Path((output or "").lower()).suffixes[:-3:-1]
     reports = (_SUFFIXES[suffix] for suffix in suffixes if suffix in _SUFFIXES)
     return format_for_suffix(output or "") or next(reports, "text")
-
-
-def _check_trees(inputs: Sequence[str], output: str | None, format: str, count: bool) -> None:
-    if count or format not in FORMATS:
-        other = "--count" if count else format
-        raise MultipointerError(f"the output can be trees or {other}, but not both")
-    file = Path(output or "").resolve()
-    if file.is_file() and any(file.is_relative_to(Path(path).resolve()) for path in inputs):
-        raise MultipointerError(
-            f"{output} is searched, and would lose its other trees: name another"
-        )
 
 
 def _write_table(hits: Iterable[Hit], keys: Sequence[Key], format: str, out: TextIO) -> None:

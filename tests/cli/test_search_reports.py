@@ -86,12 +86,6 @@ def test_many_captures_are_counted_or_refused(cli):
     assert "past the limit" in cli("search", CAPTURES, stdin=nested(900), check=False).stderr
 
 
-def test_trees_never_replace_a_file_that_is_searched(cli, tmp_path):
-    (file := tmp_path / "a.mrg").write_text(DOGS + RAIN)
-    assert cli("search", "NNS", tmp_path, "-o", file, check=False).returncode == 1
-    assert file.read_text() == DOGS + RAIN
-
-
 def test_trees_that_the_format_cannot_hold_are_set_aside(cli, tmp_path):
     trees = "(S (VP (V 0=a) (P 2=c)) (N 1=b))\n(S (N 0=d))\n"
     result = cli("search", "N", "--skip-errors", "-o", tmp_path / "a.mrg", stdin=trees)
