@@ -19,6 +19,10 @@ from .scanner import Scanner
 
 _BARE = r"""[^][(){}\s;:.,&|<>$!@%'^=~"/*#?][^][(){}\s;:.,&|<>$!@%'^=~"]*"""
 NODE_START = rf"""!?\s*(?:[({{"/*@]|=\w|{_BARE})"""
+_WILDCARD = r"\*(?![\w*])|__(?!\w)"
+NAMELESS = rf"{_WILDCARD}|\{{"
+# The second name in `NP:SBJ|OBJ`, unless it has a function of its own.
+_NAME_OR_FUNCTION = rf"\|(?>{_BARE})(?!:[^\s=])"
 # Inside braces nothing is an operator, so that `acl:relcl` and `PRP$` need no quotes.
 _BARE_VALUE = r"""[^{}\s,&|="/][^{}\s,&|]*"""
 _ATTRIBUTES = ", ".join(sorted({*TEXTS, *NUMBERS, *FLAGS}))
@@ -40,7 +44,7 @@ class NodeReader:
 
     def name(self) -> Condition:
         scanner = self.scanner
-        if scanner.take(r"\*(?![\w*])|__(?!\w)") or scanner.peek(r"\{"):
+        if scanner.take(_WILDCARD) or scanner.peek(r"\{"):
             return AllOf([])
         # Tregex's `@NP` leaves out functions, as every label here does.
         scanner.take(r"@(?=\w)")
@@ -52,6 +56,11 @@ class NodeReader:
         while opening := scanner.take(r":(?![\s=])", attached=True) or scanner.take(r"\{"):
             if opening[0] == ":":
                 conditions.append(self._term("function", _BARE, "a function"))
+                if scanner.peek(_NAME_OR_FUNCTION, attached=True):
+                    scanner.fail(
+                        "this | could join two functions or two labels: write A{function=x|y} "
+                        "for either function, or (A:x)|B for either node"
+                    )
                 continue
             conditions.append(self._attribute())
             while scanner.take("[,&]"):

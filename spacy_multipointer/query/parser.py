@@ -1,25 +1,44 @@
 """The syntax of a whole pattern.
 
-pattern   = expression { ":" expression }
+pattern    = expression { ":" expression } { " | " pattern }
 expression = node [ relations ]
-relations = relation { [ "&" ] relation } { "|" relations }
-relation  = [ "!" ] ( "[" relations "]" | operator [ "+(" node ")" ] node )
-node      = [ "!" ] option { "|" option } [ "=" name ]
-option    = ( "(" expression ")" | "=" name | description ) attributes
+relations  = relation { [ "&" ] relation } { "|" relations }
+relation   = [ "!" ] ( "[" relations "]" | operator [ "+(" pattern ")" ] node )
+node       = [ "!" ] option { "|" option } [ "=" name ]
+option     = ( "(" pattern ")" | "=" name | description ) attributes
+
+As in Tregex, a bar with a space beside it separates patterns, and one without joins options.
 """
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 from .conditions import AllOf, AnyOf, Capture, Condition, Not, Reference, Related
-from .node_syntax import NODE_START, NodeReader
+from .node_syntax import NAMELESS, NODE_START, NodeReader
 from .relations import ANYWHERE, DEPENDENCY_OPERATORS, HEAD_OPERATORS, find_relation
 from .scanner import Scanner
 
 MAX_NESTING = 30
 
+_T = TypeVar("_T")
+
 _OPERATOR = r"==|~>|<~|[<>]\+(?=\()|[<>]+(?:-?[0-9]+|[-,'`:#^])?|[$%](?:[.,]+|\++|-+)?|\.+|,+"
 _RELATION_START = rf"[&!\[]|{_OPERATOR}"
+_TIGHT_BAR = rf"\|(?!\s)(?={NODE_START})"
+_BAR_BEFORE_NODE = rf"\|(?=\s*{NODE_START})"
+_BAR_BEFORE_RELATION = rf"\|(?!\s*{NODE_START})"
+_AMBIGUOUS_BAR = (
+    "this | could join two labels or two patterns: write A|B without spaces for either label, "
+    "or put each pattern in round brackets"
+)
+
+
+class _Option(NamedTuple):
+    description: Condition
+    attributes: list[Condition]
+    is_named: bool
+    """False for `*` and for attributes alone."""
 
 
 class Parser:
@@ -29,22 +48,60 @@ class Parser:
         """The names that can be referred to here, in the order in which they were given."""
         self.nodes = NodeReader(self.scanner)
         self._depth = 0
+        self._ended_in_relation = False
 
     def pattern(self) -> Condition:
-        parts = [self._expression()]
-        while self.scanner.take(":"):
-            parts.append(Related(ANYWHERE, self._expression()))
+        condition = self._patterns()
         if stray := self.scanner.peek(r"[])}]"):
             self.scanner.fail(f"this {stray[0]} closes nothing")
         self.scanner.expect(r"\Z", "an operator, such as < or .., or the end of the pattern")
+        return condition
+
+    def _patterns(self) -> Condition:
+        bar_after_relation: re.Match[str] | None = None
+
+        def take_bar() -> re.Match[str] | None:
+            nonlocal bar_after_relation
+            bar = self.scanner.take(r"\|")
+            bar_after_relation = bar if self._ended_in_relation else None
+            return bar
+
+        return AnyOf.join(self._alternatives(lambda: self._segments(bar_after_relation), take_bar))
+
+    def _segments(self, bar_after_relation: re.Match[str] | None) -> Condition:
+        parts = [self._expression(bar_after_relation)]
+        while self.scanner.take(":"):
+            parts.append(Related(ANYWHERE, self._expression()))
         return AllOf.join(parts)
 
-    def _expression(self) -> Condition:
-        node = self._node()
-        return AllOf([node, self._relations()]) if self.scanner.peek(_RELATION_START) else node
+    def _expression(self, bar_after_relation: re.Match[str] | None = None) -> Condition:
+        """Refuses `NP | PP < DT` and `NP < DT | JJ`, which Tregex and tgrep read differently."""
+        scanner, spaced_bars = self.scanner, list[re.Match[str]]()
+        is_bracketed = scanner.peek(r"\(")
+
+        def take_bar() -> re.Match[str] | None:
+            if (bar := self._take_tight_bar()) or is_bracketed:
+                return bar
+            if bar := scanner.take(_BAR_BEFORE_NODE):
+                spaced_bars.append(bar)
+            return bar
+
+        node = self._node(take_bar)
+        if not scanner.peek(_RELATION_START):
+            if bar_after_relation and not is_bracketed:
+                scanner.fail(_AMBIGUOUS_BAR, bar_after_relation.start())
+            self._ended_in_relation = False
+            return node
+        if spaced_bars:
+            scanner.fail(_AMBIGUOUS_BAR, spaced_bars[0].start())
+        relations = self._relations()
+        self._ended_in_relation = True
+        return AllOf([node, relations])
 
     def _relations(self) -> Condition:
-        return self._alternatives(self._conjunction, r"\|")
+        return AnyOf.join(
+            self._alternatives(self._conjunction, lambda: self.scanner.take(_BAR_BEFORE_RELATION))
+        )
 
     def _conjunction(self) -> Condition:
         parts = [self._relation()]
@@ -67,17 +124,16 @@ class Parser:
         self.nodes.uses_heads |= operator[0] in HEAD_OPERATORS
         if operator[0] in DEPENDENCY_OPERATORS:
             self.nodes.layers.append("dep")
-        via = (
-            self._enclosed(self._expression, scanner.expect(r"\(", "("), ")") if is_chain else None
-        )
+        via = self._enclosed(self._patterns, scanner.expect(r"\(", "("), ")") if is_chain else None
         if via is not None and (via.has_captures or via.has_references):
             scanner.fail("the links of a chain cannot have names", operator.end())
-        return Related(relation, self._node(), via)
+        return Related(relation, self._node(self._take_tight_bar), via)
 
-    def _node(self) -> Condition:
-        node = self._perhaps_negated(
-            lambda: self._alternatives(self._option, rf"\|(?=\s*{NODE_START})")
-        )
+    def _take_tight_bar(self) -> re.Match[str] | None:
+        return self.scanner.take(_TIGHT_BAR, attached=True)
+
+    def _node(self, take_bar: Callable[[], object]) -> Condition:
+        node = self._perhaps_negated(lambda: _join(self._alternatives(self._option, take_bar)))
         if not self.scanner.take("=(?!=)", attached=True):
             return node
         name = self.scanner.take(r"\w+", attached=True) or self.scanner.fail("expected a name")
@@ -86,10 +142,11 @@ class Parser:
         self.names.append(name[0])
         return AllOf([node, Capture(name[0]), *self.nodes.attributes()])
 
-    def _option(self) -> Condition:
+    def _option(self) -> _Option:
         scanner = self.scanner
+        is_named = not scanner.peek(NAMELESS)
         if opening := scanner.take(r"\("):
-            option = self._enclosed(self._expression, opening, ")")
+            option = self._enclosed(self._patterns, opening, ")")
         elif reference := scanner.take(r"=(\w+)"):
             if (name := reference[1]) not in self.names:
                 cause = f"no earlier node is named {name!r}: name one as in NP={name}"
@@ -97,18 +154,18 @@ class Parser:
             option = Reference(name)
         else:
             option = self.nodes.name()
-        return AllOf.join([option, *self.nodes.attributes()])
+        return _Option(option, self.nodes.attributes(), is_named)
 
-    def _alternatives(self, read: Callable[[], Condition], separator: str) -> Condition:
+    def _alternatives(self, read: Callable[[], _T], take_bar: Callable[[], object]) -> list[_T]:
         """Each may give the same names as the others."""
         before, given = self.names, []
-        options: list[Condition] = []
-        while not options or self.scanner.take(separator):
+        options: list[_T] = []
+        while not options or take_bar():
             self.names = list(before)
             options.append(read())
             given += self.names
         self.names = list(dict.fromkeys(given))
-        return AnyOf.join(options)
+        return options
 
     def _perhaps_negated(self, read: Callable[[], Condition]) -> Condition:
         if not self.scanner.take("!"):
@@ -128,3 +185,17 @@ class Parser:
         self.scanner.close(closing, opening)
         self._depth -= 1
         return condition
+
+
+def _join(options: list[_Option]) -> Condition:
+    """Attributes also apply to the options before them that have none, as in `NP|PP{gap}`."""
+    groups, waiting = [], []
+    for description, attributes, is_named in options:
+        if not is_named:
+            groups.append(AllOf.join([description, *attributes]))
+            continue
+        waiting.append(description)
+        if attributes:
+            groups.append(AllOf([AnyOf.join(waiting), *attributes]))
+            waiting = []
+    return AnyOf.join([*groups, *waiting])

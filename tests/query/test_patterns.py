@@ -89,6 +89,27 @@ def texts(pattern, sentence=SENTENCE):
         ("REL $,, NOUN !$, *", [REL]),
         ("REL $-- NOUN", [REL]),
         ("PPART <- NP <, NP", [PPART]),
+        ("REL|NP{gap}", [NP]),
+        ("REL | PPART | NP{gap}", [NP]),
+        ("REL|NP:obj1", [NP]),
+        ("REL|NP=x{gap}", [NP]),
+        ("REL|(NP{gap})", [NP, REL]),
+        ("NP{gap}|REL", [NP, REL]),
+        ("REL|{gap}", [NP, REL]),
+        ("REL|*:su", ["Zij", REL]),
+        ("NP:obj1|PRON:su", ["Zij", NP]),
+        ("(NP:obj1)|REL", [NP, REL]),
+        ("NP{length=2}|PPART|REL{length=2}", [REL]),
+        ("* < REL|PPART{gap}", []),
+        ("NP < DET | REL < VERB", [NP, REL]),
+        ("NP < DET |REL < VERB | PPART < DET", [NP, REL]),
+        ("(NP < DET) | REL < VERB", [NP, REL]),
+        ("(NP < DET) | REL", [NP, REL]),
+        ("NP < DET | (REL)", [NP, REL]),
+        ("NP < VERB | < DET | REL < DET|VERB", [NP, REL]),
+        ("PPART < (REL < DET | NP < DET)", [PPART]),
+        ("REL < (DET | VERB)", [REL]),
+        ("NP < DET | REL < VERB : absent", [NP]),
         ("NP < !NOUN|DET", [NP]),
         ("REL < !PRON|VERB", []),
         ("{phrase} <+(NP) REL", [PPART, NP]),
@@ -115,6 +136,7 @@ def test_each_choice_of_captures_is_a_match():
     assert captures("NP=np < {word}=w") == [{"np": NP, "w": "een"}, {"np": NP, "w": "boek"}]
     assert captures("NP < {word}") == [{}]
     assert captures("NP [< REL=x | < DET=x | < PP=y]") == [{"x": "een"}, {"x": REL}]
+    assert captures("NP < DET=x | REL < VERB=x") == [{"x": "een"}, {"x": "boeit"}]
     assert captures("REL << (*=x , dat)") == [{"x": "boeit"}]
     assert captures("NP !< (PP=x < =x)") == [{}]
 
@@ -181,6 +203,9 @@ def test_deep_trees_and_nested_patterns():
         ("NP < ", "/ab", "never closed"),
         ("NP < ", '"ab', "never closed"),
         ("NP < /ab", "(c/", "regular expression"),
+        ("NP < DT ", "| JJ", "two labels or two patterns"),
+        ("NP ", "| PP < DT", "two labels or two patterns"),
+        ("NP:SBJ", "|OBJ", "two functions or two labels"),
         ("NP{", "gappy}", "no attribute 'gappy': use"),
         ("NP{gaps>", "x}", "expected a number"),
         ("NP{lemma", "}", "expected = or !="),
