@@ -19,7 +19,15 @@ from .ids import with_distinct_ids
 from .paragraphs import Lines, read_text
 from .passages import Item, Rejection, bare_passage
 from .records import Fields, looks_like_records, read_records, record_lines
-from .tables import TABLE_FORMATS, TABLE_SUFFIXES, find_header, looks_like_table, read_table
+from .tables import (
+    TABLE_FORMATS,
+    TABLE_SUFFIXES,
+    find_header,
+    is_plainly_table,
+    may_be_table,
+    read_table,
+)
+from .text_hints import looks_like_markdown, looks_like_sentence_lines
 
 _ABOUT_THE_CORPUS = re.compile(r"(?:readme|licen[cs]e|copying)(?:\.\w+)?$|.*\.(?:log|md)$", re.I)
 
@@ -33,7 +41,7 @@ class CorpusReader:
         *,
         format: str | None = None,
         encoding: str | None = None,
-        lines: Lines = "wrapped",
+        lines: Lines | None = None,
         fields: Fields | None = None,
     ) -> None:
         self.n_bytes = 0
@@ -48,6 +56,7 @@ class CorpusReader:
         self._faults: list[InputError] = []
         self._warn_of_guess = GuessWarner()
         self._passed: list[str] = []
+        self._hints: set[str] = set()
         self._file_types = MimeTypes().types_map[True]
         named = [os.path.abspath(path) for path in inputs if path != "-"]
         self._common_path = os.path.commonpath(named) if named else ""
@@ -103,12 +112,33 @@ class CorpusReader:
             except InputError as error:
                 self._faults.append(InputError(error.cause, name, error.line))
         elif file.format == "text":
-            items = read_text(file.lines(), self._lines, name, prefix)
+            self._warn_if_no_prose(file)
+            items = read_text(file.lines(), self._lines or "wrapped", name, prefix)
             yield from _with_document_id(items, prefix.removesuffix(":"))
         else:
             for number, sentence in enumerate(file.sentences(), start=1):
                 if (passage := bare_passage(sentence, f"{prefix}{number}", name)).words:
                     yield passage
+
+    def _warn_if_no_prose(self, file: InputFile) -> None:
+        """Give each hint once, and none about what the user has stated."""
+        if self._format is None and may_be_table(file.head, self._fields):
+            hint = "is read as prose: if it is a table, add --from csv, and if not, --from text"
+        elif self._format is None and looks_like_markdown(file.name, file.head):
+            hint = (
+                "looks like Markdown, whose markup is parsed as words: extract its text, for "
+                "example with pandoc -t plain, or keep the markup with --from text"
+            )
+        elif self._lines is None and looks_like_sentence_lines(file.head):
+            hint = (
+                "has lines without final punctuation, which are run together: if each is a "
+                "sentence, add --lines sentences, and if not, --lines wrapped"
+            )
+        else:
+            return
+        if hint not in self._hints:
+            self._hints.add(hint)
+            warnings.warn(f"{file.name} {hint}", MultipointerWarning, stacklevel=2)
 
     def _is_no_corpus(self, name: str) -> bool:
         """Whether its name alone rules out a file that was found in a folder or an archive."""
@@ -129,7 +159,7 @@ class CorpusReader:
             return True
         # A table that lacks the column is an error if it was named, and else is passed over.
         is_meant = self._format == "table" or (has_suffix and file.shown_format is None)
-        return (is_meant and not file.is_member) or looks_like_table(file.head, self._fields.text)
+        return (is_meant and not file.is_member) or is_plainly_table(file.head, self._fields)
 
     def _is_wanted(self, stream: Stream, shown: str) -> bool:
         """The same, once its content has shown a format."""

@@ -46,12 +46,36 @@ def find_header(lines: Sequence[str], text_field: str) -> Header | None:
     return None
 
 
-def looks_like_table(lines: Sequence[str], text_field: str) -> bool:
-    """For a file whose name says nothing. Prose has a space after a comma, and a header has not."""
-    header = find_header(lines[:1], text_field)
-    if header is None or len(header.names) < 2 or f"{header.delimiter} " in lines[0]:
+def is_plainly_table(lines: Sequence[str], fields: Fields) -> bool:
+    """Return whether a file whose name says nothing starts as a table, and not as prose does."""
+    header = _first_line_as_header(lines, fields)
+    if header is None or f"{header.delimiter} " in lines[0]:
         return False
-    return len(lines) == 1 or header.delimiter in "".join(lines[1:_LINES_SEARCHED])
+    if _columns(header.names, fields.id):
+        return True
+    first, *others = names = [name.strip() for name in header.names]
+    has_spaces = any(" " in name for name in names if not _columns([name], fields.text))
+    is_capitalized = first.istitle() and all(map(str.islower, others))
+    reads_as_prose = header.delimiter != "\t" and (has_spaces or is_capitalized)
+    return not reads_as_prose and _has_rows(lines, header)
+
+
+def may_be_table(lines: Sequence[str], fields: Fields) -> bool:
+    """Return whether a file has the shape of a table, which a few lines of prose can have too."""
+    header = _first_line_as_header(lines, fields)
+    return header is not None and _has_rows(lines, header)
+
+
+def _first_line_as_header(lines: Sequence[str], fields: Fields) -> Header | None:
+    header = find_header(lines[:1], fields.text)
+    return header if header and len(header.names) > 1 else None
+
+
+def _has_rows(lines: Sequence[str], header: Header) -> bool:
+    """Return whether most of the first rows have as many cells as the header."""
+    rows = islice(_rows(enumerate(lines[1:]), header), _LINES_SEARCHED)
+    fits = [isinstance(cells, list) and len(cells) == len(header.names) for *_, cells in rows]
+    return 2 * sum(fits) > len(fits)
 
 
 def read_table(lines: Iterator[str], fields: Fields, source: str, prefix: str) -> Iterator[Item]:

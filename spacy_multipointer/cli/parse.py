@@ -34,7 +34,7 @@ _MODEL_HELP = "a built-in model such as nl, an installed package, or a pipeline'
 _OUTPUT_HELP = (
     "A file, or a folder (OUT/) for shards that can be resumed. Default: standard output."
 )
-_LINES_HELP = "What the lines of plain text are. When wrapped, only a blank line ends a paragraph."
+_LINES_HELP = "What the lines of plain text are. Default: wrapped, with blank lines as breaks."
 _FROM_HELP = f"One of {', '.join(_READ)}. Default: what the content shows."
 _TEXT_HELP = "The field of a JSON Lines record, or the column of a table, that holds the text."
 _ID_HELP = "The one that holds its id."
@@ -50,7 +50,7 @@ _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on th
 @click.option("--output", "-o", metavar="OUT", help=_OUTPUT_HELP)
 @click.option("--from", "from_format", type=click.Choice(_READ), metavar="FORMAT", help=_FROM_HELP)
 @options.to_format
-@click.option("--lines", type=click.Choice(get_args(Lines)), default="wrapped", help=_LINES_HELP)
+@click.option("--lines", type=click.Choice(get_args(Lines)), help=_LINES_HELP)
 @click.option("--text-field", default="text", metavar="NAME", help=_TEXT_HELP)
 @click.option("--id-field", default="id", metavar="NAME", help=_ID_HELP)
 @options.encoding
@@ -71,7 +71,7 @@ def run(
     output: str | None,
     from_format: str | None,
     to_format: str | None,
-    lines: Lines,
+    lines: Lines | None,
     text_field: str,
     id_field: str,
     encoding: str | None,
@@ -127,7 +127,12 @@ def run(
         from ..batch.shards import write_shards
 
         job: dict[str, Any] = {"model": fingerprint([weights]), "input": fingerprint(inputs)}
-        job |= {"from": from_format, "to": format, "lines": lines, "encoding": encoding}
+        job |= {
+            "from": from_format,
+            "to": format,
+            "lines": lines or "wrapped",
+            "encoding": encoding,
+        }
         job |= {"text-field": text_field, "id-field": id_field}
         job |= {"max-length": max_length, "compress": compress}
         # Off is `None`, which is also what a manifest without the key gives.

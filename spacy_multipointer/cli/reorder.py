@@ -41,7 +41,6 @@ _AS_IN_CONVERT = "As in `multipointer convert`."
 @click.option(
     "--lines",
     type=click.Choice(get_args(Lines)),
-    default="wrapped",
     help="As in `multipointer parse`.",
 )
 @options.encoding
@@ -56,7 +55,7 @@ def run(
     empty: str,
     punctuation: str,
     functions: str | None,
-    lines: Lines,
+    lines: Lines | None,
     encoding: str | None,
 ) -> None:
     """Put words in the order in which no branches cross, for a continuous parser."""

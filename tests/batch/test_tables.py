@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import textwrap
+import warnings
 import zipfile
 
 import pytest
@@ -42,6 +44,7 @@ def table(records, header=("id", "text"), **dialect):
         ("a.tsv", table(RECORDS, delimiter="\t")),
         ("a.txt", table(RECORDS, delimiter="\t").encode("utf-16")),
         ("unnamed", table(RECORDS)),
+        ("unnamed", table([(*record, 1) for record in RECORDS], ("ID", "Text", "size in kB"))),
     ],
 )
 def test_a_table_reads_alike_however_it_was_saved(tmp_path, name, data):
@@ -115,13 +118,47 @@ def test_one_column_keeps_its_commas_and_a_long_text_is_whole(tmp_path):
     "text",
     [
         "Text, and more,\nis here, too.",
-        "text\nis one word",
+        "Text,speech and video are data.",
+        "Text,speech and video are data,\nand all of them,it seems, are cheap.",
+        "Text;speech\nare data.\nBoth are cheap; both are big.",
+        "text\nis one word.",
         "(TOP SECRET)",
         "(S and M)\nare sizes.",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*is read as prose")
 def test_prose_is_not_taken_for_a_table(tmp_path, text):
     assert [each.text for each in read(tmp_path, text, "a.txt")] == [text]
+
+
+@pytest.mark.parametrize("header", ["text,label", "Text;Label", "Text\tstar rating"])
+def test_a_plain_table_needs_no_suffix_and_no_ids(tmp_path, header):
+    data = f"{header}\nJa.{header[4]}1\nNee.{header[4]}2\n"
+    assert [each.text for each in read(tmp_path, data, "a.txt")] == ["Ja.", "Nee."]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "hint", "stated"),
+    [
+        ("a", "Text,speech and video\nare data,we hear.", "--from csv", {"format": "text"}),
+        ("a", "Text,speech\nand video,too.", "--from csv", {"format": "text"}),
+        ("a.md", "It rains.", "Markdown", {"format": "text"}),
+        ("a", "# Rain\n\nIt [rains](rain.html) here.", "Markdown", {"format": "text"}),
+        ("a", "it rains here\nwe stay at home", "--lines sentences", {"lines": "wrapped"}),
+        ("a", "Dr. Li came\nIt rains\nWe stay\nYou go", "--lines sent", {"lines": "wrapped"}),
+    ],
+)
+def test_doubtful_prose_is_read_whole_with_a_hint(tmp_path, name, text, hint, stated):
+    with pytest.warns(MultipointerWarning, match=hint):
+        assert [each.text for each in read(tmp_path, text, name)] == text.split("\n\n")
+    with warnings.catch_warnings(action="error"):
+        assert [each.text for each in read(tmp_path, text, name, **stated)] == text.split("\n\n")
+
+
+@pytest.mark.parametrize("width", [30, 72, 10_000])
+def test_wrapped_prose_gets_no_hint(tmp_path, texts, width):
+    with warnings.catch_warnings(action="error"):
+        read(tmp_path, "A title\n" + textwrap.fill(" ".join(texts[:40]), width), "a.txt")
 
 
 def test_a_folder_yields_its_tables_of_text_alone(tmp_path):
