@@ -163,10 +163,22 @@ def test_conll_with_spaces_or_without_blank_lines(tmp_path):
         assert texts(read_text(variant, tmp_path)) == [["Ja", "hoor"]] * 2
 
 
+def json_tree(leaves, phrases):
+    """A record of one word, with these parents."""
+    tree = {"leaves": [{"parent": parent} for parent in leaves]}
+    tree["phrases"] = [{"parent": parent, "label": "X"} for parent in phrases]
+    return {"words": [{"text": "a"}], "tree": tree}
+
+
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
         ({"version": 2, "words": []}, "upgrade"),
+        ({"words": [], "dependencies": [{"label": "x", "confidence": float("nan")}]}, "finite"),
+        (json_tree([1], [1, 0]), "the root"),
+        (json_tree([1], [None, 2, 1]), "own ancestor"),
+        (json_tree([], [None]), "1 words but 0 leaves"),
+        ({"words": [{"text": "a"}], "dependencies": []}, "1 words but 0 heads"),
         ({"words": [{"text": 3}]}, '"text" must be a string'),
         ({"words": [{"text": "a"}], "dependencies": [{"head": 0, "label": "x"}]}, "own ancestor"),
         (

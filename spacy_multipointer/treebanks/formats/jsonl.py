@@ -1,6 +1,7 @@
 """JSON Lines: an object for each sentence, with all that it holds. See `docs/formats.md`."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -53,6 +54,8 @@ def _get(data: object, key: str, kind: type, default: Any = _REQUIRED) -> Any:
         return default
     if type(value) is not kind and not (kind is float and type(value) is int):
         raise InputError(f'"{key}" must be {_TYPE_NAMES[kind]}')
+    if type(value) is float and not math.isfinite(value):
+        raise InputError(f'"{key}" must be a finite number')
     return float(value) if kind is float else value  # type: ignore[arg-type]
 
 
@@ -91,6 +94,9 @@ def _parse_tree(data: _Object) -> Tree:
     leaves, phrases = _get(data, "leaves", list), _get(data, "phrases", list)
     if len(leaves) + len(phrases) > MAX_PARTS:
         raise too_long()
+
+    if phrases and _get(phrases[0], "parent", int, None) not in (None, -1):
+        raise InputError('the first phrase is the root, so its "parent" must be null')
 
     def parent(item: object) -> int:
         number = _get(item, "parent", int)
