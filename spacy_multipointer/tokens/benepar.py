@@ -1,5 +1,6 @@
 """The Span and Token extensions of benepar, over trees that are made continuous."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,13 +10,18 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import MultipointerError
 from ..treebanks.formats.bracket_trees import format_brackets
-from ..treebanks.formats.penn import escape_word
+from ..treebanks.formats.common import escape_character
 from ..trees import ROOT_LABEL, Tree
 from ..trees.transforms.continuous import make_continuous
 from ..trees.transforms.functions import drop_functions
 from .conversion import entry_to_sentence
 from .entries import token_entry
 from .index import Entry
+
+_BRACKET_NAMES = str.maketrans(
+    {"(": "-LRB-", ")": "-RRB-", "{": "-LCB-", "}": "-RCB-", "[": "-LSB-", "]": "-RSB-"}
+)
+_WHITE_SPACE = re.compile(r"\s")
 
 
 def enable_benepar_extensions() -> None:
@@ -75,9 +81,17 @@ def _labels(owner: Span | Token) -> tuple[str, ...]:
 def _parse_string(owner: Span | Token) -> str:
     if (place := _find(owner)) is None:
         return ""
-    sentence = replace(entry_to_sentence(place.doc, place.entry), tree=place.brackets.tree)
-    leaves = [escape_word(word.text, penn=True) for word in sentence.words]
-    return format_brackets(drop_functions(sentence), leaves, top=place.shown()[0])
+    sentence = entry_to_sentence(place.doc, place.entry)
+    words = tuple(w._replace(tag=w.tag and w.tag.translate(_BRACKET_NAMES)) for w in sentence.words)
+    sentence = drop_functions(replace(sentence, words=words, tree=place.brackets.tree))
+    return format_brackets(sentence, [_leaf(word.text) for word in words], top=place.shown()[0])
+
+
+def _leaf(text: str) -> str:
+    """Spell a word as benepar does, and so that NLTK reads it as one leaf."""
+    leaf = _WHITE_SPACE.sub(escape_character, text.translate(_BRACKET_NAMES))
+    # NLTK would take a final backslash to escape the bracket after it.
+    return f"{leaf} " if leaf.endswith("\\") else leaf
 
 
 def _parent(owner: Span | Token) -> Span | None:

@@ -145,6 +145,16 @@ def test_benepar_extensions_on_a_unary_chain(nlp, benepar):
     assert doc[:]._.parse_string == "(S (VP (VB Go) (X -LRB-)))"
 
 
+def test_parse_string_spells_words_as_benepar_does_and_nltk_reads_it(nlp, benepar):
+    nltk = pytest.importorskip("nltk")
+    tree = r"(ROOT (S ($[ 0=[) (X 1=a]{b}) (X 2=\) (X 3=c\) (X 4=-LRB-d)))".replace("\\", "#x5C#")
+    parse = sentences_to_doc(nlp.vocab, [sentence(tree)])[:]._.parse_string
+    assert nltk.Tree.fromstring(parse).pos() == [
+        ("-LSB-", "$-LRB-"),
+        *((word, "X") for word in ["a-RSB--LCB-b-RCB-", "\\", "c\\", "-LRB-d"]),
+    ]
+
+
 @pytest.mark.parametrize("text", [" \n", "\t", "\n\n"])
 def test_benepar_extensions_are_empty_on_white_space(nlp, benepar, text):
     doc = nlp(text)

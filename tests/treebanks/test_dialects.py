@@ -83,7 +83,7 @@ def test_the_historical_samples(test_data, tmp_path, name, n_words):
         ("(ROOT ( (S (NN a) (VB b))))", "(ROOT (S (NN a) (VB b)))"),
         ("(TOP (S\n\xa0\xa0(CD 1\xa0000)\xa0(VB b)))", "(TOP (S (CD 1\xa0000) (VB b)))"),
         (r"(TOP (S (NFP :\)) (NFP \(:) (VB b)))", "(TOP (S (NFP :-RRB-) (NFP -LRB-:) (VB b)))"),
-        (r"(TOP (S (SYM \) (VB b)))", r"(TOP (S (SYM \) (VB b)))"),
+        (r"(TOP (S (SYM \) (VB b)))", "(TOP (S (SYM #x5C#) (VB b)))"),
     ],
 )
 def test_spellings_of_brackets(read, text, expected):

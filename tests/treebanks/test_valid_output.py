@@ -36,6 +36,45 @@ def test_tiger_ids_are_distinct_xml_names(tmp_path):
     assert [each.id for each in read_treebank(path)] == IDS
 
 
+def test_conllu_ids_are_valid_and_read_back(tmp_path):
+    ids = ["a b/c", "a%20b%2Fc", "7", "7", "7~2", "7", " x\t\n", "#x20# \xa0", "zoë:1"]
+    path = write(tmp_path, [replace(SENTENCE, id=id) for id in ids], "conllu")
+    text = path.read_text("utf8")
+    written = re.findall(r"^# sent_id = ([^\s/]+)$", text, re.M)
+    assert len(set(written)) == len(ids)
+    assert text.startswith("# sent_id = a%20b%2Fc\n# original_id = a b/c\n")
+    assert (written[2], written[3], written[-1]) == ("7", "7~2", "zoë:1")
+    again = list(read_treebank(path))
+    assert [(each.id, each.comments) for each in again] == [(id, ()) for id in ids]
+    assert write(tmp_path, again, "conllu").read_text("utf8") == text
+
+
+@pytest.mark.parametrize(
+    ("comments", "expected", "id"),
+    [
+        ("newdoc;sent_id = a b", "newdoc;sent_id = a%20b;original_id = a b", "a b"),
+        ("sent_id 12", "sent_id = 12", "12"),
+        ("sent_id = 1;original_id = x", "sent_id = 1;original_id = x", "1"),
+    ],
+)
+def test_a_conllu_id_comment_is_mended_in_its_place(tmp_path, comments, expected, id):
+    def block(comments):
+        lines = [f"# {comment}\n" for comment in comments.split(";")]
+        return "".join(lines) + "# text = a\n1\ta\t_\tX\t_\t_\t0\troot\t_\t_\n\n"
+
+    (tmp_path / "in").write_text(block(comments))
+    path = write(tmp_path, read_treebank(tmp_path / "in"), "conllu")
+    assert path.read_text() == block(expected) and next(read_treebank(path)).id == id
+
+
+def test_nltk_reads_brackets_with_a_final_backslash(tmp_path):
+    nltk = pytest.importorskip("nltk")
+    words = (SENTENCE.words[0]._replace(text="\\"), SENTENCE.words[1])
+    path = write(tmp_path, [replace(SENTENCE, words=words)], "bracket")
+    assert nltk.Tree.fromstring(path.read_text()).leaves() == ["#x5C#", "sings"]
+    assert next(read_treebank(path)).words == words
+
+
 @pytest.mark.parametrize("format", TEXT_FORMATS)
 def test_a_nul_reads_back_or_is_set_aside(tmp_path, format):
     bad = replace(SENTENCE, words=(SENTENCE.words[0]._replace(text="a\0b"), SENTENCE.words[1]))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 
@@ -18,6 +19,7 @@ from .common import (
     unescape_characters,
 )
 from .conll_columns import COLUMNS, declared_columns, from_2009, is_2009_row, reorder_columns
+from .conllu_ids import SentenceIds, original_comment, read_original
 from .limits import MAX_PARTS, check_size, too_long
 
 __all__ = ["read", "write", "write_conllx"]
@@ -124,9 +126,11 @@ def _parse(block: list[tuple[int, str]], names: Sequence[str], repairs: list[Rep
             raise InputError(cause, line=block[0][0])
         _space_range(words, start, end, columns_of_range)
 
-    ids = [match[1] for match in map(_ID_COMMENT.fullmatch, comments) if match]
+    place, id = _find_id(comments)
+    if id and comments[place + 1 :] and (original := read_original(id, comments[place + 1])):
+        id = original
+        comments[place : place + 2] = [f"sent_id = {id}"]
     dependencies = _dependencies(rows, lines, repairs)
-    id = ids[0] if ids else None
     sentence = Sentence(tuple(words), None, dependencies, id, (), tuple(extra_rows))
     # The writer puts these two back in the same places.
     if comments[:1] == [f"sent_id = {id}"]:
@@ -136,6 +140,14 @@ def _parse(block: list[tuple[int, str]], names: Sequence[str], repairs: list[Rep
     ):
         del comments[-1]
     return check_size(replace(sentence, comments=tuple(comments)), block[0][0])
+
+
+def _find_id(comments: Sequence[str]) -> tuple[int, str | None]:
+    """Return the place and the value of the first `sent_id` comment, or 0 and None."""
+    found = (
+        (n, m[1]) for n, comment in enumerate(comments) if (m := _ID_COMMENT.fullmatch(comment))
+    )
+    return next(found, (0, None))
 
 
 def _word(columns: Sequence[str]) -> Word:
@@ -199,16 +211,21 @@ def _surface(sentence: Sentence) -> str:
 
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
-    for number, sentence in enumerate(map(split_contractions, sentences), start=1):
-        in_range = {n for start, end, _ in _ranges(sentence.extra_rows) for n in range(start, end)}
-        rows = [
-            [*columns, _note(word.enhanced), _note(word.misc if n in in_range else _misc(word))]
-            for n, (word, columns) in enumerate(zip(sentence.words, _rows(sentence), strict=True))
-        ]
-        for position, extra in reversed(sentence.extra_rows):
-            rows.insert(position, list(extra))
-        comments = [f"# {one_line(comment)}".rstrip(" ") for comment in _comments(sentence, number)]
-        yield "\n".join([*comments, *map("\t".join, rows)]) + "\n\n"
+    with closing(SentenceIds()) as ids:
+        for number, sentence in enumerate(map(split_contractions, sentences), start=1):
+            yield _format(sentence, _comments(sentence, number, ids))
+
+
+def _format(sentence: Sentence, comments: Iterable[str]) -> str:
+    in_range = {n for start, end, _ in _ranges(sentence.extra_rows) for n in range(start, end)}
+    rows = [
+        [*columns, _note(word.enhanced), _note(word.misc if n in in_range else _misc(word))]
+        for n, (word, columns) in enumerate(zip(sentence.words, _rows(sentence), strict=True))
+    ]
+    for position, extra in reversed(sentence.extra_rows):
+        rows.insert(position, list(extra))
+    lines = [f"# {one_line(comment)}".rstrip(" ") for comment in comments]
+    return "\n".join([*lines, *map("\t".join, rows)]) + "\n\n"
 
 
 def write_conllx(sentences: Iterable[Sentence]) -> Iterator[str]:
@@ -216,14 +233,18 @@ def write_conllx(sentences: Iterable[Sentence]) -> Iterator[str]:
         yield "".join("\t".join(columns) + "\t_\t_\n" for columns in _rows(sentence)) + "\n"
 
 
-def _comments(sentence: Sentence, number: int) -> list[str]:
+def _comments(sentence: Sentence, number: int, ids: SentenceIds) -> list[str]:
     """The sentence's own comments, with the id and the text that CoNLL-U requires."""
     comments = [c for c in sentence.comments if declared_columns(c) in (None, COLUMNS)]
-    ids = [(n, match[1]) for n, c in enumerate(comments) if (match := _ID_COMMENT.fullmatch(c))]
-    if not ids:
-        comments.insert(0, f"sent_id = {sentence.id or number}")
-    elif sentence.id not in (None, ids[0][1]):
-        comments[ids[0][0]] = f"sent_id = {sentence.id}"
+    place, stated = _find_id(comments)
+    id = sentence.id or stated or str(number)
+    written = ids.take(id)
+    if stated is None:
+        comments.insert(0, f"sent_id = {written}")
+    elif stated != written or "=" not in comments[place]:
+        comments[place] = f"sent_id = {written}"
+    if written != id:
+        comments.insert(place + 1, original_comment(id))
     return comments if _has_text(comments) else [*comments, f"text = {_surface(sentence)}"]
 
 

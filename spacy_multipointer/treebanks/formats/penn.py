@@ -29,8 +29,9 @@ _ESCAPE = re.compile("|".join([*map(re.escape, _UNESCAPED), CHARACTER_ESCAPE]))
 # What would be read as an escape, also if its last character were the first of a real one.
 _LOOKALIKE = rf"-(?=[LR][RCS]B[-()])|#(?=(?:[LR]RB|{ESCAPE_CODE})[-#()\s\0\\])|\\(?=/)"
 _SPECIAL = re.compile(rf"{_LOOKALIKE}|[\s\0]")
-# CRAFT has no-break and thin spaces in its words, which can stay as they are.
-_SPECIAL_IN_PENN = re.compile(rf"{_LOOKALIKE}|\0|[^\S\xa0\u2000-\u200a\u202f]")
+# CRAFT has no-break and thin spaces in its words, which can stay as they are. NLTK would take
+# a final backslash to escape the bracket after it.
+_SPECIAL_IN_PENN = re.compile(rf"{_LOOKALIKE}|\\\Z|\0|[^\S\xa0\u2000-\u200a\u202f]")
 _SPECIAL_IN_LABEL = re.compile(rf"[\s\0()]|#(?={ESCAPE_CODE}[#()\s\0])")
 
 _LABEL = re.compile(r"(-[^-]+-|[^-=]+)((?:-[^-=]+|=[0-9]+)*)")
