@@ -63,6 +63,10 @@ def test_ray_outlives_a_worker_and_gives_what_one_process_does(
     assert printed.count(b"\n") == 1, printed
     report = json.loads(printed)
     assert report["addresses"] in (["127.0.0.1"], ["::1"])
+    deadly, crowded = report["failures"]
+    assert deadly.startswith("a.txt:5: a worker died") and "3 times" in deadly
+    assert "no room for a worker" in crowded
+    assert b"is parsed again" in errors and b"waiting for Ray" in errors
     good, bad = sorted(report["rows"], key=lambda row: row["id"])
     assert rows(good["parse"])[0]["id"] == "7-1" and good["error"] == ""
     assert (bad["parse"], bad["error"]) == ("", "the text is empty")
