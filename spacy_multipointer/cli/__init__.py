@@ -42,7 +42,10 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         with _unwinding_when_stopped():
-            _build_app(sys.argv[1:2])(prog_name="multipointer")
+            asked = sys.argv[1:2]
+            # On Windows, click would replace a pattern such as `*` with the names of files.
+            expands = asked not in (["search"], ["draw"])
+            _build_app(asked)(prog_name="multipointer", windows_expand_args=expands)
     except BrokenPipeError:
         # The reader has gone, as with `| head`.
         _discard_standard_output()

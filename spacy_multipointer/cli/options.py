@@ -1,5 +1,7 @@
 """The options that several commands share."""
 
+import glob
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,8 +22,33 @@ FUNCTIONS = click.Choice(["keep", "drop"])
 
 INPUTS_HELP = "INPUT: files, folders or archives, compressed or not. Default: standard input."
 
-inputs = click.argument("inputs", metavar="[INPUT]...", nargs=-1)
-output = click.option("--output", "-o", metavar="OUT", help="A file. Default: standard output.")
+_SHELL_EXPANDS = os.name != "nt"
+
+
+def _expand_inputs(context: object, parameter: object, names: Sequence[str]) -> Sequence[str]:
+    """Expand `~` and wildcards on Windows, where the shell leaves that to the program."""
+    if _SHELL_EXPANDS:
+        return names
+    return [
+        path
+        for name in map(os.path.expanduser, names)
+        for path in ([] if os.path.exists(name) else sorted(glob.glob(name, recursive=True)))
+        or [name]
+    ]
+
+
+def _expand_output(context: object, parameter: object, name: str | None) -> str | None:
+    return name if _SHELL_EXPANDS or name is None else os.path.expanduser(name)
+
+
+inputs = click.argument("inputs", metavar="[INPUT]...", nargs=-1, callback=_expand_inputs)
+output = click.option(
+    "--output",
+    "-o",
+    metavar="OUT",
+    callback=_expand_output,
+    help="A file. Default: standard output.",
+)
 from_format = click.option(
     "--from",
     "from_format",

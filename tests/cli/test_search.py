@@ -1,8 +1,13 @@
 import csv
 import json
+import os
+import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
+
+from spacy_multipointer.cli import main
 
 SAMPLE = Path(__file__).parents[2] / "assets/sample"
 CROSSING = "(S (VP (NN 0=Brood) (VB 2=eten)) (MD 1=wil) (PRP 3=ik))\n"
@@ -81,3 +86,21 @@ def test_a_bad_pattern_is_shown_and_writes_nothing(cli, tmp_path):
     assert result.returncode == 1
     assert result.stderr.endswith("  NP < (PP\n       ^\n")
     assert not list(tmp_path.iterdir())
+
+
+def test_on_windows_wildcards_name_files_but_stay_in_patterns(tmp_path, monkeypatch, capsys):
+    class Windows(ModuleType):
+        name = "nt"
+
+        def __getattr__(self, key):
+            return getattr(os, key)
+
+    monkeypatch.setattr("click.core.os", Windows("os"))
+    monkeypatch.setattr("spacy_multipointer.cli.options._SHELL_EXPANDS", False)
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.mrg", "b.mrg"):
+        (tmp_path / name).write_text("(ROOT (NN rain))")
+    monkeypatch.setattr(sys, "argv", ["multipointer", "search", "*", "*.mrg", "--count"])
+    with pytest.raises(SystemExit):
+        main()
+    assert capsys.readouterr().out == "4\n"
