@@ -1,7 +1,8 @@
-"""Limits on the prefixes and suffixes that spaCy's tokenizer splits off, in quadratic time."""
+"""Guards against the text on which spaCy's tokenizer takes quadratic time."""
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from ..errors import InputError
 
@@ -13,6 +14,14 @@ _LONG_RUN = re.compile(r"(?<!\S)\S{2000,}")
 _LONGEST_AFFIX = 16
 
 _FindAffix = Callable[[str], int]
+
+
+def simplify_url_pattern(tokenizer: Any) -> None:
+    """spaCy's pattern tries each colon as the start of a password, which changes no match."""
+    pattern = getattr(getattr(tokenizer, "url_match", None), "__self__", None)
+    if isinstance(pattern, re.Pattern) and tokenizer.url_match == pattern.match:
+        simpler = pattern.pattern.replace(r"(?:\S+(?::\S*)?@)?", r"(?:\S+@)?")
+        tokenizer.url_match = re.compile(simpler, pattern.flags).match
 
 
 def check_symbols(text: str) -> None:

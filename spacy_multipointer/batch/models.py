@@ -10,6 +10,7 @@ from thinc.api import use_pytorch_for_gpu_memory
 from ..errors import MultipointerError
 from ..pipeline.loading import find_model
 from ..tokens.tokenizer import improve_tokenizer
+from .affixes import simplify_url_pattern
 from .chunks import Settings
 
 
@@ -46,6 +47,7 @@ def load_parser(settings: Settings) -> Language:
         if (folder / "tokenizer").exists():
             nlp.tokenizer.from_disk(folder / "tokenizer", exclude=["vocab"])  # type: ignore[union-attr]
         improve_tokenizer(nlp)
+        simplify_url_pattern(nlp.tokenizer)
         config = {name: getattr(settings, name) for name in ("model", "max_length", "continuous")}
         nlp.add_pipe("multipointer", config=config | {"overwrite": True})
     except MultipointerError:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from spacy.tokens import Doc, DocBin
 
 from ..errors import InputError, MultipointerWarning
+from ..pipeline.senter import SentenceFinder
 from ..tokens.entries import doc_entries
 from ..treebanks.formats.common import UnwritableError
 from ..treebanks.formats.json_line import format_line
@@ -76,14 +77,22 @@ class Worker:
             message = "the model reads gold tags, and will parse input without tags badly"
             warnings.warn(message, MultipointerWarning, stacklevel=2)
         unparsed = [make_doc(self._nlp, each, with_tags=self._reads_tags) for each in passages]
+        for doc in unparsed:
+            if len(doc) > MAX_WORDS and (finder := self._sentence_finder()):
+                # Finding the sentences takes a fraction of the time that parsing them does.
+                _check_lengths(finder(doc.copy()))
         docs = list(self._nlp.pipe(unparsed))
         for doc in docs:
-            # No format could be read back with such a sentence.
-            if len(doc) > MAX_WORDS and max(map(len, doc.sents)) > MAX_WORDS:
-                raise too_long()
+            _check_lengths(doc)
             if self._echoes_tags:
                 clear_tags(doc)
         return docs
+
+    def _sentence_finder(self) -> SentenceFinder | None:
+        """Return the model's first component, if that finds sentences and needs no vectors."""
+        first = self._inner.pipeline[0][1]
+        is_usable = isinstance(first, SentenceFinder) and not self._inner.vocab.vectors_length
+        return first if is_usable else None
 
     def _format_docs(
         self, parsed: Sequence[tuple[Doc, Passage]], rejections: list[Rejection]
@@ -125,3 +134,9 @@ class Worker:
                     rejections.append(Rejection(str(error), *place, sentence.text, is_record))
                 else:
                     yield sentence
+
+
+def _check_lengths(doc: Doc) -> None:
+    """Refuse a sentence that is too long for any format to be read back."""
+    if len(doc) > MAX_WORDS and max(map(len, doc.sents)) > MAX_WORDS:
+        raise too_long()

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 import spacy
@@ -11,9 +12,11 @@ from spacy.tokens import DocBin
 from spacy.training import Example
 from spacy.training.initialize import init_nlp
 
+from spacy_multipointer.batch.affixes import simplify_url_pattern
 from spacy_multipointer.batch.batches import BatchParser
 from spacy_multipointer.errors import MultipointerWarning
 from spacy_multipointer.pipeline.encoder import Encoder
+from spacy_multipointer.pipeline.multitask_parser import MultitaskParser
 from spacy_multipointer.tokens.conversion import doc_to_sentences
 from spacy_multipointer.treebanks import read_treebank
 from tests.batch.helpers import command, rows, words
@@ -121,6 +124,28 @@ def test_max_length_passes_through(parse):
     with pytest.warns(MultipointerWarning, match="over 3 words.*--max-length"):
         (row,) = rows(parse("--from", "tokens", "--max-length", 3, stdin=b"a b c d e f g").out)
     assert len(row["words"]) == 7
+
+
+@pytest.mark.parametrize("options", [[], ["--lines", "sentences"]])
+def test_an_endless_sentence_is_refused_before_it_is_parsed(parse, monkeypatch, options):
+    predict, lengths = MultitaskParser.predict, []
+    monkeypatch.setattr(
+        MultitaskParser,
+        "predict",
+        lambda self, docs: lengths.extend(map(len, docs)) or predict(self, docs),
+    )
+    error = parse(*options, stdin=b"a:" * 20_000, model="en", fails=True).error
+    assert "limit of 10,000 words" in error and lengths == [1]
+
+
+def test_urls_are_found_as_spacy_finds_them_without_trying_each_colon():
+    tokenizer = spacy.blank("en").tokenizer
+    original = tokenizer.url_match
+    simplify_url_pattern(tokenizer)
+    assert len(tokenizer.url_match.__self__.pattern) < len(original.__self__.pattern)
+    texts = map("".join, product(["http://", "a", ":", "@", "b.org", "/", "80"], repeat=5))
+    found = [(bool(original(text)), bool(tokenizer.url_match(text))) for text in texts]
+    assert set(found) == {(True, True), (False, False)}
 
 
 def test_records_keep_their_ids_and_a_bad_one_is_set_aside(parse, records):
