@@ -1,5 +1,6 @@
 """A parser for the rows of a table, as Ray Data's `map_batches` takes it."""
 
+import hashlib
 from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
@@ -70,7 +71,10 @@ class BatchParser:
 def _read_row(text: object, id: object) -> tuple[list[Passage], str]:
     if not isinstance(text, str):
         return [], "the text is no string"
+    if id is None:
+        # A row's number is not known here, since any worker may get any batch.
+        id = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
     try:
-        return list(record_passages(text, "1" if id is None else one_line(str(id)), "")), ""
+        return list(record_passages(text, one_line(str(id)), "")), ""
     except InputError as error:
         return [], error.cause

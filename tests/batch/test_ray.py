@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -21,6 +22,8 @@ def test_batch_parser_adds_a_parse_or_an_error_to_each_row(parse, tiny_model, te
     assert [bool(error) for error in batch["error"]] == [False, True, True, False]
     records = [json.dumps({"id": id, "text": bodies[n]}) for id, n in [("a", 0), ("d", 3)]]
     assert "".join(batch["parse"]) == parse("--to", "conllu", stdin="\n".join(records).encode()).out
+    unnamed = [parser({"body": [text]})["parse"][0] for text in texts[:2]]
+    assert len({re.search("sent_id = .+", parse)[0] for parse in unnamed}) == 2
     with pytest.raises(MultipointerError, match="set text_column"):
         parser({"text": ["Ja."]})
 
