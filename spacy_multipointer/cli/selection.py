@@ -13,9 +13,10 @@ from ..query import Pattern
 from ..query.absences import Absences
 from ..query.index import Index, SearchLimitError
 from ..query.report import Hit
-from ..trees import Sentence
+from ..trees import Sentence, count_gaps
 from ..trees.transforms.head_rules import TREEBANKS
 from ..trees.transforms.heads import HeadRules, load_head_rules, mark_heads
+from ..trees.transforms.punctuation import attach_punctuation
 from . import options
 from .convert import transform
 
@@ -75,6 +76,8 @@ def match_sentences(
 
     At the end it warns of what the pattern, or a reader of `attributes`, has asked for in vain.
     """
+    if pattern.uses_gaps:
+        hits = _warning_of_punctuation_gaps(hits)
     rules = load_head_rules(head_rules) if head_rules else None
     pairs = _with_heads(hits, rules) if pattern.uses_heads else ((h, h.sentence) for h in hits)
     absences, n_selected = Absences(pattern.terms, [*pattern.layers, *attributes]), 0
@@ -93,6 +96,24 @@ def match_sentences(
             break
     for message in absences.describe():
         warnings.warn(message, MultipointerWarning, stacklevel=2)
+
+
+def _warning_of_punctuation_gaps(hits: Iterator[Hit]) -> Iterator[Hit]:
+    """Pass the sentences on, and warn if punctuation alone makes a gap in one of the first."""
+    for hit in islice(hits, _SENTENCES_TO_GUESS_FROM):
+        yield hit
+        if _n_gaps(attach_punctuation(hit.sentence)) < _n_gaps(hit.sentence):
+            cause = (
+                f"punctuation makes a gap in sentence {hit.number}: to find only the gaps that "
+                "words make, add --punctuation attach"
+            )
+            warnings.warn(str(InputError(cause, hit.source)), MultipointerWarning, stacklevel=2)
+            break
+    yield from hits
+
+
+def _n_gaps(sentence: Sentence) -> int:
+    return sum(map(count_gaps, sentence.tree.yields)) if sentence.tree else 0
 
 
 def _with_heads(hits: Iterator[Hit], asked: HeadRules | None) -> Iterator[tuple[Hit, Sentence]]:

@@ -36,7 +36,7 @@ _EXPECTED_NODE = (
 class NodeReader:
     def __init__(self, scanner: Scanner) -> None:
         self.scanner = scanner
-        self.uses_heads = False
+        self.uses_heads = self.uses_gaps = False
         self.terms: dict[tuple[str, str], Condition] = {}
         """Each test of a text, by its attribute and its value as it is written."""
         self.layers: list[str] = []
@@ -79,6 +79,7 @@ class NodeReader:
         scanner = self.scanner
         found = scanner.expect(r"\w+", f"an attribute: {_ATTRIBUTES}")
         name = found[0]
+        self.uses_gaps |= name in ("gap", "gaps")
         if name in FLAGS and not (name in TEXTS and scanner.peek("!?=")):
             self.uses_heads |= name == "head"
             return HasAttribute(FLAGS[name])

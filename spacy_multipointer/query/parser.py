@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeVar
 
 from .conditions import AllOf, AnyOf, Capture, Condition, Not, Reference, Related
 from .node_syntax import NAMELESS, NODE_START, NodeReader
-from .relations import ANYWHERE, DEPENDENCY_OPERATORS, HEAD_OPERATORS, find_relation
+from .relations import ANYWHERE, DEPENDENCY_OPERATORS, GAP_OPERATORS, HEAD_OPERATORS, find_relation
 from .scanner import Scanner
 
 MAX_NESTING = 30
@@ -122,6 +122,7 @@ class Parser:
         if relation is None:
             scanner.fail(f"there is no operator {operator[0]}", operator.start())
         self.nodes.uses_heads |= operator[0] in HEAD_OPERATORS
+        self.nodes.uses_gaps |= operator[0] in GAP_OPERATORS
         if operator[0] in DEPENDENCY_OPERATORS:
             self.nodes.layers.append("dep")
         via = self._enclosed(self._patterns, scanner.expect(r"\(", "("), ")") if is_chain else None

@@ -56,6 +56,7 @@ class Pattern:
         self._condition = parser.pattern()
         self.names = tuple(parser.names)
         self.uses_heads = parser.nodes.uses_heads
+        self.uses_gaps = parser.nodes.uses_gaps
         self.terms = parser.nodes.terms
         self.layers = parser.nodes.layers
 

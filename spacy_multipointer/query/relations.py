@@ -219,6 +219,7 @@ _RELATIONS |= {operator: relation.converse for (_, operator), relation in _PAIRS
 _SYNONYMS = {"$+": "$.", "$-": "$,", "$++": "$..", "$--": "$,,", "<<1": "<<,"}
 _NUMBERED = re.compile(r"([<>])(-?[1-9][0-9]{0,5})")
 HEAD_OPERATORS = ("<#", ">#", "<<#", ">>#")
+GAP_OPERATORS = ("<^", ">^")
 DEPENDENCY_OPERATORS = ("~>", "<~")
 
 

@@ -77,8 +77,10 @@ def test_own_head_rules(cli, tmp_path):
 
 def test_punctuation_under_the_root_makes_a_gap_unless_attached(cli):
     tree = "(ROOT (NP (NN 0=appels) (NN 2=peren)) (LET 1=,))"
-    assert cli("search", "{gap}", "--count", stdin=tree).stdout == "1\n"
-    assert cli("search", "{gap}", "--count", "--punctuation", "attach", stdin=tree).stdout == "0\n"
+    kept = cli("search", "{gap}", "--count", stdin=tree)
+    assert kept.stdout == "1\n" and "add --punctuation attach" in kept.stderr
+    attached = cli("search", "{gap}", "--count", "--punctuation", "attach", stdin=tree)
+    assert (attached.stdout, attached.stderr) == ("0\n", "")
 
 
 def test_a_bad_pattern_is_shown_and_writes_nothing(cli, tmp_path):
