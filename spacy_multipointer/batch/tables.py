@@ -48,8 +48,8 @@ def find_header(lines: Sequence[str], text_field: str) -> Header | None:
 
 def is_plainly_table(lines: Sequence[str], fields: Fields) -> bool:
     """Return whether a file whose name says nothing starts as a table, and not as prose does."""
-    header = _first_line_as_header(lines, fields)
-    if header is None or f"{header.delimiter} " in lines[0]:
+    header = find_header(lines[:1], fields.text)
+    if header is None or len(header.names) < 2 or f"{header.delimiter} " in lines[0]:
         return False
     if _columns(header.names, fields.id):
         return True
@@ -62,18 +62,13 @@ def is_plainly_table(lines: Sequence[str], fields: Fields) -> bool:
 
 def may_be_table(lines: Sequence[str], fields: Fields) -> bool:
     """Return whether a file has the shape of a table, which a few lines of prose can have too."""
-    header = _first_line_as_header(lines, fields)
-    return header is not None and _has_rows(lines, header)
-
-
-def _first_line_as_header(lines: Sequence[str], fields: Fields) -> Header | None:
-    header = find_header(lines[:1], fields.text)
-    return header if header and len(header.names) > 1 else None
+    header = find_header(lines, fields.text)
+    return header is not None and len(header.names) > 1 and _has_rows(lines, header)
 
 
 def _has_rows(lines: Sequence[str], header: Header) -> bool:
     """Return whether most of the first rows have as many cells as the header."""
-    rows = islice(_rows(enumerate(lines[1:]), header), _LINES_SEARCHED)
+    rows = islice(_rows(enumerate(lines[header.line :]), header), _LINES_SEARCHED)
     fits = [isinstance(cells, list) and len(cells) == len(header.names) for *_, cells in rows]
     return 2 * sum(fits) > len(fits)
 

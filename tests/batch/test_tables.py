@@ -142,6 +142,7 @@ def test_a_plain_table_needs_no_suffix_and_no_ids(tmp_path, header):
     [
         ("a", "Text,speech and video\nare data,we hear.", "--from csv", {"format": "text"}),
         ("a", "Text,speech\nand video,too.", "--from csv", {"format": "text"}),
+        ("a", "Reviews,\nid,text\n1,Good.", "--from csv", {"format": "text"}),
         ("a.md", "It rains.", "Markdown", {"format": "text"}),
         ("a", "# Rain\n\nIt [rains](rain.html) here.", "Markdown", {"format": "text"}),
         ("a", "it rains here\nwe stay at home", "--lines sentences", {"lines": "wrapped"}),
