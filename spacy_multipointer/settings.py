@@ -10,6 +10,9 @@ from typing import Any, Literal
 
 from .errors import MultipointerError
 
+GREATEST_MAX_LENGTH = 2000
+"""The most words that are parsed in one piece. Memory grows with the square of their number."""
+
 JoinBy = Literal["auto", "id", "position", "none"]
 
 

@@ -25,7 +25,7 @@ def refuse_overwriting(
     """
     if not (written := _written_files(output)):
         return
-    for name in map(os.fspath, filter(None, inputs)):
+    for name in (os.fspath(each) for each in inputs if each):
         if _identify_input(name) in written:
             raise _refusal(output, "standard input" if name == "-" else name)
         for folder, names in _walk(name):

@@ -20,6 +20,7 @@ from ..batch.records import Fields
 from ..batch.reporting import Reporter
 from ..batch.tables import TABLE_FORMATS
 from ..errors import MultipointerError
+from ..settings import GREATEST_MAX_LENGTH
 from ..treebanks.formats import FORMATS, format_for_suffix
 from ..treebanks.inputs import PLAIN_FORMATS
 from ..treebanks.output import is_standard_output
@@ -56,7 +57,9 @@ _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on th
 @options.encoding
 @options.skip_errors
 @options.continuous
-@click.option("--max-length", type=click.IntRange(min=1), metavar="N", help=_LENGTH_HELP)
+@click.option(
+    "--max-length", type=click.IntRange(1, GREATEST_MAX_LENGTH), metavar="N", help=_LENGTH_HELP
+)
 @click.option("--processes", type=click.IntRange(min=1), metavar="N", help=_PROCESSES_HELP)
 @click.option("--shard-size", type=click.IntRange(min=1), metavar="N", help=_SHARD_HELP)
 @click.option("--compress", type=click.Choice(["gz", "xz", "bz2"]), help="Compress the shards.")

@@ -120,6 +120,11 @@ def test_a_model_can_lack_a_layer(parse, tiny_model, tmp_path):
         parse("--to", "conllu", stdin=b"Ja.", model=tmp_path / "dependencies")
 
 
+def test_a_max_length_past_the_limit_fails_before_the_model_is_needed(parse):
+    result = parse("--max-length", 2001, stdin=b"Ja.", model="no-model", fails=True)
+    assert "--max-length" in result.err and "1<=x<=2000" in result.err
+
+
 def test_max_length_passes_through(parse):
     with pytest.warns(MultipointerWarning, match="over 3 words.*--max-length"):
         (row,) = rows(parse("--from", "tokens", "--max-length", 3, stdin=b"a b c d e f g").out)
