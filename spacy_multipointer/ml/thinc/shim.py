@@ -18,12 +18,20 @@ from torch import Tensor, nn
 
 from ...errors import MultipointerError
 from ..torch.growth import hastening_new_labels
+from .devices import sharing_memory
 from .muon import Muon
 from .threads import one_thread
+
+# Sound weights are far smaller, and a larger one could not be packaged in half precision.
+_LARGEST_WEIGHT = torch.finfo(torch.float16).max
 
 
 class DamagedWeightsError(MultipointerError):
     """Saved weights that cannot be used."""
+
+
+class DivergenceError(MultipointerError):
+    """A step of training that would have ruined the weights, and was not taken."""
 
 
 class NetworkShim(Shim):
@@ -103,10 +111,16 @@ class NetworkShim(Shim):
         if isinstance(optimizer, Muon):
             optimizer.find_matrices(self._key, self.network, parameters)
         scale = self.rate_scale(optimizer)
-        weights, _ = optimizer(self._key, _flatten(parameters), gradient, lr_scale=scale)
+        with sharing_memory():
+            weights, _ = optimizer(self._key, _flatten(parameters), gradient, lr_scale=scale)
+        self.network.zero_grad()
+        if not -_LARGEST_WEIGHT <= weights.min() <= weights.max() <= _LARGEST_WEIGHT:
+            raise DivergenceError(
+                "Training has diverged: the next step would make weights huge or not finite. "
+                f"Train again with a lower learn_rate, which was {optimizer.learn_rate:.3g}."
+            )
         with hastening_new_labels(self.network):
             self._assign(weights)
-        self.network.zero_grad()
 
     @contextmanager
     def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:
@@ -143,6 +157,10 @@ class NetworkShim(Shim):
             # The first release stored none.
             if (stored := learned.pop("checksum", None)) not in (None, _checksum(learned, tensors)):
                 raise ValueError(f"they do not have the checksum {stored}")
+            for name, tensor in tensors.items():
+                # Unlike `isfinite`, this makes no copy.
+                if tensor.numel() and not torch.stack(tensor.aminmax()).isfinite().all():
+                    raise ValueError(f"{name} has numbers that are not finite")
             self.restore(learned, tensors)
         except (safetensors.SafetensorError, KeyError, RuntimeError, ValueError) as error:
             if isinstance(error, MultipointerError):

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import srsly
 from thinc.api import Model, Shim
 from thinc.util import convert_recursive, is_xp_array, to_numpy
@@ -30,6 +31,9 @@ def load_model(model: Model, folder: Path, expected: Mapping[str, Any]) -> None:
         if expected and zlib.crc32(data) != expected["checksum"]:
             raise ValueError(f"it does not have the checksum {expected['checksum']}")
         message = srsly.msgpack_loads(data)
+        arrays = (array for own in message["params"] for array in own.values() if array is not None)
+        if not all(np.isfinite(array).all() for array in arrays):
+            raise ValueError("it has weights that are not finite")
     model.from_dict(convert_recursive(is_xp_array, model.ops.asarray, message))
     for name, shim in network_files(model).items():
         with reading(folder / name) as data:
