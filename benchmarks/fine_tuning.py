@@ -1,4 +1,4 @@
-"""What `init-config --base` and `train` make of a few trees, with the small English model."""
+"""What `init-config --base` and `train` make of a few trees from the dev splits."""
 
 import argparse
 import random
@@ -9,44 +9,69 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.accuracy import from_words, load
-from scripts.corpora import english
+from benchmarks.accuracy import from_words, load, read_english, read_german
 from spacy_multipointer import write_treebank
 from spacy_multipointer.scoring import score
 
 OLD, NEW = "PP", "PREP"
+# Each case's language, treebank and number of trees, and whether those call `OLD` by a new name.
+CASES = {
+    "ten-de": ("de", "PCC", 10, False),
+    "ten-en": ("en", "MASC", 10, False),
+    "ten-renamed": ("en", "MASC", 10, True),
+    "renamed": ("en", "MASC", 150, True),
+    "genre": ("en", "CRAFT", 500, False),
+}
+LANGUAGES = {"de": (read_german, "GSD"), "en": (read_english, "EWT")}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with `treebanks`")
-    parser.add_argument("--base", default="en")
-    parser.add_argument("--only", choices=["renamed", "genre"])
+    parser.add_argument("--base", help="default: the language's small model")
+    parser.add_argument("--only", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--seed", type=int, default=0, help="for drawing the trees")
     arguments, overrides = parser.parse_known_args()
-    dev = english.read_split(english.from_folder(arguments.data / "treebanks"), "dev")
-    base = load("en", arguments.base)
-
-    def report(name, train, measure):
+    print(f"| data | | F1 on them | F1 elsewhere | DF1 | F1 of {OLD} | LAS | CPU-seconds |")
+    print(f"|---|---|{'--:|' * 6}")
+    for case in arguments.only:
+        lang, treebank, n_trees, is_renamed = CASES[case]
+        read, with_arcs = LANGUAGES[lang]
+        dev, base = read(arguments.data, "dev"), arguments.base or lang
+        own, others = draw(dev[treebank], n_trees, arguments.seed, apart=treebank == "CRAFT")
+        names = {OLD: NEW} if is_renamed else {}
         with TemporaryDirectory() as folder:
-            seconds = fine_tune(arguments.base, train, folder, overrides)
-            models = [(base, OLD), (load("en", f"{folder}/model-best"), NEW)]
-        for (nlp, label), when in zip(models, ("before", "after"), strict=True):
-            las = score(dev["ewt"], from_words(nlp, dev["ewt"])).las.f1
-            print(f"| {name} | {when} | {100 * measure(nlp, label):.2f} | {100 * las:.2f} |")
-        print(f"| {name} | CPU-seconds | {seconds:.0f} | |", flush=True)
-
-    print("| data | | F1 | LAS on EWT dev |\n|---|---|--:|--:|")
-    if arguments.only != "genre":
-        trees = random.Random(0).sample(dev["masc"], len(dev["masc"]))
-        train = [renamed(sentence, {OLD: NEW}.get) for sentence in trees[:150]]
-        report(f"150 MASC trees, {OLD} renamed", train, lambda *m: label_f1(trees[150:], *m))
-    if arguments.only != "renamed":
-        # From other articles than the held-out trees.
-        half = len(dev["craft"]) // 2
-        train, rest = random.Random(0).sample(dev["craft"][: half - 200], 500), dev["craft"][half:]
-        report(
-            "500 CRAFT trees", train, lambda nlp, _: score(rest, from_words(nlp, rest)).brackets.f1
+            seconds = fine_tune(base, [renamed(s, names.get) for s in own], folder, overrides)
+            adapted = load(lang, f"{folder}/model-best")
+        name = f"{n_trees} {treebank} trees" + f", {OLD} renamed" * is_renamed
+        before = measure(load(lang, base), own, others, dev[with_arcs], OLD)
+        after = measure(adapted, own, others, dev[with_arcs], names.get(OLD, OLD))
+        print(
+            f"| {name} | before | {before} | |\n| | after | {after} | {seconds:.0f} |", flush=True
         )
+
+
+def draw(trees, n_trees, seed, *, apart):
+    """The trees to learn and those to score, which come from other articles if they are `apart`."""
+    rng, half = random.Random(seed), len(trees) // 2
+    if apart:
+        return rng.sample(trees[: half - 200], n_trees), trees[half:]
+    shuffled = rng.sample(trees, len(trees))
+    return shuffled[:n_trees], shuffled[n_trees:]
+
+
+def measure(nlp, own, others, with_arcs, label):
+    """`label` is the model's name for `OLD`. Elsewhere both names count, except in its own F1."""
+    parsed = from_words(nlp, others)
+    elsewhere = score(others, [renamed(sentence, {NEW: OLD}.get) for sentence in parsed])
+    counts = (
+        score([renamed(s, {OLD: label}.get) for s in own], from_words(nlp, own)).brackets,
+        elsewhere.brackets,
+        elsewhere.discontinuous,
+        score(only(others, OLD), only(parsed, label)).brackets,
+        score(with_arcs, from_words(nlp, with_arcs)).las,
+    )
+    return " | ".join(f"{100 * own.f1:.2f}" for own in counts)
 
 
 def renamed(sentence, rename):
@@ -54,15 +79,9 @@ def renamed(sentence, rename):
     return replace(sentence, tree=replace(sentence.tree, nodes=tuple(nodes)))
 
 
-def label_f1(gold, nlp, label):
+def only(sentences, wanted):
     """All other phrases get a label that scoring deletes."""
-
-    def only(sentences, wanted):
-        return [
-            renamed(s, lambda name: name and (OLD if name == wanted else "TOP")) for s in sentences
-        ]
-
-    return score(only(gold, OLD), only(from_words(nlp, gold), label)).brackets.f1
+    return [renamed(s, lambda name: name and (OLD if name == wanted else "TOP")) for s in sentences]
 
 
 def fine_tune(base, sentences, folder, overrides):

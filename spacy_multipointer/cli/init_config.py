@@ -58,7 +58,8 @@ def run(
 ) -> None:
     """Write a config for `multipointer train` or `spacy train` that fits a treebank.
 
-    Without --dev, every tenth sentence is held out.
+    Without --dev, every tenth sentence is held out, except that --base learns from all of fewer
+    than 200.
     """
     if not is_standard_output(output) and Path(str(output)).exists() and not force:
         raise MultipointerError(f"{output} exists: name another file, or replace it with --force")
@@ -71,11 +72,13 @@ def run(
     _check_scorable(report)
 
     from ..training import init_config
+    from ..training.fine_tuning import FEWEST_TO_HOLD_OUT
 
     reading = {"join": join, "resolve_traces": empty == "resolve", "encoding": encoding}
     if base:
         config = _fine_tuning_config(base, lang, steps, report)
-        init_config.set_corpora(config, *splits, report, reading)
+        is_large = report["train"]["sentences"] >= FEWEST_TO_HOLD_OUT
+        init_config.set_corpora(config, *splits, report, reading, holds_out=is_large)
     else:
         lang = lang or init_config.guess_language(splits[0].sentences)
         config = init_config.fit_config(recipe, lang, *splits, report, reading, steps=steps)
@@ -136,8 +139,10 @@ def _summary(config: Any, report: Report) -> list[str]:
         missed = sum(miss["count"] for miss in train["head_misses"].values())
         share = f"{missed / train['head_choices']:.1%}"
         lines.append(f"Head rules: {report['head_rules']}, which miss {share} of the phrases")
-    if "dev" not in report:
+    if config["corpora"]["dev"].get("part") == "dev":
         lines.append("Dev data: every tenth sentence, which is not trained on")
+    elif "dev" not in report:
+        lines.append("Dev data: none, since there are few sentences (--dev names some)")
     if train["with_empty_elements"] and not config["corpora"]["train"]["resolve_traces"]:
         lines.append("Empty elements are dropped (--empty resolve makes traces crossing branches)")
     return lines

@@ -103,3 +103,10 @@ def fine_tune(corpus: Reader) -> Callable[[Language], Language]:
     from ..training.fine_tuning import learn_labels
 
     return partial(learn_labels, corpus=corpus)
+
+
+@registry.callbacks("multipointer.StayNearBase.v1")
+def stay_near_base(base: Path, corpus: Reader) -> Callable[[Language, dict[str, Any]], None]:
+    from ..training.fine_tuning import StayNearBase
+
+    return StayNearBase(base, corpus)

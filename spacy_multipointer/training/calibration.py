@@ -14,11 +14,17 @@ from ..tokens.conversion import doc_to_sentences
 from ..tokens.records import UNKNOWN
 from ..tokens.words import Words
 from ..trees import Sentence, Tree, Word
+from .fine_tuning import holds_out_sentences, is_fine_tuning
 from .gold import Gold, dependency_labels, token_heads
 
 
 def calibrate_pipeline(nlp: Language, corpus: Callable[[Language], Iterable[Example]]) -> Language:
     """Call `calibrate` on each component that has it, with Docs that the pipeline has seen."""
+    config = nlp.config.interpolate()
+    if is_fine_tuning(config) and not holds_out_sentences(config):
+        # On its own training trees a model is always right. It keeps its base's confidences.
+        nlp.meta["performance"] = {}
+        return nlp
     held_out = list(corpus(nlp))
     docs = nlp.pipe(example.predicted.copy() for example in held_out)
     examples = [

@@ -1,8 +1,10 @@
-"""A config that starts from a trained model, and what it does before the first step."""
+"""A config that starts from a trained model, and the callbacks that it names."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
+import spacy
 from spacy.language import Language
 from spacy.training import Example
 from spacy.util import load_config
@@ -10,6 +12,7 @@ from thinc.api import Config
 
 from ..errors import MultipointerError
 from .init_config import TEMPLATES
+from .pseudo_rehearsal import PseudoRehearsal
 
 _LEARNING = {
     "chart_parser",
@@ -24,6 +27,8 @@ _LEARNING = {
 }
 _FEWEST_STEPS, _MOST_STEPS = 200, 10_000
 _STEPS_PER_WORD = 0.05
+# A tenth of fewer sentences measures nothing, and the user wants each of them learned.
+FEWEST_TO_HOLD_OUT = 200
 
 
 def base_config(base: Path) -> Config:
@@ -49,6 +54,17 @@ def steps_to_adapt(n_words: int) -> int:
     return min(max(_FEWEST_STEPS, int(round(_STEPS_PER_WORD * n_words, -2))), _MOST_STEPS)
 
 
+def is_fine_tuning(config: Mapping[str, Any]) -> bool:
+    callback = config["initialize"]["after_init"] or {}
+    return callback.get("@callbacks") == "multipointer.FineTune.v1"
+
+
+def holds_out_sentences(config: Mapping[str, Any]) -> bool:
+    """Tell whether the dev corpus of an interpolated config differs from its training corpus."""
+    train, dev = (config["corpora"].get(split, {}) for split in ("train", "dev"))
+    return any(train.get(key) != dev.get(key) for key in ("path", "part"))
+
+
 def learn_labels(nlp: Language, corpus: Callable[[Language], Iterable[Example]]) -> Language:
     """spaCy does not initialize a sourced component, so this shows it the new data."""
     examples = list(corpus(nlp))
@@ -56,3 +72,19 @@ def learn_labels(nlp: Language, corpus: Callable[[Language], Iterable[Example]])
         if hasattr(component, "adapt") and name not in nlp.config["training"]["frozen_components"]:
             component.adapt(examples)
     return nlp
+
+
+class StayNearBase:
+    """spaCy calls this before each step, and adds the batch's gradient to what it leaves."""
+
+    def __init__(self, base: Path, corpus: Callable[[Language], Iterable[Example]]) -> None:
+        self.base, self.corpus = base, corpus
+        self._rehearsal: PseudoRehearsal | None = None
+        self._n_words = 0
+
+    def __call__(self, nlp: Language, _: Mapping[str, Any]) -> None:
+        if self._rehearsal is None:
+            frozen = nlp.config["training"]["frozen_components"]
+            self._rehearsal = PseudoRehearsal(nlp, spacy.load(self.base), frozen)
+            self._n_words = sum(len(example.reference) for example in self.corpus(nlp))
+        self._rehearsal.add_gradient(self._n_words)

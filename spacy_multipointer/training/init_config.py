@@ -108,8 +108,12 @@ def set_corpora(
     dev: SplitFiles | None,
     report: Report,
     reading: dict[str, Any],
+    *,
+    holds_out: bool = True,
 ) -> None:
-    if dev is None and report["train"]["sentences"] < _FEWEST_WITHOUT_DEV:
+    """Without `dev`, every tenth sentence is held out, or else the training data is scored."""
+    holds_out = holds_out and dev is None
+    if holds_out and report["train"]["sentences"] < _FEWEST_WITHOUT_DEV:
         raise MultipointerError(
             f"{train.path} has too few sentences to hold out every tenth. Name a split with --dev."
         )
@@ -119,7 +123,7 @@ def set_corpora(
         if files.dependencies is not None:
             config["paths"][f"{split}_dependencies"] = str(files.dependencies.absolute())
             reader["dependencies"] = f"${{paths.{split}_dependencies}}"
-        reader |= reading | ({"part": split} if dev is None else {})
+        reader |= reading | ({"part": split} if holds_out else {})
     rules = report["head_rules"]
     config["corpora"]["train"]["head_rules"] = (
         str(Path(rules).absolute()) if Path(rules).is_file() else rules

@@ -5,12 +5,9 @@ Weights, step and learning rate carry over; the optimizer's running averages sta
 
 import gc
 import hashlib
-import json
-import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,20 +17,19 @@ from spacy.tokens import DocBin
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
 from spacy.util import load_config, registry, resolve_dot_names
-from thinc.api import (
-    Config,
-    ConfigValidationError,
-    Optimizer,
-    fix_random_seed,
-    require_gpu,
-    set_gpu_allocator,
-)
+from thinc.api import Config, ConfigValidationError, Optimizer, fix_random_seed, set_gpu_allocator
 
 from ..batch.files import fingerprint
+from ..batch.models import use_gpu
 from ..errors import MultipointerError
+from ..ml.thinc.shim import DivergenceError, network_shims, pipeline_models
+from ..ml.torch.growth import copy_new_label_marks
+from ..training.fine_tuning import is_fine_tuning
 from ..training.plateau import PlateauDecay
 from ..training.steps import set_steps, steps_needed
-from ..treebanks import open_output, read_treebank
+from ..treebanks import read_treebank
+from .comparison import compare_with_base
+from .output_folder import OutputFolder, Progress
 
 _LOOP_SETTINGS = (
     "dropout",
@@ -43,17 +39,6 @@ _LOOP_SETTINGS = (
     "annotating_components",
     "before_update",
 )
-
-
-@dataclass
-class Progress:
-    """Written after the checkpoints that it names, so that it never names half of one."""
-
-    fingerprint: str
-    last_step: int = 0
-    best_step: int = 0
-    best_score: float = -1.0
-    scores: list[float] = field(default_factory=list)
 
 
 def train(
@@ -80,33 +65,44 @@ def train(
         )
         set_steps(config, steps or _steps_needed(values))
     if gpu_id >= 0:
-        require_gpu(gpu_id)
+        use_gpu(gpu_id)
     train_resumably(config, output, gpu_id)
 
 
 def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
-    folder, finished, mark = output / "checkpoints", output / "finished.txt", _fingerprint(config)
-    if (output / "model-best").exists() and finished.exists() and finished.read_text() == mark:
-        print(f"{output / 'model-best'} is already trained with this config and data.")
+    folder, values = OutputFolder(output, _fingerprint(config)), _values(config)
+    if folder.is_finished:
+        print(f"{folder.best} is already trained with this config and data.")
         return
-    _check_output(output, _values(config)["paths"].get("base"))
-    progress = _read_progress(folder, mark)
-    start = progress.last_step
-    with _without_garbage_collection():
-        nlp = init_nlp(config, use_gpu=gpu_id)
-    if start:
-        print(f"Resuming at step {start}; the steps below count on from there.")
-        nlp.from_disk(folder / str(start))
-    if not 0 < nlp.config.interpolate()["training"]["max_steps"] <= start:
-        folder.mkdir(parents=True, exist_ok=True)
-        _train_remaining_steps(nlp, folder, progress, gpu_id)
-    finished.unlink(missing_ok=True)
-    for name, step in (("model-best", progress.best_step), ("model-last", progress.last_step)):
-        shutil.rmtree(output / name, ignore_errors=True)
-        shutil.copytree(folder / str(step), output / name)
-    finished.write_text(mark)
-    shutil.rmtree(folder)
-    print(f"The best checkpoint, of step {progress.best_step}, is in {output / 'model-best'}.")
+    if (base := values["paths"].get("base")) and Path(base).resolve().parent == output.resolve():
+        raise MultipointerError(f"Training would replace its base, {base}. Name another --output.")
+    with folder.locked():
+        progress = folder.start()
+        with _without_garbage_collection():
+            nlp = init_nlp(config, use_gpu=gpu_id)
+        if start := progress.last_step:
+            print(f"Resuming at step {start}; the steps below count on from there.")
+            _load_checkpoint(nlp, folder.checkpoint(start))
+        try:
+            if not 0 < values["training"]["max_steps"] <= start:
+                _train_remaining_steps(nlp, folder, progress, gpu_id)
+        except DivergenceError as error:
+            best = folder.checkpoint(progress.best_step)
+            kept = f" The best checkpoint so far is {best}." if progress.scores else ""
+            raise MultipointerError(f"{error}{kept}") from None
+        folder.finish(progress)
+    print(f"The best checkpoint, of step {progress.best_step}, is in {folder.best}.")
+    if is_fine_tuning(values):
+        print(*compare_with_base(values, folder.best), sep="\n")
+
+
+def _load_checkpoint(nlp: Language, path: Path, exclude: Sequence[str] = ()) -> None:
+    """A checkpoint does not say which labels are new, so that is kept from the pipeline."""
+    shims = [shim for model in pipeline_models(nlp) for shim in network_shims(model)]
+    earlier = [shim.network for shim in shims]
+    nlp.from_disk(path, exclude=exclude)
+    for network, shim in zip(earlier, shims, strict=True):
+        copy_new_label_marks(network, shim.network)
 
 
 @contextmanager
@@ -120,7 +116,9 @@ def _without_garbage_collection() -> Iterator[None]:
         gc.enable()
 
 
-def _train_remaining_steps(nlp: Language, folder: Path, progress: Progress, gpu_id: int) -> None:
+def _train_remaining_steps(
+    nlp: Language, folder: OutputFolder, progress: Progress, gpu_id: int
+) -> None:
     """The parts of spaCy's `train`, which itself can start only at step 0."""
     config, start = nlp.config.interpolate(), progress.last_step
     fix_random_seed((config["training"]["seed"] or 0) + start)
@@ -130,7 +128,7 @@ def _train_remaining_steps(nlp: Language, folder: Path, progress: Progress, gpu_
     train, dev = resolve_dot_names(config, [training["train_corpus"], training["dev_corpus"]])
     optimizer, frozen = training["optimizer"], training["frozen_components"]
     _advance_schedules(optimizer, progress)
-    if not _follow_plateau(nlp, optimizer, folder / str(progress.best_step)):
+    if not _follow_plateau(nlp, optimizer, folder.checkpoint(progress.best_step)):
         return
     before_to_disk = loop.create_before_to_disk_callback(training["before_to_disk"])
     steps = loop.train_while_improving(
@@ -153,10 +151,12 @@ def _train_remaining_steps(nlp: Language, folder: Path, progress: Progress, gpu_
             with nlp.select_pipes(disable=frozen):
                 loop.update_meta(training, nlp, info)
             with nlp.use_params(optimizer.averages):
-                before_to_disk(nlp).to_disk(folder / str(step))
-            _record_checkpoint(folder, step, info["score"], progress)
-            log(info | {"step": step, "output_path": str(folder / str(step))})
-            if not _follow_plateau(nlp, optimizer, folder / str(progress.best_step)):
+                before_to_disk(nlp).to_disk(folder.checkpoint(step))
+            # A few trees are soon all right, and the model goes on settling near its base.
+            _note_score(progress, step, info["score"], prefers_later=is_fine_tuning(config))
+            folder.record(progress)
+            log(info | {"step": step, "output_path": str(folder.checkpoint(step))})
+            if not _follow_plateau(nlp, optimizer, folder.checkpoint(progress.best_step)):
                 break
     finally:
         finish_log()
@@ -167,7 +167,7 @@ def _follow_plateau(nlp: Language, optimizer: Optimizer, best: Path) -> bool:
     plateaus = [s for s in optimizer.schedules.values() if isinstance(s, PlateauDecay)]
     if any(schedule.wants_restart for schedule in plateaus):
         print(f"Going on from the weights of step {best.name}.")
-        nlp.from_disk(best, exclude=["vocab", "tokenizer"])
+        _load_checkpoint(nlp, best, exclude=["vocab", "tokenizer"])
         for state in (
             optimizer.mom1,
             optimizer.mom2,
@@ -187,17 +187,13 @@ def _advance_schedules(optimizer: Optimizer, progress: Progress) -> None:
         optimizer.step_schedules()
 
 
-def _record_checkpoint(folder: Path, step: int, score: float, progress: Progress) -> None:
+def _note_score(progress: Progress, step: int, score: float, *, prefers_later: bool) -> None:
     progress.last_step = step
     progress.scores.append(score)
+    is_better = score >= progress.best_score if prefers_later else score > progress.best_score
     # Step 0 of fine-tuning is the base itself, which can score best on trees that it made.
-    if score > progress.best_score or not progress.best_step:
+    if is_better or not progress.best_step:
         progress.best_step, progress.best_score = step, score
-    with open_output(folder / "progress.json") as file:
-        json.dump(asdict(progress), file)
-    for old in folder.glob("[0-9]*"):
-        if int(old.name) not in (step, progress.best_step):
-            shutil.rmtree(old)
 
 
 def _values(config: Config) -> Config:
@@ -205,37 +201,21 @@ def _values(config: Config) -> Config:
     return DEFAULT_CONFIG.merge(config).interpolate()
 
 
-def _check_output(output: Path, base: str | None) -> None:
-    if base and Path(base).resolve().parent == output.resolve():
-        raise MultipointerError(f"Training would replace its base, {base}. Name another --output.")
-    for path in (output / "checkpoints").glob("[!.]*"):
-        if not (path.name.startswith("progress.json") or (path.name.isdigit() and path.is_dir())):
-            raise MultipointerError(f"Training would delete {path}. Name another --output.")
-
-
-def _read_progress(folder: Path, mark: str) -> Progress:
-    if not (folder / "progress.json").exists():
-        return Progress(mark)
-    progress = Progress(**json.loads((folder / "progress.json").read_text()))
-    if progress.fingerprint != mark:
-        raise MultipointerError(
-            f"{folder} holds an unfinished run with another config or other data. Go back to "
-            "those to finish it, or delete that folder to start afresh."
-        )
-    return progress
-
-
 def _fingerprint(config: Config) -> str:
     digest = hashlib.sha256(config.to_str().encode())
-    paths = _values(config)["paths"]
-    names = "train", "dev", "train_dependencies", "dev_dependencies", "senter", "base"
+    values = _values(config)
+    paths, corpora = values["paths"], values["corpora"]
+    names = "train", "dev", "train_dependencies", "dev_dependencies", "senter", "base", "word2vec"
     for name in filter(paths.get, names):
         if (path := Path(paths[name])).is_file():
-            digest.update(path.read_bytes())
+            with path.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
         elif name == "senter":
             digest.update(b"".join(map(Path.read_bytes, sorted(path.rglob("*.safetensors")))))
         else:
             digest.update(fingerprint([path]).encode())
+    if (rules := corpora.get("train", {}).get("head_rules")) and Path(rules).is_file():
+        digest.update(Path(rules).read_bytes())
     return digest.hexdigest()
 
 

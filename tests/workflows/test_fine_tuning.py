@@ -71,8 +71,10 @@ def examples(nlp, sentences):
 
 
 def test_a_new_label_is_learned_and_the_other_tasks_are_kept(cli, renamed, tmp_path):
-    write_treebank(renamed[:100], tmp_path / "mine.export", warn=False)
-    cli("init-config", "mine.export", "--base", "nl", "-o", "my.cfg", cwd=tmp_path)
+    write_treebank(renamed[:90], tmp_path / "mine.export", warn=False)
+    write_treebank(renamed[90:100], tmp_path / "dev.export", warn=False)
+    options = ["--dev", "dev.export", "--base", "nl", "-o", "my.cfg"]
+    cli("init-config", "mine.export", *options, cwd=tmp_path)
     cli("train", "my.cfg", "--output", "out", "--steps", 80, cwd=tmp_path)
     before, after = (parse(host(m), renamed[100:]) for m in ("nl", tmp_path / "out" / "model-last"))
     assert count(after, "PREP") > 0.7 * count(renamed[100:], "PREP") > count(after, "PP")

@@ -11,7 +11,7 @@ from torch.nn import functional
 # A new label starts this far below the mean of the others' logits, and so changes no prediction.
 _HANDICAP = 2.0
 # It has far to go, at a learning rate that is low enough to keep what the other weights know.
-_HASTE = 10
+_HASTE = 30
 
 
 def grow(layer: nn.Linear, old: Mapping[str, int], new: Mapping[str, int], rows: int = 1) -> None:
@@ -34,6 +34,13 @@ def grow(layer: nn.Linear, old: Mapping[str, int], new: Mapping[str, int], rows:
     parts = zip(old, is_new.split([rows * size for size in old.values()]), strict=True)
     flags = [functional.pad(part, (0, rows * new[c] - len(part)), value=1) for c, part in parts]
     layer.register_buffer("is_new", torch.cat(flags), persistent=False)
+
+
+def copy_new_label_marks(source: nn.Module, network: nn.Module) -> None:
+    """Mark the labels that were added to `source` as new in a network of the same shape."""
+    for name, layer in source.named_modules():
+        if isinstance(is_new := getattr(layer, "is_new", None), torch.Tensor):
+            network.get_submodule(name).register_buffer("is_new", is_new, persistent=False)
 
 
 @contextmanager

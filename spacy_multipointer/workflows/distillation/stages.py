@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import spacy
 from spacy.util import load_config
 
-from ...batch.models import model_folder
+from ...batch.models import model_folder, use_gpu
 from ...errors import MultipointerError
 from ...training.init_config import TEMPLATES
 from ..train import train
@@ -50,6 +51,16 @@ class Distillation:
         self._sources = Sources(self.sentences, self.paragraphs, self.relabel, self.words)
         lang = self.lang or load_config(model_folder(self.teacher) / "config.cfg")["nlp"]["lang"]
         self._common = {"nlp.lang": lang, "paths.dev": str(self.dev)}
+        written = {(self._labelled / n).resolve() for n in ("train.jsonl", "boundaries.jsonl")}
+        for path in (self.treebank, self.dev, *map(Path, self.relabel)):
+            if path.resolve() in written:
+                raise MultipointerError(
+                    f"Distillation would replace {path}. Name another --labelled."
+                )
+        if self.gpu_id >= 0:
+            # A missing GPU should show now. The sentence finder is trained on the CPU.
+            use_gpu(self.gpu_id)
+            spacy.require_cpu()
 
     def train_senter(self) -> None:
         corpus = self._labelled / "boundaries.jsonl"
