@@ -19,7 +19,7 @@ _BUILT_IN_HELP = (
 @click.option("--output", "-o", type=click.Path(file_okay=False, path_type=Path), hidden=True)
 @click.option("--name", default="multipointer_sm", help="It follows the language's code.")
 @click.option("--version", default="0.1.0", help="The wheel's version.")
-@click.option("--license", default="", help="The licence of the weights.")
+@click.option("--license", default="", help="Your licence for it. One that it already has stays.")
 @click.option("--card", default="", metavar="FILE", help="Markdown that describes the model.")
 @click.option("--built-in", is_flag=True, help=_BUILT_IN_HELP)
 @click.option("--base", default="", help="The hub's name for a transformer that was a folder.")

@@ -14,6 +14,7 @@ from spacy.util import is_package, load_config_from_str, load_model
 
 from ..errors import MultipointerError
 from ..ml.thinc.storage import reading
+from .licences import inherit_licence, read_meta
 
 BUILT_IN = Path(__file__).parent.parent / "models"
 TRANSFORMER_SUFFIX = "_trf"
@@ -62,7 +63,7 @@ def load_pipeline(source: str | Path) -> Language:
     """With a vocabulary of its own, and no tokenizer: building one is most of the loading time."""
     overrides = {"nlp.tokenizer": {"@tokenizers": "multipointer.NoTokenizer.v1"}}
     try:
-        return load_model(source, config=overrides, exclude=["tokenizer"])
+        pipeline = load_model(source, config=overrides, exclude=["tokenizer"])
     except MultipointerError:
         raise
     except Exception:
@@ -72,6 +73,9 @@ def load_pipeline(source: str | Path) -> Language:
                 with reading(path) as data:
                     parse(data)
         raise
+    if isinstance(source, Path):
+        inherit_licence(pipeline.meta, read_meta(source))
+    return pipeline
 
 
 def is_building_from_config() -> bool:

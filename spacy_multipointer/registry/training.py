@@ -100,9 +100,15 @@ def word2vec(path: Path | None, *, extra_words: int = 100_000) -> Callable[[Lang
 
 @registry.callbacks("multipointer.FineTune.v1")
 def fine_tune(corpus: Reader) -> Callable[[Language], Language]:
+    from ..pipeline.licences import inherit_licence, read_meta
     from ..training.fine_tuning import learn_labels
 
-    return partial(learn_labels, corpus=corpus)
+    def start(nlp: Language) -> Language:
+        if (base := nlp.config.interpolate()["paths"].get("base")) and Path(base).is_dir():
+            inherit_licence(nlp.meta, read_meta(Path(base)))
+        return learn_labels(nlp, corpus)
+
+    return start
 
 
 @registry.callbacks("multipointer.StayNearBase.v1")

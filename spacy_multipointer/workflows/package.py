@@ -17,13 +17,14 @@ from ..errors import MultipointerError
 from ..ml.thinc.shim import network_shims, pipeline_models
 from ..ml.thinc.storage import network_files
 from ..ml.thinc.transformer_shims import TransformerShim
+from ..pipeline.licences import inherit_licence, read_meta, write_licence_files
 from ..pipeline.loading import BUILT_IN, TRANSFORMER_SUFFIX
 from ..pipeline.saving import SavedPipe
 from ..tokens.tokenizer import improve_tokenizer
 
 # Without build isolation, which would need a network.
 _BUILD_WHEEL = "import sys, setuptools.build_meta as b; b.build_wheel(sys.argv[1])"
-_MAX_BUILT_IN_BYTES = 12_000_000
+_MAX_BUILT_IN_BYTES = 16_000_000
 _TRANSFORMERS = ("multipointer.FrozenTransformer.", "multipointer.FineTunedTransformer.")
 
 
@@ -34,7 +35,10 @@ def package_model(
     if not (model / "config.cfg").is_file():
         raise MultipointerError(f"{model} is no trained pipeline. Name one, such as model-best.")
     nlp = spacy.load(model, config=_name_base(model, base))
+    # A built-in model needs no list of sources, since its card is beside it.
+    own = dict(nlp.meta) if built_in else read_meta(model) | nlp.meta
     nlp.meta |= meta
+    inherit_licence(nlp.meta, own)
     with TemporaryDirectory() as scratch:
         small = Path(scratch) / "model"
         if wheels:
@@ -68,6 +72,7 @@ def save_small(nlp: Language, path: Path) -> None:
     extra = "[transformers]" if has_transformer else ""
     nlp.meta["requirements"] = [f"spacy-multipointer{extra}>={version('spacy-multipointer')}"]
     nlp.to_disk(path)
+    write_licence_files(nlp.meta, path)
     if not nlp.vocab.vectors_length:
         # Every string of the training data is in here, and none is needed.
         labels = {label for labels in nlp.pipe_labels.values() for label in labels}

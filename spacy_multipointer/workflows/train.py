@@ -24,6 +24,7 @@ from ..batch.models import use_gpu
 from ..errors import MultipointerError
 from ..ml.thinc.shim import DivergenceError, network_shims, pipeline_models
 from ..ml.torch.growth import copy_new_label_marks
+from ..pipeline.licences import write_licence_files
 from ..training.fine_tuning import is_fine_tuning
 from ..training.plateau import PlateauDecay
 from ..training.steps import set_steps, steps_needed
@@ -152,6 +153,7 @@ def _train_remaining_steps(
                 loop.update_meta(training, nlp, info)
             with nlp.use_params(optimizer.averages):
                 before_to_disk(nlp).to_disk(folder.checkpoint(step))
+            write_licence_files(nlp.meta, folder.checkpoint(step))
             # A few trees are soon all right, and the model goes on settling near its base.
             _note_score(progress, step, info["score"], prefers_later=is_fine_tuning(config))
             folder.record(progress)
