@@ -16,10 +16,16 @@ from typing import Any
 EditTree = list[Any]
 Edit = tuple[Callable[[str], str], EditTree]
 
+
+def _with_capital(word: str) -> str:
+    """Unlike a lambda, this can be pickled with the tagger that has used it."""
+    return word[:1].upper() + word[1:]
+
+
 # Of the casings that leave equally little to edit, the first is taken.
 _CASINGS: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
-    "capital": lambda word: word[:1].upper() + word[1:],
+    "capital": _with_capital,
     "title": str.capitalize,
     "upper": str.upper,
     "keep": str,

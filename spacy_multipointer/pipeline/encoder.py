@@ -27,6 +27,13 @@ class Encoder(Tok2Vec, SavedPipe):
         self._listening: dict[str, Any] = {}
         self._needs_tensors = False
 
+    def __reduce__(self) -> Any:
+        """Drop the last training batch, whose callbacks the listeners hold and pickle refuses."""
+        listener: Any
+        for listener in self.listeners:
+            listener.receive(None, None, None)
+        return super().__reduce__()
+
     def find_listeners(self, component: Any) -> None:
         super().find_listeners(component)
         if (name := getattr(component, "name", "")) in self.listener_map:
