@@ -69,7 +69,7 @@ def _doc_figures(source: Any, layer: Layer | None, context: bool) -> Iterator[Fi
     from ..tokens.entries import overlapping_entries
 
     if isinstance(source, Constituent):
-        sentence, node = locate(source)
+        sentence, node = locate(source, dependencies=layer != "constituents")
         whole = context or source.parent is None
         yield Figure(sentence, None if whole else node, highlight=[node] if context else ())
         return
@@ -83,4 +83,5 @@ def _doc_figures(source: Any, layer: Layer | None, context: bool) -> Iterator[Fi
     for entry in overlapping_entries(span, None if has_arcs else needed):
         inside = [word for word, row in enumerate(entry.rows) if span.start <= row < span.end]
         highlight = inside if len(inside) < len(entry.rows) else ()
-        yield Figure(entry_to_sentence(span.doc, entry), highlight=highlight)
+        sentence = entry_to_sentence(span.doc, entry, dependencies=layer != "constituents")
+        yield Figure(sentence, highlight=highlight)

@@ -7,7 +7,6 @@ import numpy as np
 from spacy.attrs import TAG
 
 from ..decoding.arrays import Ints
-from ..errors import MultipointerError
 from ..tokens.layers import tree_layers
 from ..tokens.records import read_columns, write_layers
 from ..tokens.words import Words
@@ -21,8 +20,6 @@ def stored_sources(words: Words) -> Ints:
     """The word at each place, counted over the batch. A sentence without an order stays."""
     stored = read_columns(words, "order", {"positions": 0})["positions"]
     positions = np.array([position or 0 for position in stored], np.int64)
-    if len(positions) != len(words):
-        raise MultipointerError("The order stored on a Doc is damaged. Run the reorderer again.")
     return np.lexsort((positions, words.sentence_firsts))
 
 

@@ -24,6 +24,7 @@ from ..trees.transforms.spans import find_parents
 from .arranged_trees import rules_from_data, rules_to_data, stored_sources, write_trees
 from .forking import delaying_forks
 from .labelling import LabellingPipe
+from .long_sentences import checked_max_length
 from .reorderer import Reorderer
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ class ContinuousParser(LabellingPipe):
             )
         super().__init__(vocab, model, name, scorer=scorer)
         self.head_rules = head_rules
-        self.max_length = max_length
+        self.max_length = checked_max_length(max_length)
 
     def initialize(
         self,

@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import srsly
-from spacy.attrs import LEMMA, MORPH
+from spacy.attrs import HEAD, LEMMA, MORPH
 from spacy.language import Language
-from spacy.pipeline import DependencyParser, Pipe
+from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import ensure_path, load_config_from_str, load_model_from_config
@@ -17,14 +17,16 @@ from thinc.api import Model, Optimizer
 
 from ..errors import MultipointerError
 from ..ml.thinc.shim import network_shims
-from ..settings import MultipointerSettings, check_least
+from ..settings import MultipointerSettings
 from ..tokens.continuous import store_continuous_trees
-from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.records import one_write
 from ..tokens.words import SharedDocs, Words
 from .doc_copies import copy_analysis, copy_tokens
 from .forking import delaying_forks
+from .hosts import Hosted
 from .loading import find_model, is_building_from_config, load_pipeline
+from .long_sentences import checked_max_length
+from .multitask_parser import MultitaskParser
 from .other_components import assigned_attributes
 from .saving import SavedPipe
 from .senter import note_given_boundaries
@@ -46,22 +48,19 @@ _PARSERS = {
 _LOADING = threading.RLock()
 
 
-class Multipointer(Pipe):
+class Multipointer(Hosted, Pipe):
     """Keeps the host's tokens, sentence boundaries, vectors and tensor."""
 
     def __init__(self, nlp: Language, name: str, settings: MultipointerSettings) -> None:
-        check_least(1, max_length=settings.max_length)
-        # Here too, since under `n_process` this process only receives the parsed Docs.
-        enable_noun_chunks(nlp.vocab)
         self.vocab = nlp.vocab
         self.name = name
         self.overwrite = settings.overwrite
-        self.max_length = settings.max_length
+        limit = settings.max_length
+        self.max_length = None if limit is None else checked_max_length(limit)
         self.fast = settings.fast
         self.continuous = settings.continuous
         self.trainable = settings.trainable
         self._training: InnerTraining | None = None
-        self._host = nlp
         self._overwrites_host = settings.overwrite
         self._source = (settings.model, nlp.lang)
         self._pipeline: Language | None = None
@@ -95,6 +94,12 @@ class Multipointer(Pipe):
                 self.get_error_handler()(self.name, self, docs, error)
             else:
                 yield from docs
+
+    @contextmanager
+    def memory_zone(self, mem: Any = None) -> Iterator[Any]:
+        """Extend `nlp.memory_zone` to the inner vocabulary, which copies of the Docs add to."""
+        with self.pipeline.memory_zone(mem) as pool:
+            yield pool
 
     @property
     def is_trainable(self) -> bool:
@@ -196,42 +201,35 @@ class Multipointer(Pipe):
                     shim.use_fast_path = self.fast
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
-        pipeline, (earlier, later) = self.pipeline, self._neighbours()
+        pipeline, place = self.pipeline, self.find_place(docs)
         # Lemmatizers keep the lemmas that they find, so ours would silence a later one.
-        leave = assigned_attributes(self._host, later) & {LEMMA, MORPH}
+        leave = assigned_attributes(place.host, place.later) & {LEMMA, MORPH}
         if self.overwrite and not self._overwrites_host:
             # The host is itself the model of a `multipointer`, whose `overwrite` is about the
             # annotation that the Doc came with.
-            leave |= assigned_attributes(self._host, earlier)
-        # spaCy's parser leaves its roots the heads that they had, and hangs in the cycles.
-        heads = not any(isinstance(component, DependencyParser) for _, component in later)
+            leave |= assigned_attributes(place.host, place.earlier)
+        if place.precedes_parser:
+            leave.add(HEAD)
         components = [component for _, component in pipeline.pipeline]
         ours = [component for component in components if isinstance(component, SavedPipe)]
-        if len(ours) < len(components) or pipeline.vocab.vectors_length or not heads:
+        if len(ours) < len(components) or pipeline.vocab.vectors_length:
             note_given_boundaries(Words(docs))
             copies = list(pipeline.pipe([copy_tokens(doc, pipeline.vocab) for doc in docs]))
-            copy_analysis(copies, docs, overwrite=self.overwrite, heads=heads, leave=leave)
+            copy_analysis(copies, docs, overwrite=self.overwrite, leave=leave)
             return
         # The encoder sets tensors where one of spaCy's own layers needs them.
         shared, tensors = SharedDocs(docs), [doc.tensor for doc in docs]
         try:
             with one_write(shared.words):
                 for component in ours:
-                    options = {"leave": leave} if isinstance(component, Tagger) else {}
+                    sets_tokens = isinstance(component, Tagger | MultitaskParser)
+                    options = {"leave": leave} if sets_tokens else {}
                     component.set_annotations(shared, component.predict(shared), **options)
         finally:
             # The words and the Docs refer to each other, and would wait for the garbage collector.
             shared.words.vectors = None
             for doc, tensor in zip(docs, tensors, strict=True):
                 doc.tensor = tensor
-
-    def _neighbours(self) -> tuple[list[tuple[str, Any]], list[tuple[str, Any]]]:
-        """The host's enabled components before this one, and after it."""
-        enabled = self._host.pipeline
-        for place, (_, component) in enumerate(enabled):
-            if component is self:
-                return enabled[:place], enabled[place + 1 :]
-        return [], []
 
 
 def _load(data: bytes) -> Language:

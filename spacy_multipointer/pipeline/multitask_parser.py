@@ -1,12 +1,13 @@
 """`multitask_parser`: dependencies and constituents from two pointer decoders on one encoder."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from spacy.attrs import HEAD
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -22,16 +23,18 @@ from ..decoding.phrases import Phrases
 from ..decoding.span_constituents import SPAN_COLUMNS, find_span_phrases
 from ..decoding.universal import find_rules
 from ..errors import MultipointerError, MultipointerWarning
-from ..settings import StepSettings, check_least
+from ..settings import StepSettings
 from ..tokens.attributes import UNSPECIFIED, universal_tags, write_heads
+from ..tokens.corrections import parsing_again
 from ..tokens.layers import tree_layers
-from ..tokens.noun_chunks import enable_noun_chunks
 from ..tokens.records import one_write, write_layers
 from ..tokens.words import Words
 from ..trees import ROOT_LABEL
 from ..trees.transforms.augmented import split_label
 from .forking import delaying_forks
+from .hosts import Hosted
 from .labelling import LabellingPipe
+from .long_sentences import checked_max_length
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
@@ -44,7 +47,7 @@ _COLUMNS = {
 _Decoder = Callable[[Mapping[str, Any], Layout], Phrases]
 
 
-class MultitaskParser(LabellingPipe):
+class MultitaskParser(Hosted, LabellingPipe):
     """A task is trained if it has a decoder and the training data has its trees."""
 
     def __init__(
@@ -63,11 +66,9 @@ class MultitaskParser(LabellingPipe):
         if not decoders:
             raise MultipointerError(f"'{name}' needs a task: set dependencies or constituents.")
         steps.check(name)
-        check_least(1, max_length=max_length)
         super().__init__(vocab, model, name, scorer=scorer)
-        enable_noun_chunks(vocab)
         self.decoders = decoders
-        self.max_length = max_length
+        self.max_length = checked_max_length(max_length)
         self.check_ud = check_ud
         self.overwrite = overwrite
         # As attributes, such as `gap_cost`, which can be changed in a loaded pipeline.
@@ -161,12 +162,18 @@ class MultitaskParser(LabellingPipe):
 
     @delaying_forks()
     def set_annotations(
-        self, docs: Iterable[Doc], scores: tuple[Words, dict[str, Any] | None]
+        self,
+        docs: Iterable[Doc],
+        scores: tuple[Words, dict[str, Any] | None],
+        *,
+        leave: Collection[int] = (),
     ) -> None:
+        """`leave` names token attributes that are left to other components."""
         words, found, weights = scores[0], scores[1] or {}, self.cfg["calibration"]
         # White space gets its heads even in a batch without words.
         heads = labels = np.empty(0, np.int64)
-        with one_write(words):
+        sets_heads = HEAD not in leave and not self.find_place(words.docs).precedes_parser
+        with one_write(words), parsing_again(words):
             if (task := "dependencies") in found:
                 heads, labels, evidence = found[task]
                 layer: dict[str, Any] = {
@@ -178,7 +185,7 @@ class MultitaskParser(LabellingPipe):
             if phrases := found.get("constituents"):
                 arcs = phrases.with_confidences(weights.get("constituents"))
                 write_layers(words, tree_layers(arcs))
-            if task in self.tasks:
+            if task in self.tasks and sets_heads:
                 write_heads(words, heads, self.label_data[task], labels, overwrite=self.overwrite)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:

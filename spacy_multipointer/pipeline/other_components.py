@@ -12,7 +12,7 @@ from .tagger import Tagger
 _DECLARED = {"token.tag": TAG, "token.pos": POS, "token.lemma": LEMMA, "token.morph": MORPH}
 
 
-def assigned_attributes(nlp: Language, components: Iterable[tuple[str, object]]) -> set[int]:
+def assigned_attributes(nlp: Language | None, components: Iterable[tuple[str, object]]) -> set[int]:
     """The attributes that the named components give to words in general."""
     found: set[int] = set()
     for name, component in components:
@@ -20,7 +20,7 @@ def assigned_attributes(nlp: Language, components: Iterable[tuple[str, object]])
             found |= component.attributes
         elif isinstance(component, AttributeRuler):
             found |= _mapped_from_tags(component)
-        elif (meta := nlp.get_pipe_meta(name)).factory != "multipointer":
+        elif nlp is not None and (meta := nlp.get_pipe_meta(name)).factory != "multipointer":
             found |= {_DECLARED[each] for each in meta.assigns if each in _DECLARED}
     return found
 

@@ -14,6 +14,7 @@ from ..tokens.records import write_layers
 from ..tokens.words import Words
 from .forking import delaying_forks
 from .labelling import LabellingPipe
+from .long_sentences import checked_max_length
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
@@ -46,7 +47,7 @@ class Reorderer(LabellingPipe):
         self.target = target
         self.labeller = labeller
         self.decoder = decoder
-        self.max_length = max_length
+        self.max_length = checked_max_length(max_length)
 
     def objective(self) -> "Objective":
         from ..training.reordering_objectives import OrderObjective

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 import numpy as np
-from spacy.attrs import SENT_START
+from spacy.attrs import ENT_IOB, SENT_START
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
@@ -23,6 +23,8 @@ from .labelling import LabellingPipe
 if TYPE_CHECKING:
     from ..training.objectives import Objective
 
+# The `ent_iob` of an entity's tokens after the first.
+INSIDE_ENTITY = 1
 _LABELS = ["I", "S"]
 _BLANK_LINE = re.compile(r"\n[^\n]*\n|\u2029")
 # The Docs that came with all their boundaries.
@@ -32,7 +34,8 @@ _GIVEN: WeakSet[Doc] = WeakSet()
 class SentenceFinder(LabellingPipe):
     """What is set stays. A blank line ends a sentence, and white space ends rather than starts one.
 
-    Unlike spaCy's `senter` it looks past white space, which treebanks never show it.
+    No sentence ends inside an entity. Unlike spaCy's `senter` it looks past white space, which
+    treebanks never show it.
     """
 
     def __init__(
@@ -76,7 +79,10 @@ class SentenceFinder(LabellingPipe):
             is_open = words.token_starts[words.rows] == 0
             # White space before such a word has already started its sentence.
             is_open[words.bounds[:-1]] = False
-            starts[words.rows[is_open & (guesses | _after_blank_line(words))]] = 1
+            is_start = is_open & (guesses | _after_blank_line(words))
+            if is_start.any():
+                is_start &= words.attribute(ENT_IOB) != INSIDE_ENTITY
+            starts[words.rows[is_start]] = 1
         for doc, rows in words.doc_slices():
             set_columns(doc, [SENT_START], starts[rows].view(np.uint64))
         # Layers that an earlier component left are about the old sentences.

@@ -112,8 +112,10 @@ def write_heads(
             set_columns(doc, [HEAD, DEP], table[doc_rows])
             # spaCy derives boundaries from subtree edges, which crossing arcs can mislead.
             set_columns(doc, [SENT_START], starts[doc_rows])
-            enable_noun_chunks(doc.vocab)
-            doc.noun_chunks_iterator = doc.vocab.get_noun_chunks  # type: ignore[attr-defined]
+    for vocab in {id(doc.vocab): doc.vocab for doc in written if len(doc)}.values():
+        enable_noun_chunks(vocab)
+    for doc in written:
+        doc.noun_chunks_iterator = doc.vocab.get_noun_chunks  # type: ignore[attr-defined]
     write_layers(words if len(written) == len(words.docs) else Words(written), {OWN_HEADS: {}})
 
 

@@ -186,6 +186,7 @@ class Constituent:
         return [self._entry.rows[word] for word in self._tree.words(self._node)]
 
 
-def locate(constituent: Constituent) -> tuple[Sentence, int]:
+def locate(constituent: Constituent, *, dependencies: bool = False) -> tuple[Sentence, int]:
     """The constituent's sentence, with the tokens' tags and spacing, and its node in the tree."""
-    return entry_to_sentence(constituent._doc, constituent._entry), constituent._node
+    sentence = entry_to_sentence(constituent._doc, constituent._entry, dependencies=dependencies)
+    return sentence, constituent._node

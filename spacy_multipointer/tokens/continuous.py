@@ -23,4 +23,6 @@ def store_continuous_trees(doc: Doc) -> None:
         if is_retokenized(record, entry.texts):
             record |= identify(entry.texts) | repair_layers(entry.record, entry.texts)
         record.pop(TREE_NOTES, None)
-        user_data(doc)[entry.key] = record | to_layers(Sentence(entry.table.sentence().words, tree))
+        layers = to_layers(Sentence(entry.table.sentence().words, tree))
+        layers.pop("source", None)
+        user_data(doc)[entry.key] = record | layers

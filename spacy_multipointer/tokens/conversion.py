@@ -10,18 +10,20 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..errors import MultipointerError
-from ..trees import NO_HEAD, ROOT_LABEL, Sentence
+from ..trees import NO_HEAD, Sentence
 from ..trees.transforms.retokenize import complete_heads, retokenize
-from .attributes import UNSPECIFIED, set_columns
+from .attributes import set_columns
+from .corrections import as_token_arcs
 from .entries import overlapping_entries
 from .index import Entry, get_index
-from .keys import record_key, user_data
+from .keys import find_records, record_key, user_data
 from .layers import to_layers
-from .noun_chunks import enable_noun_chunks
+from .noun_chunks import set_chunk_rule
 from .records import OWN_HEADS, identify
 from .tables import as_spacy_morph, doc_to_tables, entry_to_table, in_ud_order
 
-__all__ = ["doc_to_sentences", "entry_to_sentence", "sentences_to_doc", "span_to_sentences"]
+# A layer without columns, which says that no space follows the Doc in the treebank that it is from.
+_CONTINUES = "continues"
 
 
 def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
@@ -31,7 +33,7 @@ def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
     """
     kept = [sentence for sentence in map(_prepare, sentences) if sentence.words]
     words = [word for sentence in kept for word in sentence.words]
-    enable_noun_chunks(vocab)
+    set_chunk_rule(vocab)
     doc = Doc(vocab, [word.text for word in words], [word.space_after for word in words])
     if not words:
         return doc
@@ -57,6 +59,8 @@ def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
         record |= to_layers(_without_token_attributes(sentence, morphs))
         if sentence.dependencies is not None:
             record[OWN_HEADS] = {}
+        if row == len(doc) and not words[-1].space_after:
+            record[_CONTINUES] = {}
         user_data(doc)[record_key(span.start_char, span.end_char)] = record
     # Last, because setting heads replaces the boundaries with those of the trees.
     set_columns(doc, [SENT_START], starts.view(np.uint64))
@@ -66,7 +70,8 @@ def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
 def doc_to_sentences(doc: Doc) -> list[Sentence]:
     """The Doc's sentences as they were stored, or spaCy's if none were, without white space.
 
-    Where no dependencies were stored, those of the tokens are taken, if they are complete.
+    The dependencies are the tokens' if this package set those, or if none were stored and the
+    tokens' are complete.
     """
     return [table.sentence() for table in doc_to_tables(doc)]
 
@@ -81,13 +86,39 @@ def span_to_sentences(span: Span) -> list[Sentence]:
             f"tokens {span.start} to {span.end} hold part of a sentence, which has no tree of its "
             "own: give whole sentences, such as those of `doc.sents`"
         )
-    return [entry_to_sentence(span.doc, entry) for entry in entries]
+    return [entry_to_sentence(span.doc, entry, dependencies=True) for entry in entries]
 
 
-def entry_to_sentence(doc: Doc, entry: Entry) -> Sentence:
-    """A stored sentence, with the annotation that its tokens have now."""
+def has_records(doc: Doc) -> bool:
+    return bool(find_records(doc))
+
+
+def end_with_space(doclike: Doc | Span, sentences: list[Sentence]) -> list[Sentence]:
+    """Return its sentences with a space after the Doc's end, which parts it from the next Doc."""
+    doc = doclike.doc
+    if not sentences or (isinstance(doclike, Span) and doclike.end < len(doc)):
+        return sentences
+    *words, last = sentences[-1].words
+    is_stated = "SpaceAfter=No" in (last.misc or "").split("|")
+    if (
+        last.space_after
+        or is_stated
+        or any(_CONTINUES in e.record for e in get_index(doc).entries[-1:])
+    ):
+        return sentences
+    return [
+        *sentences[:-1],
+        replace(sentences[-1], words=(*words, last._replace(space_after=True))),
+    ]
+
+
+def entry_to_sentence(doc: Doc, entry: Entry, *, dependencies: bool = False) -> Sentence:
+    """Return a stored sentence, with the annotation that its tokens have now.
+
+    Dependencies have to be asked for, because heads that are half corrected raise an error.
+    """
     entry.tokens(doc, range(len(entry.rows)))
-    return entry_to_table(doc, entry).sentence()
+    return entry_to_table(doc, entry, dependencies=dependencies).sentence()
 
 
 def _prepare(sentence: Sentence) -> Sentence:
@@ -97,17 +128,13 @@ def _prepare(sentence: Sentence) -> Sentence:
 
 
 def _token_arcs(sentence: Sentence) -> Iterator[tuple[int, str]]:
-    """Each word's distance to its head, and its label. A second root would split the sentence."""
+    """Each word's distance to its head, and its label."""
     arcs = sentence.dependencies
     if arcs is None:
         yield from [(0, "")] * len(sentence.words)
         return
-    root = arcs.heads.index(NO_HEAD)
-    for word, (head, label) in enumerate(zip(arcs.heads, arcs.labels, strict=True)):
-        if head == NO_HEAD:
-            yield root - word, ROOT_LABEL if word == root else UNSPECIFIED
-        else:
-            yield head - word, label or UNSPECIFIED
+    for word, (head, label) in enumerate(as_token_arcs(arcs)):
+        yield 0 if head == NO_HEAD else head - word, label
 
 
 def _without_token_attributes(

@@ -15,7 +15,7 @@ class Dependency:
     label: str
     """The treebank's label with its subtype; `ROOT` at the root, as in `token.dep_`."""
     confidence: float | None
-    """The model's probability that the arc is right; `None` if no model gave one."""
+    """The model's probability that the arc is right; `None` for a treebank's or a corrected one."""
 
     def __eq__(self, other: object) -> bool:
         return self._value() == other._value() if isinstance(other, Dependency) else NotImplemented

@@ -40,14 +40,18 @@ def span_entry(span: Span, layer: str) -> Entry | None:
     """The entry about just the span's words; `None` if it has no words."""
     words = [token for token in span if not token.text.isspace()]
     entry = token_entry(words[0], layer, check_all=True) if words else None
-    if entry is not None and (entry.rows[0], entry.rows[-1]) != (words[0].i, words[-1].i):
+    if entry is None or (entry.rows[0], entry.rows[-1]) == (words[0].i, words[-1].i):
+        return entry
+    # A look-up by token does not see the heads, which may have joined or divided sentences.
+    entry = get_index(span.doc).entry_at(words[0].i) or entry
+    if (entry.rows[0], entry.rows[-1]) != (words[0].i, words[-1].i):
         raise MultipointerError(
             f"tokens {span.start} to {span.end} are not a sentence as it was parsed, which has "
             f"tokens {entry.rows[0]} to {entry.rows[-1] + 1}. Use `token._.constituent` for part "
             "of a sentence and `doc._.trees` for several. If the sentence boundaries were changed, "
             "set them before the parser runs."
         )
-    return entry
+    return _require(entry, layer)
 
 
 def overlapping_entries(doclike: Doc | Span, layer: str | None) -> list[Entry]:
@@ -82,6 +86,6 @@ def _no_record(token: Token, layer: str | None) -> MultipointerError:
     return MultipointerError(
         f"no stored tree fits the words from token {token.i} on "
         f"({token.doc[token.i : token.i + 5].text[:40]!r}). A tree is lost when part of a "
-        "sentence is copied, when tokens of two sentences are merged, and when the text changes; "
+        "sentence is copied and when the text changes; "
         f"or these words were never parsed. Run {who} on this Doc again."
     )

@@ -1,5 +1,5 @@
 # cython: boundscheck=True
-"""Which record holds which tokens of a Doc, and its trees, decoded once.
+"""The records of a Doc by its tokens, and their trees, decoded once.
 
 The index of a Doc is cached beside it, with no reference back to it. spaCy announces no change to
 a Doc, so each use compares the part of the index that it needs with the tokens and the records.
@@ -8,21 +8,25 @@ Threads may build an index twice, but none changes one that another can see.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
-from spacy.attrs import IDX, ORTH, SENT_START
 from spacy.tokens import Doc, Token
 
 from ..errors import MultipointerError
 from ..trees import NodeTable, SentenceTable
 from ..trees.nodes import find_children, find_extents, find_head_words, find_yields
-from ..trees.transforms.retokenize import without_space
 from .keys import Key, find_records, record_key, user_data
-from .layers import Record, from_record, is_retokenized, repair_layers, tree_from_record
-from .records import DAMAGE, FORMAT_VERSION, checksum
+from .layers import (
+    Record,
+    check_layers,
+    from_record,
+    is_retokenized,
+    repair_layers,
+    tree_from_record,
+)
+from .placement import ATTRIBUTES, Placement
+from .records import DAMAGE, damage_error
 
 # How far to either side a look-up by token checks a sentence, so that it takes constant time.
 # Beyond that, the Doc's length shows a change, and `Entry.token` checks all that is handed out.
@@ -86,9 +90,11 @@ class Entry:
     def _decode(self, decode: Callable[[Record, list[str]], Any]) -> Any:
         if decode not in self._decoded:
             try:
+                if not self._decoded:
+                    check_layers(self.record)
                 self._decoded[decode] = decode(self.record, self.texts)
             except DAMAGE as error:
-                raise _damaged(self.key, error) from error
+                raise damage_error(self.key, error) from error
         return self._decoded[decode]
 
 
@@ -130,19 +136,12 @@ class Index:
 
     def __init__(self, doc: Doc, records: dict[Key, Record]) -> None:
         self.records = records
-        table = doc.to_array([ORTH, IDX])
+        table = doc.to_array(ATTRIBUTES)
         self.fingerprint = table.tobytes()
-        orths, offsets = table.T.tolist()
-        strings = doc.vocab.strings
-        tokens = [strings[orth] for orth in orths]
-        # Not `is_space`, which a bare `Vocab()` never sets.
-        self.rows = [row for row in range(len(tokens)) if not tokens[row].isspace()]
-        self.texts = [tokens[row] for row in self.rows]
-        self.token_offsets: list[int] = offsets
-        self.offsets = [offsets[row] for row in self.rows]
+        self.words = words = Placement(doc, table, records)
         self.entries = [
-            Entry(key, records[key], self.rows[a:b], self.offsets[a:b], self.texts[a:b])
-            for a, b, key in sorted(self._place(doc))
+            Entry(key, record, words.rows[a:b], words.offsets[a:b], words.texts[a:b])
+            for a, b, key, record in words.places
         ]
         self._first_rows = [entry.rows[0] for entry in self.entries]
 
@@ -153,52 +152,9 @@ class Index:
 
     def first_loose_row(self) -> int | None:
         """The first word that no record is about."""
-        if sum(len(entry.rows) for entry in self.entries) == len(self.rows):
+        if sum(len(entry.rows) for entry in self.entries) == len(self.words.rows):
             return None
-        return next(row for row in self.rows if self.entry_at(row) is None)
-
-    def sentence_bounds(self, doc: Doc) -> list[int]:
-        """The first word of each of spaCy's sentences, and the number of words."""
-        starts = np.flatnonzero(doc.to_array([SENT_START]) == 1)
-        return sorted({0, *np.searchsorted(self.rows, starts).tolist(), len(self.rows)})
-
-    def _place(self, doc: Doc) -> list[tuple[int, int, Key]]:
-        """The words of each record that counts.
-
-        `Span.as_doc` also copies the records of other sentences, and `Doc.from_docs` shifts
-        those onto other words, and even over other records. So a record counts only where its
-        checksum fits, and a sentence without one takes any that was made for the same words.
-        """
-        texts, offsets = self.texts, self.offsets
-        ends = [offsets[word] + len(texts[word]) for word in range(len(texts))]
-        fitting, by_content = [], {}
-        for key, record in self.records.items():
-            content = _content(key, record)
-            by_content[content] = key
-            start, end = bisect_right(ends, key[2]), bisect_left(offsets, key[3])
-            if start < end and _summarize(texts[start:end]) == content:
-                fitting.append((start, end, key))
-        edges = [0, *[edge for place in sorted(fitting) for edge in place[:2]], len(texts)]
-        if edges[::2] == edges[1::2] or not self.records:
-            return fitting
-
-        bounds = self.sentence_bounds(doc)
-        sentences, taken, places = set(pairwise(bounds)), bytearray(len(texts)), []
-        ranked = [
-            (key[2:] != (offsets[a], ends[b - 1]), (a, b) not in sentences, a, b, key)
-            for a, b, key in fitting
-        ]
-        for _, _, start, end, key in sorted(ranked):
-            if not any(taken[start:end]):
-                taken[start:end] = b"\1" * (end - start)
-                places.append((start, end, key))
-        for start, end in pairwise(bounds):
-            if (
-                not any(taken[start:end])
-                and (content := _summarize(texts[start:end])) in by_content
-            ):
-                places.append((start, end, by_content[content]))
-        return places
+        return next(row for row in self.words.rows if self.entry_at(row) is None)
 
 
 def get_index(doc: Doc) -> Index:
@@ -208,7 +164,7 @@ def get_index(doc: Doc) -> Index:
         index is None
         or len(records) != len(index.records)
         or any(index.records.get(key) is not record for key, record in records.items())
-        or index.fingerprint != doc.to_array([ORTH, IDX]).tobytes()
+        or index.fingerprint != doc.to_array(ATTRIBUTES).tobytes()
     ):
         index = _indices[doc] = Index(doc, records)
     return index
@@ -218,13 +174,13 @@ def find_entry(token: Token, *, check_all: bool = False) -> Entry | None:
     """A word's entry, at a cost that does not depend on the size of the Doc."""
     doc, row = token.doc, token.i
     index = _indices.get(doc)
-    if index is not None and len(index.token_offsets) == len(doc):
+    if index is not None and len(index.words.token_offsets) == len(doc):
         entry = index.entry_at(row)
         if entry is not None and user_data(doc).get(entry.key) is entry.record:
             reach = len(doc) if check_all else _WINDOW
             # A Doc's text is fixed, so the offsets up to the next token's show any change.
             start, end = max(entry.rows[0], row - reach), min(entry.rows[-1], row + reach) + 2
-            if [near.idx for near in doc[start:end]] == index.token_offsets[start:end]:
+            if [near.idx for near in doc[start:end]] == index.words.token_offsets[start:end]:
                 return entry
     return get_index(doc).entry_at(row) if doc.user_data else None
 
@@ -248,28 +204,3 @@ def tidy_records(doc: Doc) -> None:
 def _positions(record: Record, texts: list[str]) -> list[int]:
     layers = repair_layers(record, texts) if is_retokenized(record, texts) else record
     return list(layers["order"]["positions"])
-
-
-def _summarize(texts: list[str]) -> tuple[int, int]:
-    """What `_content` gives for a record about these words."""
-    return len(without_space("".join(texts))), checksum(texts)
-
-
-def _content(key: Key, record: Record) -> tuple[int, int]:
-    """The number of characters that a record is about, and their checksum."""
-    try:
-        if (version := record["version"]) == FORMAT_VERSION:
-            return sum(record["lengths"]), int(record["checksum"])
-    except DAMAGE as error:
-        raise _damaged(key, error) from error
-    raise MultipointerError(
-        f"this Doc's trees are stored in format version {version}, and this release reads "
-        f"version {FORMAT_VERSION}: upgrade with `pip install -U spacy-multipointer`"
-    )
-
-
-def _damaged(key: Key, error: Exception) -> MultipointerError:
-    return MultipointerError(
-        f"the trees stored for characters {key[2]} to {key[3]} of this Doc are damaged "
-        f"({type(error).__name__}: {error}): parse the Doc again"
-    )

@@ -1,6 +1,6 @@
 """A sentence as layers of plain data, and back. `docs/extensions.md` describes each layer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, cast
 
@@ -16,6 +16,7 @@ from ..trees import (
     Tree,
     TreeError,
     Word,
+    find_cycle,
 )
 from ..trees.transforms.augmented import AugmentedTree, decode_table, encode
 from ..trees.transforms.retokenize import retokenize, retokenize_order, without_space
@@ -33,6 +34,34 @@ _UNARY_COLUMNS = {
     "confidences": "unary_confidences",
 }
 _WORD_COLUMNS = ("pos", "morph", "enhanced", "misc")
+# Each layer's columns that it must have, and those that it may have.
+_CHECKED_COLUMNS = {
+    "dependencies": (("heads", "labels"), ("confidences", "root_labels")),
+    "constituents": (_CONSTITUENT_COLUMNS[:2], _CONSTITUENT_COLUMNS[2:]),
+    "unaries": (("labels",), ("functions", "confidences")),
+    "order": (("positions",), ("moved",)),
+}
+
+
+def check_layers(record: Record, names: Iterable[str] = _CHECKED_COLUMNS) -> None:
+    """Raise an error for damage, of which decoding would make some other tree."""
+    n_words = len(record["lengths"])
+    for name in names:
+        if name not in record or name not in _CHECKED_COLUMNS:
+            continue
+        layer, (required, optional) = record[name], _CHECKED_COLUMNS[name]
+        for column in (*required, *filter(layer.__contains__, optional)):
+            if (length := len(layer.get(column, ()))) != n_words:
+                raise TreeError(f"the {name} have {length} {column} for {n_words} words")
+        if "labels" in required and set(map(type, layer["labels"])) != {str}:
+            raise TreeError(f"a label of the {name} is no string")
+        if "heads" in required:
+            if min(heads := layer["heads"]) < NO_HEAD or max(heads) >= n_words:
+                raise TreeError(f"a head of the {name} is outside the sentence")
+            if cycle := find_cycle(heads):
+                raise TreeError(f"word {min(cycle) + 1} is its own ancestor in the {name}")
+        if name == "order" and sorted(layer["positions"]) != list(range(n_words)):
+            raise TreeError("the positions are no order of the words")
 
 
 def to_layers(sentence: Sentence) -> dict[str, Any]:
@@ -60,15 +89,13 @@ def tree_arcs(record: Record) -> AugmentedTree:
     layer, unaries = record["constituents"], record.get("unaries", {})
     columns = {name: layer[name] for name in _CONSTITUENT_COLUMNS if name in layer}
     columns |= {field: unaries[name] for name, field in _UNARY_COLUMNS.items() if name in unaries}
-    if len({len(column) for column in columns.values()}) > 1:
-        raise TreeError("the columns of the constituents differ in length")
     return AugmentedTree(**columns)
 
 
 def from_record(record: Record, texts: Sequence[str]) -> SentenceTable:
     """The sentence over these words, which may be merged or split since it was stored."""
     if is_retokenized(record, texts):
-        return retokenize(_decode(record, _stored_texts(record, texts)).sentence(), texts).table()
+        return retokenize(stored_sentence(record, texts), texts).table()
     return _decode(record, texts)
 
 
@@ -81,7 +108,7 @@ def tree_from_record(record: Record, texts: Sequence[str]) -> NodeTable:
 
 def repair_layers(record: Record, texts: Sequence[str]) -> dict[str, Any]:
     """The record's layers, carried over to words that were merged or split."""
-    stored = _decode(record, _stored_texts(record, texts)).sentence()
+    stored = stored_sentence(record, texts)
     layers = to_layers(retokenize(stored, texts))
     if "order" in record:
         positions = retokenize_order(stored, texts, record["order"]["positions"])
@@ -99,9 +126,11 @@ def word_lengths(texts: Sequence[str]) -> list[int]:
     return list(map(len, texts if joined.split() == [joined] else map(without_space, texts)))
 
 
-def _stored_texts(record: Record, texts: Sequence[str]) -> list[str]:
+def stored_sentence(record: Record, texts: Sequence[str]) -> Sentence:
+    """Return the sentence over the words that it was stored with, which `texts` spell."""
     characters = without_space("".join(texts))
-    return [characters[a:b] for a, b in pairwise(accumulate(record["lengths"], initial=0))]
+    edges = pairwise(accumulate(record["lengths"], initial=0))
+    return _decode(record, [characters[a:b] for a, b in edges]).sentence()
 
 
 def _decode(record: Record, texts: Sequence[str]) -> SentenceTable:
@@ -109,7 +138,7 @@ def _decode(record: Record, texts: Sequence[str]) -> SentenceTable:
     defaults = Word._field_defaults.items()
     words = [texts, *[source.get(field, (default,) * n_words) for field, default in defaults]]
     arcs = _decode_dependencies(record["dependencies"]) if "dependencies" in record else None
-    if set(map(len, words)) != {n_words} or (arcs and len(arcs.heads) != n_words):
+    if set(map(len, words)) != {n_words}:
         raise TreeError(f"there are {n_words} words, and a column of another length")
     edges = record.get(TREE_NOTES, {}).get("secondary_edges", ())
     return SentenceTable(
@@ -147,8 +176,6 @@ def _dependency_layer(arcs: DependencyTree) -> dict[str, Any]:
 
 def _decode_dependencies(layer: Record) -> DependencyTree:
     heads, confidences = tuple(layer["heads"]), layer.get("confidences")
-    if confidences is not None and len(confidences) != len(heads):
-        raise TreeError(f"there are {len(heads)} heads but {len(confidences)} confidences")
     root_labels = layer.get("root_labels") or [ROOT_RELATION] * len(heads)
     rows = zip(heads, layer["labels"], root_labels, strict=True)
     labels = tuple([at_root if head == NO_HEAD else label for head, label, at_root in rows])
@@ -167,8 +194,6 @@ def _tree_notes(tree: Tree) -> dict[str, Any]:
 
 def _decode_tree(record: Record, n_words: int) -> NodeTable:
     tree = decode_table(tree_arcs(record))
-    if tree.n_words != n_words:
-        raise TreeError(f"there are {n_words} words but {tree.n_words} leaves")
     if not (notes := record.get(TREE_NOTES)):
         return tree
     morphs: list[str | None] = [None] * len(tree.parents)

@@ -84,7 +84,7 @@ class ConstituentMatcher:
 
     def _match_sentence(self, span: Span, entry: Entry) -> Iterator[ConstituentMatch]:
         doc = span.doc
-        sentence = entry_to_sentence(doc, entry)
+        sentence = entry_to_sentence(doc, entry, dependencies=True)
         assert sentence.tree is not None
 
         def view(node: int) -> Constituent | Token:

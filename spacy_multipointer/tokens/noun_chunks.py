@@ -1,20 +1,23 @@
-"""`doc.noun_chunks` over Universal Dependencies, where this package set the tokens' labels."""
+"""`doc.noun_chunks` over Universal Dependencies, which spaCy's own rules do not all know."""
 
-from collections.abc import Callable, Iterator
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import groupby
 from typing import Any, cast
 
 from spacy.errors import Errors
-from spacy.symbols import NOUN, PRON, PROPN
+from spacy.symbols import ADP, NOUN, PRON, PROPN
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
-from ..trees.transforms.retokenize import without_space
+from ..trees import ROOT_LABEL
 from .glossary import UD_RELATIONS
 from .index import Entry, get_index
 from .keys import find_records
 from .records import OWN_HEADS
+from .vocabs import DefaultChunkRule
 
 _Chunks = Iterator[tuple[int, int, int]]
 _Rule = Callable[[Doc | Span], _Chunks]
@@ -24,54 +27,111 @@ _OPENERS = frozenset({"det", "amod", "nummod", "compound", "nmod:poss", "nmod:de
 # These belong to a chunk only between an opener and the noun.
 _FILLERS = frozenset({"punct", "dep", "advmod", "nmod", "acl", "clf"})
 _NEVER_HEADS = _NAME_PARTS | {"det", "amod", "case", "mark", "punct"}
+# The relations of UD that spaCy's own pipelines give too.
+_SHARED_WITH_SPACY = {
+    "en": "acl advcl advmod amod appos aux case cc ccomp compound conj csubj dep det expl mark "
+    "nmod nsubj nummod parataxis punct xcomp",
+    "de": "cc dep punct",
+}
 
 
 def enable_noun_chunks(vocab: Vocab) -> None:
-    """Chunk by Universal Dependencies in this vocabulary's new Docs, where we set the labels.
+    """Chunk this vocabulary's new Docs by Universal Dependencies, if they have such labels.
 
-    The components do this themselves. Other sentences keep the language's own rule.
+    The components do this themselves. Sentences that another parser labelled keep the language's
+    own rule.
     """
-    if getattr(vocab.get_noun_chunks, "func", None) is not _choose_rule:
-        # Docs that are copied, loaded or returned by a worker take their rule from the vocabulary.
-        rule: Any = vocab.get_noun_chunks  # spaCy's annotation says Spans, but rules yield tuples.
-        vocab.get_noun_chunks = cast(Any, partial(_choose_rule, rule))
+    set_chunk_rule(vocab, presume_own=True)
 
 
-def _choose_rule(language_rule: _Rule | None, doclike: Doc | Span) -> _Chunks:
+def set_chunk_rule(vocab: Vocab, *, presume_own: bool | None = None) -> None:
+    """Install the rule, which Docs that are copied or loaded take from their vocabulary.
+
+    `presume_own` says whether a Doc without records counts as this package's if its labels leave
+    that open. `None` keeps the vocabulary's earlier setting.
+    """
+    rule: Any = vocab.get_noun_chunks  # spaCy's annotation says Spans, but rules yield tuples.
+    keywords = {}
+    if isinstance(rule, DefaultChunkRule):
+        rule = rule.language_rule
+    elif getattr(rule, "func", None) is _choose_rule:
+        (rule,), keywords = rule.args, rule.keywords
+    if presume_own is not None:
+        keywords = {"presume_own": presume_own}
+    vocab.get_noun_chunks = cast(Any, partial(_choose_rule, rule, **keywords))
+
+
+def _choose_rule(
+    language_rule: _Rule | None, doclike: Doc | Span, *, presume_own: bool = False
+) -> _Chunks:
+    """Pickled Docs name this function."""
     doc = doclike.doc
-    is_marked = any(OWN_HEADS in record for record in find_records(doc).values())
-    entries = get_index(doc).entries if is_marked else []
-    own = [entry for entry in entries if _has_own_labels(doc, entry)]
-    if not own and language_rule is None:
-        raise NotImplementedError(Errors.E894.format(lang=doc.vocab.lang))
-    if own and not doc.has_annotation("POS"):
+    own = _universal_sentences(doc, presume_own) if doc.has_annotation("DEP") else []
+    if not own:
+        if language_rule is None:
+            raise NotImplementedError(Errors.E894.format(lang=doc.vocab.lang))
+        yield from language_rule(doclike)
+        return
+    if not doc.has_annotation("POS"):
         raise ValueError(Errors.E1019)
 
-    own_rows = {row for entry in own for row in range(entry.rows[0], entry.rows[-1] + 1)}
+    own_rows = {row for rows in own for row in range(rows[0], rows[-1] + 1)}
     chunks = [] if language_rule is None else list(language_rule(doclike))
     chunks = [chunk for chunk in chunks if own_rows.isdisjoint(range(*chunk[:2]))]
     label = doc.vocab.strings.add("NP")
     first, last = (doclike.start, doclike.end) if isinstance(doclike, Span) else (0, len(doc))
-    for entry in own:
-        found = _chunk_sentence([doc[row] for row in entry.rows])
+    for rows in own:
+        found = _chunk_sentence([doc[row] for row in rows])
         chunks += [(start, end, label) for start, end in found if first <= start and end <= last]
     yield from sorted(chunks)
 
 
+def _universal_sentences(doc: Doc, presume_own: bool) -> list[Sequence[int]]:
+    """Return the words of each sentence that is to be chunked by Universal Dependencies.
+
+    The records say which sentences are ours. spaCy drops them from most copies of a Doc, so the
+    labels decide for the rest.
+    """
+    entries = get_index(doc).entries if find_records(doc) else []
+    own: list[Sequence[int]] = [entry.rows for entry in entries if _has_own_labels(doc, entry)]
+    taken = {row for rows in own for row in rows}
+    rest = [token for token in doc if token.i not in taken and token.dep]
+    evidence = _evidence(rest, doc.lang_)
+    if evidence > 0 or (evidence == 0 and presume_own and not entries):
+        rows = [token.i for token in rest if not token.text.isspace()]
+        starts = [sentence.start for sentence in doc.sents]
+        own += [list(group) for _, group in groupby(rows, key=partial(bisect_right, starts))]
+    return own
+
+
 def _has_own_labels(doc: Doc, entry: Entry) -> bool:
     """Whether we set the tokens' labels, from UD, and no parser has replaced them since."""
-    layer = entry.record.get("dependencies")
-    if OWN_HEADS not in entry.record or layer is None:
+    arcs = entry.table.dependencies if OWN_HEADS in entry.record else None
+    if arcs is None:
         return False
-    # Words are matched by their characters, which leaves out those that were merged or split.
-    sizes = (len(without_space(text)) for text in entry.texts)
-    rows = dict(zip(pairwise(accumulate(sizes, initial=0)), entry.rows, strict=True))
-    stored = pairwise(accumulate(entry.record["lengths"], initial=0))
-    return all(
-        head < 0
-        or (_base(label) in UD_RELATIONS and (place not in rows or doc[rows[place]].dep_ == label))
-        for place, head, label in zip(stored, layer["heads"], layer["labels"], strict=True)
-    )
+    pairs = zip(arcs.heads, arcs.labels, strict=True)
+    is_universal = all(head < 0 or _base(label) in UD_RELATIONS for head, label in pairs)
+    # One label from elsewhere is a correction rather than another parser's work.
+    return is_universal and _evidence([doc[row] for row in entry.rows], doc.lang_) >= -1
+
+
+def _evidence(tokens: Sequence[Token], lang: str) -> int:
+    """Count the arcs that only UD has, less those that it lacks.
+
+    Only in English and German can there be any of the first kind, since spaCy's pipelines for
+    other languages follow UD too.
+    """
+    shared = _SHARED_WITH_SPACY.get(lang, "").split()
+    total = 0
+    for label, count in Counter(token.dep_ for token in tokens).items():
+        if _base(label) in UD_RELATIONS:
+            total += count if shared and label not in shared else 0
+        elif label != ROOT_LABEL:
+            total -= count
+    if lang == "en":
+        # In spaCy's English, `case` is the possessive ending, and a preposition is a head.
+        total += sum(t.pos == ADP and t.dep_ == "case" and t.i < t.head.i for t in tokens)
+    return total
 
 
 def _chunk_sentence(words: list[Token]) -> Iterator[tuple[int, int]]:

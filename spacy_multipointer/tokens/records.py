@@ -22,10 +22,11 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..decoding.arrays import Ints
+from ..errors import MultipointerError
 from ..trees import ROOT_LABEL
 from ..trees.transforms.retokenize import without_space
 from .keys import Key, find_records, record_key, user_data
-from .layers import TREE_NOTES, Record, repair_layers, word_lengths
+from .layers import TREE_NOTES, Record, check_layers, repair_layers, word_lengths
 from .words import Words
 
 FORMAT_VERSION = 1
@@ -71,10 +72,23 @@ def flush_layers(words: Words) -> None:
 def read_layer(words: Words, layer: str) -> list[Columns | None]:
     """Each sentence's layer, repaired after merges and splits; `None` where it has none."""
     records_of = words.records_of or user_data
-    return [
-        _carry_over(records_of(doc).get(key), identity, words.texts[part]).get(layer)
-        for doc, key, part, identity in _identities(words)
-    ]
+    layers = []
+    for doc, key, part, identity in _identities(words):
+        try:
+            record = _carry_over(records_of(doc).get(key), identity, words.texts[part])
+            check_layers(record, [layer])
+        except DAMAGE as error:
+            raise damage_error(key, error) from error
+        layers.append(record.get(layer))
+    return layers
+
+
+def damage_error(key: Key, error: Exception) -> MultipointerError:
+    cause = error if isinstance(error, MultipointerError) else f"{type(error).__name__}: {error}"
+    return MultipointerError(
+        f"the trees stored for characters {key[2]} to {key[3]} of this Doc are damaged ({cause}): "
+        "parse the Doc again"
+    )
 
 
 def read_columns(words: Words, layer: str, defaults: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -122,6 +136,7 @@ def _write_records(words: Words, layers: Mapping[str, Columns]) -> None:
         if (old := earlier[id(doc)].get(key)) is not None:
             # Parsing again is the remedy for a damaged record.
             with suppress(*DAMAGE):
+                check_layers(old)
                 record = _carry_over(old, identity, words.texts[part])
             if changes_tree:
                 record.pop(TREE_NOTES, None)
@@ -153,5 +168,6 @@ def _carry_over(old: Record | None, identity: Record, texts: Sequence[str]) -> d
         return record
     if list(old["lengths"]) == record["lengths"]:
         return dict(old)
+    check_layers(old)
     kept: dict[str, Any] = {OWN_HEADS: {}} if OWN_HEADS in old else {}
     return record | kept | repair_layers(old, texts)

@@ -8,19 +8,20 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from spacy.attrs import HEAD, LEMMA, MORPH, POS, SPACY, TAG
-from spacy.tokens import Doc, Token
+from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SPACY, TAG
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..trees import NO_HEAD, DependencyTree, SentenceTable
+from ..trees import NO_HEAD, ROOT_LABEL, DependencyTree, SentenceTable
 from .attributes import NO_FEATURES
+from .corrections import current_arcs
 from .entries import doc_entries
-from .index import Entry, Index, get_index
+from .index import Entry, get_index
 from .keys import find_records
 from .layers import ROOT_RELATION, from_record, word_lengths
 
 _FEATURES = re.compile(r"[^=|]+=[^=|]+(\|[^=|]+=[^=|]+)*")
-_ATTRIBUTES = [TAG, POS, LEMMA, MORPH, SPACY]
+_ATTRIBUTES = [TAG, POS, LEMMA, MORPH, SPACY, HEAD, DEP]
 _LABELS: dict[int, str | None] = {}
 _MAX_LABELS = 10_000
 
@@ -29,17 +30,26 @@ def doc_to_tables(doc: Doc) -> list[SentenceTable]:
     """See `doc_to_sentences`."""
     if find_records(doc):
         return [entry_to_table(doc, entry) for entry in doc_entries(doc, None)]
-    index, tables = get_index(doc), []
-    for start, end in pairwise(_bounds_between_trees(doc, index)):
-        texts = index.texts[start:end]
+    index, tables = get_index(doc).words, []
+    for start, end in pairwise(index.bounds_between_trees(doc)):
+        texts, rows = index.texts[start:end], index.rows[start:end]
         bare = from_record({"lengths": word_lengths(texts)}, texts)
-        tables.append(_annotated(bare, doc, index.rows[start:end]))
+        words = _annotated(bare, doc, rows, _token_values(doc, rows))
+        tables.append(bare._replace(words=words, dependencies=_spacy_dependencies(doc, rows)))
     return tables
 
 
-def entry_to_table(doc: Doc, entry: Entry) -> SentenceTable:
+def entry_to_table(doc: Doc, entry: Entry, *, dependencies: bool = True) -> SentenceTable:
     """The tokens must still be the entry's."""
-    return _annotated(entry.table, doc, entry.rows)
+    stored, rows = entry.table, entry.rows
+    values, arcs = _token_values(doc, rows), stored.dependencies
+    if not dependencies:
+        arcs = None
+    elif arcs is None:
+        arcs = _spacy_dependencies(doc, rows)
+    elif not _have_arcs(doc, rows, values, arcs):
+        arcs = current_arcs(doc, entry).tree
+    return stored._replace(words=_annotated(stored, doc, rows, values), dependencies=arcs)
 
 
 def as_spacy_morph(vocab: Vocab, morph: str | None) -> str | None:
@@ -57,13 +67,37 @@ def in_ud_order(morph: str | None) -> str | None:
     return "|".join(sorted(morph.split("|"), key=str.lower))
 
 
-def _annotated(stored: SentenceTable, doc: Doc, rows: list[int]) -> SentenceTable:
-    texts, _, stored_pos, _, stored_morphs, _, *others = stored.words
-    first, after, vocab = rows[0], rows[-1] + 1, doc.vocab
+def _token_values(doc: Doc, rows: list[int]) -> list[list[int]]:
+    """Return a column for each of `_ATTRIBUTES`."""
+    first, after = rows[0], rows[-1] + 1
     values: Any = doc[first:after].to_array(_ATTRIBUTES)  # type: ignore[attr-defined]
     if after - first > len(rows):
         values = values[np.subtract(rows, first)]
-    tag_ids, pos_ids, lemma_ids, morph_ids, flags = values.T.tolist()
+    columns = values.T.tolist()
+    columns[-2] = values[:, -2].view(np.int64).tolist()
+    return columns
+
+
+def _have_arcs(doc: Doc, rows: list[int], values: list[list[int]], arcs: DependencyTree) -> bool:
+    """Whether the tokens have just these arcs, which is much quicker to see than what differs."""
+    steps, labels = values[-2], _look_up(values[-1], doc.vocab.strings)
+    heads, stored_labels = arcs.heads, arcs.labels
+    for word in range(len(rows)):
+        if (head := heads[word]) == NO_HEAD:
+            if steps[word] or labels[word] != ROOT_LABEL:
+                return False
+        elif steps[word] != rows[head] - rows[word] or labels[word] != stored_labels[word]:
+            return False
+    return True
+
+
+def _annotated(
+    stored: SentenceTable, doc: Doc, rows: list[int], values: list[list[int]]
+) -> list[Sequence[Any]]:
+    """Return the columns of the words."""
+    texts, _, stored_pos, _, stored_morphs, _, *others = stored.words
+    tag_ids, pos_ids, lemma_ids, morph_ids, flags = values[:-2]
+    vocab = doc.vocab
     strings = vocab.strings
     tags, pos, morphs = [_look_up(ids, strings) for ids in (tag_ids, pos_ids, morph_ids)]
     lemmas = [strings[id] if id else None for id in lemma_ids]
@@ -75,10 +109,7 @@ def _annotated(stored: SentenceTable, doc: Doc, rows: list[int]) -> SentenceTabl
         flags[word] == 1 or (rows[word] + 1 < len(doc) and doc[rows[word] + 1].text[0].isspace())
         for word in range(len(rows))
     ]
-    return stored._replace(
-        words=[texts, tags, pos, lemmas, morphs, spaces, *others],
-        dependencies=stored.dependencies or _spacy_dependencies([doc[row] for row in rows]),
-    )
+    return [texts, tags, pos, lemmas, morphs, spaces, *others]
 
 
 def _look_up(ids: list[int], strings: Any) -> list[Any]:
@@ -92,19 +123,9 @@ def _look_up(ids: list[int], strings: Any) -> list[Any]:
         return found
 
 
-def _bounds_between_trees(doc: Doc, index: Index) -> list[int]:
-    """The bounds of spaCy's sentences, less those that an arc between words crosses."""
-    rows = np.array(index.rows, np.int64)
-    heads = rows + doc.to_array([HEAD]).reshape(-1).view(np.int64)[rows]
-    is_word = np.isin(heads, rows)
-    ends = np.sort([np.flatnonzero(is_word), np.searchsorted(rows, heads[is_word])], axis=0) + 1
-    opened, closed = (np.bincount(side, minlength=len(rows) + 1) for side in ends)
-    crossing = np.cumsum(opened - closed)
-    return [bound for bound in index.sentence_bounds(doc) if not crossing[bound]]
-
-
-def _spacy_dependencies(tokens: Sequence[Token]) -> DependencyTree | None:
+def _spacy_dependencies(doc: Doc, rows: list[int]) -> DependencyTree | None:
     """The tokens' own arcs; `None` if one is missing or leads to a word of another sentence."""
+    tokens = [doc[row] for row in rows]
     if not all(token.dep for token in tokens):
         return None
     numbers = {token.i: word for word, token in enumerate(tokens)}

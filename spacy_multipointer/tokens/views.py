@@ -4,6 +4,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..trees import NO_HEAD, ROOT_LABEL
 from .constituent import Constituent
+from .corrections import current_arcs
 from .dependency import Dependency
 from .entries import doc_entries, span_entry, token_entry
 
@@ -23,11 +24,13 @@ def trees(doc: Doc) -> list[Constituent]:
 def dependencies(doc: Doc) -> list[Dependency]:
     found = []
     for entry in doc_entries(doc, "dependencies"):
-        arcs = entry.table.dependencies
+        arcs, corrected = current_arcs(doc, entry)
         assert arcs is not None
         tokens = [doc[row] for row in entry.rows]
         for word, head in enumerate(arcs.heads):
-            confidence = None if arcs.confidences is None else arcs.confidences[word]
+            confidence = (
+                arcs.confidences[word] if arcs.confidences and word not in corrected else None
+            )
             if head == NO_HEAD:
                 found.append(Dependency(tokens[word], None, ROOT_LABEL, confidence))
             else:

@@ -45,9 +45,9 @@ def _prepared_records(doc: Doc) -> dict[Key, Record]:
     # Not the cached index, which would keep a whole corpus's decoded trees.
     for entry in Index(doc, find_records(doc)).entries:
         if "constituents" in (record := entry.record):
+            tree = _prepare(entry_to_sentence(doc, entry), doc.lang_).tree
             if is_retokenized(record, entry.texts):
                 record = identify(entry.texts) | repair_layers(record, entry.texts)
-            tree = _prepare(entry_to_sentence(doc, entry), doc.lang_).tree
             records[entry.key] = {**record, **(tree_layers(encode(tree)) if tree else {})}
     return records
 

@@ -22,13 +22,11 @@ def read_docbin(data: bytes) -> Iterator[Sentence | InputError]:
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
-    from ..tokens.conversion import doc_to_sentences
-
     try:
         docs = DocBin(store_user_data=True).from_bytes(data).get_docs(Vocab())
         for number, doc in enumerate(docs, start=1):
             try:
-                yield from doc_to_sentences(doc)
+                yield from doclike_to_sentences(doc)
             except MultipointerError as error:
                 yield InputError(f"Doc {number}: {error}")
     except (ValueError, KeyError, IndexError, TypeError) as error:
@@ -39,13 +37,20 @@ def doclike_to_sentences(item: Any) -> list[Sentence]:
     """The sentences of a Doc, or those that a Span consists of."""
     from spacy.tokens import Doc, Span
 
-    from ..tokens.conversion import doc_to_sentences, span_to_sentences
+    from ..tokens.conversion import doc_to_sentences, end_with_space, span_to_sentences
 
     if isinstance(item, Doc):
-        return doc_to_sentences(item)
+        return end_with_space(item, doc_to_sentences(item))
     if isinstance(item, Span):
-        return span_to_sentences(item)
+        return end_with_space(item, span_to_sentences(item))
     raise MultipointerError(f"cannot write {item!r:.40}: give Sentences, Docs or Spans")
+
+
+def has_stored_trees(doclike: Any) -> bool:
+    """Whether the Doc, or the Span's Doc, has anything that this package stored."""
+    from ..tokens.conversion import has_records
+
+    return has_records(doclike.doc)
 
 
 def write_docbin(sentences: Iterable[Sentence]) -> bytes:

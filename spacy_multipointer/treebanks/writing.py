@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import InputError, MultipointerError, MultipointerWarning
 from ..trees import Sentence, Tree
 from ..trees.transforms.empties import drop_empty
-from .docbin import doclike_to_sentences, write_docbin
+from .docbin import doclike_to_sentences, has_stored_trees, write_docbin
 from .formats import Layer, format_for_suffix, get_format, uncompressed_name
 from .formats.common import UnwritableError
 from .formats.layers import describe_layers, find_layers
@@ -42,12 +42,15 @@ def write_treebank(
     `format` defaults to what the suffix shows, and failing that to `discbracket`, or `conllu` for
     sentences without a constituent tree. Bracket formats join upper-case functions to their labels
     (`NP-SBJ`), as is the custom, and Alpino's lower-case ones only with `all_functions`. With
-    `warn`, one warning names the layers that were left out. A sentence that the format cannot hold
-    raises `InputError`, unless `on_error` takes it: then writing goes on with the next.
+    `warn`, one warning names the layers that were left out, and Docs without stored trees. A
+    sentence that the format cannot hold raises `InputError`, unless `on_error` takes it: then
+    writing goes on with the next.
     """
-    given = _as_sentences(sentences)
+    bare: dict[int, bool] = {}
+    given = _as_sentences(sentences, bare)
     if format is None and destination is not None:
         format = format_for_suffix(os.fspath(destination))
+    wants_trees = format is None or Layer.CONSTITUENTS in get_format(format).holds
     if format is None:
         first = list(islice(given, 1))
         format = "conllu" if first and first[0].tree is None else "discbracket"
@@ -57,16 +60,44 @@ def write_treebank(
     try:
         _write(fitter.fit(given, on_error), destination, format)
     except UnwritableError as error:
-        raise fitter.place(error) from None
-    if warn and (message := fitter.describe_losses()):
+        hint = f". {_describe_bare_docs(bare)}" if bare else ""
+        raise fitter.place(UnwritableError(f"{error}{hint}")) from None
+    # Where the tokens' own arcs are all that the format holds, nothing is missing.
+    bare = {number: has_arcs for number, has_arcs in bare.items() if wants_trees or not has_arcs}
+    if warn and (
+        message := "; also ".join(
+            filter(None, [_describe_bare_docs(bare), fitter.describe_losses()])
+        )
+    ):
         warnings.warn(message, MultipointerWarning, stacklevel=2)
 
 
-def _as_sentences(given: Any) -> Iterator[Sentence]:
+def _describe_bare_docs(bare: Collection[int]) -> str:
+    if not bare:
+        return ""
+    which = (
+        f"Doc {min(bare)} has"
+        if len(bare) == 1
+        else f"Doc {min(bare)} and {len(bare) - 1} more have"
+    )
+    return (
+        f"{which} no stored trees, which spaCy drops from a parsed Doc unless it is given "
+        "`DocBin(store_user_data=True)`, `Span.as_doc(copy_user_data=True)` or "
+        '`Doc.to_json(underscore=["multipointer_data"])`'
+    )
+
+
+def _as_sentences(given: Any, bare: dict[int, bool]) -> Iterator[Sentence]:
+    """`bare` gets the number of each Doc without stored trees, and whether its tokens have arcs."""
     # A Doc or a Span would pass for a series, of tokens.
     is_single = isinstance(given, Sentence | str) or hasattr(given, "char_span")
-    for item in [given] if is_single else given:
-        yield from [item] if isinstance(item, Sentence) else doclike_to_sentences(item)
+    for number, item in enumerate([given] if is_single else given, start=1):
+        if isinstance(item, Sentence):
+            yield item
+            continue
+        if (sentences := doclike_to_sentences(item)) and not has_stored_trees(item):
+            bare[number] = all(sentence.dependencies for sentence in sentences)
+        yield from sentences
 
 
 def _write(fitted: Iterator[Sentence], destination: Destination, format: str) -> None:

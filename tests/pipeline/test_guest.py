@@ -99,6 +99,61 @@ def test_heads_are_left_to_a_parser_of_spacys_that_follows(nlp, tiny_model):
     assert [token.dep_ for token in both(TEXT)] == [token.dep_ for token in nlp(TEXT)]
 
 
+@pytest.mark.parametrize("shares_vocab", [False, True])
+@pytest.mark.parametrize("name", ["multipointer", "parser"])
+def test_a_sourced_component_leaves_the_heads_to_spacys_parser(nlp, tiny_model, name, shares_vocab):
+    source = host(tiny_model) if name == "multipointer" else spacy.load(tiny_model)
+    both = spacy.blank("nl", vocab=source.vocab if shares_vocab else True)
+    both.add_pipe("parser", name="spacys").add_label("nsubj")
+    both.initialize()
+    with both.select_pipes(disable="spacys"):
+        for own in source.pipe_names:
+            both.add_pipe(own, source=source, before="spacys")
+        assert both(TEXT).has_annotation("DEP")
+    for pipeline in (both, pickle.loads(pickle.dumps(both))):
+        doc = pipeline.make_doc(TEXT)
+        for _, component in pipeline.pipeline[:-1]:
+            doc = component(doc)
+        assert not doc.has_annotation("DEP")
+    assert both(TEXT)._.dependencies == nlp(TEXT)._.dependencies
+    assert [token.dep_ for token in source(TEXT)] == [token.dep_ for token in nlp(TEXT)]
+
+
+@pytest.fixture(scope="module")
+def saved_host(nlp, tmp_path_factory):
+    """A model that is given copies of the Docs."""
+    nlp.to_disk(folder := tmp_path_factory.mktemp("host"))
+    return folder
+
+
+@pytest.mark.parametrize("model", ["tiny_model", "saved_host"])
+def test_no_sentence_ends_inside_an_entity(request, model):
+    nlp = host(request.getfixturevalue(model))
+    doc = Doc(nlp.vocab, WORDS, ents=["O", "B-WORK", "I-WORK", "I-WORK", *["O"] * 5])
+    assert starts(nlp(doc)) == [0, 6]
+
+
+def test_a_memory_zone_frees_the_strings_of_the_copies(saved_host):
+    nlp = host(saved_host)
+    strings = nlp.get_pipe("multipointer").pipeline.vocab.strings
+    for word in ("kwibus", "snoeshaan"):
+        with nlp.memory_zone():
+            assert nlp(f"De {word} leest.")._.trees[0].text == f"De {word} leest."
+            assert word in strings
+        assert word not in list(strings)
+
+
+@pytest.mark.parametrize("name", ["multipointer", "multitask_parser", "reorderer", "chart_parser"])
+def test_a_max_length_past_the_limit_is_refused(name):
+    with pytest.raises(MultipointerError, match="2001 words, and the limit is 2000"):
+        spacy.blank("nl").add_pipe(name, config={"max_length": 2001})
+
+
+def test_a_saved_max_length_past_the_limit_still_loads(tiny_model):
+    nlp = spacy.load(tiny_model, config={"components.parser.max_length": 10_000})
+    assert nlp.get_pipe("parser").max_length == 2000
+
+
 def test_the_hosts_vectors_and_tensor_are_untouched(tiny_model):
     nlp = spacy.blank("nl")
     nlp.vocab.set_vector("fiets", np.ones(3, "f"))

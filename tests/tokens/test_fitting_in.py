@@ -1,9 +1,11 @@
+import pickle
+
 import numpy as np
 import pytest
 import spacy
 from spacy import displacy
 from spacy.matcher import DependencyMatcher
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, DocBin, Span, Token
 
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.tokens.attributes import write_heads
@@ -11,7 +13,7 @@ from spacy_multipointer.tokens.benepar import enable_benepar_extensions
 from spacy_multipointer.tokens.conversion import doc_to_sentences, sentences_to_doc
 from spacy_multipointer.tokens.glossary import explain_tags
 from spacy_multipointer.tokens.words import Words
-from tests.tokens.helpers import TEXT, sentence
+from tests.tokens.helpers import BOOK, TEXT, sentence
 
 NEIGHBOUR = (
     "Anna/PROPN/12/nsubj Smith/PROPN/0/flat is/AUX/12/cop also/ADV/12/advmod my/PRON/5/nmod:poss "
@@ -48,8 +50,42 @@ def test_the_chunks_of_other_parsers_labels_stay(nlp, gold):
     earlier = Doc(nlp.vocab).from_bytes(gold.to_bytes(exclude=["user_data"]))
     nlp.get_pipe("random_parser")(earlier)
     assert chunks(earlier) == own_rule(earlier) == own_rule(gold)
-    gold[0].dep_ = gold[8].dep_ = "nsubj:pass"
-    assert chunks(gold) == own_rule(gold)
+
+
+def test_chunks_follow_corrections(gold):
+    gold[0].dep_, gold[8].dep_ = "nsubj:pass", "my_label"
+    gold[2].head, gold[2].dep_ = gold[4], "advmod"
+    assert chunks(gold) == ["Ik", "boek", "Zuid-Holland", "Het"]
+
+
+COPIES = {
+    "docbin": lambda doc, vocab: next(DocBin(docs=[doc]).get_docs(vocab)),
+    "json": lambda doc, vocab: Doc(vocab).from_json(doc.to_json()),
+    "as_doc": lambda doc, vocab: doc[:].as_doc(),
+}
+
+
+@pytest.mark.parametrize("way", COPIES)
+def test_chunks_survive_without_the_records(nlp, parsed, gold, way):
+    assert chunks(COPIES[way](gold, nlp.vocab)) == ["Ik", "een boek", "Zuid-Holland", "Het"]
+    for lang in ("en", "de"):
+        doc = sentences_to_doc(spacy.blank(lang).vocab, [BOOK])
+        assert chunks(COPIES[way](doc, spacy.blank(lang).vocab)) == chunks(gold)[:3]
+
+
+@pytest.mark.parametrize("lang", ["en", "nl", "de"])
+def test_a_stored_parse_has_its_chunks_without_a_model(gold, lang):
+    docs = DocBin(docs=[gold], store_user_data=True).get_docs(spacy.blank(lang).vocab)
+    assert chunks(next(docs)) == ["Ik", "een boek", "Zuid-Holland", "Het"]
+
+
+def test_pipelines_without_the_plugin_are_left_alone():
+    vocab, words = spacy.blank("en").vocab, ["Only", "dogs", "chase", "cats"]
+    known = {"heads": [1, 2, 2, 2], "pos": ["ADV", "NOUN", "VERB", "NOUN"]}
+    for last in ("dobj", "appos"):
+        doc = Doc(vocab, words, deps=["advmod", "nsubj", "ROOT", last], **known)
+        assert chunks(doc) == ["Only dogs", "cats"]
+    assert b"multipointer" not in pickle.dumps(doc)
 
 
 def test_a_language_without_a_rule_has_chunks_only_on_our_labels(gold):

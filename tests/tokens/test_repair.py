@@ -14,6 +14,7 @@ from spacy_multipointer.trees.transforms.heads import mark_heads
 from spacy_multipointer.trees.transforms.retokenize import retokenize
 from tests.random_trees import random_dependencies, random_tree
 from tests.tokens.helpers import BOOK, TEXT, assert_covers, describe, sentence
+from tests.tokens.test_saving import through_json
 
 
 def merge(doc, start, end):
@@ -158,11 +159,32 @@ def test_merges_and_splits_within_sentences_are_always_repaired(nlp, seed):
         assert len(doc._.trees) == 3
 
 
-def test_a_merge_across_sentences_loses_just_those_two(parsed):
-    merge(parsed, 8, 11)
-    assert parsed[12:]._.tree.text == "Jan de Vries vond dat (niet) zo-zo!"
-    with pytest.raises(MultipointerError, match="tokens of two sentences are merged"):
-        parsed._.get("trees")
+def test_a_token_merged_from_two_sentences_joins_the_one_that_spacy_gives_it(gold):
+    merge(gold, 7, 9)
+    assert [sent.text for sent in gold.sents][1] == ". Het regent ."
+    assert [sent._.tree for sent in gold.sents] == gold._.trees
+    assert gold._.trees[1].to_discbracket() == (
+        "(ROOT (SMAIN (NP-su (vnw-hd 0=.#x20#Het)) (ww-hd 1=regent)) (let 2=.))"
+    )
+    assert (gold._.dependencies[7].head, gold._.dependencies[7].label) == (gold[8], "nsubj")
+    assert gold[2]._.constituent.text == "een boek ... over Zuid-Holland"
+
+
+@pytest.mark.parametrize("own_heads", [True, False])
+def test_any_merges_leave_every_word_in_a_tree(nlp, own_heads):
+    rng = random.Random(0)
+    for _ in range(30):
+        doc = nlp(TEXT)
+        if not own_heads:
+            bare = nlp.get_pipe("sentencizer")(nlp.make_doc(TEXT))
+            bare.user_data, doc = doc.user_data, bare
+        for _ in range(3):
+            start = rng.randrange(len(doc) - 1)
+            merge(doc, start, min(start + rng.randint(2, 7), len(doc)))
+            words = [token for token in doc if not token.is_space]
+            assert [token for tree in doc._.trees for token in tree.tokens] == words
+            assert [arc.dependent for arc in doc._.dependencies] == words
+        assert describe(through_json(doc))[0] == describe(doc)[0]
 
 
 def test_canonical_positions_are_repaired(gold):

@@ -11,6 +11,9 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from spacy_multipointer.errors import MultipointerError
+from spacy_multipointer.tokens.conversion import doc_to_sentences
+from spacy_multipointer.tokens.records import read_layer
+from spacy_multipointer.tokens.words import Words
 from tests.tokens.helpers import TEXT, assert_covers, describe, describe_tree
 
 VERSION_1 = Path(__file__).with_name("format_1.json")
@@ -108,7 +111,42 @@ def test_unreadable_records_are_refused(gold, change, message):
         gold._.get("dependencies" if "dependencies" in change else "trees")
 
 
-@pytest.mark.parametrize("damage", [{"lengths": None}, {"lengths": [1]}, {"version": 2}, {}, "?"])
+DAMAGED_LAYERS = [
+    {"constituents": {"heads": [1, 0, 1], "labels": ["S#1"] * 3}},
+    {"constituents": {"heads": [1, -1, 3], "labels": ["S#1"] * 3}},
+    {"constituents": {"heads": [1, -1, 1]}},
+    {"constituents": {"heads": [1, -1, 1], "labels": ["S#1"] * 3, "functions": ["su"]}},
+    {"dependencies": {"heads": [1, -1], "labels": ["a", "b"]}},
+    {"dependencies": {"heads": [1, -1, 1], "labels": ["a", None, 3]}},
+    {"unaries": {"functions": ["", "", ""]}},
+    {"order": {"positions": [0, 1]}},
+    {"order": {"positions": [0, 1, 1]}},
+]
+
+
+@pytest.mark.parametrize("layers", DAMAGED_LAYERS)
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_every_reader_refuses_a_damaged_layer(gold, layers, is_merged):
+    gold[8:]._.multipointer_data = gold[8:]._.multipointer_data | layers
+    if is_merged:
+        with gold.retokenize() as retokenizer:
+            retokenizer.merge(gold[9:])
+    readers = [
+        lambda: gold._.trees,
+        lambda: gold._.dependencies,
+        lambda: gold[8]._.function,
+        lambda: list(gold.noun_chunks),
+        lambda: doc_to_sentences(gold),
+        lambda: read_layer(Words([gold]), *layers),
+    ]
+    for read in readers:
+        with pytest.raises(MultipointerError, match=r"characters 44 to 56 .* damaged.*parse"):
+            read()
+
+
+@pytest.mark.parametrize(
+    "damage", [*DAMAGED_LAYERS, {"lengths": None}, {"lengths": [1]}, {"version": 2}, {}, "?"]
+)
 def test_parsing_again_mends_an_unreadable_record(nlp, parsed, damage):
     expected = describe(parsed)
     key, record = next(iter(parsed.user_data.items()))
