@@ -17,7 +17,6 @@ from .glossary import UD_RELATIONS
 from .index import Entry, get_index
 from .keys import find_records
 from .records import OWN_HEADS
-from .vocabs import DefaultChunkRule
 
 _Chunks = Iterator[tuple[int, int, int]]
 _Rule = Callable[[Doc | Span], _Chunks]
@@ -52,9 +51,9 @@ def set_chunk_rule(vocab: Vocab, *, presume_own: bool | None = None) -> None:
     """
     rule: Any = vocab.get_noun_chunks  # spaCy's annotation says Spans, but rules yield tuples.
     keywords = {}
-    if isinstance(rule, DefaultChunkRule):
-        rule = rule.language_rule
-    elif getattr(rule, "func", None) is _choose_rule:
+    # A new pipeline's vocabulary has a `DefaultChunkRule`.
+    rule = getattr(rule, "language_rule", rule)
+    if getattr(rule, "func", None) is _choose_rule:
         (rule,), keywords = rule.args, rule.keywords
     if presume_own is not None:
         keywords = {"presume_own": presume_own}
