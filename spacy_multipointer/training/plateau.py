@@ -48,6 +48,8 @@ class PlateauDecay(Iterator[float]):
         self.rate, self.decay, self.patience = initial_rate, decay, patience
         self.double_every, self.max_decays, self.restart = double_every, max_decays, restart
         self.n_decays = 0
+        self.is_followed = False
+        """Whether the training loop acts on `wants_restart` and `is_finished`."""
         self._best: float | None = None
         self._n_without_best = self._n_rates = 0
         self._has_just_decayed = False
@@ -88,6 +90,12 @@ class PlateauDecay(Iterator[float]):
 def reporting_logger(nlp: Language, stdout: IO[str], stderr: IO[str], *, logger: Logger) -> Any:
     schedule = _new_schedule.get()
     _new_schedule.set(None)
+    if schedule and (schedule.restart or schedule.max_decays) and not schedule.is_followed:
+        message = (
+            "`spacy train` cannot go back to the best weights or end the run, so the schedule's "
+            "restart and max_decays have no effect. Use `multipointer train`."
+        )
+        warnings.warn(message, MultipointerWarning, stacklevel=1)
     log, finish = logger(nlp, stdout, stderr)
 
     def log_and_report(info: dict[str, Any] | None) -> None:

@@ -183,6 +183,7 @@ def _follow_plateau(nlp: Language, optimizer: Optimizer, best: Path) -> bool:
 def _advance_schedules(optimizer: Optimizer, progress: Progress) -> None:
     for schedule in optimizer.schedules.values():
         if isinstance(schedule, PlateauDecay):
+            schedule.is_followed = True
             for score in progress.scores:
                 schedule.observe(score)
     for _ in range(progress.last_step):

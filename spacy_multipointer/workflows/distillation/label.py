@@ -35,12 +35,16 @@ class Mending(NamedTuple):
 def write_corpus(
     teacher: Teacher,
     treebank: Path,
+    dev: Path,
     text: Sequence[list[Item]],
     output: Path,
     mending: Mending,
     n_processes: int,
 ) -> None:
-    """Write `train.jsonl` and `vectors.txt` in the folder."""
+    """Write `train.jsonl` and `vectors.txt` in the folder.
+
+    A sentence of the text that is also in `dev` is left out, since it would inflate the scores.
+    """
     key = (_fingerprint(teacher.path), teacher.dropped)
     with_arcs: list[Sentence] = []
     without_arcs: list[Sentence] = []
@@ -58,14 +62,21 @@ def write_corpus(
     write_word2vec(paths, output / "vectors.txt")
     trees = [sentence.tree for sentence in (*with_arcs, *without_arcs) if sentence.tree]
     judge = Plausibility(trees if mending.drop_unusual else ())
+    held_out, first_text = set(map(_characters, read_treebank(dev))), len(repeated) + len(single)
     sentences = (
         copy
         for number, path in enumerate(paths)
         for sentence in read_treebank(path)
+        if number < first_text or _characters(sentence) not in held_out
         for copy in _mend(sentence, judge, mending)
         * (_TREEBANK_COPIES if number < len(repeated) else 1)
     )
     write_treebank(sentences, output / "train.jsonl")
+
+
+def _characters(sentence: Sentence) -> str:
+    """Return the sentence's text in a form that does not depend on its tokens."""
+    return "".join("".join(word.text for word in sentence.words if not word.is_empty).split())
 
 
 def _mend(sentence: Sentence, judge: Plausibility, mending: Mending) -> list[Sentence]:

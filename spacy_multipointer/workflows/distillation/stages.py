@@ -78,7 +78,9 @@ class Distillation:
         if (senter := self._senter / "model-last").is_dir():
             chunks = split_paragraphs(chunks, senter)
         mending = Mending(self.drop_unusual, self.english_questions, self.gap_copies)
-        write_corpus(teacher, self.treebank, list(chunks), self._labelled, mending, self.processes)
+        write_corpus(
+            teacher, self.treebank, self.dev, list(chunks), self._labelled, mending, self.processes
+        )
 
     def train_student(self) -> None:
         paths = {

@@ -1,10 +1,12 @@
 import json
 
 import pytest
+from spacy.cli.train import train
 from spacy.language import Language
 from spacy.util import load_config
 from thinc.api import Optimizer
 
+from spacy_multipointer import MultipointerWarning
 from spacy_multipointer.workflows.train import train_resumably
 
 
@@ -63,3 +65,15 @@ def test_a_decay_brings_back_the_best_weights_and_resets_adam(experiment, tmp_pa
     weights, n_updates = zip(*next(iter(seen.values())), strict=True)
     assert weights[1] != weights[2] == weights[3] == weights[4]
     assert n_updates == (0, 1, 0, 0, 0)
+
+
+def test_spacy_train_says_what_it_leaves_out(experiment, tmp_path, recwarn):
+    experiment("tiger", "joint", steps=["prepare"])
+    config, overrides = (
+        tmp_path / "training/tiger-joint-tiny-seed0/config.cfg",
+        {"training.max_steps": 1},
+    )
+    train_resumably(load_config(config, overrides=overrides), tmp_path / "ours", -1)
+    assert not any("have no effect" in str(warning.message) for warning in recwarn)
+    with pytest.warns(MultipointerWarning, match="restart and max_decays have no effect"):
+        train(config, overrides=overrides)
