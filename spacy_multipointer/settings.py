@@ -100,6 +100,7 @@ class FrozenSettings:
     _: KW_ONLY
     mixed_precision: bool = False
     int8: bool = False
+    revision: str | None = None
 
     def __post_init__(self) -> None:
         if not self.layers or min(self.layers) < 1:
@@ -120,6 +121,7 @@ class FineTunedSettings:
     adapter_size: int | None = None
     mixed_precision: bool = False
     int8: bool = False
+    revision: str | None = None
 
     def __post_init__(self) -> None:
         for setting in ("learn_rate", "optimizer_rate", "top_layers", "depth", "adapter_size"):

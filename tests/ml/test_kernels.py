@@ -46,6 +46,15 @@ def test_a_linear_layer(seed):
         np.testing.assert_array_equal(*(m.multiply(rows, elu) for m in both), strict=True)
 
 
+def test_mixed_rows_are_the_same_bytes_and_keep_their_products():
+    rows = floats(np.random.default_rng(0), 7, 3 * portable.MIXED)
+    rows[0], rows[1, 5] = 0, 1000
+    for found, expected in zip(*(m.quantize_mixed(rows) for m in (native, portable)), strict=True):
+        np.testing.assert_array_equal(found, expected, strict=True)
+    mixed = portable.mix(rows.astype(np.float64))
+    np.testing.assert_allclose(mixed @ mixed.T / portable.MIXED, rows @ rows.T, rtol=1e-3)
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_an_lstm(seed):
     rng = np.random.default_rng(seed)

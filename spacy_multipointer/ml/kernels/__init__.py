@@ -6,10 +6,26 @@ instructions, and cannot be imported if it was not compiled or if the processor 
 
 from typing import TYPE_CHECKING
 
+from .portable import MIXED, mix
+
 if TYPE_CHECKING:
-    from .portable import Matrix, multiply_each, pool_windows, run_lstm, score_pairs
+    from .portable import Matrix, multiply_each, pool_windows, quantize_mixed, run_lstm, score_pairs
 else:
     try:
-        from .native import Matrix, multiply_each, pool_windows, run_lstm, score_pairs
+        from .native import (
+            Matrix,
+            multiply_each,
+            pool_windows,
+            quantize_mixed,
+            run_lstm,
+            score_pairs,
+        )
     except ImportError:
-        from .portable import Matrix, multiply_each, pool_windows, run_lstm, score_pairs
+        from .portable import (
+            Matrix,
+            multiply_each,
+            pool_windows,
+            quantize_mixed,
+            run_lstm,
+            score_pairs,
+        )

@@ -11,7 +11,7 @@
 /* As wide as a pointer: indices that could wrap around would not be vectorized. */
 typedef ptrdiff_t Size;
 
-enum { PANEL = 64, BLOCK_ROWS = 32, TILE_ROWS = 4, TARGETS = 32 };
+enum { PANEL = 64, BLOCK_ROWS = 32, TILE_ROWS = 4, TARGETS = 32, MIXED = 32 };
 
 typedef struct {
     const int8_t *panels;   /* (outputs / PANEL, n_quads, PANEL, 4), padded with zeros */
@@ -22,7 +22,9 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    int zero_point;
     float (*quantize)(const float *, Size, uint8_t *);
+    void (*mix)(const float *, Size, float *);
     void (*multiply)(const Weights *, const uint8_t *, const float *, Size, float *);
     void (*elu)(float *, Size);
     void (*step)(const float *, const float *, Size, float *, float *);

@@ -23,6 +23,25 @@ TARGET static float NAME(quantize)(
     return peak / 127;
 }
 
+/* A Walsh-Hadamard transform of each block of MIXED features, without its scale. */
+TARGET static void NAME(mix)(const float *__restrict row, Size size, float *__restrict mixed)
+{
+#define BUTTERFLIES(from, to) \
+    for (Size i = 0; i < MIXED / 2; i++) { \
+        (to)[i] = (from)[2 * i] + (from)[2 * i + 1]; \
+        (to)[MIXED / 2 + i] = (from)[2 * i] - (from)[2 * i + 1]; \
+    }
+    for (Size first = 0; first < size; first += MIXED) {
+        float odd[MIXED], even[MIXED];
+        BUTTERFLIES(row + first, odd)
+        BUTTERFLIES(odd, even)
+        BUTTERFLIES(even, odd)
+        BUTTERFLIES(odd, even)
+        BUTTERFLIES(even, mixed + first)
+    }
+#undef BUTTERFLIES
+}
+
 /* The sums of a few rows, for so many outputs from `first` on that all stay in registers. */
 TARGET INLINE void NAME(tile)(
     const Weights *layer, Size first, const uint8_t *bytes, const Size n_rows, int32_t *sums)
@@ -134,7 +153,8 @@ TARGET static void NAME(compare)(
 }
 
 static const Loops NAME(loops) = {
-    TITLE, NAME(quantize), NAME(multiply), NAME(elu), NAME(step), NAME(pool), NAME(compare)};
+    TITLE, ZERO_POINT, NAME(quantize), NAME(mix), NAME(multiply), NAME(elu), NAME(step),
+    NAME(pool), NAME(compare)};
 
 #undef TITLE
 #undef NAME

@@ -10,7 +10,7 @@ import numpy as np
 
 cdef extern from "instructions.h" nogil:
     ctypedef Py_ssize_t Size
-    enum: PANEL, BLOCK_ROWS, TILE_ROWS, TARGETS
+    enum: PANEL, BLOCK_ROWS, TILE_ROWS, TARGETS, MIXED
 
     ctypedef struct Weights:
         const int8_t *panels
@@ -21,7 +21,9 @@ cdef extern from "instructions.h" nogil:
 
     ctypedef struct Loops:
         const char *name
+        int zero_point
         float quantize(const float *, Size, uint8_t *) nogil
+        void mix(const float *, Size, float *) nogil
         void multiply(const Weights *, const uint8_t *, const float *, Size, float *) nogil
         void elu(float *, Size) nogil
         void step(const float *, const float *, Size, float *, float *) nogil
@@ -122,6 +124,22 @@ cdef class _Block:
     ) noexcept nogil:
         cdef uint8_t *own = self.bytes + start * self.stride
         loops.multiply(weights, own, self.steps + start, n_rows, outputs)
+
+
+def quantize_mixed(const float[:, ::1] rows):
+    cdef Py_ssize_t size = rows.shape[1], row
+    _check(size > 0 and size % MIXED == 0)
+    found = np.empty((rows.shape[0], size), np.uint8), np.empty((rows.shape[0], 1), np.float32)
+    cdef uint8_t[:, ::1] integers = found[0]
+    cdef float[:, ::1] steps = found[1]
+    cdef float[::1] mixed = np.empty(size, np.float32)
+    with nogil:
+        for row in range(rows.shape[0]):
+            loops.mix(&rows[row, 0], size, &mixed[0])
+            steps[row, 0] = loops.quantize(&mixed[0], size, &integers[row, 0])
+    if not loops.zero_point:
+        np.bitwise_xor(found[0], 128, out=found[0])
+    return found
 
 
 def pool_windows(

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from ...decoding.arrays import Floats, Ints
 
+MIXED = 32
+
 
 class Matrix:
     """A linear layer: `(outputs, inputs)` integers up to 64, and each output's scale and bias."""
@@ -21,10 +23,9 @@ class Matrix:
 
     def multiply(self, rows: Floats, elu: bool = False) -> Floats:
         """`(rows, inputs)` to `(rows, outputs)`."""
-        peaks = np.abs(rows).max(axis=1, keepdims=True, initial=1e-20)
-        integers = np.trunc(rows * (127 / peaks) + 128.5) - 128
-        products = (integers @ self._weights).astype(np.float32)
-        outputs = products * (peaks / 127) * self._scales + self._biases
+        integers, steps = _quantize(rows)
+        products = ((integers - 128) @ self._weights).astype(np.float32)
+        outputs = products * steps * self._scales + self._biases
         if elu:
             halves = _tanh(0.5 * outputs)
             with np.errstate(divide="ignore"):
@@ -35,6 +36,24 @@ class Matrix:
 def multiply_each(matrices: Sequence[Matrix], rows: Floats, elu: bool = False) -> list[Floats]:
     """In `native`, the matrices share the work on the rows."""
     return [matrix.multiply(rows, elu) for matrix in matrices]
+
+
+def mix(rows: Floats) -> Floats:
+    """Spread each feature over its block of `MIXED`, by a Walsh-Hadamard transform.
+
+    The product of two mixed rows is `MIXED` times that of the rows themselves.
+    """
+    blocks = rows.reshape(-1, MIXED)
+    for _ in range(MIXED.bit_length() - 1):
+        even, odd = blocks[:, ::2], blocks[:, 1::2]
+        blocks = np.concatenate([even + odd, even - odd], axis=1)
+    return blocks.reshape(rows.shape)
+
+
+def quantize_mixed(rows: Floats) -> tuple[NDArray[np.uint8], Floats]:
+    """Return the mixed rows as bytes in which 128 is zero, and each row's step as a column."""
+    integers, steps = _quantize(mix(rows))
+    return integers.astype(np.uint8), steps
 
 
 def pool_windows(tables: Floats, characters: Ints, lengths: Ints) -> Floats:
@@ -86,6 +105,11 @@ def score_pairs(queries: Floats, targets: Floats, firsts: Ints, lengths: Ints) -
         columns = size + limit + (places - places[:, None]).clip(-limit, limit)
         scores += lefts[:, places[:, None], columns]
     return np.where(is_word[:, :, None] & is_word[:, None], scores, 0)
+
+
+def _quantize(rows: Floats) -> tuple[Floats, Floats]:
+    peaks = np.abs(rows).max(axis=1, keepdims=True, initial=1e-20)
+    return np.trunc(rows * (127 / peaks) + 128.5), peaks / 127
 
 
 def _tanh(values: Floats) -> Floats:

@@ -23,20 +23,21 @@ def require_transformers() -> None:
         )
 
 
-def fetch_model(name: str, depth: int | None) -> tuple[Any, dict[str, Any]]:
+def fetch_model(name: str, revision: str | None, depth: int | None) -> tuple[Any, dict[str, Any]]:
     """The model up to layer `depth`, and the `config` and `pieces` that are saved with it."""
-    from transformers import AutoConfig, AutoModel, AutoTokenizer
+    from transformers import AutoModel, AutoTokenizer
 
+    source = {"revision": revision, "trust_remote_code": False}
     try:
-        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = _fetch_config(name, source)
         if config.is_encoder_decoder:
             raise ValueError("it is an encoder with a decoder")
         if depth is not None:
             _keep_layers(config, depth, name)
-        tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        tokenizer: Any = AutoTokenizer.from_pretrained(name, config=config, **source)
         if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
             raise ValueError("it has no tokenizer that the tokenizers library can run")
-        model = _load(AutoModel, name, config=config, use_safetensors=True, trust_remote_code=False)
+        model = _load(AutoModel, name, config=config, use_safetensors=True, **source)
     except MultipointerError:
         raise
     except (OSError, ValueError, KeyError) as error:
@@ -78,6 +79,16 @@ def upper_layers(model: Any, top_layers: int | None) -> nn.Module:
     return stacks[0][-(top_layers or depth) :]
 
 
+def _fetch_config(name: str, source: Mapping[str, Any]) -> Any:
+    from transformers import AutoConfig, BertConfig
+
+    settings, _ = BertConfig.get_config_dict(name, **source)
+    # Configs from before 2020, such as gbert-base's, name only the class of their model.
+    if "model_type" not in settings and settings.get("architectures", [""])[0].startswith("Bert"):
+        return BertConfig.from_dict(settings)
+    return AutoConfig.from_pretrained(name, **source)
+
+
 def _keep_layers(config: Any, depth: int, name: str) -> None:
     if depth > config.num_hidden_layers:
         raise MultipointerError(
@@ -105,6 +116,8 @@ def _load(model_class: Any, name: str | None, **options: Any) -> Any:
         )
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise KeyError(f"it lacks the weights {missing[0]}")
+    # Sentences are short, and the fused attention is ten times as slow in bfloat16 on a CPU.
+    model.set_attn_implementation("eager")
     if hasattr(model, "pooler"):
         model.pooler = None
     return model

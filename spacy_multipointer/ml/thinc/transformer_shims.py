@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import warnings
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -11,10 +12,10 @@ import torch
 from thinc.api import Model, Optimizer, get_torch_default_device
 from torch import Tensor
 
-from ...errors import MultipointerError
+from ...errors import MultipointerError, MultipointerWarning
 from ...settings import FineTunedSettings, FrozenSettings
 from ...tokens.words import Words
-from ..torch.adapters import fix_linear_layers
+from ..torch.adapters import fix_linear_layers, has_integers
 from ..torch.pieces import PieceSplitter
 from ..torch.transformer import WordTransformer
 from .base_models import add_base, remove_base
@@ -31,18 +32,36 @@ _CACHE_VERSION = 2
 class TransformerShim(NetworkShim):
     """The model's config and tokenizer are saved with its weights, so loading needs no hub."""
 
-    def __init__(self, name: str, layers: Sequence[int], mixed_precision: bool) -> None:
+    def __init__(self, settings: FrozenSettings | FineTunedSettings, layers: Sequence[int]) -> None:
         require_transformers()
         super().__init__(WordTransformer)
-        self.name = name
+        self.name, self.revision = settings.name, settings.revision
         self.layers = layers
-        self.mixed_precision = mixed_precision
+        self.mixed_precision = settings.mixed_precision
+        if settings.int8 and get_torch_default_device().type == "cpu" and not has_integers():
+            warnings.warn(
+                f"{self.name} runs in 32-bit floats here, which is slower and changes a few "
+                "parses. Its 8-bit products need an x86 processor with AVX2, and torch 2.11 or "
+                "later: pip install --upgrade torch",
+                MultipointerWarning,
+                stacklevel=1,
+            )
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Once the model has run, it holds hooks of the library's that cannot be pickled.
+        return super().__getstate__() | {"_model": self.to_bytes()}
+
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        self.__dict__.update(state, _model=None)
+        self.from_bytes(state["_model"])
 
     def to_bytes_without_base(self) -> bytes:
         """Only what was trained. Loading these bytes fetches the rest by the model's name."""
         model = self.network.model
         trained = {name for name, weight in model.named_parameters() if weight.requires_grad}
-        learned, weights = remove_base(self.learned, model.state_dict(), trained)
+        learned, weights = remove_base(
+            self.name, self.revision, self.learned, model.state_dict(), trained
+        )
         return serialize(learned, {f"model.{name}": tensor for name, tensor in weights.items()})
 
     def restore(self, learned: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
@@ -65,7 +84,7 @@ class TransformerShim(NetworkShim):
 
 class FrozenShim(TransformerShim):
     def __init__(self, settings: FrozenSettings) -> None:
-        super().__init__(settings.name, sorted(settings.layers), settings.mixed_precision)
+        super().__init__(settings, sorted(settings.layers))
         self.int8 = settings.int8
         self.cache_folder = settings.cache
         self._cache: VectorCache | None = None
@@ -75,7 +94,7 @@ class FrozenShim(TransformerShim):
 
     def fetch(self) -> None:
         if not self.is_built:
-            self._adopt(*fetch_model(self.name, self.layers[-1]))
+            self._adopt(*fetch_model(self.name, self.revision, self.layers[-1]))
             # Now rather than when packaging, so that every checkpoint is half the size.
             self.round_weights()
 
@@ -118,11 +137,11 @@ class FrozenShim(TransformerShim):
 
 class FineTunedShim(TransformerShim):
     def __init__(self, settings: FineTunedSettings) -> None:
-        super().__init__(settings.name, [-1], settings.mixed_precision)
+        super().__init__(settings, [-1])
         self.settings = settings
 
     def fetch(self) -> None:
-        self._adopt(*fetch_model(self.name, self.settings.depth))
+        self._adopt(*fetch_model(self.name, self.revision, self.settings.depth))
         if self.settings.adapter_size is not None:
             self.round_weights()
 

@@ -5,21 +5,19 @@ the forward and the backward pass can multiply integers. For parsing, the update
 to the weights before those are rounded.
 """
 
-import math
-from functools import cache
 from typing import Any
 
 import torch
-from scipy.linalg import hadamard
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...decoding.arrays import Floats
+from ..kernels import MIXED, mix, quantize_mixed
 from .hardware import has_instructions
 
-__all__ = ["FixedLinear", "fix_linear_layers"]
+__all__ = ["FixedLinear", "fix_linear_layers", "has_integers"]
 
 _ZERO_POINT = 128
-_BLOCK_SIZE = 32
 
 
 class FixedLinear(nn.Module):
@@ -51,9 +49,9 @@ class FixedLinear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)
-        in_integers = (
-            self.int8 and self.bias is not None and inputs.is_cpu and has_instructions("avx2")
-        )
+        if torch.is_autocast_enabled(rows.device.type):
+            rows = rows.to(torch.get_autocast_dtype(rows.device.type))
+        in_integers = self.int8 and self.bias is not None and inputs.is_cpu and has_integers()
         if in_integers and self.adapter is not None and not torch.is_grad_enabled():
             outputs = self._merge(self.adapter).multiply(rows, self.bias)
             return outputs.unflatten(0, inputs.shape[:-1])
@@ -75,6 +73,11 @@ class FixedLinear(nn.Module):
         return self._merged[1]
 
 
+def has_integers() -> bool:
+    """Return whether torch can multiply 8-bit integers on this processor."""
+    return has_instructions("avx2")
+
+
 def fix_linear_layers(module: nn.Module, *, adapter_size: int = 0, int8: bool) -> None:
     """Layers that are fixed already stay as they are."""
     for name, child in module.named_children():
@@ -85,30 +88,31 @@ def fix_linear_layers(module: nn.Module, *, adapter_size: int = 0, int8: bool) -
 
 
 class _IntegerMatrix:
-    """`(outputs, inputs)` weights, as oneDNN multiplies them."""
+    """`(outputs, inputs)` weights, as oneDNN multiplies them.
+
+    A few of a transformer's features are huge, and would leave the others hardly any bits. So the
+    features are mixed before they are rounded, on both sides of the product.
+    """
 
     def __init__(self, weights: Tensor) -> None:
-        weights = _rotate(weights)
+        weights = torch.from_numpy(mix(_in_blocks(weights))) / MIXED
         # Without VNNI, x86 sums two 8-bit products in 16 bits, which larger weights would overflow.
-        self.scales = _peaks(weights)[:, 0] / (127 if has_instructions("avx512_vnni") else 64)
-        integers = (weights / self.scales[:, None]).round_().to(torch.int8).contiguous()
+        largest = 127 if has_instructions("avx512_vnni") else 64
+        self.scales = weights.abs().amax(1).clamp_(min=1e-20) / largest
+        integers = (weights / self.scales[:, None]).round_().to(torch.int8)
         self.packed = torch.ops.onednn.qlinear_prepack(integers, None)
         self.zero_points = torch.zeros(len(weights), dtype=torch.int64)
 
     def multiply(self, rows: Tensor, bias: Tensor | None = None) -> Tensor:
         """Each row has a scale of its own, so a sentence's result does not depend on the others."""
-        rows = _rotate(rows)
-        steps = _peaks(rows) / 127
-        # The half makes the conversion round, which NumPy does four times as fast as torch.
-        shifted = rows.mul_(1 / steps).add_(_ZERO_POINT + 0.5)
-        integers = torch.from_numpy(shifted.numpy(force=True).astype("uint8"))
+        integers, steps = map(torch.from_numpy, quantize_mixed(_in_blocks(rows)))
         weights = self.packed, self.scales, self.zero_points
         products = torch.ops.onednn.qlinear_pointwise(
-            integers, 1.0, _ZERO_POINT, *weights, None, 1.0, 0, torch.float32, "none", [], ""
+            integers, 1.0, _ZERO_POINT, *weights, None, 1.0, 0, rows.dtype, "none", [], ""
         )
         if bias is None:
-            return products.mul_(steps)
-        return torch.addcmul(bias, products, steps, out=products)
+            return products.mul_(steps.to(rows.dtype))
+        return torch.addcmul(bias.to(rows.dtype), products, steps.to(rows.dtype), out=products)
 
 
 class _IntegerLinear(torch.autograd.Function):
@@ -122,24 +126,8 @@ class _IntegerLinear(torch.autograd.Function):
         return ctx.layer.integers(transposed=True).multiply(gradients[0]), None
 
 
-def _rotate(rows: Tensor) -> Tensor:
-    """Spread each feature over its block. Products stay the same if both sides are rotated.
-
-    A few of a transformer's features are huge, and would leave the others hardly any bits.
-    """
-    size = math.gcd(rows.shape[1], _BLOCK_SIZE)
-    # oneDNN takes two thirds of the time that `@` does for so narrow a product.
-    blocks = rows.reshape(-1, size).contiguous()
-    rotated = torch.ops.mkldnn._linear_pointwise(blocks, _hadamard(size), None, "none", [], "")
-    return rotated.view(rows.shape)
-
-
-@cache
-def _hadamard(size: int) -> Tensor:
-    return torch.tensor(hadamard(size) / math.sqrt(size), dtype=torch.float32, device="cpu")
-
-
-def _peaks(rows: Tensor) -> Tensor:
-    """`(rows, 1)`"""
-    peaks = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-    return peaks.clamp_(min=1e-20)
+def _in_blocks(rows: Tensor) -> Floats:
+    """Return the rows in single precision, with zeros up to a whole number of mixed blocks."""
+    if missing := -rows.shape[1] % MIXED:
+        rows = functional.pad(rows, (0, missing))
+    return rows.detach().float().contiguous().numpy()

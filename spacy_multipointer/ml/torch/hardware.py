@@ -15,5 +15,7 @@ def has_instructions(name: str) -> bool:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """Whether it is a GPU with that type."""
+    """Whether the device computes in that type without emulating it."""
+    if device.type == "cpu":
+        return has_instructions("avx512_bf16")
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)

@@ -78,6 +78,8 @@ class WordTransformer(nn.Module):
 
     def _precision(self, device: torch.device) -> AbstractContextManager[Any]:
         # bfloat16 has the range of float32, so gradients need no scaling.
-        if self.mixed_precision and has_bfloat16(device):
+        # A CPU parses in full precision, which all of them have.
+        is_wanted = self.mixed_precision and (device.type != "cpu" or torch.is_grad_enabled())
+        if is_wanted and has_bfloat16(device):
             return torch.autocast(device.type, torch.bfloat16)
         return nullcontext()

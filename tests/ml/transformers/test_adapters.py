@@ -3,7 +3,7 @@ import pytest
 from spacy.util import registry
 from thinc.api import SGD
 
-from spacy_multipointer.errors import MultipointerError
+from spacy_multipointer.errors import MultipointerError, MultipointerWarning
 from spacy_multipointer.ml.torch import adapters
 from spacy_multipointer.ml.torch.packing import pack
 from tests.ml.transformers.tiny import fine_tuned, frozen, make_doc
@@ -13,7 +13,7 @@ SENTENCES = [["de", "kat", "slaapt", "diep", "."], ["Ja"], ["het", "kind", "?"],
 
 @pytest.fixture(autouse=True)
 def needs_integers():
-    if not adapters.has_instructions("avx2"):
+    if not adapters.has_integers():
         pytest.skip("needs hardware: an x86 processor, for 8-bit products")
 
 
@@ -78,6 +78,14 @@ def test_adapters_are_saved_and_must_fit(bert):
     for other in ({}, settings | {"top_layers": 1}, settings | {"adapter_size": 3}):
         with pytest.raises(MultipointerError, match="do not fit"):
             make("/gone", **other).from_bytes(model.to_bytes())
+
+
+def test_a_machine_without_integers_is_told_so(bert, monkeypatch):
+    monkeypatch.setattr(adapters, "has_instructions", lambda name: False)
+    with pytest.warns(MultipointerWarning, match="32-bit floats.*AVX2"):
+        model = frozen(bert, int8=True)
+    docs = [make_doc(*SENTENCES)]
+    np.testing.assert_allclose(model.predict(docs)[0], frozen(bert).predict(docs)[0], atol=3e-3)
 
 
 def test_weights_that_learn_cannot_be_integers(bert):

@@ -105,30 +105,81 @@ def test_the_command_takes_its_name(made, expected, monkeypatch, tmp_path):
     assert len(lines) == len(expected._.trees)
 
 
-def test_the_hub_is_asked_once_and_then_its_cache(made, expected, monkeypatch, tmp_path):
-    import huggingface_hub
+class Hub:
+    """Stands in for downloads: it copies a commit's folder into the library's real cache."""
 
-    real, fetched = huggingface_hub.hf_hub_download, []
+    def __init__(self, cache, monkeypatch):
+        import huggingface_hub
 
-    def download(name, file, local_files_only=False):
+        self.repository = cache / f"models--{NAME.replace('/', '--')}"
+        self.commits, self.fetched = {}, []
+        self.read_cache = huggingface_hub.hf_hub_download
+        monkeypatch.setattr(huggingface_hub, "hf_hub_download", self.download)
+
+    def publish(self, folder):
+        self.commits[str(len(self.commits)) * 40] = folder
+
+    def download(self, name, file, revision=None, local_files_only=False):
         if not local_files_only:
-            fetched.append((name, file))
-            repository = tmp_path / "cache" / f"models--{name.replace('/', '--')}"
-            for folder in ("refs", f"snapshots/{'0' * 40}"):
-                (repository / folder).mkdir(parents=True, exist_ok=True)
-            (repository / "refs/main").write_text("0" * 40)
-            shutil.copy(made / "tiny-roberta" / file, repository / "snapshots" / ("0" * 40))
-        return real(name, file, local_files_only=True)
+            self.fetched.append((name, file))
+            latest = list(self.commits)[-1]
+            snapshot = self.repository / "snapshots" / (revision or latest)
+            for folder in (self.repository / "refs", snapshot):
+                folder.mkdir(parents=True, exist_ok=True)
+            (self.repository / "refs/main").write_text(latest)
+            shutil.copy(f"{self.commits[snapshot.name]}/{file}", snapshot)
+        return self.read_cache(name, file, revision=revision, local_files_only=True)
 
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+
+@pytest.fixture
+def hub(made, monkeypatch, tmp_path):
+    hub = Hub(tmp_path / "cache", monkeypatch)
+    hub.publish(made / "tiny-roberta")
+    return hub
+
+
+def test_the_hub_is_asked_once_and_then_its_cache(hub, expected):
     for _ in range(2):
         assert analysis(host()(TEXT)) == analysis(expected)
-    assert fetched == [(NAME, "model.safetensors"), (NAME, "tokenizer.json")]
+    assert hub.fetched == [(NAME, "model.safetensors"), (NAME, "tokenizer.json")]
+
+
+def test_a_later_commit_of_the_base_changes_nothing(hub, made, expected, monkeypatch, tmp_path):
+    for module in (package, loading):
+        monkeypatch.setattr(module, "BUILT_IN", tmp_path / "models")
+    build_in(made / "trained", "--name", "multipointer_trf", "--base", NAME)
+    hub.publish(save_transformer(tmp_path / "later", "roberta", seed=1))
+    shutil.rmtree(hub.repository)
+    assert analysis(host()(TEXT)) == analysis(expected)
+    monkeypatch.setenv("MULTIPOINTER_BASE", str(tmp_path / "later"))
+    with pytest.raises(MultipointerError, match=f"--revision {'0' * 40} --force-download"):
+        host()
+
+
+def test_a_bert_needs_no_tokenizer_file_and_no_model_type(extra, tmp_path):
+    folder = tmp_path / "bert"
+    docs = [make_doc(["De", "kat", "slaapt"])]
+    (expected,) = frozen(save_transformer(folder)).predict(docs)
+    config = json.loads((folder / "config.json").read_text())
+    del config["model_type"]
+    (folder / "config.json").write_text(json.dumps(config))
+    model = frozen(str(folder))
+    (folder / "tokenizer.json").unlink()
+    model.shims[0].from_bytes(model.shims[0].to_bytes_without_base())
+    np.testing.assert_array_equal(model.predict(docs)[0], expected)
+
+
+@pytest.mark.parametrize("make", [frozen, lambda name: fine_tuned(name, adapter_size=2, int8=True)])
+def test_a_transformer_that_has_run_can_be_pickled(any_transformer, make):
+    model, docs = make(any_transformer), [make_doc(["De", "kat", "slaapt"])]
+    (before,) = model.predict(docs)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict(docs)[0], before)
 
 
 def test_a_saved_pipeline_needs_neither_base_nor_model(made, expected, monkeypatch, tmp_path):
     monkeypatch.setenv("MULTIPOINTER_BASE", str(made))
     nlp = host()
+    nlp(TEXT)
     nlp.to_disk(tmp_path / "saved")
     data, pickled = nlp.to_bytes(), pickle.dumps(nlp)
     monkeypatch.delenv("MULTIPOINTER_BASE")
