@@ -28,6 +28,9 @@ def find_span_phrases(
     pointer: ArcScores = scores["constituents"]
     starts, ends, span_right, arcs, rows = _find_spans(scores["spans"], pointer, layout)
     chains, label_right, odds = _label_spans(scores["spans"], starts, ends, labels)
+    if len(kept := _without_doubles(starts, ends, chains, span_right, layout)) < len(chains):
+        starts, ends, chains = starts[kept], ends[kept], look_up(chains, kept)
+        span_right, label_right, odds = span_right[kept], label_right[kept], odds[kept]
     trees = SpanTrees(starts, ends, chains, layout.part_firsts, arcs, rows)
     move_right = trees.move_displaced(
         odds,
@@ -83,3 +86,22 @@ def _label_spans(
             right[rows], odds[rows] = guess.probabilities, leaves - stays
         names += labels[column]
     return look_up(names, chains), right, odds
+
+
+def _without_doubles(
+    starts: Ints, ends: Ints, chains: Sequence[str], probabilities: Floats, layout: Layout
+) -> Ints:
+    """Return the spans to keep: of two alike that differ only in punctuation, the likelier.
+
+    They do not cross, so both can be chosen, although they are two opinions on one phrase.
+    """
+    counts = np.concatenate([[0], np.cumsum(~layout.is_punctuation)])
+    firsts, lasts = counts[starts], counts[ends]
+    order = np.lexsort((-probabilities, lasts, firsts))
+    likelier, other = order[:-1], order[1:]
+    are_alike = (firsts[likelier] == firsts[other]) & (lasts[likelier] == lasts[other])
+    # Each single word needs its span, and has a probability of 1.
+    are_alike &= (lasts[other] > firsts[other]) & (ends[other] - starts[other] > 1)
+    pairs = zip(likelier[are_alike].tolist(), other[are_alike].tolist(), strict=True)
+    doubles = [second for first, second in pairs if chains[first] == chains[second]]
+    return np.delete(np.arange(len(starts)), doubles)

@@ -19,6 +19,7 @@ from ..decoding.confidence import confidence
 from ..decoding.constituents import ConstituentDecoder
 from ..decoding.dependencies import find_dependencies
 from ..decoding.layout import Layout
+from ..decoding.pairs import join_pairs
 from ..decoding.phrases import Phrases
 from ..decoding.span_constituents import SPAN_COLUMNS, find_span_phrases
 from ..decoding.universal import find_rules
@@ -60,6 +61,7 @@ class MultitaskParser(Hosted, LabellingPipe):
         max_length: int,
         steps: StepSettings,
         check_ud: bool | None,
+        paired_marks: bool,
         overwrite: bool,
         scorer: Callable[..., Any] | None,
     ) -> None:
@@ -70,6 +72,7 @@ class MultitaskParser(Hosted, LabellingPipe):
         self.decoders = decoders
         self.max_length = checked_max_length(max_length)
         self.check_ud = check_ud
+        self.paired_marks = paired_marks
         self.overwrite = overwrite
         # As attributes, such as `gap_cost`, which can be changed in a loaded pipeline.
         for setting, value in asdict(steps).items():
@@ -157,7 +160,10 @@ class MultitaskParser(Hosted, LabellingPipe):
             link, tags = labels.index(UNSPECIFIED), universal_tags(words)
             found[task] = find_dependencies(scores[task], layout, search, link, rules, tags)
         if "constituents" in self.tasks:
-            found["constituents"] = self._constituent_decoder()(scores, layout)
+            phrases = self._constituent_decoder()(scores, layout)
+            if self.paired_marks:
+                phrases = phrases._replace(arcs=join_pairs(phrases.arcs, layout, words.spaces))
+            found["constituents"] = phrases
         return found
 
     @delaying_forks()

@@ -62,6 +62,7 @@ def make_multipointer(nlp: Language, name: str, settings: MultipointerSettings) 
         **asdict(StepSettings()),
         "max_length": _MAX_LENGTH,
         "check_ud": None,
+        "paired_marks": True,
         "overwrite": False,
         "scorer": {"@scorers": "multipointer.TreeScorer.v1"},
     },
@@ -85,6 +86,7 @@ def make_multitask_parser(
     scorer: Scorer | None,
     settings: StepSettings,
     check_ud: bool | None = None,
+    paired_marks: bool = True,
 ) -> Any:
     from ..pipeline.multitask_parser import MultitaskParser
 
@@ -101,6 +103,7 @@ def make_multitask_parser(
         steps=settings,
         max_length=max_length,
         check_ud=check_ud,
+        paired_marks=paired_marks,
         overwrite=overwrite,
         scorer=scorer,
     )

@@ -161,6 +161,11 @@ class Words:
         return len(self.part_bounds) > len(self.bounds)
 
     @property
+    def spaces(self) -> Flags:
+        """Whether a space follows each word."""
+        return self.spellings[:, -1] != 0
+
+    @property
     def layout(self) -> Layout:
         firsts = self.sentence_firsts, self.part_firsts
         return Layout(self.texts, self.is_punctuation, *firsts, self.is_cut)

@@ -6,6 +6,7 @@ from .. import Sentence, Tree
 from .draft import Draft
 from .heads import HeadRules, choose_heads, load_head_rules
 from .penn_style import is_penn_style, restore_penn_style
+from .punctuation import attach_punctuation
 from .raising import raise_gaps
 
 _RULES = ("negra", "alpino", "ptb", "ctb")
@@ -38,7 +39,8 @@ def make_continuous(sentence: Sentence) -> Sentence:
         return sentence
     if not has_heads:
         result = replace(result, nodes=tuple(node._replace(is_head=False) for node in result.nodes))
-    return replace(sentence, tree=result)
+    # Raising can take one mark of a pair out of the phrase that keeps the other.
+    return attach_punctuation(replace(sentence, tree=result))
 
 
 def _fitting_rules(tree: Tree) -> HeadRules:

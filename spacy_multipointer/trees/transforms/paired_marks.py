@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .. import Word
 
-BRACKETS = {"(": ")", "[": "]", "{": "}", "（": "）", "【": "】", "「": "」", "『": "』", "《": "》"}
+BRACKETS = dict(zip("([{（【「『《", ")]}）】」』》", strict=True))
 # The marks that can close each quotation mark. Languages differ: “…”, „…“, „…”, «…» and »…«.
 _QUOTES = {
     '"': ('"', "”"),
