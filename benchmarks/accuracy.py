@@ -107,8 +107,12 @@ def read_english(data, split):
 
 
 def read_german(data, split):
-    treebanks = german.read_split(sources.from_folder(data / "treebanks", german.SOURCES), split)
-    return {"PCC": list(map(with_spacing, treebanks["pcc"])), "GSD": treebanks["gsd"]}
+    files = sources.from_folder(data / "treebanks", german.SOURCES)
+    own = german.read_split(files, split)
+    treebanks = {"PCC": list(map(with_spacing, own["pcc"])), "GSD": own["gsd"]}
+    if split == "test":
+        treebanks["PCC-all"] = list(map(with_spacing, german.read_pcc(files)))
+    return treebanks
 
 
 def load(lang, model):

@@ -1,7 +1,8 @@
-"""An English model on text that it was neither trained nor tuned on.
+"""An English model on text that it was not trained on.
 
 MCTB has continuous trees for five domains. They have no NML, so that is removed from the parses.
-The cases are everyday constructions, each with the phrases that its trees must hold.
+In each of its files, the first, third, fifth ... sentences are the test half, and the others dev.
+The cases are everyday constructions, each with the phrases that its trees must and must not hold.
 """
 
 import argparse
@@ -24,24 +25,27 @@ from spacy_multipointer.trees.transforms.punctuation import is_punctuation
 
 # EVALB would leave out each sentence in which a punctuation mark is mistagged.
 CONVENTION = replace(COLLINS, scorer="discodop")
+HALVES = {"test": slice(0, None, 2), "dev": slice(1, None, 2)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with `treebanks` and `cases`")
     parser.add_argument("--model", help="default: the small built-in one")
+    parser.add_argument("--split", choices=HALVES, default="dev", help="which half of MCTB")
     arguments = parser.parse_args()
     nlp = spacy.blank("en")
     nlp.add_pipe("multipointer", config={"model": arguments.model})
-    print_cases(nlp, arguments.data / "cases" / "english.jsonl")
-    print_mctb(nlp, arguments.data / "treebanks" / "en-mctb" / "mctb.tar.xz")
+    for name in ("english.jsonl", "english-penn.jsonl"):
+        print_cases(nlp, arguments.data / "cases" / name)
+    print_mctb(nlp, arguments.data / "treebanks/en-mctb/mctb.tar.xz", HALVES[arguments.split])
 
 
-def print_mctb(nlp, archive):
+def print_mctb(nlp, archive, half):
     print("\n| domain | F1 | F1 by EVALB's rule |\n|---|---:|---:|")
     rows = []
     for name, data in sorted(read_members(archive, lambda name: name.endswith(".txt")).items()):
-        gold = list(File(name, data, None).sentences())
+        gold = list(File(name, data, None).sentences())[half]
         parsed = [without_nominals(make_continuous(each)) for each in from_words(nlp, gold)]
         rows.append([100 * score(gold, parsed, c).brackets.f1 for c in (CONVENTION, COLLINS)])
         print(f"| {Path(name).name.split('.')[0]} | {rows[-1][0]:.2f} | {rows[-1][1]:.2f} |")
@@ -62,11 +66,17 @@ def print_cases(nlp, path):
             "phrases": {phrase for s in sentences for phrase in phrases(make_continuous(s))},
             "gaps": {phrase for s in sentences for phrase in phrases(s)},
         }
-        missing = [pair for kind in found for pair in case[kind] if tuple(pair) not in found[kind]]
-        n_right += not missing
-        if missing:
-            print(f"{case['text']} lacks {missing}")
-    print(f"{n_right} of {len(cases)} cases are right.", flush=True)
+        missing = [pair for kind in found for pair in case[kind] if bare(pair) not in found[kind]]
+        needless = [pair for pair in case.get("absent", ()) if bare(pair) in found["phrases"]]
+        n_right += not (missing or needless)
+        if missing or needless:
+            print(f"{case['text']} lacks {missing}, and should not have {needless}")
+    print(f"{path.name}: {n_right} of {len(cases)} cases are right.", flush=True)
+
+
+def bare(pair):
+    """A case's phrase as `phrases` gives it, without parentheses at its ends."""
+    return pair[0], pair[1].strip("()")
 
 
 def phrases(sentence):

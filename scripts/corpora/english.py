@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
@@ -10,7 +10,10 @@ from spacy_multipointer.trees import Sentence
 from spacy_multipointer.trees.transforms.traces import resolve_traces
 
 from . import masc, sources
+from .classic_style import in_classic_style
 from .download import Members, read_members
+from .english_kinds import as_headline, as_instruction, as_inverted
+from .extraposition import extraposed
 from .hyphens import vary_hyphens
 from .penn_style import in_penn_style
 from .sources import Source, member, sentences_of
@@ -21,6 +24,7 @@ _SPLITS = _ASSETS / "english-splits.txt"
 _DEV_SENTENCES = 400
 # More biomedical text than this would crowd out the everyday kind.
 _CRAFT_WORDS = 40_000
+_MOST_OF_A_KIND = 500
 _CRAFT_WRAPPERS = ("CAPTION", "HEADING", "TITLE")
 # An archive of MASC reads the same with and without this folder.
 _MASC_TOP = "masc/"
@@ -92,14 +96,22 @@ def splits(files: Mapping[str, Members]) -> dict[str, list[Sentence]]:
     samples = (sentences[:: max(1, len(sentences) // _DEV_SENTENCES)] for sentences in dev)
     # In turns, so that a reader's `limit` takes from each.
     mixed = filter(None, chain.from_iterable(zip_longest(*samples)))
-    varied = vary_hyphens(list(chain.from_iterable(train)), random.Random(0))
-    return {"train": varied, "dev": list(mixed)}
+    gold, rng = list(chain.from_iterable(train)), random.Random(0)
+    return {"train": vary_hyphens([*gold, *_constructed(gold, rng)], rng), "dev": list(mixed)}
+
+
+def _constructed(gold: Sequence[Sentence], rng: random.Random) -> Iterator[Sentence]:
+    """Yield sentences of kinds that users bring and the treebanks nearly lack."""
+    yield from extraposed(gold, rng)
+    for rewrite in (as_headline, as_instruction, as_inverted):
+        found = list(filter(None, (rewrite(sentence, rng) for sentence in gold)))
+        yield from rng.sample(found, min(len(found), _MOST_OF_A_KIND))
 
 
 def _read_everyday(files: Mapping[str, Members], split: str) -> dict[str, list[Sentence]]:
     gum = (sentences_of(files["gum"], f"dep/{name}.conllu") for name in _names(split, "GUM_.+"))
     return {
-        "masc": list(map(resolve_traces, masc_with_traces(files, split))),
+        "masc": [in_classic_style(resolve_traces(s)) for s in masc_with_traces(files, split)],
         "ewt": list(sentences_of(files["ewt"], f"en_ewt-ud-{split}.conllu")),
         "gum": list(chain.from_iterable(gum)),
     }
@@ -115,7 +127,7 @@ def _read_craft(files: Mapping[str, Members], split: str) -> Iterator[Sentence]:
 
 
 def _from_craft(sentence: Sentence) -> Sentence:
-    return in_penn_style(resolve_traces(sentence), unwrapped=_CRAFT_WRAPPERS)
+    return in_classic_style(in_penn_style(resolve_traces(sentence), unwrapped=_CRAFT_WRAPPERS))
 
 
 def _names(split: str, pattern: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The German corpus: constituents from SQUOIA, and UD from PUD, GSD, Dutch and English.
 
-The Potsdam Commentary Corpus is not for commercial use, so it is never trained on.
+The Potsdam Commentary Corpus is not for commercial use, so it only tests.
 """
 
 import random
@@ -17,6 +17,7 @@ from spacy_multipointer.trees import Sentence, Word
 from . import alpino, english, gsd_style, sources, squoia
 from .download import Members
 from .german_spelling import QUOTES, join_compounds, join_contractions, with_quotes, with_spacing
+from .second_person import in_second_person
 from .sources import Source, sentences_of
 
 # An epoch has half a million words, of which the scarce German ones come several times.
@@ -26,6 +27,8 @@ _DUTCH_WORDS = 110_000
 _ENGLISH_WORDS = 35_000
 # GSD's training file is not used. Of its dev file, one sentence in so many is kept for dev.
 _HELD_OUT = 8
+# Of so many of SQUOIA's sentences in a row, the last so many are kept for dev.
+_SQUOIA_STRETCH, _SQUOIA_HELD_OUT = 240, 20
 # The copies would make any edit tree seem frequent.
 _MIN_EDIT_COUNT = 2
 
@@ -85,17 +88,32 @@ def read_split(files: Mapping[str, Members], split: str) -> dict[str, list[Sente
     }
 
 
+def read_pcc(files: Mapping[str, Members]) -> list[Sentence]:
+    """Return all the sentences of the PCC."""
+    texts = sorted(files["pcc"], key=natural_key)
+    return [sentence for text in texts for sentence in sentences_of(files["pcc"], text)]
+
+
+def read_squoia(files: Mapping[str, Members], split: str) -> list[Sentence]:
+    """Return SQUOIA's sentences for `train` or `dev`, in TIGER's style."""
+    texts = (sentences_of(files["squoia"], name) for name in sorted(files["squoia"]))
+    return [
+        with_spacing(sentence)
+        for number, sentence in enumerate(squoia.clean(chain.from_iterable(texts)))
+        if (number % _SQUOIA_STRETCH >= _SQUOIA_STRETCH - _SQUOIA_HELD_OUT) == (split == "dev")
+    ]
+
+
 def read_training(files: Mapping[str, Members]) -> dict[str, list[Sentence]]:
     """Each German sentence for training once, in the model's conventions."""
-    texts = (sentences_of(files["squoia"], name) for name in sorted(files["squoia"]))
-    trees = list(squoia.clean(chain.from_iterable(texts)))
+    trees = read_squoia(files, "train")
     # By their text, since GSD has a few sentences twice.
     held_out = {s.text for split in ("dev", "test") for s in _read_gsd(files, split)}
     gsd = [s for s in sentences_of(files["gsd"], "de_gsd-ud-dev.conllu") if s.text not in held_out]
     tags = gsd_style.usual_tags(trees + gsd)
     pud = sentences_of(files["pud"], "de_pud-ud-test.conllu")
     return {
-        "squoia": list(map(with_spacing, trees)),
+        "squoia": trees,
         "gsd": list(filter(None, map(gsd_style.from_gsd, gsd))),
         "pud": list(filter(None, (gsd_style.from_pud(sentence, tags) for sentence in pud))),
     }
@@ -108,7 +126,7 @@ def splits(files: Mapping[str, Members], dutch: Sequence[Sentence]) -> dict[str,
     # One copy keeps all lemmas, and the treebanks' own words, in which `im` is `in dem`.
     arcs = own["gsd"] + own["pud"]
     whole = [join_compounds(join_contractions(s)) for s in _without_rare_lemmas(arcs)]
-    whole *= _UD_COPIES - 1
+    whole = whole * (_UD_COPIES - 1) + _addressed(arcs)
     typed = [with_quotes(sentence, rng.choice(QUOTES)) for sentence in trees + whole]
     ewt = list(sentences_of(files["ewt"], "en_ewt-ud-train.conllu"))
     foreign = chain(_foreign(dutch, _DUTCH_WORDS, rng), _foreign(ewt, _ENGLISH_WORDS, rng))
@@ -116,18 +134,23 @@ def splits(files: Mapping[str, Members], dutch: Sequence[Sentence]) -> dict[str,
 
 
 def plain_splits(files: Mapping[str, Members]) -> dict[str, list[Sentence]]:
-    """For a student, which has no pretraining to carry over from other languages."""
+    """For a model that has no pretraining to carry over from other languages."""
     rng, own = random.Random(0), read_training(files)
     arcs = own["gsd"] + own["pud"]
-    whole = [join_compounds(join_contractions(sentence)) for sentence in arcs]
+    whole = [join_compounds(join_contractions(sentence)) for sentence in arcs] + _addressed(arcs)
     typed = [with_quotes(sentence, rng.choice(QUOTES)) for sentence in own["squoia"] * 2 + whole]
     return {"train": [*typed, *arcs], "dev": _mixed_dev(files)}
 
 
+def _addressed(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Twice, so that the edit trees of their verbs' lemmas are frequent enough to be learned."""
+    return list(in_second_person([join_compounds(join_contractions(s)) for s in sentences])) * 2
+
+
 def _mixed_dev(files: Mapping[str, Members]) -> list[Sentence]:
     """In turns, so that a reader's `limit` takes from each."""
-    dev = read_split(files, "dev")
-    mixed = chain.from_iterable(zip_longest(dev["pcc"], map(gsd_style.from_gsd, dev["gsd"])))
+    arcs = map(gsd_style.from_gsd, _read_gsd(files, "dev"))
+    mixed = chain.from_iterable(zip_longest(read_squoia(files, "dev"), arcs))
     return list(filter(None, mixed))
 
 

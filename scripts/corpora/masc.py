@@ -10,6 +10,8 @@ from dataclasses import replace
 from spacy_multipointer.errors import InputError
 from spacy_multipointer.treebanks.formats import bracket
 from spacy_multipointer.trees import Sentence, Word
+from spacy_multipointer.trees.transforms.paired_marks import find_pairs
+from spacy_multipointer.trees.transforms.punctuation import attach_punctuation
 
 from .penn_style import in_penn_style, wrap
 
@@ -132,17 +134,14 @@ def _ends_question(sentence: Sentence, mark: int) -> bool:
 
 def _with_parentheticals(sentence: Sentence) -> Sentence:
     """The annotators saw parentheses as markup, and so put no PRN around them."""
-    tree = sentence.tree
+    pairs = [pair for pair in find_pairs(sentence.words) if sentence.words[pair[0]].text == "("]
+    tree = attach_punctuation(sentence).tree if pairs else sentence.tree
     assert tree is not None
-    opened = []
-    for number, word in enumerate(sentence.words):
-        if word.text == "(":
-            opened.append(number)
-        elif word.text == ")" and opened:
-            first, parent = opened.pop(), tree.nodes[number].parent
-            is_inside = tree.nodes[first].parent == parent and tree.yields[parent][0] < first
-            if is_inside and tree.nodes[parent].label not in ("PRN", "LST"):
-                tree = wrap(tree, parent, range(first, number + 1), "PRN")
+    for first, last in pairs:
+        parent = tree.nodes[last].parent
+        is_inside = tree.nodes[first].parent == parent and tree.yields[parent][0] < first
+        if is_inside and tree.nodes[parent].label not in ("PRN", "LST"):
+            tree = wrap(tree, parent, range(first, last + 1), "PRN")
     return replace(sentence, tree=tree)
 
 
