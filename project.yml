@@ -61,6 +61,9 @@ vars:
   gap_copies: 1
   processes: 1
 
+  # For `label-by-agreement`, which also reads sentences and words: two models, separated by a comma
+  models: ""
+
   # For the workflow `paper`, which also reads treebanks, steps and gpu. Its corpus is ptb, lctb,
   # zctb, negra, tiger, dptb, craft, craft-traces or pcc.
   # joint or reorder. Default: joint, where the corpus has it.
@@ -151,6 +154,14 @@ commands:
         python -m spacy_multipointer package training/${vars.corpus}-${vars.config}/model-best --built-in
         --name ${vars.name} --version ${vars.version} --license "${vars.license}" --base "${vars.base}"
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
+    no_skip: true
+
+  - name: "label-by-agreement"
+    help: "Write the corpus CORPUS-agreed, with the sentences on which two models agree"
+    script:
+      - >-
+        python -m scripts.label_by_agreement corpus/${vars.corpus} corpus/${vars.corpus}-agreed
+        --models "${vars.models}" --sentences "${vars.sentences}" --words ${vars.words}
     no_skip: true
 
   - name: "train-senter"
