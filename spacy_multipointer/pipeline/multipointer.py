@@ -24,6 +24,7 @@ from ..tokens.words import SharedDocs, Words
 from .doc_copies import copy_analysis, copy_tokens
 from .forking import delaying_forks
 from .hosts import Hosted
+from .licences import inherit_licence, write_licence_files
 from .loading import find_model, is_building_from_config, load_pipeline
 from .long_sentences import checked_max_length
 from .multitask_parser import MultitaskParser
@@ -150,6 +151,7 @@ class Multipointer(Hosted, Pipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self.pipeline.to_disk(path, exclude=["tokenizer"])
+        write_licence_files(self.pipeline.meta, ensure_path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         self._adopt(load_pipeline(ensure_path(path)))
@@ -177,7 +179,17 @@ class Multipointer(Hosted, Pipe):
             )
         self._configure(pipeline)
         self._pipeline, self._training = pipeline, None
+        self._pass_on_licence()
         return pipeline
+
+    def _join(self, host: Language) -> None:
+        super()._join(host)
+        self._pass_on_licence()
+
+    def _pass_on_licence(self) -> None:
+        if self._hosts and self._pipeline:
+            for host in self._hosts.alive():
+                inherit_licence(host.meta, self._pipeline.meta)
 
     def _configure(self, pipeline: Language) -> None:
         for name, component in pipeline.pipeline:

@@ -3,6 +3,7 @@
 import zipfile
 
 import pytest
+import spacy
 
 from spacy_multipointer import write_treebank
 from spacy_multipointer.cli import init_config
@@ -45,3 +46,25 @@ def test_an_adapted_model_keeps_them_under_another_licence(sample, tmp_path):
     train(config, tmp_path, {}, 1)
     check_files(tmp_path / "model-best")
     check_wheel(tmp_path / "model-best", tmp_path / "w", {"license": "MIT"}, f"MIT AND {LICENCE}")
+
+
+def test_a_host_keeps_them_beside_its_own(tmp_path):
+    nlp = spacy.blank("nl", meta={"license": "MIT", "sources": ["my own data"]})
+    nlp.add_pipe("multipointer")
+    nlp.to_disk(tmp_path / "host")
+    check_files(tmp_path / "host" / "multipointer")
+    again = spacy.load(tmp_path / "host")
+    assert again.meta["license"] == f"MIT AND {LICENCE}"
+    assert again.meta["sources"] == [
+        {"name": "my own data"},
+        *read_meta(BUILT_IN / "nl")["sources"],
+    ]
+    check_wheel(tmp_path / "host", tmp_path / "w", {}, f"MIT AND {LICENCE}")
+
+
+def test_so_does_a_pipeline_that_sources_the_component():
+    source, nlp = spacy.blank("nl"), spacy.blank("nl")
+    source.add_pipe("multipointer")
+    nlp.add_pipe("multipointer", source=source)
+    assert nlp.meta["license"] == LICENCE and nlp.meta["sources"] == source.meta["sources"]
+    assert not spacy.blank("nl").meta.get("sources")
