@@ -65,7 +65,8 @@ class PseudoRehearsal:
     ) -> Iterator[tuple[Words, Any, Any]]:
         """Yield the words, the scores and the backprop of each component that predicts labels."""
         # In the base's vocabulary, so that the random words are not saved with the model.
-        docs = [Doc(self.base.vocab, s, sent_starts=[True] + [False] * _LENGTH) for s in sentences]
+        starts: list[bool | int | None] = [True, *[False] * _LENGTH]
+        docs = [Doc(self.base.vocab, words, sent_starts=starts) for words in sentences]
         for name in self.names:
             component: Any = nlp.get_pipe(name)
             if hasattr(component, "listeners"):
