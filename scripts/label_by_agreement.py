@@ -65,7 +65,7 @@ def label(texts: Iterable[str], first: Language, second: Language) -> Iterator[S
         Sentence(
             tuple(Word(t.text, space_after=bool(t.whitespace_)) for t in doc if not t.is_space)
         )
-        for doc in first.tokenizer.pipe(texts)
+        for doc in map(first.make_doc, texts)
     )
     sentences = [sentence for sentence in tokenized if len(sentence.words) in _LENGTHS]
     for parses in zip(_parse(first, sentences), _parse(second, sentences), strict=True):

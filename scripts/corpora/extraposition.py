@@ -80,13 +80,13 @@ def _with_time(
 
 
 def _with_modifier(sentence: Sentence, noun: _Noun, modifier: Sentence) -> Iterator[Sentence]:
-    *tail, last = sentence.words[noun.position :]
-    tags, text = (" ".join(w[field] or "" for w in tail[1:]) for field in (1, 0))
+    *tail, last = sentence.words[noun.position + 1 :]
+    tags, text = " ".join(w.tag or "" for w in tail), " ".join(w.text for w in tail)
     if noun.verb is None:
-        fits = _PREDICATE.fullmatch(tags)
+        matches = [_PREDICATE.fullmatch(tags)]
     else:
-        fits = _ADVERBIAL.fullmatch(tags) or any(p.fullmatch(text) for p in _TIMES.values())
-    if not fits or last.text != "." or len(sentence.words) > _LONGEST_HOST:
+        matches = [_ADVERBIAL.fullmatch(tags), *(time.fullmatch(text) for time in _TIMES.values())]
+    if not any(matches) or last.text != "." or len(sentence.words) > _LONGEST_HOST:
         return
     host = noun.node
     if tree := sentence.tree:
