@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from spacy.cli._util import setup_gpu
 from spacy.util import load_config
 
+from spacy_multipointer.batch.models import use_gpu
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.training.steps import set_steps
 from spacy_multipointer.treebanks import write_treebank
@@ -44,7 +44,8 @@ def main(argv: Sequence[str] | None = None) -> None:
             root = Path(options.treebanks or "assets/downloads").expanduser()
             prepare(experiment, root, options.word2vec, options.steps, options.limit)
         else:
-            setup_gpu(options.gpu_id)
+            if options.gpu_id >= 0:
+                use_gpu(options.gpu_id)
             if options.step == "train":
                 train(experiment, options.gpu_id)
             else:
