@@ -14,6 +14,7 @@ from ..training.report import Report, make_report
 from ..training.split_files import SplitFiles
 from ..treebanks.output import is_standard_output, open_output
 from . import options, treebank_options
+from .overwriting import refuse_overwriting
 
 _RECIPE_HELP = "`joint` learns both layers, and `reorder` constituents by reordering words."
 _LANG_HELP = "spaCy's code for the language. Default: en, de, nl or zh as the words show, or xx."
@@ -63,6 +64,7 @@ def run(
     """
     if not is_standard_output(output) and Path(str(output)).exists() and not force:
         raise MultipointerError(f"{output} exists: name another file, or replace it with --force")
+    refuse_overwriting(output, [*train, *dev, head_rules])
     if base and (transformer or recipe != "joint"):
         raise MultipointerError("--base decides the networks: leave out --transformer and --recipe")
     splits = treebank_options.read_splits(train, dev, join, empty, encoding)

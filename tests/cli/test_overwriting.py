@@ -74,6 +74,7 @@ def test_an_input_is_refused_as_the_output_by_any_path(run, command):
         ("inspect corpus --dev broken.mrg -o broken.mrg", "part of the input"),
         ("restore corpus/a.mrg --order own.rules -o own.rules", "part of the input"),
         ("convert corpus -o corpus/a.mrg", "part of the input"),
+        ("init-config corpus --force -o corpus/a.mrg", "part of the input"),
         ("convert --join soft.mrg broken.mrg -o broken.mrg", "part of the input"),
         ("search NP alpino --to alpino -o alpino", "part of the input"),
         ("convert alpino/2.xml --to alpino -o alpino", "part of the input"),
