@@ -21,8 +21,20 @@ _BARE = r"""[^][(){}\s;:.,&|<>$!@%'^=~"/*#?][^][(){}\s;:.,&|<>$!@%'^=~"]*"""
 NODE_START = rf"""!?\s*(?:[({{"/*@]|=\w|{_BARE})"""
 _WILDCARD = r"\*(?![\w*])|__(?!\w)"
 NAMELESS = rf"{_WILDCARD}|\{{"
-# The second name in `NP:SBJ|OBJ`, unless it has a function of its own.
-_NAME_OR_FUNCTION = rf"\|(?>{_BARE})(?!:[^\s=])"
+_QUOTED = r'"((?:[^"\\]|\\.)*)"'
+_REGEX = r"/((?:[^/\\]|\\.)*)/(i\b)?"
+_TERM = rf"(?>(?:i@)?(?:{_QUOTED}|{_REGEX})|{_BARE})"
+# What follows the first function in `NP:SBJ|OBJ` and in `NP:SBJ|PP:LOC{gap}`, and the error for it.
+_AMBIGUOUS_AFTER_FUNCTION = {
+    rf"\|{_TERM}(?!:[^\s=])": (
+        "this | could join two functions or two labels: write A{function=x|y} for either "
+        "function, or (A:x)|B for either node"
+    ),
+    rf"\|(?:\*|{_TERM}):{_TERM}\{{": (
+        "the attributes after this | could be for one node or for both: write (A:x|B:y){gap} "
+        "for both, or A:x|(B:y{gap}) for one"
+    ),
+}
 # Inside braces nothing is an operator, so that `acl:relcl` and `PRP$` need no quotes.
 _BARE_VALUE = r"""[^{}\s,&|="/][^{}\s,&|]*"""
 _ATTRIBUTES = ", ".join(sorted({*TEXTS, *NUMBERS, *FLAGS}))
@@ -56,11 +68,9 @@ class NodeReader:
         while opening := scanner.take(r":(?![\s=])", attached=True) or scanner.take(r"\{"):
             if opening[0] == ":":
                 conditions.append(self._term("function", _BARE, "a function"))
-                if scanner.peek(_NAME_OR_FUNCTION, attached=True):
-                    scanner.fail(
-                        "this | could join two functions or two labels: write A{function=x|y} "
-                        "for either function, or (A:x)|B for either node"
-                    )
+                for ambiguous, cause in _AMBIGUOUS_AFTER_FUNCTION.items():
+                    if scanner.peek(ambiguous, attached=True):
+                        scanner.fail(cause)
                 continue
             conditions.append(self._attribute())
             while scanner.take("[,&]"):
@@ -117,10 +127,10 @@ class NodeReader:
     def _value(self, bare: str, what: str) -> str | re.Pattern[str]:
         scanner = self.scanner
         flags = re.IGNORECASE if scanner.take('i@(?=["/])') else re.NOFLAG
-        if quoted := scanner.take(r'(?s)"((?:[^"\\]|\\.)*)"'):
+        if quoted := scanner.take(f"(?s){_QUOTED}"):
             text = re.sub(r'\\(["\\])', r"\1", quoted[1])
             return re.compile(rf"\A{re.escape(text)}\Z", flags) if flags else text
-        if regex := scanner.take(r"(?s)/((?:[^/\\]|\\.)*)/(i\b)?"):
+        if regex := scanner.take(f"(?s){_REGEX}"):
             try:
                 return re.compile(regex[1], re.IGNORECASE if regex[2] else flags)
             except (re.error, OverflowError, RecursionError) as error:
