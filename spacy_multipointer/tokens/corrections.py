@@ -38,7 +38,9 @@ def current_arcs(doc: Doc, entry: Entry) -> CurrentArcs:
         return CurrentArcs(stored)
     heads, labels = list(stored.heads), list(stored.labels)
     for word, (head, label) in changes.items():
-        heads[word], labels[word] = head, ROOT_RELATION if head == NO_HEAD else label
+        # A root that is given a head keeps spaCy's label for roots, which names no relation.
+        relation = UNSPECIFIED if label == ROOT_LABEL else label
+        heads[word], labels[word] = head, ROOT_RELATION if head == NO_HEAD else relation
     if cycle := find_cycle(heads):
         token = doc[entry.rows[min(cycle)]]
         raise MultipointerError(

@@ -104,6 +104,13 @@ def test_heads_join_and_divide_sentences(gold):
     assert_covers(gold)
 
 
+def test_a_root_that_gets_only_a_head_is_no_longer_labelled_as_one(gold):
+    gold[3].head = gold[3]
+    gold[4].head = gold[3]
+    found = doc_to_sentences(gold)[0].dependencies
+    assert (found.heads[3:5], found.labels[3:5]) == ((-1, 3), ("root", "dep"))
+
+
 def test_any_heads_without_a_cycle_are_followed(nlp):
     rng = random.Random(0)
     for _ in range(40):
