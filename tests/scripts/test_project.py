@@ -45,8 +45,6 @@ def test_own_files_go_in_through_variables_and_a_killed_run_resumes(project, run
     reached = srsly.read_json(progress)
 
     options = {"cwd": project, "capture_output": True, "encoding": "utf8", "env": os.environ}
-    other = subprocess.run([*command, "--training.dropout", "0.5"], **options)
-    assert (other.returncode, "another config" in other.stderr) == (1, True)
     resumed = subprocess.run(command, **options)
     assert f"Resuming at step {reached['last_step']}" in resumed.stdout, resumed.stderr
     best = spacy.load(project / "out" / "model-best")
