@@ -8,7 +8,7 @@ import torch
 from thinc.api import Optimizer, xp2torch
 from torch import Tensor, nn
 
-from ..torch.hardware import has_bfloat16
+from ..torch.hardware import has_bfloat16, has_instructions
 from ..torch.lstm import LSTM
 
 # Layers with a row for each label. A rare label's row should move rarely.
@@ -60,7 +60,7 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonal(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-12)
-    if has_bfloat16(matrix.device):
+    if has_instructions("avx512_bf16") if matrix.is_cpu else has_bfloat16(matrix.device):
         matrix = matrix.bfloat16()
     for _ in range(_ROUNDS):
         gram = matrix @ matrix.T

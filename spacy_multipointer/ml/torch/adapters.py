@@ -49,8 +49,9 @@ class FixedLinear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)
-        if torch.is_autocast_enabled(rows.device.type):
-            rows = rows.to(torch.get_autocast_dtype(rows.device.type))
+        if rows.is_cpu and torch.is_autocast_enabled("cpu"):
+            # Autocast does not know the integer product, which keeps the type of its input.
+            rows = rows.to(torch.get_autocast_dtype("cpu"))
         in_integers = self.int8 and self.bias is not None and inputs.is_cpu and has_integers()
         if in_integers and self.adapter is not None and not torch.is_grad_enabled():
             outputs = self._merge(self.adapter).multiply(rows, self.bias)

@@ -15,7 +15,5 @@ def has_instructions(name: str) -> bool:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """Whether the device computes in that type without emulating it."""
-    if device.type == "cpu":
-        return has_instructions("avx512_bf16")
+    """Whether it is a GPU with that type."""
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)

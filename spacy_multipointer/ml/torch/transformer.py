@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ...decoding.arrays import Flags, Ints
 from .batching import group_by_length
-from .hardware import has_bfloat16
+from .hardware import has_bfloat16, has_instructions
 from .packing import pack
 from .pieces import PieceSplitter, Windows
 
@@ -78,8 +78,9 @@ class WordTransformer(nn.Module):
 
     def _precision(self, device: torch.device) -> AbstractContextManager[Any]:
         # bfloat16 has the range of float32, so gradients need no scaling.
-        # A CPU parses in full precision, which all of them have.
-        is_wanted = self.mixed_precision and (device.type != "cpu" or torch.is_grad_enabled())
-        if is_wanted and has_bfloat16(device):
+        # A CPU only trains in it, since its parses should not depend on having that type.
+        is_training = device.type == "cpu" and torch.is_grad_enabled()
+        is_offered = has_instructions("avx512_bf16") if is_training else has_bfloat16(device)
+        if self.mixed_precision and is_offered:
             return torch.autocast(device.type, torch.bfloat16)
         return nullcontext()

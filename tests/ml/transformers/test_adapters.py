@@ -49,8 +49,10 @@ def test_adapters_start_as_no_change_and_alone_learn(any_transformer):
     assert error(model.predict(docs)[0], before) > 1e-3
 
 
-def test_gradients_through_integers_are_close(bert):
-    exact, rounded = (fine_tuned(bert, adapter_size=2, int8=int8) for int8 in (False, True))
+@pytest.mark.parametrize("mixed_precision", [False, True])
+def test_gradients_through_integers_are_close(bert, mixed_precision):
+    exact = fine_tuned(bert, adapter_size=2)
+    rounded = fine_tuned(bert, adapter_size=2, int8=True, mixed_precision=mixed_precision)
     rounded.from_bytes(exact.to_bytes())
     expected, found = (
         np.concatenate([gradient.ravel() for gradient in train(model, 1).values()])
