@@ -29,6 +29,7 @@ from tests.ml.transformers.tiny import (
 
 TEXT = "De kat slaapt. Wat heeft het kind gezien?"
 NAME = "someone/tiny-roberta"
+SHIPPED = loading.BUILT_IN
 
 
 def build_in(model, *options):
@@ -154,6 +155,16 @@ def test_a_later_commit_of_the_base_changes_nothing(hub, made, expected, monkeyp
     monkeypatch.setenv("MULTIPOINTER_BASE", str(tmp_path / "later"))
     with pytest.raises(MultipointerError, match=f"--revision {'0' * 40} --force-download"):
         host()
+
+
+@pytest.mark.parametrize("name", ["en_trf", "nl_trf", "de_trf"])
+def test_the_shipped_models_have_checksums_and_a_pinned_base(name):
+    stored = []
+    for path in SHIPPED.glob(f"{name}/*/*.safetensors"):
+        with safetensors.safe_open(path, "pt") as file:
+            stored.append(json.loads(file.metadata()["learned"]))
+    assert all("checksum" in learned for learned in stored)
+    assert [len(own["base_revision"]) for own in stored if "base_checksum" in own] == [40]
 
 
 def test_a_bert_needs_no_tokenizer_file_and_no_model_type(extra, tmp_path):
