@@ -99,6 +99,7 @@ def test_a_failed_reorder_leaves_the_files_alone(cli, order):
     result = cli("reorder", SAMPLE / "dev.conllu", "--order", order, check=False)
     assert "--model" in result.stderr
     assert "also the output" in cli("reorder", "-o", order, "--order", order, check=False).stderr
+    assert "part of the input" in cli("reorder", order, "--order", order, check=False).stderr
     assert order.read_text("utf8") == ORDER
 
 

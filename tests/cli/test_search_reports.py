@@ -96,3 +96,9 @@ def test_trees_that_the_format_cannot_hold_are_set_aside(cli, tmp_path):
 def test_a_table_named_tsv_has_tabs(cli, tmp_path):
     cli("search", "NN", "--group-by", "text", "-o", tmp_path / "a.tsv", stdin=RAIN)
     assert (tmp_path / "a.tsv").read_text().splitlines()[1].split("\t")[:2] == ["rain", "1"]
+
+
+def test_trees_never_replace_a_file_that_is_searched(cli, tmp_path):
+    (file := tmp_path / "a.mrg").write_text(DOGS + RAIN)
+    assert cli("search", "NNS", tmp_path, "-o", file, check=False).returncode == 1
+    assert file.read_text() == DOGS + RAIN
