@@ -20,11 +20,11 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_multipointer.pipeline.adapters import SuPar
 from spacy_multipointer.pipeline.loading import find_model
+from spacy_multipointer.pipeline.reordering.adapters import SuPar
 from spacy_multipointer.scoring import score
 from spacy_multipointer.tokens.conversion import doc_to_sentences
-from spacy_multipointer.tokens.records import write_layers
+from spacy_multipointer.tokens.storage.records import write_layers
 from spacy_multipointer.tokens.words import Words
 from spacy_multipointer.treebanks import read_treebank
 from spacy_multipointer.trees import Sentence

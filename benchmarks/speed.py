@@ -28,7 +28,7 @@ import torch
 from benchmarks.speed_worker import PEER
 from spacy_multipointer.ml.fast.layers import fast_linear
 from spacy_multipointer.ml.thinc.shim import network_shims
-from spacy_multipointer.tokens.records import one_write
+from spacy_multipointer.tokens.storage.records import one_write
 from spacy_multipointer.tokens.words import SharedDocs
 
 SENTENCES_A_ROUND = 350

@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from .errors import InputError, MultipointerError, MultipointerWarning
     from .query import PatternError
     from .scoring.evaluation import evaluate, paired_bootstrap
-    from .tokens.benepar import enable_benepar_extensions
-    from .tokens.constituent import Constituent
     from .tokens.conversion import doc_to_sentences, sentences_to_doc
-    from .tokens.dependency import Dependency
-    from .tokens.index import tidy_records
-    from .tokens.matcher import ConstituentMatcher
     from .tokens.noun_chunks import enable_noun_chunks
+    from .tokens.storage.index import tidy_records
+    from .tokens.views.benepar import enable_benepar_extensions
+    from .tokens.views.constituent import Constituent
+    from .tokens.views.dependency import Dependency
+    from .tokens.views.matcher import ConstituentMatcher
     from .treebanks import read_treebank, write_treebank
     from .trees import Sentence
     from .trees.discodop import from_discodop, to_discodop
@@ -32,9 +32,9 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "BatchParser": "batch.batches",
-    "Constituent": "tokens.constituent",
-    "ConstituentMatcher": "tokens.matcher",
-    "Dependency": "tokens.dependency",
+    "Constituent": "tokens.views.constituent",
+    "ConstituentMatcher": "tokens.views.matcher",
+    "Dependency": "tokens.views.dependency",
     "InputError": "errors",
     "MultipointerError": "errors",
     "MultipointerWarning": "errors",
@@ -44,7 +44,7 @@ _MODULES = {
     "doc_to_sentences": "tokens.conversion",
     "drop_empty": "trees.transforms.empties",
     "drop_functions": "trees.transforms.functions",
-    "enable_benepar_extensions": "tokens.benepar",
+    "enable_benepar_extensions": "tokens.views.benepar",
     "enable_noun_chunks": "tokens.noun_chunks",
     "evaluate": "scoring.evaluation",
     "from_discodop": "trees.discodop",
@@ -56,7 +56,7 @@ _MODULES = {
     "render": "draw.display",
     "resolve_traces": "trees.transforms.traces",
     "sentences_to_doc": "tokens.conversion",
-    "tidy_records": "tokens.index",
+    "tidy_records": "tokens.storage.index",
     "to_discodop": "trees.discodop",
     "write_treebank": "treebanks",
 }

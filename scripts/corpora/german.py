@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from spacy_multipointer.decoding.edit_trees import find_edit
+from spacy_multipointer.decoding.lemmas.edit_trees import find_edit
 from spacy_multipointer.treebanks.streams import natural_key
 from spacy_multipointer.trees import Sentence, Word
 

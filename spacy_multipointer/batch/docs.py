@@ -9,8 +9,8 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from ..tokens.attributes import set_columns
-from ..tokens.entries import doc_entries
-from ..tokens.layers import to_layers
+from ..tokens.storage.entries import doc_entries
+from ..tokens.storage.layers import to_layers
 from ..tokens.tables import doc_to_tables
 from ..trees import Sentence, SentenceTable, Word
 from .affixes import check_affixes, check_symbols

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, DocBin
 
 from ..errors import InputError, MultipointerWarning
 from ..pipeline.senter import SentenceFinder
-from ..tokens.entries import doc_entries
+from ..tokens.storage.entries import doc_entries
 from ..treebanks.formats.common import UnwritableError
 from ..treebanks.formats.json_line import format_line
 from ..treebanks.formats.limits import MAX_WORDS, too_long

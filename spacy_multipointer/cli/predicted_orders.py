@@ -8,7 +8,7 @@ from ..batch.docs import make_doc, parsed_sentences
 from ..batch.models import load_parser, reads_tags
 from ..batch.passages import Item, Passage, Rejection
 from ..errors import MultipointerError
-from ..tokens.records import read_layer
+from ..tokens.storage.records import read_layer
 from ..tokens.words import Words
 from ..treebanks.formats.order import Order
 

@@ -1,4 +1,8 @@
 """All decoding: arrays of scores go in, and trees, spans and orders come out."""
 
-from .permutations import BeamPermutationDecoder, ExactPermutationDecoder, PermutationDecoder
-from .trees import BeamDecoder, ExactDecoder, TreeDecoder
+from .reordering.permutations import (
+    BeamPermutationDecoder,
+    ExactPermutationDecoder,
+    PermutationDecoder,
+)
+from .search.trees import BeamDecoder, ExactDecoder, TreeDecoder

@@ -9,7 +9,7 @@ from .arrays import Floats, Ints
 from .guesses import Guess
 from .layout import Layout
 from .scores import ArcScores, Group, Rows, in_chunks
-from .trees import TreeDecoder
+from .search.trees import TreeDecoder
 
 # Both tasks' labels start with ROOT.
 ROOT_INDEX = 0

@@ -11,7 +11,7 @@ from . import Figure, Layer, PictureFormat, Tags, write_pictures
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
 
-    from ..tokens.constituent import Constituent
+    from ..tokens.views.constituent import Constituent
 
     Drawable = Doc | Span | Constituent | Sentence
 
@@ -64,9 +64,9 @@ def _doc_figures(source: Any, layer: Layer | None, context: bool) -> Iterator[Fi
     # Here, so that drawing a treebank's sentences does not wait for spaCy.
     from spacy.tokens import Doc, Token
 
-    from ..tokens.constituent import Constituent, locate
     from ..tokens.conversion import doc_to_sentences, entry_to_sentence
-    from ..tokens.entries import overlapping_entries
+    from ..tokens.storage.entries import overlapping_entries
+    from ..tokens.views.constituent import Constituent, locate
 
     if isinstance(source, Constituent):
         sentence, node = locate(source, dependencies=layer != "constituents")

@@ -16,19 +16,19 @@ from thinc.api import Model
 
 from ..decoding import TreeDecoder
 from ..decoding.confidence import confidence
-from ..decoding.constituents import ConstituentDecoder
-from ..decoding.dependencies import find_dependencies
+from ..decoding.dependencies.decoder import find_dependencies
+from ..decoding.dependencies.universal import find_rules
 from ..decoding.layout import Layout
 from ..decoding.pairs import join_pairs
 from ..decoding.phrases import Phrases
-from ..decoding.span_constituents import SPAN_COLUMNS, find_span_phrases
-from ..decoding.universal import find_rules
+from ..decoding.pointer.decoder import ConstituentDecoder
+from ..decoding.spans.decoder import SPAN_COLUMNS, find_span_phrases
 from ..errors import MultipointerError, MultipointerWarning
 from ..settings import StepSettings
 from ..tokens.attributes import UNSPECIFIED, universal_tags, write_heads
 from ..tokens.corrections import parsing_again
-from ..tokens.layers import tree_layers
-from ..tokens.records import one_write, write_layers
+from ..tokens.storage.layers import tree_layers
+from ..tokens.storage.records import one_write, write_layers
 from ..tokens.words import Words
 from ..trees import ROOT_LABEL
 from ..trees.transforms.augmented import split_label

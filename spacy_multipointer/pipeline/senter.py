@@ -15,7 +15,7 @@ from thinc.api import Model
 from ..decoding.arrays import Flags
 from ..errors import MultipointerError
 from ..tokens.attributes import set_columns
-from ..tokens.records import flush_layers
+from ..tokens.storage.records import flush_layers
 from ..tokens.words import Words
 from .forking import delaying_forks
 from .labelling import LabellingPipe

@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..decoding.arrays import Ints
-from ..decoding.lemmas import Entries, Lexicon, merge_entries
+from ..decoding.lemmas.decoder import Entries, Lexicon, merge_entries
 from ..decoding.scores import WordScores, best_labels
 from ..settings import TaggerSettings
 from ..tokens.attributes import NO_FEATURES, Column, write_tagging

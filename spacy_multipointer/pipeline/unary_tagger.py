@@ -11,10 +11,10 @@ from thinc.api import Model
 
 from ..decoding.arrays import Floats
 from ..decoding.confidence import confidence, logit
-from ..decoding.constituents import rule_out_doubles
 from ..decoding.guesses import Guess
 from ..decoding.phrases import Phrases
-from ..tokens.records import read_arcs, write_layers
+from ..decoding.pointer.decoder import rule_out_doubles
+from ..tokens.storage.records import read_arcs, write_layers
 from ..tokens.words import Words
 from ..trees import NO_HEAD, ROOT_LABEL
 from ..trees.transforms.augmented import AugmentedTree

@@ -46,13 +46,13 @@ def beam_permutation_decoder(*, beam_size: int = 10) -> Callable[..., Any]:
 
 @registry.misc("multipointer.SuPar.v1")
 def supar_parser(model: str) -> Callable[..., Any]:
-    from ..pipeline.adapters import SuPar
+    from ..pipeline.reordering.adapters import SuPar
 
     return SuPar(model)
 
 
 @registry.misc("multipointer.Benepar.v1")
 def benepar_parser(model: str) -> Callable[..., Any]:
-    from ..pipeline.adapters import Benepar
+    from ..pipeline.reordering.adapters import Benepar
 
     return Benepar(model)

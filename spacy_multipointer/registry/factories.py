@@ -44,7 +44,7 @@ _CONSTITUENT_WEIGHTS = {"const_f1": 0.0, "const_df1": 0.0, "const_las": None, "f
 )
 @spread_settings
 def make_multipointer(nlp: Language, name: str, settings: MultipointerSettings) -> Any:
-    from ..pipeline.multipointer import Multipointer
+    from ..pipeline.host.multipointer import Multipointer
 
     return Multipointer(nlp, name, settings)
 
@@ -200,7 +200,7 @@ def make_reorderer(
     max_length: int,
     scorer: Scorer | None,
 ) -> Any:
-    from ..pipeline.reorderer import Reorderer
+    from ..pipeline.reordering.reorderer import Reorderer
 
     return Reorderer(
         nlp.vocab,
@@ -235,7 +235,7 @@ def make_chart_parser(
     scorer: Scorer | None,
     loss: str = "cross_entropy",
 ) -> Any:
-    from ..pipeline.chart_parser import ChartParser
+    from ..pipeline.reordering.chart_parser import ChartParser
 
     return ChartParser(
         nlp.vocab,
@@ -269,7 +269,7 @@ def make_attach_juxtapose(
     max_length: int,
     scorer: Scorer | None,
 ) -> Any:
-    from ..pipeline.attach_juxtapose import AttachJuxtaposeParser
+    from ..pipeline.reordering.attach_juxtapose_parser import AttachJuxtaposeParser
 
     return AttachJuxtaposeParser(
         nlp.vocab,
@@ -301,7 +301,7 @@ def make_outside_parser(
     max_length: int,
     scorer: Scorer | None,
 ) -> Any:
-    from ..pipeline.outside_parser import OutsideParser
+    from ..pipeline.reordering.outside_parser import OutsideParser
 
     return OutsideParser(
         nlp.vocab, name, parser=parser, head_rules=head_rules, max_length=max_length, scorer=scorer

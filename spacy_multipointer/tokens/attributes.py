@@ -10,11 +10,11 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..decoding.arrays import Flags, Ints
-from ..decoding.universal import TAGS
+from ..decoding.dependencies.universal import TAGS
 from ..trees import ROOT_LABEL
 from .glossary import explain_tags
 from .noun_chunks import enable_noun_chunks
-from .records import OWN_HEADS, write_layers
+from .storage.records import OWN_HEADS, write_layers
 from .words import SharedDocs, Words, token_table
 
 # What spaCy's own parser calls an arc that it knows nothing about.

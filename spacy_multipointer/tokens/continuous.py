@@ -5,10 +5,10 @@ from spacy.tokens import Doc
 from ..trees import Sentence
 from ..trees.transforms.continuous import make_continuous
 from .conversion import entry_to_sentence
-from .index import get_index
-from .keys import user_data
-from .layers import TREE_NOTES, is_retokenized, repair_layers, to_layers
-from .records import identify
+from .storage.index import get_index
+from .storage.keys import user_data
+from .storage.layers import TREE_NOTES, is_retokenized, repair_layers, to_layers
+from .storage.records import identify
 
 
 def store_continuous_trees(doc: Doc) -> None:

@@ -14,12 +14,12 @@ from ..trees import NO_HEAD, Sentence
 from ..trees.transforms.retokenize import complete_heads, retokenize
 from .attributes import set_columns
 from .corrections import as_token_arcs
-from .entries import overlapping_entries
-from .index import Entry, get_index
-from .keys import find_records, record_key, user_data
-from .layers import to_layers
 from .noun_chunks import set_chunk_rule
-from .records import OWN_HEADS, identify
+from .storage.entries import overlapping_entries
+from .storage.index import Entry, get_index
+from .storage.keys import find_records, record_key, user_data
+from .storage.layers import to_layers
+from .storage.records import OWN_HEADS, identify
 from .tables import as_spacy_morph, doc_to_tables, entry_to_table, in_ud_order
 
 # A layer without columns, which says that no space follows the Doc in the treebank that it is from.

@@ -11,10 +11,10 @@ from ..errors import MultipointerError
 from ..trees import NO_HEAD, ROOT_LABEL, DependencyTree, Word, find_cycle
 from ..trees.transforms.punctuation import is_punctuation
 from .attributes import UNSPECIFIED
-from .index import Entry, get_index
-from .keys import find_records, user_data
-from .layers import ROOT_RELATION, Record, is_retokenized, word_lengths
-from .records import DAMAGE, OWN_HEADS, flush_layers
+from .storage.index import Entry, get_index
+from .storage.keys import find_records, user_data
+from .storage.layers import ROOT_RELATION, Record, is_retokenized, word_lengths
+from .storage.records import DAMAGE, OWN_HEADS, flush_layers
 from .words import Words
 
 # A head, counted in the sentence, and the label that a token has for it.

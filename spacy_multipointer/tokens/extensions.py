@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import MultipointerWarning
 from .glossary import explain_labels
-from .keys import EXTENSION
+from .storage.keys import EXTENSION
 
 _Owner = type[Doc] | type[Span] | type[Token]
 _VIEWS: dict[_Owner, tuple[str, ...]] = {
@@ -46,17 +46,17 @@ def _register(owner: _Owner, name: str, getter: Callable[[Any], Any]) -> None:
 
 
 def _get_view(name: str, owner: Doc | Span | Token) -> Any:
-    from . import views
+    from .views import getters
 
-    return getattr(views, name)(owner)
+    return getattr(getters, name)(owner)
 
 
 def _prepare_json(doc: Doc) -> int:
     """`Doc.to_json` reads this before the Span extension of the same name. Without it, a Doc with
     no words could not be written, and one with records off its tokens could not be read back.
     """
-    from .index import tidy_records
-    from .records import FORMAT_VERSION
+    from .storage.index import tidy_records
+    from .storage.records import FORMAT_VERSION
 
     tidy_records(doc)
     return FORMAT_VERSION

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from spacy.glossary import GLOSSARY
 
-from ..decoding.universal import RELATIONS as UD_RELATIONS
+from ..decoding.dependencies.universal import RELATIONS as UD_RELATIONS
 
 _UD_SUBTYPES = {
     "acl:relcl": "relative clause",

@@ -14,9 +14,9 @@ from spacy.vocab import Vocab
 
 from ..trees import ROOT_LABEL
 from .glossary import UD_RELATIONS
-from .index import Entry, get_index
-from .keys import find_records
-from .records import OWN_HEADS
+from .storage.index import Entry, get_index
+from .storage.keys import find_records
+from .storage.records import OWN_HEADS
 
 _Chunks = Iterator[tuple[int, int, int]]
 _Rule = Callable[[Doc | Span], _Chunks]

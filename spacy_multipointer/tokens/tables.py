@@ -15,10 +15,10 @@ from spacy.vocab import Vocab
 from ..trees import NO_HEAD, ROOT_LABEL, DependencyTree, SentenceTable
 from .attributes import NO_FEATURES
 from .corrections import current_arcs
-from .entries import doc_entries
-from .index import Entry, get_index
-from .keys import find_records
-from .layers import ROOT_RELATION, from_record, word_lengths
+from .storage.entries import doc_entries
+from .storage.index import Entry, get_index
+from .storage.keys import find_records
+from .storage.layers import ROOT_RELATION, from_record, word_lengths
 
 _FEATURES = re.compile(r"[^=|]+=[^=|]+(\|[^=|]+=[^=|]+)*")
 _ATTRIBUTES = [TAG, POS, LEMMA, MORPH, SPACY, HEAD, DEP]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 from spacy.training import Example
 
-from ..tokens.records import read_layer
+from ..tokens.storage.records import read_layer
 from ..tokens.words import Words
 
 Batcher = Callable[[Iterable[Example]], Iterable[list[Example]]]

@@ -8,10 +8,10 @@ from spacy.training import Example
 
 from ..decoding.arrays import Floats
 from ..decoding.confidence import Weights, fit_weights
-from ..decoding.dependencies import Dependencies
+from ..decoding.dependencies.decoder import Dependencies
 from ..scoring import judge_phrases
 from ..tokens.conversion import doc_to_sentences
-from ..tokens.records import UNKNOWN
+from ..tokens.storage.records import UNKNOWN
 from ..tokens.words import Words
 from ..trees import Sentence, Tree, Word
 from .fine_tuning import holds_out_sentences, is_fine_tuning

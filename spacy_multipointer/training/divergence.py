@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from ..decoding.arrays import Ints
-from ..decoding.attach_juxtapose import ActionScores, PartialTree, search
-from ..decoding.charts import all_spans, find_spans
-from ..decoding.inside_outside import span_marginals
+from ..decoding.reordering.charts import all_spans, find_spans
+from ..decoding.reordering.transitions import ActionScores, PartialTree, search
+from ..decoding.search.inside_outside import span_marginals
 from ..ml.torch.attach_juxtapose import TransitionScores
 from ..ml.torch.chart import ChartScores
 from ..ml.torch.pointer import PointerScores

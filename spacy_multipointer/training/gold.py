@@ -12,8 +12,8 @@ from spacy.training import Example
 from ..decoding.arrays import Flags, Ints
 from ..errors import MultipointerError
 from ..tokens.attributes import NO_FEATURES, set_columns
-from ..tokens.layers import tree_arcs
-from ..tokens.records import UNKNOWN, read_layer
+from ..tokens.storage.layers import tree_arcs
+from ..tokens.storage.records import UNKNOWN, read_layer
 from ..tokens.words import Words
 from ..trees import NO_HEAD, ROOT_LABEL, Tree
 from ..trees.transforms.augmented import decode

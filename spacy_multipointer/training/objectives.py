@@ -12,11 +12,11 @@ from spacy.training import Example
 from torch import Tensor
 
 from ..decoding.arrays import Ints
-from ..decoding.doubling import find_undoubled
-from ..decoding.edit_trees import find_edit
-from ..decoding.lemmas import collect_entries
+from ..decoding.lemmas.decoder import collect_entries
+from ..decoding.lemmas.edit_trees import find_edit
+from ..decoding.pointer.doubling import find_undoubled
 from ..ml.torch.classifier import label_loss
-from ..tokens.records import read_arcs, read_columns
+from ..tokens.storage.records import read_arcs, read_columns
 from ..tokens.words import Words
 from .gold import Gold, token_features, token_strings
 from .targets import Targets, encode_once

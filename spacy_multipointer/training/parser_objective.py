@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..decoding.function_prior import count_places
-from ..decoding.gap_prior import count_gaps
-from ..decoding.span_constituents import SPAN_COLUMNS
+from ..decoding.pointer.function_prior import count_places
+from ..decoding.pointer.gap_prior import count_gaps
+from ..decoding.spans.decoder import SPAN_COLUMNS
 from ..ml.torch.classifier import label_loss
 from ..settings import StepSettings
-from ..tokens.records import UNKNOWN, read_arcs, read_columns
+from ..tokens.storage.records import UNKNOWN, read_arcs, read_columns
 from ..tokens.words import Words
 from ..trees import NO_HEAD, ROOT_LABEL
 from ..trees.transforms.spans import to_raised_spans

@@ -12,10 +12,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..tokens.conversion import doc_to_sentences, entry_to_sentence
-from ..tokens.index import Index
-from ..tokens.keys import Key, find_records, user_data
-from ..tokens.layers import Record, is_retokenized, repair_layers, tree_layers
-from ..tokens.records import identify
+from ..tokens.storage.index import Index
+from ..tokens.storage.keys import Key, find_records, user_data
+from ..tokens.storage.layers import Record, is_retokenized, repair_layers, tree_layers
+from ..tokens.storage.records import identify
 from ..tokens.words import Words
 from ..trees import Sentence
 from ..trees.transforms.augmented import encode

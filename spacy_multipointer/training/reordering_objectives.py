@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 
 from ..decoding.arrays import Floats, Ints
-from ..decoding.attach_juxtapose import PartialTree, to_actions
-from ..decoding.charts import all_spans, find_spans
-from ..decoding.permutations import to_successors
+from ..decoding.reordering.charts import all_spans, find_spans
+from ..decoding.reordering.permutations import to_successors
+from ..decoding.reordering.transitions import PartialTree, to_actions
 from ..ml.torch.classifier import label_loss, summed_loss
-from ..tokens.records import read_layer
+from ..tokens.storage.records import read_layer
 from ..tokens.words import Words
 from ..trees.transforms.arrangement import canonical_positions
 from ..trees.transforms.spans import find_parents, to_spans

@@ -15,8 +15,8 @@ from spacy.training import Example
 from ..errors import MultipointerWarning
 from ..scoring import Counts, Scores, load_convention, score
 from ..tokens.conversion import doc_to_sentences
-from ..tokens.keys import find_records
-from ..tokens.records import read_columns
+from ..tokens.storage.keys import find_records
+from ..tokens.storage.records import read_columns
 from ..tokens.words import Words
 from ..trees import DependencyTree, Sentence
 from ..trees.transforms.arrangement import canonical_positions

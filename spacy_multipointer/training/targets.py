@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..decoding.arrays import Ints
-from ..tokens.keys import find_records
+from ..tokens.storage.keys import find_records
 from ..tokens.words import Words
 from .gold import Gold
 

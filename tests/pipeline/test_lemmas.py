@@ -10,7 +10,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
 from spacy_multipointer import doc_to_sentences, sentences_to_doc
-from spacy_multipointer.decoding.edit_trees import apply_edit, find_edit, parse_edit
+from spacy_multipointer.decoding.lemmas.edit_trees import apply_edit, find_edit, parse_edit
 from spacy_multipointer.trees import Sentence, Word
 from spacy_multipointer.trees.transforms.retokenize import retokenize
 

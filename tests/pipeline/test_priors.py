@@ -3,7 +3,7 @@ import spacy
 from spacy.util import registry
 
 from spacy_multipointer import MultipointerError, MultipointerWarning
-from spacy_multipointer.decoding.function_prior import log_prior
+from spacy_multipointer.decoding.pointer.function_prior import log_prior
 
 
 def initialize(nlp, path):

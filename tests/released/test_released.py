@@ -9,7 +9,7 @@ from spacy.vocab import Vocab
 
 from spacy_multipointer import MultipointerError
 from spacy_multipointer.pipeline.saving import FORMAT_VERSION as PIPELINE_VERSION
-from spacy_multipointer.tokens.records import FORMAT_VERSION as DOC_VERSION
+from spacy_multipointer.tokens.storage.records import FORMAT_VERSION as DOC_VERSION
 from tests.released.make import TEXT, describe
 
 FOLDERS = sorted(Path(__file__).parent.glob("format_*"))

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from spacy_multipointer.tokens.attributes import Column, write_heads, write_tagging
 from spacy_multipointer.tokens.conversion import sentences_to_doc
-from spacy_multipointer.tokens.records import write_layers
+from spacy_multipointer.tokens.storage.records import write_layers
 from spacy_multipointer.tokens.words import Words
 from spacy_multipointer.trees import DependencyTree, Sentence
 from spacy_multipointer.trees.transforms.augmented import encode

@@ -6,7 +6,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from spacy_multipointer.tokens.conversion import doc_to_sentences, sentences_to_doc
-from spacy_multipointer.tokens.records import write_layers
+from spacy_multipointer.tokens.storage.records import write_layers
 from spacy_multipointer.tokens.words import Words
 from spacy_multipointer.trees import DependencyTree, ExtraRow, SecondaryEdge, Sentence, Word
 from tests.random_trees import random_dependencies, random_tree

@@ -9,9 +9,9 @@ from spacy.tokens import Doc, DocBin, Span, Token
 
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.tokens.attributes import write_heads
-from spacy_multipointer.tokens.benepar import enable_benepar_extensions
 from spacy_multipointer.tokens.conversion import doc_to_sentences, sentences_to_doc
 from spacy_multipointer.tokens.glossary import explain_tags
+from spacy_multipointer.tokens.views.benepar import enable_benepar_extensions
 from spacy_multipointer.tokens.words import Words
 from tests.tokens.helpers import BOOK, TEXT, sentence
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...decoding.arrays import Ints
-from ...decoding.attach_juxtapose import ActionScores, PartialTree
+from ...decoding.reordering.transitions import ActionScores, PartialTree
 from ...settings import AttachJuxtaposeSettings
 from .arranged import ArrangedNetwork
 from .batching import Group, pad, unpad

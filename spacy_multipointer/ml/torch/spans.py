@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...decoding.arrays import Floats, Ints
-from ...decoding.inside_outside import span_marginals
 from ...decoding.scores import Columns, Logits
+from ...decoding.search.inside_outside import span_marginals
 from .batching import Group, pad, unpad
 from .biaffine import ArcLabeller, BiaffinePointer
 from .dropout import sentence_dropout

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks.head_rules import TREEBANKS
-from spacy_multipointer.decoding.permutations import follow_successors, to_successors
+from spacy_multipointer.decoding.reordering.permutations import follow_successors, to_successors
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.treebanks import read_treebank
 from spacy_multipointer.treebanks.formats.bracket import format_tree, parse_tree

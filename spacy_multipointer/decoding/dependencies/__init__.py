@@ -1,0 +1,1 @@
+"""Dependency trees from a pointer's scores, kept valid under Universal Dependencies."""

@@ -1,0 +1,1 @@
+"""Lemmas from the scores of edit trees."""

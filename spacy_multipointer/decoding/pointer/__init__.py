@@ -1,0 +1,1 @@
+"""Constituent trees from a pointer's augmented arcs, as in the multitask paper."""

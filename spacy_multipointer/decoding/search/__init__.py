@@ -1,0 +1,1 @@
+"""The search algorithms, which know nothing of labels: spanning trees, charts and beams."""

@@ -1,0 +1,103 @@
+# cython: boundscheck=False, wraparound=False
+"""The best set of spans that do not cross (CKY).
+
+A stretch of words is a first part and a rest. The first is a word or a span that gains something.
+Such spans are few, so most stretches and most splits are never looked at.
+"""
+
+from typing import NamedTuple
+
+import cython
+import numpy as np
+
+from ..arrays import Floats, Ints, Lengths, bounded, checked_lengths
+
+
+class Spans(NamedTuple):
+    """Slices of the sentences' words: parents first, then from left to right."""
+
+    sentences: Ints
+    starts: Ints
+    ends: Ints
+
+
+def best_spans(scores: Floats, lengths: Lengths) -> Spans:
+    """Each sentence's spans with the highest sum of scores, and its single words.
+
+    scores: `(batch, n + 1, n + 1)` as `[sentence, start, end]`. Only spans of two or more words
+        within the sentence count. Any values will do.
+    lengths: `(batch,)`, each at least 1.
+    """
+    counts = checked_lengths(scores, lengths, 1, 1)
+    sizes: cython.Py_ssize_t[::1] = np.ascontiguousarray(counts)
+    gains: cython.double[:, :, ::1] = np.asarray(bounded(scores), np.float64)
+    chart: _Chart = _Chart(scores.shape[1], 2 * counts.sum())
+    with cython.nogil:
+        for sentence in range(sizes.shape[0]):
+            chart.fill(gains[sentence], sizes[sentence])
+            chart.collect(gains[sentence], sentence, sizes[sentence])
+    return Spans(*np.asarray(chart.found)[:, : chart.n_found])
+
+
+@cython.final
+@cython.cclass
+class _Chart:
+    # By `[end, start]`: a stretch's best sum, and the end of its first part.
+    totals: cython.double[:, ::1]
+    splits: cython.Py_ssize_t[:, ::1]
+    # For each start, the ends of its possible first parts so far, and their number.
+    ends: cython.Py_ssize_t[:, ::1]
+    n_ends: cython.Py_ssize_t[::1]
+    pending: cython.Py_ssize_t[::1]
+    found: cython.Py_ssize_t[:, ::1]
+    n_found: cython.Py_ssize_t
+
+    def __init__(self, n_fenceposts: int, max_spans: cython.Py_ssize_t) -> None:
+        self.totals = np.empty((n_fenceposts, n_fenceposts))
+        self.splits, self.ends = np.empty((2, n_fenceposts, n_fenceposts), np.intp)
+        self.n_ends, self.pending = np.empty((2, n_fenceposts), np.intp)
+        self.found, self.n_found = np.empty((3, max_spans + 1), np.intp), 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def fill(self, gains: cython.double[:, ::1], n: cython.Py_ssize_t) -> cython.void:
+        for end in range(1, n + 1):
+            self.totals[end, end - 1], self.ends[end - 1, 0], self.n_ends[end - 1] = 0, end, 1
+            earliest: cython.Py_ssize_t = 0
+            while end < n and earliest < end - 1 and gains[earliest, end] <= 0:
+                earliest += 1
+            for start in range(end - 2, earliest - 1, -1):
+                best: cython.double = -1
+                for number in range(self.n_ends[start]):
+                    split = self.ends[start, number]
+                    total = self.totals[split, start] + self.totals[end, split]
+                    if total > best:
+                        best, self.splits[end, start] = total, split
+                if gains[start, end] > 0:
+                    best += gains[start, end]
+                    self.ends[start, self.n_ends[start]] = end
+                    self.n_ends[start] += 1
+                self.totals[end, start] = best
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def collect(
+        self, gains: cython.double[:, ::1], sentence: cython.Py_ssize_t, n: cython.Py_ssize_t
+    ) -> cython.void:
+        """`pending` has the ends of the stretches that are open at `start`."""
+        start: cython.Py_ssize_t = 0
+        top: cython.Py_ssize_t = 0
+        self.pending[0] = n
+        while top >= 0:
+            end = self.pending[top]
+            if end == start + 1 or gains[start, end] > 0:
+                self.found[0, self.n_found] = sentence
+                self.found[1, self.n_found], self.found[2, self.n_found] = start, end
+                self.n_found += 1
+            if end == start + 1:
+                start, top = end, top - 1
+            else:
+                top += 1
+                self.pending[top] = self.splits[end, start]

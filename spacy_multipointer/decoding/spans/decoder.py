@@ -1,0 +1,107 @@
+"""Constituents from a network with span scores. The spans agree, so there is nothing to repair."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...trees.transforms.augmented import AugmentedTree
+from ..arrays import Floats, Ints
+from ..confidence import logit
+from ..guesses import Guess, look_up
+from ..layout import Layout
+from ..phrases import Phrases
+from ..scores import ArcScores, SpanScores, best_labels, in_chunks
+from .choice import choose_spans
+from .trees import SpanTrees
+
+__all__ = ["SPAN_COLUMNS", "find_span_phrases"]
+
+# The chains of phrases over several words, and over one word, where there can be none.
+SPAN_COLUMNS = ("phrases", "word_phrases")
+
+
+def find_span_phrases(
+    scores: Mapping[str, Any], layout: Layout, labels: Mapping[str, Sequence[str]], gap_cost: float
+) -> Phrases:
+    pointer: ArcScores = scores["constituents"]
+    starts, ends, span_right, arcs, rows = _find_spans(scores["spans"], pointer, layout)
+    chains, label_right, odds = _label_spans(scores["spans"], starts, ends, labels)
+    if len(kept := _without_doubles(starts, ends, chains, span_right, layout)) < len(chains):
+        starts, ends, chains = starts[kept], ends[kept], look_up(chains, kept)
+        span_right, label_right, odds = span_right[kept], label_right[kept], odds[kept]
+    trees = SpanTrees(starts, ends, chains, layout.part_firsts, arcs, rows)
+    move_right = trees.move_displaced(
+        odds,
+        lambda heads, rows: pointer.label_logits(heads, rows, ("constituents",))["constituents"],
+        labels["constituents"],
+        gap_cost,
+    )
+    columns = trees.columns()
+    heads = columns["heads"]
+    others = tuple(column for column in pointer.columns if column != "constituents")
+    logits = partial(pointer.label_logits, heads, columns=others)
+    for column, indices in best_labels(logits, len(heads)).items():
+        columns[column] = look_up(labels[column], indices)
+    columns["heads"] = layout.in_sentence(layout.in_part(heads)).tolist()
+    estimates = np.array([span_right * label_right * move_right, span_right, label_right])
+    evidence = np.array([*logit(estimates), move_right < 1, ends - starts > 1], np.float32).T
+    return Phrases(AugmentedTree(**columns), evidence)
+
+
+def _find_spans(
+    spans: SpanScores, pointer: ArcScores, layout: Layout
+) -> tuple[Ints, Ints, Floats, Floats, Ints]:
+    """Their starts, ends and probabilities, those of all arcs, and where each word's begin."""
+    found, logs = [], pointer.log_probabilities()
+    arcs = np.empty(sum(group.words.size * group.words.shape[1] for group in pointer.groups))
+    rows, used = np.empty(len(layout.texts), np.int64), 0
+    for group, chart, log_arcs in zip(pointer.groups, spans.charts(), logs, strict=True):
+        (batch, length), firsts = group.words.shape, group.words[:, 0]
+        own_arcs = arcs[used : used + batch * length**2].reshape(batch, length, length)
+        own_arcs[:] = np.exp(log_arcs)[:, :, 1:]
+        rows[group.rows] = used + length * np.flatnonzero(group.mask)
+        used += own_arcs.size
+        counted = ~layout.is_punctuation[group.words]
+        sentences, starts, ends, right = choose_spans(chart, own_arcs, counted, group.lengths)
+        found.append((starts + firsts[sentences], ends + firsts[sentences], right))
+    starts, ends, right = map(np.concatenate, zip(*found, strict=True))
+    order = starts.argsort(kind="stable")
+    return starts[order], ends[order], right[order], arcs, rows
+
+
+def _label_spans(
+    spans: SpanScores, starts: Ints, ends: Ints, labels: Mapping[str, Sequence[str]]
+) -> tuple[list[str], Floats, Floats]:
+    """Their chains, the probabilities of those, and their log-odds of being displaced."""
+    chains, (right, odds) = np.empty_like(starts), np.empty((2, len(starts)), np.float32)
+    is_wide, names = ends - starts > 1, list[str]()
+    for column, is_own in zip(SPAN_COLUMNS, (is_wide, ~is_wide), strict=True):
+        own = is_own.nonzero()[0]
+        for rows in map(own.__getitem__, in_chunks(len(own))):
+            logits = spans.label_logits(starts[rows], ends[rows], (column, "displaced"))
+            guess, (stays, leaves) = Guess(logits[column]), logits["displaced"].T
+            chains[rows] = len(names) + guess.indices
+            right[rows], odds[rows] = guess.probabilities, leaves - stays
+        names += labels[column]
+    return look_up(names, chains), right, odds
+
+
+def _without_doubles(
+    starts: Ints, ends: Ints, chains: Sequence[str], probabilities: Floats, layout: Layout
+) -> Ints:
+    """Return the spans to keep: of two alike that differ only in punctuation, the likelier.
+
+    They do not cross, so both can be chosen, although they are two opinions on one phrase.
+    """
+    counts = np.concatenate([[0], np.cumsum(~layout.is_punctuation)])
+    firsts, lasts = counts[starts], counts[ends]
+    order = np.lexsort((-probabilities, lasts, firsts))
+    likelier, other = order[:-1], order[1:]
+    are_alike = (firsts[likelier] == firsts[other]) & (lasts[likelier] == lasts[other])
+    # Each single word needs its span, and has a probability of 1.
+    are_alike &= (lasts[other] > firsts[other]) & (ends[other] - starts[other] > 1)
+    pairs = zip(likelier[are_alike].tolist(), other[are_alike].tolist(), strict=True)
+    doubles = [second for first, second in pairs if chains[first] == chains[second]]
+    return np.delete(np.arange(len(starts)), doubles)

@@ -1,0 +1,246 @@
+# cython: boundscheck=True
+"""Constituent trees from spans that do not cross, and a pointer's arcs.
+
+The spans give trees without gaps. The pointer chooses each phrase's head, and moves each displaced
+phrase or word into the phrase that it belongs to, which makes the gaps.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import cython
+import numpy as np
+
+from ...trees import NO_HEAD, NodeTable
+from ...trees.transforms.augmented import encode_table, joined_category, split_chain, split_label
+from ..arrays import Floats, Ints
+from ..confidence import logit
+
+__all__ = ["SpanTrees"]
+
+# Below these log-odds of being displaced, no host is looked for.
+_LEAST_ODDS = -5
+# An arc's order is less certain than its category, so a label with another order counts in part.
+_OTHER_ORDER = 0.5
+# A move's log-odds are the pointer's, with this share of the span's own, and this bias.
+_SPAN_SHARE, _BIAS = 0.5, 0.7
+
+
+@cython.final
+@cython.cclass
+class SpanTrees:
+    """A batch's trees. Spans are slices of its words, parents first, and each word has one.
+
+    `firsts` has the first word of each word's sentence. The probability that a word has a certain
+    head, counted from there, is `arcs[rows[word] + head]`.
+    """
+
+    arcs: cython.double[::1]
+    # For each word, what to add to a head that is counted over the batch, and its sentence's root.
+    offsets: cython.longlong[::1]
+    roots: cython.longlong[::1]
+    # The nodes are the words, one that joins the trees, and then each root followed by its phrases.
+    n_words: cython.longlong
+    labels: list[str]
+    parents: cython.longlong[::1]
+    starts: cython.longlong[::1]
+    ends: cython.longlong[::1]
+    # The span that each node comes from, and each span's highest node.
+    spans: cython.longlong[::1]
+    tops: cython.longlong[::1]
+    head_words: cython.longlong[::1]
+    head_children: cython.longlong[::1]
+
+    def __init__(
+        self, starts: Ints, ends: Ints, chains: list[str], firsts: Ints, arcs: Floats, rows: Ints
+    ) -> None:
+        self.arcs, self.offsets, self.n_words = arcs, rows - firsts, len(firsts)
+        distinct = {chain: split_chain(chain) if chain else () for chain in set(chains)}
+        links: list[tuple[str, ...]] = [distinct[chain] for chain in chains]
+        n_nodes = len(firsts) + 2 + np.count_nonzero(np.diff(firsts)) + sum(map(len, links))
+        nodes = np.full((6, n_nodes), -1, np.int64)
+        self.parents, self.starts, self.ends, self.spans, self.head_children = nodes[:5]
+        self.head_words, self.labels = nodes[5], [""] * n_nodes
+        self.roots, self.tops = np.empty_like(rows), np.empty(len(chains), np.int64)
+        sentence_ends: cython.longlong[::1] = firsts.searchsorted(firsts, side="right")
+        own_starts: cython.longlong[::1] = np.ascontiguousarray(starts, np.int64)
+        own_ends: cython.longlong[::1] = np.ascontiguousarray(ends, np.int64)
+        node = root = above = self.n_words
+        for span in range(len(chains)):
+            start, end = own_starts[span], own_ends[span]
+            if start >= self.ends[root]:
+                node = root = above = node + 1
+                self.place(root, -1, start, sentence_ends[start], -1)
+            while self.ends[above] <= start:
+                above = self.parents[above]
+            self.tops[span] = node + 1 if links[span] else start
+            for label in links[span]:
+                node += 1
+                self.place(node, above, start, end, span)
+                self.labels[node], above = label, node
+            if end == start + 1:
+                self.place(start, above, start, end, span)
+                self.roots[start] = root
+
+    def move_displaced(
+        self,
+        odds: Floats,
+        label_logits: Callable[[Ints, Ints], Floats],
+        labels: Sequence[str],
+        cost: float = 0,
+    ) -> Floats:
+        """Choose the heads, and move the spans that their log-odds and the pointer displace.
+
+        `label_logits(heads, rows)` scores the `labels` of those words' arcs. A move's log-odds must
+        exceed `cost`. The result says for each span how probable the moves are that changed it.
+        """
+        self.choose_heads((1 - np.tanh(odds.astype(np.float64) / 2)) / 2)
+        right, heads = np.ones(len(odds), np.float32), np.full(self.n_words, NO_HEAD)
+        spans, hosts, rows, arcs = [], [], [], []
+        span: cython.longlong
+        for span in np.flatnonzero(odds > _LEAST_ODDS).tolist():
+            if own := self.likeliest_hosts(self.tops[span]):
+                host: cython.longlong = own[0]
+                word, head = self.head_words[self.tops[span]], self.head_words[host]
+                spans.append(span)
+                hosts.append(own)
+                rows.append(word)
+                arcs.append(self.arcs[self.offsets[word] + head])
+                heads[word] = head
+        if not spans:
+            return right
+        chosen, fits = self.choose_hosts(hosts, label_logits(heads, np.array(rows)), labels)
+        totals = logit(np.multiply(arcs, fits)) + _SPAN_SHARE * odds[spans] + _BIAS
+        for number in np.flatnonzero(totals > cost).tolist():
+            span = spans[number]
+            changed = self.move(self.tops[span], chosen[number])
+            right[changed] *= min(1 / (1 + np.exp(-totals[number])), 0.999)
+        return right
+
+    def columns(self) -> dict[str, Any]:
+        """Those of an `AugmentedTree` over the batch, with spans in place of confidences."""
+        parents, head_children = np.asarray(self.parents), np.asarray(self.head_children)
+        is_head = np.zeros(len(parents), bool)
+        is_head[head_children[self.n_words + 1 :]] = True
+        # As one tree, which is faster to encode. What hangs from a root then gets its own head.
+        joined = np.where(parents[parents] < 0, self.n_words, parents).tolist()
+        spans, functions = np.asarray(self.spans).tolist(), [None] * len(parents)
+        table = NodeTable(
+            int(self.n_words), joined, self.labels, functions, is_head.tolist(), spans
+        )
+        arcs = encode_table(table, None)
+        heads, own = np.array(arcs.heads), np.asarray(self.head_words)
+        tops = np.flatnonzero((parents >= 0) & (parents[parents] < 0))
+        heads[own[tops]] = np.where(is_head[tops], NO_HEAD, own[parents[tops]])
+        names = ["labels", "unaries", "confidences", "unary_confidences"]
+        return {"heads": heads} | {name: getattr(arcs, name) for name in names}
+
+    @cython.cfunc
+    def place(
+        self,
+        node: cython.longlong,
+        parent: cython.longlong,
+        start: cython.longlong,
+        end: cython.longlong,
+        span: cython.longlong,
+    ) -> cython.void:
+        self.parents[node], self.spans[node], self.head_words[node] = parent, span, node
+        self.starts[node], self.ends[node] = start, end
+
+    @cython.cfunc
+    def choose_heads(self, stays: cython.double[::1]) -> cython.void:
+        """A phrase's head is the child whose own head word most probably attaches outside it.
+
+        So can a displaced child's, so each counts by its span's probability of staying.
+        """
+        n_nodes: cython.longlong = self.parents.shape[0]
+        best_fits: cython.double[::1] = np.zeros(n_nodes)
+        for step in range(n_nodes - 1):
+            # The words, and then the phrases from the bottom up.
+            node = step if step < self.n_words else n_nodes - 1 - step + self.n_words
+            parent, word = self.parents[node], self.head_words[node]
+            if parent < 0:
+                continue
+            outside: cython.double = 1
+            for head in range(self.starts[parent], self.ends[parent]):
+                outside -= self.arcs[self.offsets[word] + head]
+            fit = outside * stays[self.spans[node]]
+            if self.head_children[parent] < 0 or fit > best_fits[parent]:
+                best_fits[parent], self.head_children[parent] = fit, node
+                self.head_words[parent] = word
+
+    @cython.cfunc
+    def likeliest_hosts(self, node: cython.longlong) -> list[int]:
+        """Of the phrases that the node would give a gap, those of its likeliest head word."""
+        hosts: list[int] = []
+        if node == self.head_children[self.parents[node]]:
+            return hosts
+        offset = self.offsets[self.head_words[node]]
+        best: cython.longlong = -1
+        for phrase in range(self.roots[self.starts[node]] + 1, self.parents.shape[0]):
+            if self.parents[phrase] < 0:
+                break
+            if self.ends[phrase] < self.starts[node] or self.ends[node] < self.starts[phrase]:
+                head = self.head_words[phrase]
+                if best < 0 or self.arcs[offset + head] > self.arcs[offset + best]:
+                    best, hosts = head, []
+                if head == best:
+                    hosts.append(phrase)
+        return hosts
+
+    @cython.cfunc
+    def choose_hosts(self, candidates: list[list[int]], logits: Floats, labels: Any) -> Any:
+        """For each span, the host that the labels of its arc fit best, and how well."""
+        label: cython.Py_ssize_t
+        fit: cython.double
+        weights = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
+        shares: cython.double[:, ::1] = weights / weights.sum(axis=1, keepdims=True)
+        by_category, chosen, fits = _by_category(tuple(labels)), [], []
+        for row in range(len(candidates)):
+            best, best_fit = candidates[row][0], 0.0
+            for host in candidates[row]:
+                fit, order = 0.0, self.order(host)
+                for label, own_order in by_category.get(self.labels[host], ()):
+                    fit += shares[row, label] * (1 if own_order == order else _OTHER_ORDER)
+                if fit > best_fit:
+                    best, best_fit = host, fit
+            chosen.append(best)
+            fits.append(best_fit)
+        return chosen, fits
+
+    @cython.cfunc
+    def order(self, phrase: cython.longlong) -> cython.longlong:
+        """The order that the label of an arc into this phrase would have."""
+        order: cython.longlong = 1
+        while self.head_children[phrase] > self.n_words:
+            phrase = self.head_children[phrase]
+            order += self.spans[self.head_children[phrase]] != self.spans[phrase]
+        return order
+
+    @cython.cfunc
+    def move(self, node: cython.longlong, host: cython.longlong) -> list[int]:
+        """Return the spans whose words change. A host that has come below the node is refused."""
+        new, old = self.ancestors(host), self.ancestors(self.parents[node])
+        if node in new:
+            return []
+        self.parents[node] = host
+        return np.asarray(self.spans)[list(new ^ old)].tolist()
+
+    @cython.cfunc
+    def ancestors(self, phrase: cython.longlong) -> set[int]:
+        """With the phrase itself, and without the root."""
+        found = set()
+        while self.parents[phrase] >= 0:
+            found.add(phrase)
+            phrase = self.parents[phrase]
+        return found
+
+
+@lru_cache(maxsize=16)
+def _by_category(labels: Sequence[str]) -> dict[str, list[tuple[int, int | None]]]:
+    """The number and order of each label that joins a phrase of this category."""
+    found: dict[str, list[tuple[int, int | None]]] = {}
+    for number, label in enumerate(labels):
+        found.setdefault(joined_category(label), []).append((number, split_label(label)[1]))
+    return found

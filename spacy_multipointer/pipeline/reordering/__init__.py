@@ -1,0 +1,1 @@
+"""The components of the reordering recipe: the reorderer and the continuous parsers."""

@@ -1,0 +1,131 @@
+"""What the trainable continuous parsers share. They read reordered words where a reorderer ran."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import torch
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ...decoding.arrays import Floats, Ints
+from ...decoding.confidence import confidence
+from ...decoding.reordering.charts import Chart
+from ...errors import MultipointerError, MultipointerWarning
+from ...ml.thinc.arranged import Arranged
+from ...tokens.words import Words
+from ...trees.transforms.head_rules import find_head_rules
+from ...trees.transforms.spans import find_parents
+from ..forking import delaying_forks
+from ..labelling import LabellingPipe
+from ..long_sentences import checked_max_length
+from .arranged_trees import rules_from_data, rules_to_data, stored_sources, write_trees
+from .reorderer import Reorderer
+
+if TYPE_CHECKING:
+    from ...training.targets import Targets
+
+_COLUMNS = ("labels", "functions")
+_DOCS_SEARCHED_FOR_GAPS = 200
+
+
+class ContinuousParser(LabellingPipe):
+    """A label is a chain of phrases over the same words, outermost first, such as `S+VP`."""
+
+    network: str
+    """The name of the model that it takes."""
+    architecture: str
+    """The registered function that makes that model."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        head_rules: str | None,
+        max_length: int,
+        scorer: Callable[..., Any] | None,
+    ) -> None:
+        if model.name.startswith("multipointer_") and model.name != self.network:
+            raise MultipointerError(
+                f"'{name}' cannot use a {model.name}. Set its model's @architectures to "
+                f"{self.architecture}."
+            )
+        super().__init__(vocab, model, name, scorer=scorer)
+        self.head_rules = head_rules
+        self.max_length = checked_max_length(max_length)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: dict[str, list[str]] | None = None,
+    ) -> None:
+        rules = rules_to_data(find_head_rules(self.head_rules, self.vocab.lang))
+        super().initialize(get_examples, nlp=nlp, labels=labels)
+        self.cfg["head_rules"] = rules
+        is_alone = nlp and not any(isinstance(pipe, Reorderer) for _, pipe in nlp.components)
+        if is_alone and _has_gaps(islice(get_examples(), _DOCS_SEARCHED_FOR_GAPS)):
+            warnings.warn(
+                f"The trees have gaps, so '{self.name}' learns to parse reordered words, but the "
+                "pipeline has no reorderer. Put one before it, or make the trees continuous with "
+                "`multipointer convert --continuous`.",
+                MultipointerWarning,
+                stacklevel=1,
+            )
+
+    def find_spans(self, words: Words, scores: Any) -> tuple[Ints, Ints, Ints, Floats]:
+        """The starts, ends, labels and probabilities of a `Chart`."""
+        raise NotImplementedError
+
+    def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        if not labels.get("labels"):
+            return {}
+        return {column: sorted({"", *labels.get(column, ())}) for column in _COLUMNS}
+
+    def begin_update(self, words: Words, targets: "Targets") -> tuple[Any, Any]:
+        """Training reads the words in their gold arrangement."""
+        places = words.part_firsts + targets.words["positions"]
+        return self.model.begin_update(Arranged(words, np.argsort(places)))
+
+    @torch.no_grad()
+    def guess(self, words: Words) -> Chart:
+        sources = stored_sources(words)
+        scores = self.model.predict(Arranged(words, sources))
+        starts, ends, labels, probabilities = self.find_spans(words, scores)
+        parents = np.array(find_parents(ends.tolist()))
+        functions = scores.functions(starts, ends, parents).argmax(-1).numpy(force=True)
+        return Chart(sources, starts, ends, labels, functions, probabilities)
+
+    @delaying_forks()
+    def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, Chart | None]) -> None:
+        words, chart = scores
+        if chart is not None:
+            confidences = confidence(chart.evidence(), self.cfg["calibration"].get("constituents"))
+            trees = chart.trees(words.bounds, self.label_data, confidences)
+            write_trees(words, trees, rules_from_data(self.cfg["head_rules"]), confidences=True)
+
+    def calibrate(self, examples: Sequence[Example]) -> None:
+        """Fit the confidences on held-out examples that the earlier components have seen."""
+        from ...training.calibration import fit_tree_weights
+
+        words, chart = self.predict(example.predicted for example in examples)
+        if chart is not None:
+            trees = chart.trees(words.bounds, self.label_data, range(len(chart.starts)))
+            old = self.cfg["calibration"].get("constituents")
+            weights = fit_tree_weights(words, examples, trees, chart.evidence(), old)
+            self.cfg["calibration"]["constituents"] = weights
+
+
+def _has_gaps(examples: Iterable[Example]) -> bool:
+    from ...training.gold import stored_trees
+    from ...training.references import reference_words
+
+    return any(tree and tree.is_discontinuous for tree in stored_trees(reference_words(examples)))

@@ -1,0 +1,84 @@
+"""`reorderer`: a pointer network that puts words in their continuous canonical arrangement."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ...decoding import PermutationDecoder
+from ...decoding.reordering.permutations import find_order
+from ...errors import MultipointerError
+from ...tokens.storage.records import write_layers
+from ...tokens.words import Words
+from ..forking import delaying_forks
+from ..labelling import LabellingPipe
+from ..long_sentences import checked_max_length
+
+if TYPE_CHECKING:
+    from ...training.objectives import Objective
+
+
+_TASK = "order"
+_COLUMN = "moved"
+_LABELS = ["KEPT", "MOVED"]
+_TARGETS = ("positions", "successors")
+
+
+class Reorderer(LabellingPipe):
+    """Each word points at its position, as in the paper, or at the word that follows it there."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        target: str,
+        labeller: bool,
+        decoder: PermutationDecoder,
+        max_length: int,
+        scorer: Callable[..., Any] | None,
+    ) -> None:
+        if target not in _TARGETS:
+            raise MultipointerError(f"The target of '{name}' is one of {_TARGETS}, not {target!r}.")
+        super().__init__(vocab, model, name, scorer=scorer)
+        self.target = target
+        self.labeller = labeller
+        self.decoder = decoder
+        self.max_length = checked_max_length(max_length)
+
+    def objective(self) -> "Objective":
+        from ...training.reordering_objectives import OrderObjective
+
+        return OrderObjective(self.label_data, self.target == "successors", self.labeller)
+
+    def column_of(self, label: str) -> str:
+        if label not in _LABELS:
+            raise MultipointerError(f"'{self.name}' has the labels {_LABELS}, and no others.")
+        return _COLUMN
+
+    def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        return {_COLUMN: list(_LABELS)} if labels.get(_COLUMN) else {}
+
+    def n_labels(self) -> dict[str, Any]:
+        return {_TASK: super().n_labels()}
+
+    def guess(self, words: Words) -> dict[str, list[Any]]:
+        pointer = self.model.predict(words)[_TASK]
+        successors = self.target == "successors"
+        targets, positions = find_order(pointer, len(words), self.decoder, successors=successors)
+        layer = {"positions": (positions + words.part_firsts - words.sentence_firsts).tolist()}
+        if self.labeller:
+            logits = pointer.label_logits(words.part_firsts + targets)
+            layer[_COLUMN] = logits[_COLUMN].argmax(-1).tolist()
+        return layer
+
+    @delaying_forks()
+    def set_annotations(
+        self, docs: Iterable[Doc], scores: tuple[Words, dict[str, list[Any]] | None]
+    ) -> None:
+        words, layer = scores
+        if layer is not None:
+            write_layers(words, {"order": layer})

@@ -1,0 +1,1 @@
+"""The records that hold trees in a Doc's user data, and how they are found again."""

@@ -1,0 +1,173 @@
+# cython: boundscheck=True
+"""What is stored on a Doc: a plain, versioned record for each sentence.
+
+A record is the value of a Span extension over the sentence's words. Beside what identifies those
+words it holds *layers*. Those that components write map a column's name to a value for each word:
+
+- `dependencies`: `heads` (from 0 in the sentence, -1 at the root), `labels`, `confidences`
+- `constituents`: `heads`, `labels`, `functions`, `head_functions`, `confidences`
+- `unaries`: `labels`, `functions`, `confidences`
+- `order`: `positions`
+
+`constituents` and `unaries` are the columns of an `AugmentedTree`. Confidences and functions are
+optional. A stored record is replaced, never changed: copies of a Doc and readers' caches share it.
+"""
+
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ...decoding.arrays import Ints
+from ...errors import MultipointerError
+from ...trees import ROOT_LABEL
+from ...trees.transforms.retokenize import without_space
+from ..words import Words
+from .keys import Key, find_records, record_key, user_data
+from .layers import TREE_NOTES, Record, check_layers, repair_layers, word_lengths
+
+FORMAT_VERSION = 1
+# A layer without columns, which says that the tokens' heads and labels were set by this package.
+OWN_HEADS = "own_heads"
+# Among heads, where -1 is the root.
+UNKNOWN = -2
+# What reading a damaged record can raise.
+DAMAGE = (AttributeError, IndexError, KeyError, TypeError, ValueError)
+
+Columns = Mapping[str, Sequence[Any]]
+
+
+@contextmanager
+def one_write(words: Words) -> Iterator[None]:
+    """Hold back what `write_layers` is given for these words, and write each record once."""
+    if words.unwritten is not None:
+        yield
+        return
+    words.unwritten = {}
+    try:
+        yield
+        flush_layers(words)
+    finally:
+        words.unwritten = None
+
+
+def write_layers(words: Words, layers: Mapping[str, Columns]) -> None:
+    """Store layers whose columns are lists over the whole batch. Other layers are kept."""
+    if words.unwritten is None:
+        _write_records(words, layers)
+    else:
+        words.unwritten.update(layers)
+
+
+def flush_layers(words: Words) -> None:
+    """Write what `one_write` holds back."""
+    if words.unwritten:
+        _write_records(words, words.unwritten)
+        words.unwritten.clear()
+
+
+def read_layer(words: Words, layer: str) -> list[Columns | None]:
+    """Each sentence's layer, repaired after merges and splits; `None` where it has none."""
+    records_of = words.records_of or user_data
+    layers = []
+    for doc, key, part, identity in _identities(words):
+        try:
+            record = _carry_over(records_of(doc).get(key), identity, words.texts[part])
+            check_layers(record, [layer])
+        except DAMAGE as error:
+            raise damage_error(key, error) from error
+        layers.append(record.get(layer))
+    return layers
+
+
+def damage_error(key: Key, error: Exception) -> MultipointerError:
+    cause = error if isinstance(error, MultipointerError) else f"{type(error).__name__}: {error}"
+    return MultipointerError(
+        f"the trees stored for characters {key[2]} to {key[3]} of this Doc are damaged ({cause}): "
+        "parse the Doc again"
+    )
+
+
+def read_columns(words: Words, layer: str, defaults: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """A layer's columns over the batch's words; `None` in sentences without the layer."""
+    if words.unwritten and layer in words.unwritten:
+        pieces = [(words.unwritten[layer], len(words))]
+    else:
+        pieces = list(zip(read_layer(words, layer), np.diff(words.bounds).tolist(), strict=True))
+    columns: dict[str, list[Any]] = {name: [] for name in defaults}
+    for stored, length in pieces:
+        for name, default in defaults.items():
+            columns[name] += (
+                [None] * length if stored is None else stored.get(name) or [default] * length
+            )
+    return columns
+
+
+def read_arcs(words: Words) -> tuple[Ints, list[Any]]:
+    """The constituents' heads, counted over the batch or `UNKNOWN`, and their labels."""
+    columns = read_columns(words, "constituents", {"heads": UNKNOWN, "labels": ROOT_LABEL})
+    heads = np.array([UNKNOWN if head is None else head for head in columns["heads"]], np.int64)
+    return np.where(heads < 0, heads, heads + words.sentence_firsts), columns["labels"]
+
+
+def identify(texts: Sequence[str]) -> dict[str, Any]:
+    """A record without layers."""
+    return {"version": FORMAT_VERSION, "checksum": checksum(texts), "lengths": word_lengths(texts)}
+
+
+def checksum(texts: Iterable[str]) -> int:
+    """White space is left out, so that merging and splitting tokens keeps the checksum."""
+    return zlib.crc32(without_space("".join(texts)).encode("utf8", "surrogatepass"))
+
+
+def _write_records(words: Words, layers: Mapping[str, Columns]) -> None:
+    earlier = {id(doc): find_records(doc) for doc in words.docs}
+    for doc in words.docs:
+        for key in earlier[id(doc)]:
+            user_data(doc).pop(key, None)
+    changes_tree = "constituents" in layers or "unaries" in layers
+    # Tuples of numbers and strings soon drop out of the garbage collector's rounds.
+    tuples = [(name, [(c, tuple(v)) for c, v in layer.items()]) for name, layer in layers.items()]
+    for doc, key, part, identity in _identities(words):
+        record = dict(identity)
+        if (old := earlier[id(doc)].get(key)) is not None:
+            # Parsing again is the remedy for a damaged record.
+            with suppress(*DAMAGE):
+                check_layers(old)
+                record = _carry_over(old, identity, words.texts[part])
+            if changes_tree:
+                record.pop(TREE_NOTES, None)
+        for name, columns in tuples:
+            record[name] = {column: values[part] for column, values in columns}
+        user_data(doc)[key] = record
+
+
+def _identities(words: Words) -> list[tuple[Doc, Key, slice, Record]]:
+    """Each sentence's Doc, key, words and record without layers."""
+    if words.identities is None:
+        texts, offsets = words.texts, words.offsets.tolist()
+        words.identities = [
+            (
+                doc,
+                record_key(offsets[start], offsets[end - 1] + len(texts[end - 1])),
+                slice(start, end),
+                identify(texts[start:end]),
+            )
+            for doc, start, end in words.sentences()
+        ]
+    return words.identities
+
+
+def _carry_over(old: Record | None, identity: Record, texts: Sequence[str]) -> dict[str, Any]:
+    """A new record for these words, with the old one's layers if it is about them."""
+    record = dict(identity)
+    if old is None or (old["version"], old["checksum"]) != (FORMAT_VERSION, record["checksum"]):
+        return record
+    if list(old["lengths"]) == record["lengths"]:
+        return dict(old)
+    check_layers(old)
+    kept: dict[str, Any] = {OWN_HEADS: {}} if OWN_HEADS in old else {}
+    return record | kept | repair_layers(old, texts)

@@ -1,0 +1,1 @@
+"""What users read: the values of the extensions, and patterns over them."""

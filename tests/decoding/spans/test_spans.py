@@ -1,0 +1,110 @@
+"""From span scores and a pointer's arcs to trees."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import logsumexp
+from tests.decoding.search.test_cky import all_span_sets, cross
+
+from spacy_multipointer.decoding.search.inside_outside import span_marginals
+from spacy_multipointer.decoding.spans.choice import choose_spans
+from spacy_multipointer.decoding.spans.trees import SpanTrees
+from spacy_multipointer.trees import NO_HEAD, ROOT_LABEL, find_cycle
+from spacy_multipointer.trees.transforms.augmented import encode
+from spacy_multipointer.trees.transforms.raising import raise_gaps
+from spacy_multipointer.trees.transforms.spans import to_raised_spans
+from tests.decoding.odd_scores import spoil
+from tests.random_trees import random_tree
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def test_marginals_equal_those_of_brute_force_whatever_the_padding():
+    rng, n = np.random.default_rng(0), 5
+    lengths = np.arange(20) % n + 1
+    starts, ends = np.ogrid[: n + 1, : n + 1]
+    ignored = (ends <= starts + 1) | (ends > lengths[:, None, None])
+    scores = spoil(rng, 3 * rng.normal(size=(20, n + 1, n + 1)), ignored)
+    found = span_marginals(scores, lengths)
+    for own, length, probabilities, log_total in zip(scores, lengths, *found, strict=True):
+        sets = all_span_sets(length)
+        weights = np.array([sum(float(own[span]) for span in spans) for spans in sets])
+        expected = np.zeros_like(own)
+        for spans, weight in zip(sets, weights, strict=True):
+            for span in spans:
+                expected[span] += np.exp(weight - logsumexp(weights))
+        assert log_total == pytest.approx(logsumexp(weights))
+        np.testing.assert_allclose(probabilities, expected, atol=1e-5)
+
+
+def test_leaving_out_unlikely_spans_is_the_same_as_forbidding_them():
+    scores = 4 * np.random.default_rng(0).normal(size=(30, 13, 13))
+    lengths = np.arange(30) % 12 + 1
+    pruned = span_marginals(scores, lengths, -1)
+    forbidden = span_marginals(np.where(scores < -1, -np.inf, scores), lengths)
+    for found, expected in zip(pruned, forbidden, strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+def numbered_tree(rng):
+    """No two phrases have one label, so that a label names a phrase."""
+    tree = random_tree(rng, rng.randint(1, 12), heads=True, functions=[None])
+    nodes = [n._replace(label=f"P{i}") if i > tree.root else n for i, n in enumerate(tree.nodes)]
+    return replace(tree, nodes=tuple(nodes))
+
+
+def test_raising_leaves_no_gap_and_keeps_each_phrase_with_its_head():
+    rng = random.Random(0)
+    for tree in (numbered_tree(rng) for _ in range(300)):
+        raised = raise_gaps(tree)
+        assert not raised.is_discontinuous
+        before, after = (
+            {t.nodes[phrase].label: t.head_words[phrase] for phrase in t.phrases}
+            for t in (tree, raised)
+        )
+        assert before == after
+
+
+def one_tree(chart, chains, arcs):
+    rows = len(arcs) * np.arange(len(arcs))
+    return SpanTrees(chart.starts, chart.ends, chains, 0 * rows, arcs.astype(float).ravel(), rows)
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_sure_scores_give_the_tree_back_with_its_gaps_and_heads(seed):
+    tree = numbered_tree(random.Random(seed))
+    gold, spans, n = encode(tree), to_raised_spans(tree), tree.n_words
+    arcs = np.equal.outer(gold.heads, np.arange(n)).astype(np.float32)
+    scores = np.full((n + 1, n + 1), -20, np.float32)
+    for span in spans:
+        scores[span[:2]] = 20
+    chart = choose_spans(scores[None], arcs[None], np.ones((1, n), bool), np.array([n]))
+    assert list(zip(chart.starts, chart.ends, strict=True)) == [span[:2] for span in spans]
+
+    trees = one_tree(chart, [span.chain for span in spans], arcs)
+    odds = np.array([20 if span.is_displaced else -20 for span in spans], np.float32)
+    trees.move_displaced(odds, lambda _, rows: 20 * np.eye(n)[rows], gold.labels)
+    found = trees.columns()
+    assert [list(found[name]) for name in ("heads", "labels", "unaries")] == [
+        gold.heads,
+        gold.labels,
+        gold.unaries,
+    ]
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_any_scores_give_a_tree(seed):
+    rng = np.random.default_rng(seed)
+    n, labels = int(rng.integers(1, 15)), [ROOT_LABEL, "NP#1", "S+VP#2"]
+    arcs = rng.dirichlet(np.full(n + 1, 0.3), n).astype(np.float32)[:, 1:]
+    scores = 4 * rng.normal(size=(1, n + 1, n + 1)).astype(np.float32)
+    chart = choose_spans(scores, arcs[None], rng.random((1, n)) < 0.8, np.array([n]))
+    assert not cross(list(zip(chart.starts, chart.ends, strict=True)))
+    chains = rng.choice(["NP", "S+VP"], len(chart.starts)).tolist()
+    trees = one_tree(chart, chains, arcs)
+    odds = 20 * rng.normal(size=len(chains)).astype(np.float32)
+    trees.move_displaced(odds, lambda _, rows: rng.normal(size=(len(rows), 3)), labels)
+    heads = trees.columns()["heads"].tolist()
+    assert len(heads) == n and heads.count(NO_HEAD) == 1 and not find_cycle(heads)
