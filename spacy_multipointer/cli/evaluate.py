@@ -11,6 +11,7 @@ from ..scoring.alignment import SKIP_REMEDY
 from ..scoring.conventions import Scorer
 from ..scoring.evaluation import evaluate, open_sides, paired_bootstrap
 from . import options
+from .tables import aligned_lines
 
 _SCORERS = {"evalb": "EVALB", "discodop": "disco-dop"}
 _BRACKETS = {
@@ -162,11 +163,4 @@ def _report(result: dict[str, Any], align: bool) -> Iterator[str]:
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    cells = [list(map(_cell, row)) for row in (header, *rows)]
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    lines = ([row[0].ljust(first), *map(str.rjust, row[1:], widths)] for row in cells)
-    return "\n".join(map("  ".join, lines))
-
-
-def _cell(value: object) -> str:
-    return "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+    return "".join(aligned_lines([header, *rows], [0], "-")).rstrip()

@@ -5,11 +5,12 @@ from itertools import accumulate, takewhile
 from typing import Any
 
 import click
-from wcwidth import wcswidth, wcwidth
+from wcwidth import wcwidth
 
 from ..draw import printable
 from ..query.frequencies import COUNTS
 from ..query.report import Hit, Texts, in_brackets
+from .tables import aligned_lines, text_width
 
 
 def match_lines(hits: Iterable[Hit], in_colour: bool) -> Iterator[str]:
@@ -35,30 +36,17 @@ def concordance_lines(hits: Iterable[Hit], width: int, in_colour: bool) -> Itera
                 left, *pieces, right = map(printable, texts.around(node))
                 left = _fitting(left.rstrip()[::-1], before - 1)[::-1] + " "
                 match = in_brackets(["", *pieces])
-                right = _fitting(right, room := width - before - _width(match))
-                line = " " * (before - _width(left)) + left + _paint(match, "red", in_colour)
-                shown, line = node, line + right + " " * (room - _width(right))
+                right = _fitting(right, room := width - before - text_width(match))
+                line = " " * (before - text_width(left)) + left + _paint(match, "red", in_colour)
+                shown, line = node, line + right + " " * (room - text_width(right))
             yield f"{line}  {place}{_captures(texts, captures, in_colour)}\n"
 
 
 def table_lines(rows: Iterable[dict[str, Any]], columns: Sequence[str]) -> Iterator[str]:
     """The numbers come first, so that a long text pushes nothing aside."""
     columns = [*COUNTS, *(column for column in columns if column not in COUNTS)]
-    table = [columns, *([_cell(row[column]) for column in columns] for row in rows)]
-    widths = [max(map(_width, cells)) for cells in zip(*table, strict=True)]
-    for cells in table:
-        pads = (" " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True))
-        padded = (
-            pad + cell if column in COUNTS else cell + pad
-            for column, cell, pad in zip(columns, cells, pads, strict=True)
-        )
-        yield "  ".join(padded).rstrip() + "\n"
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.2f}"
-    return "_" if value is None else printable(str(value))
+    table = [columns, *([row[column] for column in columns] for row in rows)]
+    return aligned_lines(table, range(len(COUNTS), len(columns)), "_")
 
 
 def _place(hit: Hit) -> str:
@@ -74,10 +62,6 @@ def _captures(texts: Texts, captures: dict[str, int], in_colour: bool) -> str:
 
 def _paint(text: str, colour: str, in_colour: bool) -> str:
     return click.style(text, fg=colour, bold=colour == "red") if in_colour else text
-
-
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else max(wcswidth(text), 0)
 
 
 def _fitting(text: str, room: int) -> str:

@@ -11,8 +11,8 @@ import click
 from ..errors import InputError, MultipointerWarning
 from ..query import Pattern
 from ..query.absences import Absences
-from ..query.index import Index, SearchLimitError
 from ..query.report import Hit
+from ..query.tree_index import SearchLimitError, TreeIndex
 from ..trees import Sentence, count_gaps
 from ..trees.transforms.head_rules import TREEBANKS
 from ..trees.transforms.heads import HeadRules, load_head_rules, mark_heads
@@ -83,7 +83,7 @@ def match_sentences(
     absences, n_selected = Absences(pattern.terms, [*pattern.layers, *attributes]), 0
     for hit, sentence in pairs:
         try:
-            matches = pattern.match(index := Index(sentence))
+            matches = pattern.match(index := TreeIndex(sentence))
         except SearchLimitError as error:
             fault = InputError(f"sentence {hit.number}: {error}", hit.source)
             if not skip_errors:

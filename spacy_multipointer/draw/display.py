@@ -25,12 +25,13 @@ def render(
     context: bool = False,
     width: int | None = None,
 ) -> str:
-    """Draw a Doc, a Span, a Constituent or a Sentence, or several of those.
+    """Draw a Doc, Span, Token, Constituent or Sentence, or several, and return the picture.
 
     `format` is `svg`, `text`, `html` (a page), `tikz` (bare pictures) or `tex` (a document).
     `layer` is `constituents`, `dependencies` or `both`: by default both on a page, and otherwise
-    the first that the sentence has. With `context`, a Constituent is highlighted in its sentence,
-    as a Span always is. Text that is wider than `width` columns is cut into strips.
+    the first that the sentence has. `tags` is `short`, `full` or `none`. With `context`, a
+    Constituent is highlighted in its sentence, as a Span or Token always is. Text that is wider
+    than `width` columns is cut into strips.
     """
     _check("format", format, get_args(PictureFormat))
     _check("layer", layer, (*get_args(Layer), None))

@@ -1,4 +1,4 @@
-"""One way in to all the renderers."""
+"""The picture formats, and the writer of each."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath

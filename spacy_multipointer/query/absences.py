@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from ..trees import Sentence
 from .conditions import Condition
-from .index import Index
+from .tree_index import TreeIndex
 
 
 def _on_words(field: str) -> Callable[[Sentence], bool]:
@@ -32,7 +32,7 @@ Terms = Mapping[tuple[str, str], Condition]
 
 
 class Absences:
-    """Is shown each sentence, and stops looking for a thing once it has seen it."""
+    """Collects the names and layers of a pattern that no sentence so far has had."""
 
     def __init__(self, terms: Terms, attributes: Iterable[str]) -> None:
         self._terms = dict(terms)
@@ -40,7 +40,7 @@ class Absences:
         self._labels: set[str | None] = set()
         self._has_sentences = self._has_trees = self._has_matches = False
 
-    def see(self, index: Index, *, has_matches: bool) -> None:
+    def see(self, index: TreeIndex, *, has_matches: bool) -> None:
         self._has_sentences = True
         self._has_trees |= index.sentence.tree is not None
         self._has_matches |= has_matches
@@ -50,7 +50,11 @@ class Absences:
             self._labels.update(index.names[: index.first_leaf])
 
     def describe(self) -> Iterator[str]:
-        """A missing layer misleads even where there are matches, as with `{lemma!=be}`."""
+        """Yield the warnings.
+
+        A missing layer is reported even if there were matches, since `{lemma!=be}` then matches
+        every word.
+        """
         if not self._has_sentences:
             return
         for name in self._layers:

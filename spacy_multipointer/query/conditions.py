@@ -9,12 +9,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from .index import Index
 from .relations import Relation
+from .tree_index import TreeIndex
 
 Bindings = tuple[tuple[str, int], ...]
 
-# In the steps that `Index.spend` counts, of which visiting a node is one.
+# In the steps that `TreeIndex.spend` counts, of which visiting a node is one.
 _TRIAL_STEPS = 7
 
 
@@ -23,16 +23,16 @@ class Condition(ABC):
     has_references = False
 
     @abstractmethod
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         """The nodes that meet the condition; where it has references, perhaps others too."""
 
-    def candidates(self, index: Index) -> set[int]:
+    def candidates(self, index: TreeIndex) -> set[int]:
         """What `keep` leaves of the whole sentence."""
         if id(self) not in index.cache:
             index.cache[id(self)] = set(self.keep(index, index.nodes))
         return index.cache[id(self)]
 
-    def bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+    def bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
         """What is captured, in each distinct way in which the node meets the condition."""
         index.spend(_TRIAL_STEPS)
         if self.has_references:
@@ -43,7 +43,7 @@ class Condition(ABC):
             index.cache[key] = self._bind(index, node, ())
         return index.cache[key]
 
-    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+    def _bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
         """For the conditions that can have names."""
         raise NotImplementedError
 
@@ -53,10 +53,10 @@ class Capture(Condition):
     name: str
     has_captures = True
 
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         return nodes
 
-    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+    def _bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
         return [((self.name, node),)]
 
 
@@ -65,10 +65,10 @@ class Reference(Condition):
     name: str
     has_references = True
 
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         return nodes
 
-    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+    def _bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
         return [()] if (self.name, node) in earlier else []
 
 
@@ -84,13 +84,13 @@ class _Combination(Condition):
 
 
 class AllOf(_Combination):
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         for part in self.parts:
             if nodes:
                 nodes = part.keep(index, nodes)
         return nodes
 
-    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+    def _bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
         found: Collection[Bindings] = [()]
         for part in self.parts:
             extended: list[Bindings] = []
@@ -106,10 +106,10 @@ class AllOf(_Combination):
 
 
 class AnyOf(_Combination):
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         return {node for part in self.parts for node in part.keep(index, nodes)}
 
-    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+    def _bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
         return _distinct(index, [part.bind(index, node, earlier) for part in self.parts])
 
 
@@ -120,10 +120,10 @@ class Not(Condition):
         self.part = part
         self.has_references = part.has_references
 
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         return nodes if self.has_references else set(nodes).difference(self.part.keep(index, nodes))
 
-    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+    def _bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
         return [] if self.part.bind(index, node, earlier) else [()]
 
 
@@ -136,14 +136,14 @@ class Related(Condition):
         self.has_captures = target.has_captures
         self.has_references = target.has_references
 
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         reached = set(self.relation.forward(index, nodes))
         targets = self.target.keep(index, reached) if reached else reached
         if not targets or len(nodes) == 1:
             return nodes if targets else ()
         return set(self.relation.backward(index, targets)).intersection(nodes)
 
-    def _bind(self, index: Index, node: int, earlier: Bindings) -> Collection[Bindings]:
+    def _bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
         if (key := (id(self), node, "targets")) not in index.cache:
             reached = list(self.relation.forward(index, (node,)))
             index.spend(2 * len(reached))
@@ -154,6 +154,6 @@ class Related(Condition):
         return [()] if any(ways) else []
 
 
-def _distinct(index: Index, groups: Sequence[Collection[Bindings]]) -> Collection[Bindings]:
+def _distinct(index: TreeIndex, groups: Sequence[Collection[Bindings]]) -> Collection[Bindings]:
     index.spend(2 * sum(map(len, groups)))
     return tuple(set(chain.from_iterable(groups)))

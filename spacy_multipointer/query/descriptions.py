@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ..trees import count_gaps
 from .conditions import Condition
-from .index import Index
+from .tree_index import TreeIndex
 
 TextTest = Callable[[str | None], bool]
 
@@ -33,7 +33,7 @@ class HasName(Condition):
 
     test: TextTest
 
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         names, words, n_words, test = index.names, index.words, index.n_words, self.test
         return [n for n in nodes if test(names[n]) or (n < n_words and test(words[n].pos))]
 
@@ -57,7 +57,7 @@ class HasFullLabel(Condition):
         self._functions = set(re.findall(r"[A-Z]{2,}", spelled))
         self.can_match = self._asks_for_all or bool(self._functions)
 
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         table = index.tree.nodes
         return [
             node
@@ -67,7 +67,7 @@ class HasFullLabel(Condition):
         ]
 
 
-def _full_labels(index: Index, nodes: Collection[int]) -> Iterator[tuple[int, str]]:
+def _full_labels(index: TreeIndex, nodes: Collection[int]) -> Iterator[tuple[int, str]]:
     table, first_leaf = index.tree.nodes, index.first_leaf
     for node in nodes:
         if node < first_leaf and ((own := table[node]).function or own.coindex):
@@ -76,7 +76,7 @@ def _full_labels(index: Index, nodes: Collection[int]) -> Iterator[tuple[int, st
 
 
 class IsRoot(Condition):
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         return [index.n_words] if index.n_words in nodes else []
 
 
@@ -86,7 +86,7 @@ class HasLiteralName(Condition):
 
     name: str
 
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         names, words, n_words, name = index.names, index.words, index.n_words, self.name
         kept = [n for n in nodes if names[n] == name or (n < n_words and words[n].pos == name)]
         if "-" in name or "=" in name:
@@ -103,30 +103,30 @@ class HasLiteralName(Condition):
 class HasAttribute(Condition):
     """Leaves have no attributes: a word's are on its tag."""
 
-    holds: Callable[[Index, int], bool]
+    holds: Callable[[TreeIndex, int], bool]
 
-    def keep(self, index: Index, nodes: Collection[int]) -> Collection[int]:
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         holds, first_leaf = self.holds, index.first_leaf
         return [node for node in nodes if node < first_leaf and holds(index, node)]
 
 
-def _of_word(name: str) -> Callable[[Index, int], str | None]:
+def _of_word(name: str) -> Callable[[TreeIndex, int], str | None]:
     return lambda index, node: getattr(index.words[node], name) if node < index.n_words else None
 
 
-def _dep(index: Index, node: int) -> str | None:
+def _dep(index: TreeIndex, node: int) -> str | None:
     dependencies = index.sentence.dependencies
     return dependencies.labels[node] if dependencies and node < index.n_words else None
 
 
-def _is_head(index: Index, node: int) -> bool:
+def _is_head(index: TreeIndex, node: int) -> bool:
     parent = index.parents[node]
     if parent >= 0 and (_is_head, parent) not in index.cache:
         index.cache[_is_head, parent] = index.tree.head_child(parent)
     return parent >= 0 and index.cache[_is_head, parent] == node
 
 
-TEXTS: dict[str, Callable[[Index, int], str | None]] = {
+TEXTS: dict[str, Callable[[TreeIndex, int], str | None]] = {
     "label": lambda index, node: index.names[node] if node >= index.n_words else None,
     "function": lambda index, node: index.tree.nodes[node].function,
     "word": _of_word("text"),
@@ -136,13 +136,13 @@ TEXTS: dict[str, Callable[[Index, int], str | None]] = {
     "morph": _of_word("morph"),
     "dep": _dep,
 }
-NUMBERS: dict[str, Callable[[Index, int], float | None]] = {
+NUMBERS: dict[str, Callable[[TreeIndex, int], float | None]] = {
     "gaps": lambda index, node: count_gaps(index.tree.yields[node]) if index.has_gap(node) else 0,
     "length": lambda index, node: index.lengths[node],
     "confidence": lambda index, node: index.tree.nodes[node].confidence,
 }
-FLAGS: dict[str, Callable[[Index, int], bool]] = {
-    "gap": Index.has_gap,
+FLAGS: dict[str, Callable[[TreeIndex, int], bool]] = {
+    "gap": TreeIndex.has_gap,
     "head": _is_head,
     "phrase": lambda index, node: node > index.n_words,
     "word": lambda index, node: node < index.n_words,

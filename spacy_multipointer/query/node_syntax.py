@@ -163,5 +163,5 @@ def _text_condition(attribute: str, value: str | re.Pattern[str]) -> Condition:
 
 
 def _lacking(attribute: Condition) -> Condition:
-    """Not of a leaf, or every word would lack every attribute."""
+    """Negate an attribute. Leaves are excluded, or every word would lack every attribute."""
     return AllOf([HasAttribute(lambda index, node: True), Not(attribute)])

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ..trees import Sentence
 from .conditions import Bindings
-from .index import Index
 from .parser import Parser
+from .tree_index import TreeIndex
 
 
 class Match(NamedTuple):
@@ -22,7 +22,7 @@ class Matches:
     They are ordered by their first word, and a phrase comes before what it holds.
     """
 
-    def __init__(self, index: Index, found: Mapping[int, Collection[Bindings]]) -> None:
+    def __init__(self, index: TreeIndex, found: Mapping[int, Collection[Bindings]]) -> None:
         self._index, self._found = index, found
 
     def __len__(self) -> int:
@@ -65,9 +65,9 @@ class Pattern:
 
     def find(self, sentence: Sentence) -> list[Match]:
         """A match for each node and each distinct choice of its captures."""
-        return list(self.match(Index(sentence)))
+        return list(self.match(TreeIndex(sentence)))
 
-    def match(self, index: Index) -> Matches:
+    def match(self, index: TreeIndex) -> Matches:
         condition, own = self._condition, index.tree_node
         nodes = condition.keep(index, index.nodes) if index.n_words else ()
         if not (nodes and (condition.has_captures or condition.has_references)):
@@ -81,7 +81,7 @@ class Pattern:
         return Matches(index, found)
 
 
-def _without_leaves(index: Index, ways: Collection[Bindings]) -> Collection[Bindings]:
+def _without_leaves(index: TreeIndex, ways: Collection[Bindings]) -> Collection[Bindings]:
     """A word that is captured by its tag or by its leaf is the same capture."""
     own = {pair: (pair[0], index.tree_node(pair[1])) for pair in set().union(*ways)}
     if all(pair == other for pair, other in own.items()):

@@ -9,11 +9,11 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from .index import Index
+from .tree_index import TreeIndex
 
-Step = Callable[[Index, Collection[int]], Iterable[int]]
+Step = Callable[[TreeIndex, Collection[int]], Iterable[int]]
 """The nodes that any of the given nodes leads to, perhaps more than once."""
-_Pick = Callable[[Index, int], Sequence[int]]
+_Pick = Callable[[TreeIndex, int], Sequence[int]]
 
 
 class Relation(NamedTuple):
@@ -24,13 +24,13 @@ class Relation(NamedTuple):
     def converse(self) -> "Relation":
         return Relation(self.backward, self.forward)
 
-    def repeated(self, links: Callable[[Index], set[int]] | None = None) -> "Relation":
+    def repeated(self, links: Callable[[TreeIndex], set[int]] | None = None) -> "Relation":
         """Once or more, over any nodes or only over `links`."""
         return Relation(_repeated(self.forward, links), _repeated(self.backward, links))
 
 
-def _repeated(step: Step, links: Callable[[Index], set[int]] | None) -> Step:
-    def repeated(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _repeated(step: Step, links: Callable[[TreeIndex], set[int]] | None) -> Step:
+    def repeated(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
         reached: set[int] = set()
         while new := set(step(index, nodes)) - reached:
             reached |= new
@@ -40,26 +40,26 @@ def _repeated(step: Step, links: Callable[[Index], set[int]] | None) -> Step:
     return repeated
 
 
-def _children(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _children(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
     return chain.from_iterable(map(index.children.__getitem__, nodes))
 
 
-def _parents(index: Index, nodes: Collection[int]) -> set[int]:
+def _parents(index: TreeIndex, nodes: Collection[int]) -> set[int]:
     return set(map(index.parents.__getitem__, nodes)) - {-1}
 
 
 def _to_child(pick: _Pick) -> Relation:
     """From a choice among a node's children."""
 
-    def chosen(index: Index, parent: int) -> Sequence[int]:
+    def chosen(index: TreeIndex, parent: int) -> Sequence[int]:
         if (pick, parent) not in index.cache:
             index.cache[pick, parent] = pick(index, parent)
         return index.cache[pick, parent]
 
-    def down(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    def down(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
         return [child for node in nodes for child in chosen(index, node)]
 
-    def up(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    def up(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
         parents = index.parents
         return [parents[n] for n in nodes if parents[n] >= 0 and n in chosen(index, parents[n])]
 
@@ -69,7 +69,7 @@ def _to_child(pick: _Pick) -> Relation:
 def _nth_child(n: int) -> _Pick:
     """From 1 by their first words, or from -1 by their last words."""
 
-    def pick(index: Index, node: int) -> Sequence[int]:
+    def pick(index: TreeIndex, node: int) -> Sequence[int]:
         if n > 0:
             return index.children[node][n - 1 : n]
         return sorted(index.children[node], key=index.lasts.__getitem__)[n : n + 1 or None]
@@ -77,41 +77,41 @@ def _nth_child(n: int) -> _Pick:
     return pick
 
 
-def _only_child(index: Index, node: int) -> Sequence[int]:
+def _only_child(index: TreeIndex, node: int) -> Sequence[int]:
     children = index.children[node]
     return children if len(children) == 1 else ()
 
 
-def _head_child(index: Index, node: int) -> Sequence[int]:
+def _head_child(index: TreeIndex, node: int) -> Sequence[int]:
     if index.n_words <= node < index.first_leaf:
         return (index.tree.head_child(node),)
     return index.children[node]
 
 
-def _next(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _next(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
     return [
         n for last in {index.lasts[node] for node in nodes} for n in index.starting_at[last + 1]
     ]
 
 
-def _previous(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _previous(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
     return [n for first in {index.firsts[n] for n in nodes} for n in index.ending_at[first - 1]]
 
 
-def _later(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _later(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
     last = min(map(index.lasts.__getitem__, nodes), default=index.n_words)
     return chain.from_iterable(index.starting_at[last + 1 :])
 
 
-def _earlier(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _earlier(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
     first = max(map(index.firsts.__getitem__, nodes), default=0)
     return chain.from_iterable(index.ending_at[:first])
 
 
-def _among_sisters(choose: Callable[[Index, list[int], Sequence[int]], Iterable[int]]) -> Step:
+def _among_sisters(choose: Callable[[TreeIndex, list[int], Sequence[int]], Iterable[int]]) -> Step:
     """`choose` gets the given nodes that share a parent, and all that parent's children."""
 
-    def step(index: Index, nodes: Collection[int]) -> Iterable[int]:
+    def step(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
         families: dict[int, list[int]] = {}
         for node in nodes:
             families.setdefault(index.parents[node], []).append(node)
@@ -124,33 +124,33 @@ def _among_sisters(choose: Callable[[Index, list[int], Sequence[int]], Iterable[
 
 
 @_among_sisters
-def _sisters(index: Index, given: list[int], children: Sequence[int]) -> Iterable[int]:
+def _sisters(index: TreeIndex, given: list[int], children: Sequence[int]) -> Iterable[int]:
     return children if len(set(given)) > 1 else [n for n in children if n != given[0]]
 
 
 @_among_sisters
-def _later_sisters(index: Index, given: list[int], children: Sequence[int]) -> Iterable[int]:
+def _later_sisters(index: TreeIndex, given: list[int], children: Sequence[int]) -> Iterable[int]:
     last = min(map(index.lasts.__getitem__, given))
     return [child for child in children if index.firsts[child] > last]
 
 
 @_among_sisters
-def _earlier_sisters(index: Index, given: list[int], children: Sequence[int]) -> Iterable[int]:
+def _earlier_sisters(index: TreeIndex, given: list[int], children: Sequence[int]) -> Iterable[int]:
     first = max(map(index.firsts.__getitem__, given))
     return [child for child in children if index.lasts[child] < first]
 
 
-def _next_sisters(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _next_sisters(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
     places = {(index.parents[node], index.lasts[node] + 1) for node in nodes}
     return [n for n in _next(index, nodes) if (index.parents[n], index.firsts[n]) in places]
 
 
-def _previous_sisters(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _previous_sisters(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
     places = {(index.parents[node], index.firsts[node] - 1) for node in nodes}
     return [n for n in _previous(index, nodes) if (index.parents[n], index.lasts[n]) in places]
 
 
-def _nodes_in_gaps(index: Index, phrase: int) -> set[int]:
+def _nodes_in_gaps(index: TreeIndex, phrase: int) -> set[int]:
     """Those between the phrase's first and last word that are not below it."""
     if (_nodes_in_gaps, phrase) not in index.cache:
         lasts, last = index.lasts, index.lasts[phrase]
@@ -162,30 +162,30 @@ def _nodes_in_gaps(index: Index, phrase: int) -> set[int]:
     return index.cache[_nodes_in_gaps, phrase]
 
 
-def _in_gap(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _in_gap(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
     return chain.from_iterable(_nodes_in_gaps(index, n) for n in filter(index.has_gap, nodes))
 
 
-def _around(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _around(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
     index.spend(len(index.tree.phrases))
     gapped, inner = filter(index.has_gap, index.tree.phrases), set(nodes)
     return [phrase for phrase in gapped if not inner.isdisjoint(_nodes_in_gaps(index, phrase))]
 
 
-def _dependents(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _dependents(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
     return _both_nodes(index, [n for word in _words(index, nodes) for n in index.dependents[word]])
 
 
-def _governors(index: Index, nodes: Collection[int]) -> Iterable[int]:
+def _governors(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
     governors = (index.governors[word] for word in _words(index, nodes))
     return _both_nodes(index, [governor for governor in governors if governor >= 0])
 
 
-def _words(index: Index, nodes: Collection[int]) -> list[int]:
+def _words(index: TreeIndex, nodes: Collection[int]) -> list[int]:
     return [word for word in map(index.tree_node, nodes) if word < index.n_words]
 
 
-def _both_nodes(index: Index, words: Iterable[int]) -> list[int]:
+def _both_nodes(index: TreeIndex, words: Iterable[int]) -> list[int]:
     return [node for word in words for node in (word, index.first_leaf + word)]
 
 

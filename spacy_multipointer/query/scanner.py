@@ -11,7 +11,11 @@ _SPACE = re.compile(r"\s*")
 
 
 class PatternError(MultipointerError):
-    """A fault in a search pattern. `position` counts characters from 0."""
+    """A search pattern is malformed.
+
+    `cause` says what is wrong, `pattern` is the pattern's text, and `position` is the index of the
+    character at which the fault was found. The message points at that character.
+    """
 
     def __init__(self, cause: str, pattern: str, position: int) -> None:
         super().__init__(cause, pattern, position)

@@ -14,6 +14,10 @@ _T = TypeVar("_T")
 _CONTEXT = 20
 
 
+def has_words(sentence: Sentence) -> bool:
+    return any(not word.is_empty for word in sentence.words)
+
+
 class Placed(NamedTuple):
     sentence: Sentence
     cuts: Sequence[int]
@@ -88,7 +92,7 @@ class _Side:
     def next(self) -> Sentence | None:
         for sentence in self.sentences:
             self.count += 1
-            if any(not word.is_empty for word in sentence.words):
+            if has_words(sentence):
                 self.latest = sentence
                 return sentence
         return None

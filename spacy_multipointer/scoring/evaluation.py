@@ -41,12 +41,16 @@ def evaluate(
     ignore_root: bool = False,
     skip_errors: bool = False,
 ) -> dict[str, Any]:
-    """Figures from 0 to 100, under the keys that `multipointer evaluate --json` prints.
+    """Score predicted trees against gold ones, and return a dict of figures from 0 to 100.
 
-    Each side is a path, a list of paths or a series of sentences. `params` is a parameter file,
-    `"proper.prm"` or `"COLLINS.prm"`; it and `scorer` default to what suits the gold format. Other
-    words or sentence boundaries are an error, unless `align` matches them by characters.
-    `skip_errors` leaves out and counts the sentences that are broken, missing or different.
+    The keys are those that `multipointer evaluate --json` prints. `gold` and `predicted` are each
+    a path, a list of paths or an iterable of sentences. `params` is a parameter file,
+    `"proper.prm"` or `"COLLINS.prm"`, and `scorer` is `"evalb"` or `"discodop"`. Both default to
+    what suits the gold format.
+
+    Different words or sentence boundaries are an error, unless `align` matches them by their
+    characters. `ignore_root` never counts the root as a bracket. `skip_errors` leaves out and
+    counts the sentences that are broken, missing or different.
     """
     sides, convention = open_sides((gold, predicted), params, scorer, ignore_root, skip_errors)
     scored = score_each(sides[0], sides[1], convention, align=align, skip_errors=skip_errors)
@@ -84,9 +88,11 @@ def paired_bootstrap(
     ignore_root: bool = False,
     skip_errors: bool = False,
 ) -> dict[str, Difference]:
-    """How two parsers differ in `f1`, `df1`, `uas` and `las`, for the layers that both predict.
+    """Test whether two parsers differ, by resampling the sentences `samples` times from `seed`.
 
-    With `skip_errors`, a sentence that is left out for one parser is left out for both.
+    `first` and `second` are the parsers' trees, and the other arguments are those of `evaluate`.
+    Returns a `Difference` for each of `f1`, `df1`, `uas` and `las` that all three sides have. With
+    `skip_errors`, a sentence that is left out for one parser is left out for both.
     """
     sources = gold, first, second
     (golds, *parsers), convention = open_sides(sources, params, scorer, ignore_root, skip_errors)
@@ -189,7 +195,7 @@ def _open_side(
 
 
 def _with_blanks(sentences: Iterator[Sentence], lines: Iterable[str]) -> Iterator[Sentence]:
-    """Right for a tree on each line, and harmless in other layouts."""
+    """Insert an empty sentence for each blank line, which is how parsers mark a failure."""
     # Text before the first tree is no fault, but a banner.
     has_started = False
     for line in lines:
@@ -199,7 +205,7 @@ def _with_blanks(sentences: Iterator[Sentence], lines: Iterable[str]) -> Iterato
 
 
 def _paths(source: Trees) -> list[str | os.PathLike[str]]:
-    """No paths for a series of sentences."""
+    """Return the paths that a source names. A series of sentences names none."""
     items = source if isinstance(source, list | tuple) else [source]
     return [item for item in items if isinstance(item, str | os.PathLike)]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..trees import Sentence
-from .alignment import Block, pair_up
+from .alignment import Block, has_words, pair_up
 from .attachments import count_attachments
 from .brackets import count_brackets, judge_brackets
 from .conventions import PROPER, Convention
@@ -64,7 +64,7 @@ def judge_phrases(
     judged = iter([found for block in blocks for found in judge_brackets(block, PROPER)])
     return [
         next(judged)
-        if any(not word.is_empty for word in sentence.words)
+        if has_words(sentence)
         else [None] * len(sentence.tree.phrases if sentence.tree else ())
         for sentence in predicted
     ]

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import MultipointerError
 from ..trees import Sentence
-from .alignment import Block, Placed, pair_up
+from .alignment import Block, Placed, has_words, pair_up
 from .conventions import Convention
 from .deletion import kept_words
 
@@ -27,8 +27,8 @@ def pair_up_skipping(
 
     Sentences are paired by their places, unless pairing them by their words alone finds more.
     """
-    gold_at = {n: s for n, s in enumerate(gold) if s is BROKEN or _has_words(s)}
-    predicted_at = {n: s for n, s in enumerate(predicted) if _has_words(s)}
+    gold_at = {n: s for n, s in enumerate(gold) if s is BROKEN or has_words(s)}
+    predicted_at = {n: s for n, s in enumerate(predicted) if has_words(s)}
     golds, predictions = list(gold_at.values()), list(predicted_at.values())
     keys = [[_key(s, convention, is_whole=True) for s in side] for side in (golds, predictions)]
     numbers = {place: n for n, place in enumerate(predicted_at)}
@@ -38,15 +38,11 @@ def pair_up_skipping(
         pairs = max(pairs, _most_pairs(*keys), key=len)
     for left, right in _stretches(pairs, len(golds), len(predictions)):
         sides = golds[left], predictions[right]
-        if all(map(_has_words, sides[0])):
+        if all(map(has_words, sides[0])):
             with suppress(MultipointerError):
                 yield from list(pair_up(*sides, align=align, equal_words=convention.equal_words))
                 continue
         yield from _pair_by_kept_words(*sides, convention)
-
-
-def _has_words(sentence: Sentence) -> bool:
-    return any(not word.is_empty for word in sentence.words)
 
 
 def _pair_by_kept_words(

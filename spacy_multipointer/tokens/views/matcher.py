@@ -16,6 +16,8 @@ from .constituent import Constituent
 
 
 class ConstituentMatch(NamedTuple):
+    """One match of a rule. A phrase is given as a `Constituent`, and a word as a `Token`."""
+
     match_id: int
     """The hash of the rule's key: `vocab.strings[match_id]` is the key."""
     node: Constituent | Token
@@ -27,7 +29,10 @@ OnMatch = Callable[["ConstituentMatcher", Doc, int, list[ConstituentMatch]], Any
 
 
 class ConstituentMatcher:
-    """Match patterns on constituent trees, as `DependencyMatcher` does on dependencies."""
+    """Match Tregex-style patterns on constituent trees, with the methods of `DependencyMatcher`.
+
+    `vocab` is the vocabulary of the Docs, and stores the keys of the rules.
+    """
 
     def __init__(self, vocab: Vocab) -> None:
         self.vocab = vocab
@@ -35,16 +40,21 @@ class ConstituentMatcher:
         self._callbacks: dict[int, OnMatch | None] = {}
 
     def __len__(self) -> int:
-        """The number of rules."""
+        """Return the number of rules."""
         return len(self._patterns)
 
     def __contains__(self, key: str | int) -> bool:
+        """Return whether there is a rule with this key."""
         return get_string_id(key) in self._patterns
 
     def add(
         self, key: str | int, patterns: Sequence[str], *, on_match: OnMatch | None = None
     ) -> None:
-        """Add patterns to a rule, and set its callback, `on_match(matcher, doc, i, matches)`."""
+        """Add a list of patterns to the rule `key`, which is created if it is new.
+
+        `on_match(matcher, doc, i, matches)` is called for each of the rule's matches, and replaces
+        its earlier callback. A malformed pattern raises `PatternError`, and nothing is added.
+        """
         if not isinstance(patterns, list | tuple) or not all(isinstance(p, str) for p in patterns):
             raise MultipointerError(
                 f'the patterns of {key!r} must be a list of strings, such as ["NP < PP"]'
@@ -57,20 +67,22 @@ class ConstituentMatcher:
         self._callbacks[match_id] = on_match
 
     def get(self, key: str | int, default: Any = None) -> Any:
-        """The rule as `(on_match, patterns)`."""
+        """Return the rule `key` as `(on_match, patterns)`, or `default` if there is none."""
         if (match_id := get_string_id(key)) not in self._patterns:
             return default
         return self._callbacks[match_id], [pattern.text for pattern in self._patterns[match_id]]
 
     def remove(self, key: str | int) -> None:
+        """Remove the rule `key`. It is an error if there is none."""
         if (match_id := get_string_id(key)) not in self._patterns:
             raise MultipointerError(f"the matcher has no rule {key!r} to remove")
         del self._patterns[match_id], self._callbacks[match_id]
 
     def __call__(self, doclike: Doc | Span) -> list[ConstituentMatch]:
-        """The matches, by sentence, then by pattern, then by their first word.
+        """Return the matches in a parsed Doc or Span, as tuples `(match_id, node, captures)`.
 
-        In a Span, those whose node lies within it. The rest of a pattern sees the whole sentence.
+        They are ordered by sentence, then by pattern, then by their first word. In a Span, only
+        the matched node must lie inside it: the rest of the pattern sees the whole sentence.
         """
         if not isinstance(doclike, Doc | Span):
             raise MultipointerError(f"cannot match {doclike!r:.40}: give a parsed Doc or a Span")

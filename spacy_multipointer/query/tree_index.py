@@ -15,12 +15,12 @@ class SearchLimitError(MultipointerError):
     """A pattern has too many ways to match one sentence."""
 
 
-class Index:
-    """As in a bracketed tree, a word is two nodes: its tag, and below that a leaf with its text.
+class TreeIndex:
+    """Look-up tables for one sentence's tree, each built when a pattern first needs it.
 
-    The tree's own nodes keep their numbers, a word's being its tag, and the leaves follow them. A
-    sentence without constituents has its words under a bare root. A table is built when a pattern
-    first needs it.
+    As in a bracketed tree, a word is two nodes: its tag, and below that a leaf with its text. The
+    tree's own nodes keep their numbers, a word's number stands for its tag, and the leaves are
+    numbered last. A sentence without constituents has its words under a bare root.
     """
 
     def __init__(self, sentence: Sentence) -> None:
