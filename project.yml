@@ -35,7 +35,8 @@ vars:
   base: ""
 
   # For the workflow `distill`. There, steps and options are the student's.
-  teacher: "teacher"
+  # The name of the teacher's file in configs/. The base of dutch-teacher reads 100 languages.
+  teacher: "dutch-teacher"
   teacher_steps: 0
   teacher_options: ""
   # The name of the student's file in configs/
@@ -53,10 +54,6 @@ vars:
   senter_steps: 0
   # Labels of phrases to leave out of the teacher's trees, separated by commas
   drop_labels: ""
-  # 1: leave out trees with a function in a place where the treebank hardly ever has it.
-  drop_unusual: 0
-  # 1: English questions get their constituents by rule, from their dependencies.
-  english_questions: 0
   # How often the student sees a sentence in which the teacher is sure of a gap
   gap_copies: 1
   processes: 1
@@ -197,8 +194,8 @@ commands:
         --labelled corpus/${vars.corpus}/labelled --senter training/${vars.corpus}-senter
         --lang ${vars.lang} --only label --gap-copies ${vars.gap_copies}
         --sentences "${vars.sentences}" --paragraphs "${vars.paragraphs}" --relabel "${vars.relabel}"
-        --words ${vars.words} --drop-labels "${vars.drop_labels}" --drop-unusual ${vars.drop_unusual}
-        --english-questions ${vars.english_questions} --processes ${vars.processes} --gpu-id ${vars.gpu}
+        --words ${vars.words} --drop-labels "${vars.drop_labels}"
+        --processes ${vars.processes} --gpu-id ${vars.gpu}
     no_skip: true
 
   - name: "train-student"

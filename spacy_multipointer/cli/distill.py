@@ -33,8 +33,6 @@ def _names(option: str, help: str) -> Any:
 @_names("--relabel", _SEVERAL + "of treebanks that are taken as text.")
 @click.option("--words", type=_COUNT, default=0, help="Label only so many. 0: all.")
 @_names("--drop-labels", "Phrases to leave out of the teacher's trees.")
-@click.option("--drop-unusual", default=False, type=bool, help="Leave out implausible trees.")
-@click.option("--english-questions", default=False, type=bool, help="Build their trees by rule.")
 @click.option("--gap-copies", type=click.IntRange(min=1), default=1, help="Repeat sure gaps.")
 @click.option("--processes", type=click.IntRange(min=1), default=1, help="For labelling.")
 @click.option("--labelled", type=_FOLDER, help="Default: DIR/labelled.")

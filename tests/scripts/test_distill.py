@@ -7,7 +7,6 @@ import pytest
 import spacy
 
 from spacy_multipointer import MultipointerError, read_treebank
-from spacy_multipointer.workflows.distillation.plausibility import Plausibility
 from spacy_multipointer.workflows.distillation.teacher import Teacher
 from spacy_multipointer.workflows.distillation.texts import Sources, Text, read_chunks
 from tests.project import SAMPLE, TINY
@@ -87,15 +86,3 @@ def test_a_treebank_keeps_its_annotation_and_gains_trees(tiny_model, tmp_path):
     assert [word.lemma for word in completed.words] == [word.lemma for word in arcs.words]
     whole, cut = ({node.label for node in label(*d)[-1].tree.nodes} for d in ((), ("SMAIN",)))
     assert whole - cut == {"SMAIN"}
-
-
-def test_a_function_in_an_unusual_place_is_implausible(tmp_path):
-    lines = [
-        "(S (NP-SBJ (X a)) (VP (X b)))",
-        "(VP (NP-SBJ (X a)) (X b))",
-        "(VP (NP-VOC (X a)) (X b))",
-    ]
-    (tmp_path / "trees.mrg").write_text("\n".join(lines))
-    trees = [sentence.tree for sentence in read_treebank(tmp_path / "trees.mrg")]
-    assert list(map(Plausibility(trees[:1] * 1000).allows, trees)) == [True, False, True]
-    assert all(map(Plausibility(trees[:1] * 10).allows, trees))

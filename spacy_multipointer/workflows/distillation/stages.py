@@ -12,7 +12,7 @@ from ...errors import MultipointerError
 from ...training.init_config import TEMPLATES
 from ..train import train
 from .boundaries import write_boundaries
-from .label import Mending, write_corpus
+from .label import write_corpus
 from .teacher import Teacher
 from .texts import Sources, read_chunks, split_paragraphs
 
@@ -30,8 +30,6 @@ class Distillation:
     relabel: tuple[str, ...]
     words: int
     drop_labels: tuple[str, ...]
-    drop_unusual: bool
-    english_questions: bool
     gap_copies: int
     processes: int
     labelled: Path | None
@@ -77,9 +75,14 @@ class Distillation:
         # It has seen more kinds of text than the teacher's own.
         if (senter := self._senter / "model-last").is_dir():
             chunks = split_paragraphs(chunks, senter)
-        mending = Mending(self.drop_unusual, self.english_questions, self.gap_copies)
         write_corpus(
-            teacher, self.treebank, self.dev, list(chunks), self._labelled, mending, self.processes
+            teacher,
+            self.treebank,
+            self.dev,
+            list(chunks),
+            self._labelled,
+            gap_copies=self.gap_copies,
+            n_processes=self.processes,
         )
 
     def train_student(self) -> None:
