@@ -1,37 +1,39 @@
-"""Write each config in configs/ from its recipe's template and its file in configs/differences/.
+"""Write the complete files in configs/.
 
-A file of differences reads like a config. Its first comment becomes the config's, and:
-
-    extends = NAME   above all sections: joint, reorder, or another file of differences
-    key = value      changes or adds a setting
-    -name            removes a setting or a subsection
-    key              changes nothing, and only marks a place, as an empty section does
-
-What is new goes before the next thing that is named and already there, or else at the end.
+The package's templates are copied. Each file in configs/overlays is laid over the config that
+`BASES` names for it, and its first comment heads the result. The papers' two configs for NEGRA are
+edited directly, so that they do not change with this project's own recipes.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import takewhile
+import json
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
+
+from thinc.api import Config
+
+from .overlays import apply_overlay, read_config
 
 PROJECT = Path(__file__).parent.parent
 TEMPLATES = PROJECT / "spacy_multipointer" / "training" / "templates"
 CONFIGS = PROJECT / "configs"
-DIFFERENCES = CONFIGS / "differences"
 
-T = TypeVar("T")
-
-
-@dataclass
-class Section:
-    """Kept as lines of text, since thinc's `Config` drops comments and sorts sections."""
-
-    comment: list[str] = field(default_factory=list)
-    settings: dict[str, list[str]] = field(default_factory=dict)
-    """The lines of each setting, its comment first."""
-    sections: dict[str, "Section"] = field(default_factory=dict)
+COPIED = ("joint", "reorder", "senter", "student")
+BASES = {
+    "joint-spans": "joint",
+    "joint-transformer": "joint",
+    "joint-finetuned": "joint",
+    "reorder-transformer": "reorder",
+    "english-teacher": "joint-spans",
+    "dutch-teacher": "english-teacher",
+    "german-teacher": "english-teacher",
+    "dutch-student": "student",
+    "tiger-joint": "negra-joint",
+    "ptb-joint": "negra-joint",
+    "ctb-joint": "ptb-joint",
+    "tiger-reorder": "negra-reorder",
+    "dptb-reorder": "negra-reorder",
+}
 
 
 def main() -> None:
@@ -42,80 +44,40 @@ def main() -> None:
 
 
 def configs() -> dict[Path, str]:
-    """What each file should hold."""
+    """Return the text that each written file should hold."""
     texts = {}
-    sources = [*TEMPLATES.glob("*.cfg"), *DIFFERENCES.glob("*.ini")]
-    # That one has no components until it is given a model.
-    for name in sorted({path.stem for path in sources} - {"fine-tuning"}):
-        config, source = _build(name), _source(name).relative_to(PROJECT).as_posix()
-        config.comment += ["#", f"# scripts/write_configs.py writes this file from {source}."]
-        texts[CONFIGS / f"{name}.cfg"] = "\n".join(_lines(config, ())) + "\n"
+    for name in (*COPIED, *BASES):
+        comment, _, body = _source(name).read_text("utf8").partition("\n\n")
+        origin = _source(name).relative_to(PROJECT).as_posix()
+        if name in BASES:
+            origin += f" over {BASES[name]}.cfg"
+            body = "\n".join(_sections(_build(name)))
+        note = f"# scripts/write_configs.py writes this file from {origin}."
+        texts[CONFIGS / f"{name}.cfg"] = f"{comment}\n#\n{note}\n\n{body}"
     return texts
 
 
 def _source(name: str) -> Path:
-    template = TEMPLATES / f"{name}.cfg"
-    return template if template.exists() else DIFFERENCES / f"{name}.ini"
+    folder = TEMPLATES if name in COPIED else CONFIGS / "overlays" if name in BASES else CONFIGS
+    return folder / f"{name}.cfg"
 
 
-def _build(name: str) -> Section:
-    own = _parse(_source(name).read_text("utf8"))
-    if not (extends := own.settings.pop("extends", None)):
-        return own
-    return _apply(own, _build(extends[-1].partition("=")[2].strip()))
+def _build(name: str) -> Config:
+    own = read_config(_source(name))
+    return apply_overlay(_build(BASES[name]), own) if name in BASES else own
 
 
-def _parse(text: str) -> Section:
-    lines = text.splitlines()
-    root = section = Section(list(takewhile(lambda line: line.startswith("#"), lines)))
-    comment: list[str] = []
-    for line in filter(None, lines[len(root.comment) :]):
-        if line.startswith("#"):
-            comment.append(line)
-            continue
-        if line.startswith("["):
-            section = root
-            for name in line.strip("[]").split("."):
-                section = section.sections.setdefault(name, Section())
-            section.comment = comment
-        else:
-            section.settings[line.partition("=")[0].strip()] = [*comment, line]
-        comment = []
-    return root
+def _sections(parent: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    """Yield each section followed by its subsections, which `Config.to_str` would scatter."""
+    for name, section in parent.items():
+        if isinstance(section, dict):
+            lines = [f"{k} = {_value(v)}\n" for k, v in section.items() if not isinstance(v, dict)]
+            yield f"[{prefix}{name}]\n" + "".join(lines)
+            yield from _sections(section, f"{prefix}{name}.")
 
 
-def _apply(changes: Section, base: Section) -> Section:
-    settings = {}
-    for key, lines in changes.settings.items():
-        if key.startswith("-"):
-            del (base.settings if key[1:] in base.settings else base.sections)[key[1:]]
-        else:
-            settings[key] = lines if "=" in lines[-1] else base.settings[key]
-    sections = {
-        name: _apply(section, base.sections.get(name, Section()))
-        for name, section in changes.sections.items()
-    }
-    comment = changes.comment or base.comment
-    return Section(comment, _merge(settings, base.settings), _merge(sections, base.sections))
-
-
-def _merge(changes: dict[str, T], base: dict[str, T]) -> dict[str, T]:
-    order, place = list(base), len(base)
-    for name in reversed(changes):
-        if name in base:
-            place = order.index(name)
-        else:
-            order.insert(place, name)
-    values = base | changes
-    return {name: values[name] for name in order}
-
-
-def _lines(section: Section, path: tuple[str, ...]) -> Iterator[str]:
-    yield from ["", *section.comment, f"[{'.'.join(path)}]"] if path else section.comment
-    for lines in section.settings.values():
-        yield from lines
-    for name, subsection in section.sections.items():
-        yield from _lines(subsection, (*path, name))
+def _value(value: Any) -> str:
+    return value if isinstance(value, str) and "${" in value else json.dumps(value)
 
 
 if __name__ == "__main__":

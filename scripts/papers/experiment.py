@@ -7,6 +7,7 @@ from thinc.api import Config, ConfigValidationError
 
 from spacy_multipointer.errors import MultipointerError
 
+from ..overlays import apply_overlay, read_config
 from .corpora import CORPORA, Corpus
 
 CONFIGS = Path(__file__).parents[2] / "configs"
@@ -54,21 +55,18 @@ class Experiment:
         return Path("training", self.name)
 
     def config(self) -> Config:
-        """The corpus's config under each variant in turn, with its variables left as they are."""
+        """Return the corpus's config with each variant applied in turn, not interpolated."""
         base = CONFIGS / f"{self.corpus.configs[self.recipe]}-{self.recipe}.cfg"
-        config = Config().from_disk(base, interpolate=False)
+        config = read_config(base)
         for variant in self.variants:
             try:
-                config = _overlay(
-                    config, Config().from_disk(self._file(variant), interpolate=False)
-                )
+                config = _apply_variant(config, read_config(self._file(variant)))
                 config.interpolate()
             except ConfigValidationError as error:
                 detail = " ".join(str(error).split())
                 raise MultipointerError(
                     f"The variant {variant} does not fit {base.name}. {detail}"
                 ) from None
-        config["components"] = {n: config["components"][n] for n in config["nlp"]["pipeline"]}
         config["system"]["seed"] = self.seed
         return config
 
@@ -84,11 +82,11 @@ class Experiment:
         return path
 
 
-def _overlay(config: Config, variant: Config) -> Config:
-    """thinc would drop all of a network's settings where a variant names another network."""
+def _apply_variant(config: Config, variant: Config) -> Config:
+    """Apply an overlay, but let the transition parser keep the chart parser's encoder and sizes."""
     parser, new = config["components"]["parser"], variant.get("components", {}).get("parser", {})
     if new.get("factory") == "multipointer_attach_juxtapose":
         parser.pop("loss", None)
         parser["model"].pop("product_size", None)
         parser["model"]["@architectures"] = "multipointer.AttachJuxtaposeNetwork.v1"
-    return config.merge(variant)
+    return apply_overlay(config, variant)
