@@ -24,9 +24,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import spacy
 import torch
+from spacy_multipointer.ml.fast.layers import fast_linear
 
 from benchmarks.speed_worker import PEER
-from spacy_multipointer.ml.fast.layers import fast_linear
 from spacy_multipointer.ml.thinc.shim import network_shims
 from spacy_multipointer.tokens.storage.records import one_write
 from spacy_multipointer.tokens.words import SharedDocs

@@ -1,5 +1,6 @@
 """The errors and warnings that users are meant to read."""
 
+from importlib.util import find_spec
 from typing import NoReturn
 
 
@@ -21,6 +22,10 @@ class InputError(MultipointerError):
         return f"{place}: {self.cause}" if place else self.cause
 
 
+class DivergenceError(MultipointerError):
+    """A step of training would have ruined the weights, and was not taken."""
+
+
 class MultipointerWarning(UserWarning):
     """The work went on, but not quite as the user may expect."""
 
@@ -28,3 +33,11 @@ class MultipointerWarning(UserWarning):
 def raise_error(error: InputError) -> NoReturn:
     """For a reader that hands its errors to a function, where none can be passed over."""
     raise error
+
+
+def require_training_extra(purpose: str) -> None:
+    """Raise an error that names `purpose` and the command to run, unless torch is installed."""
+    if find_spec("torch") is None:
+        raise MultipointerError(
+            f'{purpose} needs PyTorch. Install it with: pip install "spacy-multipointer[train]"'
+        )

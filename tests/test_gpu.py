@@ -14,9 +14,9 @@ from thinc.compat import has_cupy_gpu
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
+from spacy_multipointer.ml.inputs.groups import group_by_length
 from spacy_multipointer.ml.thinc.shim import network_shims
 from spacy_multipointer.ml.torch import transformer
-from spacy_multipointer.ml.torch.batching import group_by_length
 from tests.ml.transformers.tiny import fine_tuned, make_doc, save_transformer, start, tiny_config
 
 pytestmark = pytest.mark.transformers
@@ -129,7 +129,9 @@ def test_a_model_learns_on_a_gpu_and_loads_on_a_cpu(config, restore_ops, tmp_pat
     spacy.require_gpu()
     nlp, examples = start(config)
     shims = [shim for _, pipe in nlp.pipeline for shim in network_shims(pipe.model)]
-    assert {shim.device.type for shim in shims} == {"cuda"}
+    assert {weight.device.type for shim in shims for weight in shim.network.parameters()} == {
+        "cuda"
+    }
     optimizer = Adam(0.02)
     losses = [nlp.update(examples, sgd=optimizer)["parser"] for _ in range(60)]
     assert losses[-1] < 0.5 * losses[0]

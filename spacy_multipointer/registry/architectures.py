@@ -65,7 +65,7 @@ def word_classifier(tok2vec: Model, *, hidden_size: int = 0) -> Model:
 @registry.architectures("multipointer.ChartNetwork.v1")
 @spread_settings
 def chart_network(tok2vec: Model, settings: ChartSettings) -> Model:
-    from ..ml.thinc.arranged import build_arranged_network
+    from ..ml.reordering.models import build_arranged_network
 
     return build_arranged_network(tok2vec, settings)
 
@@ -73,7 +73,7 @@ def chart_network(tok2vec: Model, settings: ChartSettings) -> Model:
 @registry.architectures("multipointer.AttachJuxtaposeNetwork.v1")
 @spread_settings
 def attach_juxtapose_network(tok2vec: Model, settings: AttachJuxtaposeSettings) -> Model:
-    from ..ml.thinc.arranged import build_arranged_network
+    from ..ml.reordering.models import build_arranged_network
 
     return build_arranged_network(tok2vec, settings)
 

@@ -12,8 +12,8 @@ from ..decoding.arrays import Ints
 from ..decoding.reordering.charts import all_spans, find_spans
 from ..decoding.reordering.transitions import ActionScores, PartialTree, search
 from ..decoding.search.inside_outside import span_marginals
-from ..ml.torch.attach_juxtapose import TransitionScores
-from ..ml.torch.chart import ChartScores
+from ..ml.reordering.attach_juxtapose import TransitionScores
+from ..ml.reordering.chart import ChartScores
 from ..ml.torch.pointer import PointerScores
 from ..ml.torch.spans import BracketScores
 from ..tokens.words import Words

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy.vectors import Vectors
 
 from ..errors import InputError, MultipointerError, raise_error
-from ..ml.torch.lexicon import word_key
+from ..ml.inputs.lexicon import word_key
 from ..tokens.words import Words
 from ..treebanks.streams import find_streams
 

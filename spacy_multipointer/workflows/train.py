@@ -21,8 +21,8 @@ from thinc.api import Config, ConfigValidationError, Optimizer, fix_random_seed,
 
 from ..batch.files import fingerprint
 from ..batch.models import use_gpu
-from ..errors import MultipointerError
-from ..ml.thinc.shim import DivergenceError, network_shims, pipeline_models
+from ..errors import DivergenceError, MultipointerError
+from ..ml.thinc.shim import network_shims, pipeline_models
 from ..ml.torch.growth import copy_new_label_marks
 from ..pipeline.licences import write_licence_files
 from ..training.fine_tuning import is_fine_tuning

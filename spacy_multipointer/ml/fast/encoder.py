@@ -1,52 +1,82 @@
 """The fast path of `SentenceEncoder`."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
-import torch
 
 from ...decoding.arrays import Floats, Ints
-from ..kernels import pool_windows
-from ..torch.encoder import CharacterCNN, EncoderBatch, SentenceEncoder
-from ..torch.lexicon import PADDING
-from .layers import FastBiLSTM, longest_first
+from ...settings import EncoderSettings
+from ..inputs.batch import EncoderBatch
+from ..inputs.lexicon import PADDING, Lexicon, Tagset
+from ..kernels import pool_windows, run_lstm
+from .rows import longest_first
+from .weights import WeightReader
 
-# About 12 MB for the built-in models. Zipf's law leaves little to gain from more.
+# This is about 12 MB for the built-in models. Zipf's law leaves little to gain from more.
 _CACHED_TYPES = 16_384
 
 
 class FastSentenceEncoder:
-    def __init__(self, encoder: SentenceEncoder) -> None:
-        self.encoder = encoder
-        self.words = encoder.words.weight.detach().numpy()
-        self.tags = encoder.tags.weight.detach().numpy() if encoder.tags else None
-        self.spell = _FastCharacterCNN(encoder.characters)
-        self.cache = _TypeCache(self.words.shape[1] + encoder.characters.filters.out_features)
-        self.lstm = FastBiLSTM(encoder.lstm)
+    """Gives each word of an `EncoderBatch` a vector."""
+
+    def __init__(
+        self,
+        settings: EncoderSettings,
+        weights: WeightReader,
+        *,
+        lexicon: Mapping[str, Any],
+        tags: Sequence[str],
+    ) -> None:
+        self.lexicon, self.tagset = Lexicon(**lexicon), Tagset(tags)
+        self.words = weights.array("words.weight", self.lexicon.n_words, settings.word_size)
+        self.tags = None
+        if settings.tag_size:
+            self.tags = weights.array("tags.weight", len(tags) + 1, settings.tag_size)
+        self.spell = _CharacterCNN(settings, weights.part("characters"), self.lexicon.n_characters)
+        type_size = settings.word_size + settings.char_filters
+        self.cache = _TypeCache(type_size)
+        self.residual = settings.residual
+        input_sizes = [type_size + settings.tag_size] + [settings.width] * (settings.depth - 1)
+        self.layers = [
+            [
+                weights.lstm(f"lstm.{direction}.{depth}", size, settings.width // 2)
+                for direction in ("rightward", "leftward")
+            ]
+            for depth, size in enumerate(input_sizes)
+        ]
 
     def __call__(self, batch: EncoderBatch) -> Floats:
         table, type_rows = self.cache.look_up(batch.types, self._embed)
         inputs = table.take(type_rows[batch.type_indices], axis=0)
         if self.tags is not None:
-            inputs = np.hstack([inputs, self.tags[self.encoder.look_up_tags(batch.tags or ())]])
-        return self.lstm(inputs, *longest_first(batch.groups))
+            inputs = np.hstack([inputs, self.tags[self.tagset.look_up(batch.tags or ())]])
+        sentences = longest_first(batch.groups)
+        for depth, directions in enumerate(self.layers):
+            states = run_lstm(directions, inputs, *sentences)
+            inputs = np.add(states, inputs, out=states) if depth and self.residual else states
+        return inputs
 
     def _embed(self, texts: Sequence[str], inputs: Floats) -> None:
-        """Fill in the LSTM's inputs for these words, but for their tags."""
-        words, characters = self.encoder.lexicon.look_up(texts)
+        """Fill in the part of the LSTM's inputs that depends on a word's text alone."""
+        words, characters = self.lexicon.look_up(texts)
         size = self.words.shape[1]
         inputs[:, :size], inputs[:, size:] = self.words.take(words, axis=0), self.spell(characters)
 
 
-class _FastCharacterCNN:
+class _CharacterCNN:
     """What a character adds at each place in a window is looked up rather than computed."""
 
-    def __init__(self, cnn: CharacterCNN) -> None:
-        filters = cnn.filters.weight.detach().unflatten(1, (cnn.window, -1))
-        tables = torch.einsum("cs,fws->wcf", cnn.embedding.weight.detach(), filters)
-        self.tables, self.biases = tables.contiguous().numpy(), cnn.filters.bias.detach().numpy()
-        self.before = cnn.margins[0]
+    def __init__(self, settings: EncoderSettings, weights: WeightReader, n_characters: int) -> None:
+        size, window, n_filters = settings.char_size, settings.char_window, settings.char_filters
+        embeddings = weights.array("embedding.weight", n_characters, size)
+        filters, self.biases = weights.linear("filters", window * size, n_filters)
+        self.tables = np.zeros((window, n_characters, n_filters), np.float32)
+        # A matrix product would add these up in an order that depends on the processor.
+        for values, factors in zip(embeddings.T, filters.reshape(-1, window, size).T, strict=True):
+            self.tables += values[:, None] * factors[:, None]
+        self.before = (window - 1) // 2
 
     def __call__(self, characters: Ints) -> Floats:
         n_words, length = characters.shape
@@ -57,9 +87,9 @@ class _FastCharacterCNN:
 
 
 class _TypeCache:
-    """Vectors that depend on a word's text alone, kept from batch to batch.
+    """Keeps the vectors that depend on a word's text alone from batch to batch.
 
-    Starts afresh when it is full. A row is never written twice, so threads can share it.
+    It starts afresh when it is full. A row is never written twice, so threads can share it.
     """
 
     def __init__(self, width: int) -> None:
@@ -70,7 +100,7 @@ class _TypeCache:
     def look_up(
         self, texts: Sequence[str], fill: Callable[[Sequence[str], Floats], None]
     ) -> tuple[Floats, Ints]:
-        """A table, and each text's row in it. `fill` writes the rows of texts that are new."""
+        """Return a table and each text's row in it. `fill` writes the rows of new texts."""
         with self._lock:
             new = [text for text in texts if text not in self._rows]
             if len(self._rows) + len(new) > len(self._table):

@@ -3,19 +3,22 @@
 from collections.abc import Mapping
 
 import numpy as np
-from torch import nn
 
 from ...decoding.arrays import Floats
 from ...decoding.scores import Columns, Logits
 from ..kernels import multiply_each
-from ..torch.biaffine import ArcLabeller
-from .layers import fast_linear, split_linear
+from .weights import WeightReader
 
 
 class FastColumns:
-    def __init__(self, layer: nn.Linear, n_labels: Mapping[str, int]) -> None:
-        self.names = tuple(n_labels)
-        self._matrices = dict(zip(n_labels, split_linear(layer, n_labels.values()), strict=True))
+    """A linear layer whose outputs are several columns of labels."""
+
+    def __init__(
+        self, weights: WeightReader, name: str, n_inputs: int, n_labels: Mapping[str, int]
+    ) -> None:
+        self.names, sizes = tuple(n_labels), list(n_labels.values())
+        matrices = weights.linear(name, n_inputs, sum(sizes)).split(sizes)
+        self._matrices = dict(zip(n_labels, matrices, strict=True))
 
     def __call__(self, features: Floats, columns: Columns) -> Logits:
         columns = columns or self.names
@@ -24,9 +27,16 @@ class FastColumns:
 
 
 class FastLabeller:
-    def __init__(self, labeller: ArcLabeller) -> None:
-        self.columns = FastColumns(labeller.diagonal, labeller.n_labels)
-        self.bilinear = fast_linear(labeller.bilinear) if labeller.bilinear else None
+    """The fast path of `ArcLabeller`."""
+
+    def __init__(
+        self, weights: WeightReader, size: int, n_labels: Mapping[str, int], *, full: bool
+    ) -> None:
+        self.columns = FastColumns(weights, "diagonal", 3 * size, n_labels)
+        self.bilinear = None
+        if full:
+            n_outputs = next(iter(n_labels.values())) * size
+            self.bilinear = weights.linear("bilinear", size, n_outputs, bias=False).quantize()
 
     def __call__(self, words: Floats, targets: Floats, columns: Columns) -> Logits:
         logits = self.columns(np.concatenate([words, targets, words * targets], axis=1), columns)

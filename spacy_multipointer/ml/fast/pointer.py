@@ -1,21 +1,21 @@
 """The fast path of `PointerNetwork`, on a batch's words without padding."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
 from ...decoding.arrays import Floats, Ints
-from ...decoding.scores import ALL, Columns, Logits, Rows
+from ...decoding.scores import ALL, Columns, Group, Logits, Rows
+from ...settings import PointerSettings
 from ..kernels import Matrix, multiply_each, run_lstm, score_pairs
-from ..torch.batching import Group
-from ..torch.biaffine import BiaffinePointer
-from ..torch.pointer import PointerNetwork
-from ..torch.spans import SpanScorer
 from .labels import FastLabeller
-from .layers import fast_linear, longest_first, lstm_matrices, split_linear, to_matrix, windows
+from .rows import longest_first, windows
 from .softmax import log_softmax
+from .weights import Linear, WeightReader
+
+# Wider spans share one term for their width.
+MAX_SPAN_WIDTH = 12
 
 
 class _Task(NamedTuple):
@@ -26,26 +26,38 @@ class _Task(NamedTuple):
 
 
 class FastPointerNetwork:
-    def __init__(self, network: PointerNetwork) -> None:
-        arc_root, label_root = network.root.detach().split(network.sizes)
-        self.permutes, self.label_root = network.permutes, label_root.numpy()[None]
-        tasks: dict[str, Any] = dict(network.tasks)
-        self.tasks = {
-            name: _Task(
-                task.decoder and lstm_matrices(task.decoder),
-                split_linear(task.mlp, network.sizes),
-                _queries(task.pointer, arc_root),
-                FastLabeller(task.labeller),
+    """Scores the arcs of each task, and the spans if there are labels for those."""
+
+    def __init__(
+        self,
+        settings: PointerSettings,
+        weights: WeightReader,
+        *,
+        input_size: int,
+        n_labels: Mapping[str, Mapping[str, int]],
+        permutes: bool = False,
+    ) -> None:
+        sizes, n_decoded = [settings.arc_size, settings.label_size], settings.decoder_size
+        arc_root, label_root = np.split(weights.array("root", sum(sizes)), sizes[:1])
+        self.permutes, self.label_root = permutes, label_root[None]
+        self.tasks, self.spans = {}, None
+        for name, columns in n_labels.items():
+            if name == "spans":
+                self.spans = _FastSpanScorer(settings, weights.part(name), input_size, columns)
+                continue
+            own = weights.part(f"tasks.{name}")
+            self.tasks[name] = _Task(
+                [own.lstm("decoder", n_decoded, n_decoded)] if n_decoded else None,
+                own.linear("mlp", n_decoded or input_size, sum(sizes)).split(sizes),
+                _queries(own.part("pointer"), sizes[0], settings.max_distance, arc_root),
+                FastLabeller(own.part("labeller"), sizes[1], columns, full=settings.full_labeller),
             )
-            for name, task in tasks.items()
-        }
-        # All the layers that read the encoder's vectors, in one pass.
-        self.mlps = split_linear(network.target_mlp, network.sizes)
-        if network.projection is None:
-            self.mlps += [mlp for task in self.tasks.values() for mlp in task.mlps]
+        # All the layers that read the encoder's vectors do so in one pass.
+        self.mlps = weights.linear("target_mlp", input_size, sum(sizes)).split(sizes)
+        if n_decoded:
+            self.mlps.append(weights.linear("projection", input_size, n_decoded).quantize())
         else:
-            self.mlps.append(fast_linear(network.projection))
-        self.spans = network.spans and _FastSpanScorer(network.spans)
+            self.mlps += [mlp for task in self.tasks.values() for mlp in task.mlps]
 
     def __call__(self, inputs: Floats, groups: Sequence[Group]) -> dict[str, Any]:
         inputs = np.ascontiguousarray(inputs, np.float32)
@@ -70,19 +82,32 @@ class FastPointerNetwork:
         return log_softmax(scores, queries[:, -1], *sentences, self.permutes)
 
 
-def _queries(pointer: BiaffinePointer, root: torch.Tensor | None = None) -> Matrix:
-    """One layer for a word's query, its terms for distances, and its score for the root."""
-    own = filter(None, (pointer.bilinear, pointer.distance))
-    layers: list[tuple[torch.Tensor, ...]] = [(layer.weight, layer.bias) for layer in own]
+def _queries(
+    weights: WeightReader, size: int, max_distance: int, root: Floats | None = None
+) -> Matrix:
+    """Return one layer for a word's query, its terms for distances, and its score for the root."""
+    layers = [bilinear := weights.linear("bilinear", size, size)]
+    if max_distance:
+        layers.append(weights.linear("distance", size, 2 * max_distance + 1))
     if root is not None:
-        layers.append((root[None] @ pointer.bilinear.weight, root[None] @ pointer.bilinear.bias))
-    return to_matrix(*map(torch.cat, zip(*layers, strict=True)))
+        # In double precision, the order in which a processor adds the products does not show.
+        products = (root[None].astype(np.float64) @ array for array in bilinear)
+        layers.append(Linear(*(array.astype(np.float32) for array in products)))
+    return Linear(*map(np.concatenate, zip(*layers, strict=True))).quantize()
 
 
 class _FastSpanScorer:
-    def __init__(self, spans: SpanScorer) -> None:
-        self.mlps = split_linear(spans.fenceposts, 2 * spans.sizes)
-        self.queries, self.labeller = _queries(spans.scorer), FastLabeller(spans.labeller)
+    def __init__(
+        self,
+        settings: PointerSettings,
+        weights: WeightReader,
+        input_size: int,
+        n_labels: Mapping[str, int],
+    ) -> None:
+        sizes = 2 * [settings.span_size, settings.label_size]
+        self.mlps = weights.linear("fenceposts", 2 * input_size, sum(sizes)).split(sizes)
+        self.queries = _queries(weights.part("scorer"), settings.span_size, MAX_SPAN_WIDTH)
+        self.labeller = FastLabeller(weights.part("labeller"), sizes[1], n_labels, full=False)
 
     def __call__(self, inputs: Floats, groups: Sequence[Group]) -> "_FastSpanScores":
         # With a row of zeros around each sentence, any two rows in succession are a fencepost.

@@ -1,29 +1,34 @@
 """The fast path of `WindowEncoder` and `WordClassifier`."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...decoding.arrays import Floats, Ints
 from ...decoding.scores import ALL, Columns, Logits, Rows, WordScores
-from ..torch.classifier import WordClassifier
-from ..torch.window import WindowEncoder
+from ...settings import WindowSettings
 from .labels import FastColumns
-from .layers import fast_linear, windows
+from .rows import windows
+from .weights import WeightReader
 
 
 class FastWindowEncoder:
-    def __init__(self, encoder: WindowEncoder) -> None:
-        self.window, self.look_up = encoder.window, encoder.look_up
-        self.embeddings = encoder.embedding.weight.detach().numpy()
-        self.layers = [fast_linear(layer) for layer in encoder.layers]  # type: ignore[arg-type]
+    """Gives each word a vector, from its embedding rows and the number of its Doc."""
 
-    def __call__(self, hashes: NDArray[np.uint64], docs: Ints) -> Floats:
+    def __init__(self, settings: WindowSettings, weights: WeightReader) -> None:
+        self.window, width = settings.window, settings.width
+        self.embeddings = weights.array("embedding.weight", settings.rows, width)
+        self.layers = [
+            weights.linear(f"layers.{depth}", (2 * self.window + 1) * width, width).quantize()
+            for depth in range(settings.depth)
+        ]
+
+    def __call__(self, features: Ints, docs: Ints) -> Floats:
         # Rows of zeros keep each Doc's words from seeing another's.
         rows = np.arange(len(docs)) + self.window * (docs - docs[0])
         spaced = np.zeros((rows[-1] + 1 + 2 * self.window, self.embeddings.shape[1]), np.float32)
-        states = self.embeddings.take(self.look_up(hashes).T, axis=0).sum(axis=0)
+        states = self.embeddings.take(features.T, axis=0).sum(axis=0)
         for layer in self.layers:
             spaced[rows + self.window] = states
             hidden = layer.multiply(windows(spaced, 2 * self.window + 1)).take(rows, axis=0)
@@ -32,9 +37,20 @@ class FastWindowEncoder:
 
 
 class FastWordClassifier:
-    def __init__(self, classifier: WordClassifier) -> None:
-        self.hidden = fast_linear(classifier.hidden) if classifier.hidden else None
-        self.columns = FastColumns(classifier.output, classifier.n_labels)
+    """Scores each word's labels, from its vector."""
+
+    def __init__(
+        self,
+        weights: WeightReader,
+        *,
+        input_size: int,
+        n_labels: Mapping[str, int],
+        hidden_size: int,
+    ) -> None:
+        self.hidden = None
+        if hidden_size:
+            self.hidden = weights.linear("hidden", input_size, hidden_size).quantize()
+        self.columns = FastColumns(weights, "output", hidden_size or input_size, n_labels)
 
     def __call__(self, vectors: Floats) -> WordScores:
         vectors = np.ascontiguousarray(vectors, np.float32)

@@ -4,28 +4,11 @@
 instructions, and cannot be imported if it was not compiled or if the processor lacks them.
 """
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from .portable import MIXED, mix
+from .portable import *  # noqa: F403
 
-if TYPE_CHECKING:
-    from .portable import Matrix, multiply_each, pool_windows, quantize_mixed, run_lstm, score_pairs
-else:
-    try:
-        from .native import (
-            Matrix,
-            multiply_each,
-            pool_windows,
-            quantize_mixed,
-            run_lstm,
-            score_pairs,
-        )
-    except ImportError:
-        from .portable import (
-            Matrix,
-            multiply_each,
-            pool_windows,
-            quantize_mixed,
-            run_lstm,
-            score_pairs,
-        )
+if not TYPE_CHECKING:
+    with suppress(ImportError):
+        from .native import *  # noqa: F403

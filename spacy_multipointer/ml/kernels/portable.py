@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from ...decoding.arrays import Floats, Ints
 
+# Without VNNI, x86 sums two 8-bit products in 16 bits, which larger weights would overflow.
+LARGEST_WEIGHT = 64
 MIXED = 32
 
 

@@ -3,26 +3,29 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from spacy.attrs import TAG
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
-from torch import Tensor
 
 from ...errors import MultipointerError
 from ...settings import EncoderSettings, WindowSettings
 from ...tokens.words import Words
-from ..torch.batching import group_by_length
-from ..torch.encoder import EncoderBatch, SentenceEncoder
-from ..torch.lexicon import learn_lexicon
-from ..torch.window import WindowEncoder
+from ..fast.encoder import FastSentenceEncoder
+from ..fast.words import FastWindowEncoder
+from ..inputs.batch import EncoderBatch
+from ..inputs.groups import group_by_length
+from ..inputs.lexicon import learn_lexicon
 from .rows import Backprop, encode_docs, encode_words, to_tensor
-from .shim import NetworkShim, run_network
+from .running import run_network
+from .shim import NetworkShim
 from .threads import one_thread
-from .vectors import copy_vectors, frequent_vector_words
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
 
 Encoder = Model[list[Doc], list[Floats2d]]
 
@@ -33,6 +36,10 @@ _SALTS = np.arange(5, dtype=np.uint64) * np.uint64(7919)
 
 
 def build_sentence_encoder(settings: EncoderSettings, context: Encoder | None) -> Encoder:
+    """Return a BiLSTM encoder. It also reads the vectors of `context`, if that is given."""
+    encode = partial(_encode_sentences, reads_tags=bool(settings.tag_size))
+    # A few of a transformer's features are huge, and would leave the others hardly any bits.
+    make_fast = partial(FastSentenceEncoder, settings) if context is None else None
     learn = partial(
         _learn_vocabulary, settings=settings, pretrained_words=settings.pretrained_words
     )
@@ -42,19 +49,21 @@ def build_sentence_encoder(settings: EncoderSettings, context: Encoder | None) -
         init=_init_sentence_encoder,
         layers=[] if context is None else [context],
         dims={"nO": settings.width},
-        attrs={"dropout_rate": 0.0, "encode_words": _encode_sentences, "learn_vocabulary": learn},
-        shims=[NetworkShim(partial(SentenceEncoder, settings))],
+        attrs={"dropout_rate": 0.0, "encode_words": encode, "learn_vocabulary": learn},
+        shims=[NetworkShim(partial(_sentence_encoder, settings), make_fast)],
     )
 
 
 def build_window_encoder(settings: WindowSettings) -> Encoder:
+    """Return an encoder that sees a few words on each side."""
+    shim = NetworkShim(partial(_window_encoder, settings), partial(FastWindowEncoder, settings))
     return Model(
         "multipointer_window_encoder",
         encode_docs,
         init=_init_window_encoder,
         dims={"nO": settings.width},
-        attrs={"dropout_rate": 0.0, "encode_words": _encode_windows},
-        shims=[NetworkShim(partial(WindowEncoder, settings))],
+        attrs={"dropout_rate": 0.0, "encode_words": partial(_encode_windows, n_rows=settings.rows)},
+        shims=[shim],
     )
 
 
@@ -65,29 +74,46 @@ def learn_vocabularies(model: Model, docs: Sequence[Doc]) -> None:
             node.attrs["learn_vocabulary"](node, docs)
 
 
-def _encode_sentences(model: Any, words: Words, is_train: bool) -> tuple[Any, Backprop]:
+def _sentence_encoder(settings: EncoderSettings, **learned: Any) -> "nn.Module":
+    from ..torch.encoder import SentenceEncoder
+
+    return SentenceEncoder(settings, **learned)
+
+
+def _window_encoder(settings: WindowSettings) -> "nn.Module":
+    from ..torch.window import WindowEncoder
+
+    return WindowEncoder(settings)
+
+
+def _encode_sentences(
+    model: Any, words: Words, is_train: bool, *, reads_tags: bool
+) -> tuple[Any, Backprop]:
     context = None
     if model.layers:
         with one_thread(unless=is_train):
             array, backprop_context = encode_words(model.layers[0], words, is_train)
         context = to_tensor(array, is_train)
-    tags = None if model.shims[0].network.tags is None else words.strings(TAG)
+    tags = words.strings(TAG) if reads_tags else None
     groups = group_by_length(words.bounds, is_train=is_train)
     batch = EncoderBatch(*words.types, tags, groups, context)
     vectors = run_network(model, batch, is_train=is_train)
 
-    def backprop(gradient: Tensor) -> Any:
+    def backprop(gradient: "Tensor") -> Any:
         vectors.backward(gradient)
         return [] if context is None else backprop_context(context.grad)
 
     return vectors, backprop
 
 
-def _encode_windows(model: Any, words: Words, is_train: bool) -> tuple[Any, Backprop]:
+def _encode_windows(
+    model: Any, words: Words, is_train: bool, *, n_rows: int
+) -> tuple[Any, Backprop]:
     values = words.spellings.copy()
     # A line break separates words as a space does, and so does the end of a Doc.
     values[:, -1] |= np.diff(words.rows + words.doc_numbers, append=-1) != 1
-    vectors = run_network(model, values + _SALTS, words.doc_numbers, is_train=is_train)
+    rows = ((values + _SALTS) % np.uint64(n_rows)).view(np.int64)
+    vectors = run_network(model, rows, words.doc_numbers, is_train=is_train)
     return vectors, lambda gradient: vectors.backward(gradient)
 
 
@@ -104,6 +130,8 @@ def _learn_vocabulary(
     model: Any, docs: Sequence[Doc], *, settings: EncoderSettings, pretrained_words: int | None
 ) -> None:
     """`pretrained_words` stands apart from the settings, since a word2vec file overrides it."""
+    from ..torch.word_vectors import copy_vectors, frequent_vector_words
+
     shim, words = model.shims[0], Words(docs)
     extra_words = []
     if pretrained_words is not None:
@@ -122,8 +150,8 @@ def _learn_vocabulary(
         copy_vectors(docs[0].vocab, shim.network.lexicon.words, shim.network.words.weight)
 
 
-def _initialize_context(context: Encoder, words: Words) -> Tensor:
-    """Also give its vectors for the first words, `(words, width)`."""
+def _initialize_context(context: Encoder, words: Words) -> "Tensor":
+    """Initialize the context, and return its vectors for the first words."""
     if not len(words):
         raise MultipointerError("An encoder with a context needs examples to be initialized with.")
     docs = list(words.docs[: words.doc_numbers[:_SAMPLE_WORDS][-1] + 1])

@@ -20,13 +20,14 @@ _ROUNDS, _LINEAR, _CUBIC, _QUINTIC = 5, 3.4445, -4.775, 2.0315
 
 
 class Muon(Optimizer):
-    """Adam, but for the matrices that it has been shown in a network's flat weights."""
+    """Muon for the hidden matrices of this package's networks, and Adam for all other weights."""
 
     def __init__(self, *arguments: Any, **settings: Any) -> None:
         super().__init__(*arguments, **settings)
         self._matrices: dict[Any, list[tuple[slice, torch.Size]]] = {}
 
     def find_matrices(self, key: Any, network: nn.Module, weights: list[Tensor]) -> None:
+        """Note where the network's hidden matrices lie in the flat weights that `key` names."""
         hidden = set(map(id, _hidden_matrices(network)))
         ends = zip(weights, accumulate(map(torch.numel, weights)), strict=True)
         self._matrices[key] = [
@@ -35,17 +36,23 @@ class Muon(Optimizer):
             if id(weight) in hidden
         ]
 
-    def _adam(
-        self, ops: Any, weights: Any, gradient: Any, lr_scale: float, key: Any, nr_upd: int
-    ) -> Any:
-        before, slopes = xp2torch(weights).clone(), xp2torch(gradient).clone()
-        weights, gradient = super()._adam(ops, weights, gradient, lr_scale, key, nr_upd)
-        after, momentum = xp2torch(weights), xp2torch(self.mom1[key])
-        for part, shape in self._matrices.get(key, ()):
-            direction = _orthogonal(slopes[part].lerp(momentum[part], self.b1).view(shape))
-            rate = lr_scale * self.learn_rate * _STEP_SIZE * max(shape) ** 0.5
-            after[part] = before[part] - rate * direction.flatten()
-        return weights, gradient
+    def __call__(self, key: Any, weights: Any, gradient: Any, *, lr_scale: float = 1.0) -> Any:
+        """Step the matrices, and leave the rest, the weight decay and the averages to Adam."""
+        if matrices := self._matrices.get(key):
+            values, slopes = xp2torch(weights), xp2torch(gradient)
+            if self.grad_clip:
+                slopes *= (self.grad_clip / slopes.norm()).clamp(max=1)
+            # The momenta are kept with Adam's, so that they are cleared together.
+            own_key = key[0], f"{key[1]} for Muon"
+            momenta = xp2torch(self.mom1.setdefault(own_key, weights * 0))
+            for part, shape in matrices:
+                momentum = momenta[part].lerp_(slopes[part], 1 - self.b1)
+                direction = _orthogonal(slopes[part].lerp(momentum, self.b1).view(shape))
+                rate = lr_scale * self.learn_rate * _STEP_SIZE * max(shape) ** 0.5
+                values[part] -= rate * direction.flatten()
+                # Adam does not move a weight that never has a gradient.
+                slopes[part] = 0
+        return super().__call__(key, weights, gradient, lr_scale=lr_scale)
 
 
 def _hidden_matrices(network: nn.Module) -> Iterator[Tensor]:

@@ -1,15 +1,19 @@
 """Between spaCy's array for each Doc, a row a token, and one array with a row a word."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
 from thinc.api import Model, Ops, torch2xp, xp2torch
 from thinc.types import Floats2d
-from torch import Tensor
+from thinc.util import is_torch_array
 
+from ...errors import require_training_extra
 from ...tokens.words import Words
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 Backprop = Callable[[Any], Any]
 
@@ -47,12 +51,14 @@ def reads_tensors(model: Model) -> bool:
     return any(isinstance(layer, Tok2VecListener) for node in others for layer in node.layers)
 
 
-def to_tensor(array: Floats2d, requires_grad: bool = False) -> Tensor:
+def to_tensor(array: Floats2d, requires_grad: bool = False) -> "Tensor":
+    """Return an array as a tensor for a torch network."""
+    require_training_extra("Parsing with fast=False")
     return xp2torch(array).requires_grad_(requires_grad)
 
 
-def _to_array(ops: Ops, vectors: Tensor | Floats2d) -> Any:
-    return torch2xp(vectors.float(), ops=ops) if isinstance(vectors, Tensor) else vectors
+def _to_array(ops: Ops, vectors: Any) -> Any:
+    return torch2xp(vectors.float(), ops=ops) if is_torch_array(vectors) else vectors
 
 
 def _join(ops: Ops, words: Words, arrays: Sequence[Floats2d]) -> Any:
@@ -60,7 +66,7 @@ def _join(ops: Ops, words: Words, arrays: Sequence[Floats2d]) -> Any:
     return joined[ops.xp.asarray(words.rows)] if len(joined) > len(words) else joined
 
 
-def _split(ops: Ops, words: Words, vectors: Tensor | Floats2d) -> list[Floats2d]:
+def _split(ops: Ops, words: Words, vectors: Any) -> list[Floats2d]:
     """White space gets zeros."""
     joined = _to_array(ops, vectors)
     if words.doc_rows[-1] > len(words):

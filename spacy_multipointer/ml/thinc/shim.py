@@ -1,58 +1,62 @@
-"""A torch network inside a thinc model.
+"""A network inside a thinc model: as saved arrays until it is needed in torch.
 
-thinc's own `PyTorchShim` saves pickles, cannot rebuild a network whose size comes from the training
-data, and hides the weights from `use_averages`.
+thinc's own `PyTorchShim` needs torch, saves pickles, cannot rebuild a network whose size comes from
+the training data, and hides the weights from `use_averages`.
 """
 
-import json
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
-import safetensors.torch
-import torch
 from spacy.language import Language
-from thinc.api import Model, Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
-from torch import Tensor, nn
+from thinc.api import Model, Optimizer, Shim, get_current_ops
 
 from ...errors import MultipointerError
-from ..torch.growth import hastening_new_labels
-from .devices import sharing_memory
-from .muon import Muon
-from .threads import one_thread
+from ..fast.weights import WeightReader
+from ..saved import SavedNetwork
 
-# Sound weights are far smaller, and a larger one could not be packaged in half precision.
-_LARGEST_WEIGHT = torch.finfo(torch.float16).max
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+FastNetwork = Callable[..., Any]
 
 
 class DamagedWeightsError(MultipointerError):
-    """Saved weights that cannot be used."""
-
-
-class DivergenceError(MultipointerError):
-    """A step of training that would have ruined the weights, and was not taken."""
+    """Saved weights cannot be used."""
 
 
 class NetworkShim(Shim):
-    """Holds `make_network(**learned)`. What was learned, such as a vocabulary, is saved too."""
+    """Holds a network's weights, and makes from them its torch module or its fast version.
 
-    def __init__(self, make_network: Callable[..., nn.Module]) -> None:
+    `make_network` takes what was learned from the training data, such as a vocabulary, as keyword
+    arguments. `make_fast` takes a `WeightReader` and the same keywords, and may return `None`.
+    """
+
+    def __init__(
+        self,
+        make_network: Callable[..., "nn.Module"],
+        make_fast: Callable[..., FastNetwork | None] | None = None,
+    ) -> None:
         super().__init__(None)
-        self.make_network = make_network
+        self.make_network, self.make_fast = make_network, make_fast
         self.learned: Mapping[str, Any] = {}
         self.use_fast_path = True
-        self._fast_network: Callable[..., Any] | None = None
+        self._saved: SavedNetwork | None = None
+        self._fast_network: FastNetwork | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_fast_network": None}
 
     @property
     def is_built(self) -> bool:
-        return self._model is not None
+        """Whether it has weights."""
+        return self._saved is not None or self._model is not None
 
     @property
     def network(self) -> Any:
+        """The torch module. Once that is made, it holds the only copy of the weights."""
+        if (saved := self._saved) is not None:
+            self._model, self._saved = self._restore(saved), None
         if self._model is None:
             raise MultipointerError(
                 "The component has no weights yet. Call nlp.initialize() with training examples, "
@@ -61,136 +65,125 @@ class NetworkShim(Shim):
         return self._model
 
     @property
-    def device(self) -> torch.device:
-        return next(self.network.parameters()).device
-
-    @property
-    def weights(self) -> list[Tensor]:
+    def weights(self) -> list["Tensor"]:
         """The parameters that learn."""
         return [parameter for parameter in self.network.parameters() if parameter.requires_grad]
 
     @property
-    def fast_network(self) -> Callable[..., Any] | None:
-        """The network for inference on a CPU, which is made anew after the weights change."""
-        if self.use_fast_path and self._fast_network is None and self.device.type == "cpu":
-            from ..fast import accelerate
-
-            self._fast_network = accelerate(self.network)
-        return self._fast_network if self.use_fast_path else None
+    def fast_network(self) -> FastNetwork | None:
+        """The network for parsing on a CPU, or `None` if torch has to do that."""
+        if not self.use_fast_path:
+            return None
+        if self._fast_network is None and self._is_on_cpu():
+            self._fast_network = self._accelerate()
+        return self._fast_network
 
     def build(self, **learned: Any) -> None:
-        self.learned, self._fast_network = learned, None
-        self._model = self.make_network(**learned).to(get_torch_default_device()).eval()
+        """Start from random weights."""
+        from ..torch.modules import place
+
+        self._hold(learned, network=place(self.make_network(**learned)))
 
     def grow(self, n_labels: Mapping[str, Any]) -> None:
         """Add labels at the end of each column, and keep all that was learned."""
         self.network.grow(n_labels)
-        known = self.learned["n_labels"]
-        self.learned = {
-            **self.learned,
-            "n_labels": {key: n_labels.get(key, known[key]) for key in known},
-        }
-        self._fast_network = None
+        grown = {key: n_labels.get(key, known) for key, known in self.learned["n_labels"].items()}
+        self._hold({**self.learned, "n_labels": grown}, network=self.network)
 
-    def restore(self, learned: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
-        # Building draws random weights; loading a model should not use up the user's seed.
-        with torch.random.fork_rng(devices=[]):
-            self.build(**learned)
-        self.network.load_state_dict(tensors)
+    def export(self) -> SavedNetwork:
+        """Return the weights as arrays, which may share the torch module's memory."""
+        if (saved := self._saved) is not None:
+            return saved
+        tensors = self.network.state_dict().items()
+        return SavedNetwork(self.learned, {name: t.numpy(force=True) for name, t in tensors})
+
+    def round_weights(self) -> None:
+        """Round the weights to half precision, which halves the saved size."""
+        if self._saved is None:
+            self._hold(self.learned, network=self.network.half().float())
+        else:
+            self._hold(self.learned, saved=self._saved.rounded())
 
     def rate_scale(self, optimizer: Optimizer) -> float:
-        """This network's learning rate, as a multiple of the optimizer's."""
+        """Return this network's learning rate, as a multiple of the optimizer's."""
         return 1.0
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        """Step all weights as one vector, so that the optimizer clips them together."""
-        parameters = self.weights
-        if all(parameter.grad is None for parameter in parameters):
-            return
-        gradient = _flatten([torch.zeros_like(p) if p.grad is None else p.grad for p in parameters])
-        if isinstance(optimizer, Muon):
-            optimizer.find_matrices(self._key, self.network, parameters)
-        scale = self.rate_scale(optimizer)
-        with sharing_memory():
-            weights, _ = optimizer(self._key, _flatten(parameters), gradient, lr_scale=scale)
-        self.network.zero_grad()
-        if not -_LARGEST_WEIGHT <= weights.min() <= weights.max() <= _LARGEST_WEIGHT:
-            raise DivergenceError(
-                "Training has diverged: the next step would make weights huge or not finite. "
-                f"Train again with a lower learn_rate, which was {optimizer.learn_rate:.3g}."
-            )
-        with hastening_new_labels(self.network):
-            self._assign(weights)
+        if self._model is not None and any(weight.grad is not None for weight in self.weights):
+            from .updates import take_step
+
+            self._fast_network = None
+            take_step(self, optimizer)
 
     @contextmanager
     def use_params(self, params: Mapping[Any, Any]) -> Iterator[None]:
-        if self._key not in params:
+        if self._model is None:
             yield
             return
-        backup = _flatten(self.weights)
-        self._assign(params[self._key])
-        try:
-            yield
-        finally:
-            self._assign(backup)
+        from .updates import using_averages
 
-    def round_weights(self) -> None:
-        """Round to half precision, which halves the saved size."""
-        self.network.half().float()
         self._fast_network = None
+        try:
+            with using_averages(self, params):
+                yield
+        finally:
+            self._fast_network = None
 
     def to_device(self, device_type: str, device_id: int) -> None:
-        self._fast_network = None
-        if self.is_built:
-            self.network.to("cpu" if device_type == "cpu" else torch.device("cuda", device_id))
+        if self.is_built and (device_type != "cpu" or self._saved is None):
+            device = "cpu" if device_type == "cpu" else f"cuda:{device_id}"
+            self._hold(self.learned, network=self.network.to(device))
 
     def to_bytes(self) -> bytes:
-        return serialize(self.learned, self.network.state_dict()) if self.is_built else b""
+        return self.export().to_bytes() if self.is_built else b""
 
-    def from_bytes(self, data: bytes) -> "NetworkShim":
+    def from_bytes(self, data: bytes) -> Self:
         if not data:
             return self
         try:
-            tensors = safetensors.torch.load(data)
-            header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
-            learned = json.loads(header["__metadata__"]["learned"])
-            # The first release stored none.
-            if (stored := learned.pop("checksum", None)) not in (None, _checksum(learned, tensors)):
-                raise ValueError(f"they do not have the checksum {stored}")
-            for name, tensor in tensors.items():
-                # Unlike `isfinite`, this makes no copy.
-                if tensor.numel() and not torch.stack(tensor.aminmax()).isfinite().all():
-                    raise ValueError(f"{name} has numbers that are not finite")
-            self.restore(learned, tensors)
-        except (safetensors.SafetensorError, KeyError, RuntimeError, ValueError) as error:
-            if isinstance(error, MultipointerError):
-                raise
+            saved = SavedNetwork.from_bytes(data)
+            self._hold(saved.learned, saved=saved)
+            # Making either network shows whether the weights fit the config.
+            if get_current_ops().name in ("cupy", "mps") or self.fast_network is None:
+                self._hold(saved.learned, network=self.network)
+        except MultipointerError:
+            raise
+        except (KeyError, RuntimeError, ValueError) as error:
             raise DamagedWeightsError(
                 "The saved weights are damaged, or do not fit the model in the config. Copy the "
                 f"pipeline again, and load it with the config that it was trained with. ({error})"
             ) from None
         return self
 
-    @property
-    def _key(self) -> tuple[int, str]:
-        """For the optimizer, whose averages start afresh when labels are added."""
-        return self.id, f"{sum(map(torch.numel, self.weights))} weights"
+    def _hold(
+        self, learned: Mapping[str, Any], *, saved: SavedNetwork | None = None, network: Any = None
+    ) -> None:
+        self.learned, self._saved, self._model, self._fast_network = learned, saved, network, None
 
-    def _assign(self, weights: Any) -> None:
-        self._fast_network = None
-        parameters = self.weights
-        parts = xp2torch(weights).split([parameter.numel() for parameter in parameters])
-        for parameter, part in zip(parameters, parts, strict=True):
-            # Through `data`, since `nlp.update` steps an encoder before its listeners' backprop.
-            parameter.data.copy_(part.view_as(parameter))
+    def _is_on_cpu(self) -> bool:
+        return self._saved is not None or next(self.network.parameters()).is_cpu
+
+    def _restore(self, saved: SavedNetwork) -> Any:
+        from ..torch.modules import restore
+
+        return restore(self.make_network, saved)
+
+    def _accelerate(self) -> FastNetwork | None:
+        if self.make_fast is None:
+            return None
+        reader = WeightReader(self.export().arrays)
+        if (fast := self.make_fast(reader, **self.learned)) is not None:
+            reader.check_all_read()
+        return fast
 
 
 def network_shims(model: Model) -> list[NetworkShim]:
+    """Return the shims of this package's networks in a model and its layers."""
     return [shim for node in model.walk() for shim in node.shims if isinstance(shim, NetworkShim)]
 
 
 def pipeline_models(nlp: Language) -> list[Model]:
-    """Those of its components, also inside a `multipointer`."""
+    """Return the models of a pipeline's components, and of those inside a `multipointer`."""
     found = []
     for _, component in nlp.pipeline:
         if isinstance(inner := getattr(component, "pipeline", None), Language):
@@ -198,39 +191,3 @@ def pipeline_models(nlp: Language) -> list[Model]:
         elif isinstance(model := getattr(component, "model", None), Model):
             found.append(model)
     return found
-
-
-def fast_network(model: Model) -> Callable[..., Any] | None:
-    """The fast network of a model's own shim, if it has one."""
-    return model.shims[0].fast_network  # type: ignore[attr-defined]
-
-
-def run_network(model: Model, *inputs: Any, is_train: bool) -> Any:
-    """Call the network of a model's own shim, with the dropout that spaCy has set."""
-    if not is_train and (fast := fast_network(model)):
-        return fast(*inputs)
-    network = model.shims[0].network.train(is_train)  # type: ignore[attr-defined]
-    with torch.set_grad_enabled(is_train), one_thread(unless=is_train):
-        return network(*inputs, dropout=model.attrs["dropout_rate"] if is_train else 0.0)
-
-
-def serialize(learned: Mapping[str, Any], weights: Mapping[str, Tensor]) -> bytes:
-    """A safetensors file; a tensor that loses nothing by it is kept in half precision."""
-    tensors = {}
-    for name, tensor in weights.items():
-        tensor = tensor.cpu().contiguous()
-        tensors[name] = tensor.half() if torch.equal(tensor.half().float(), tensor) else tensor
-    # In the one entry, since safetensors writes several in any order.
-    checked = {**learned, "checksum": _checksum(learned, tensors)}
-    return safetensors.torch.save(tensors, {"learned": json.dumps(checked)})
-
-
-def _checksum(learned: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> int:
-    value = zlib.crc32(json.dumps(learned).encode())
-    for _, tensor in sorted(tensors.items()):
-        value = zlib.crc32(tensor.reshape(-1).view(torch.uint8).numpy().data, value)
-    return value
-
-
-def _flatten(tensors: list[Tensor]) -> Any:
-    return torch2xp(torch.cat([tensor.detach().reshape(-1) for tensor in tensors]))

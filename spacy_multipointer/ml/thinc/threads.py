@@ -1,20 +1,23 @@
-"""How many threads torch uses."""
+"""How many threads torch uses, where it is installed."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
-import torch
+if _HAS_TORCH := find_spec("torch") is not None:
+    import torch
 
-# A child that inherits torch's pool of threads hangs in it, as under `nlp.pipe(n_process=2)`.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+    # A child that inherits torch's pool of threads hangs in it, as under `nlp.pipe(n_process=2)`.
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 @contextmanager
 def one_thread(*, unless: bool = False) -> Iterator[None]:
     """Predict on one thread, as spaCy does, unless `OMP_NUM_THREADS` asks for more."""
-    if unless or "OMP_NUM_THREADS" in os.environ or (threads := torch.get_num_threads()) == 1:
+    is_left = unless or not _HAS_TORCH or "OMP_NUM_THREADS" in os.environ
+    if is_left or (threads := torch.get_num_threads()) == 1:
         yield
         return
     torch.set_num_threads(1)

@@ -2,30 +2,30 @@
 
 import hashlib
 import json
-import warnings
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import torch
-from thinc.api import Model, Optimizer, get_torch_default_device
-from torch import Tensor
+import numpy as np
+from thinc.api import Model, Optimizer
 
-from ...errors import MultipointerError, MultipointerWarning
+from ...errors import MultipointerError
 from ...settings import FineTunedSettings, FrozenSettings
 from ...tokens.words import Words
-from ..torch.adapters import fix_linear_layers, has_integers
-from ..torch.pieces import PieceSplitter
-from ..torch.transformer import WordTransformer
-from .base_models import add_base, remove_base
+from ..bases import add_base, lacks_base, remove_base
+from ..inputs.pieces import PieceSplitter
+from ..saved import SavedNetwork
 from .encoders import Encoder
-from .pretrained import fetch_model, require_transformers, restore_model, upper_layers
 from .rows import Backprop, encode_docs
-from .shim import NetworkShim, serialize
+from .shim import NetworkShim
 from .vector_cache import Sentences, VectorCache
 
-# To be raised whenever the same model would give a sentence other vectors.
+if TYPE_CHECKING:
+    from torch import Tensor
+
+# This must be raised whenever the same model would give a sentence other vectors.
 _CACHE_VERSION = 2
 
 
@@ -33,60 +33,74 @@ class TransformerShim(NetworkShim):
     """The model's config and tokenizer are saved with its weights, so loading needs no hub."""
 
     def __init__(self, settings: FrozenSettings | FineTunedSettings, layers: Sequence[int]) -> None:
-        require_transformers()
-        super().__init__(WordTransformer)
-        self.name, self.revision = settings.name, settings.revision
-        self.layers = layers
-        self.mixed_precision = settings.mixed_precision
-        if settings.int8 and get_torch_default_device().type == "cpu" and not has_integers():
-            warnings.warn(
-                f"{self.name} runs in 32-bit floats here, which is slower and changes a few "
-                "parses. Its 8-bit products need an x86 processor with AVX2, and torch 2.11 or "
-                "later: pip install --upgrade torch",
-                MultipointerWarning,
-                stacklevel=1,
-            )
+        super().__init__(_word_transformer)
+        self.settings: Any = settings
+        self.name, self.layers = settings.name, layers
 
     def __getstate__(self) -> dict[str, Any]:
         # Once the model has run, it holds hooks of the library's that cannot be pickled.
-        return super().__getstate__() | {"_model": self.to_bytes()}
+        return super().__getstate__() | {"_model": None, "_saved": self.to_bytes()}
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
-        self.__dict__.update(state, _model=None)
-        self.from_bytes(state["_model"])
+        self.__dict__.update(state, _saved=None)
+        self.from_bytes(state["_saved"])
+
+    @property
+    def width(self) -> int:
+        """The size of its vectors."""
+        return self.network.width
+
+    def fetch(self) -> None:
+        """Start from the pretrained model."""
+        raise NotImplementedError
+
+    def encode(self, sentences: Sentences, is_train: bool) -> "Tensor":
+        """Return `(words, width)` vectors, computed in torch."""
+        raise NotImplementedError
+
+    def export(self) -> SavedNetwork:
+        saved = super().export()
+        return add_base(self.name, saved) if lacks_base(saved) else saved
 
     def to_bytes_without_base(self) -> bytes:
-        """Only what was trained. Loading these bytes fetches the rest by the model's name."""
-        model = self.network.model
-        trained = {name for name, weight in model.named_parameters() if weight.requires_grad}
-        learned, weights = remove_base(
-            self.name, self.revision, self.learned, model.state_dict(), trained
-        )
-        return serialize(learned, {f"model.{name}": tensor for name, tensor in weights.items()})
+        """Return only what was trained. Loading it fetches the rest by the model's name."""
+        trained = {name for name, w in self.network.named_parameters() if w.requires_grad}
+        return remove_base(self.name, self.settings.revision, self.export(), trained).to_bytes()
 
-    def restore(self, learned: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
-        weights = {name.removeprefix("model."): tensor for name, tensor in tensors.items()}
-        if "base_checksum" in learned:
-            learned, weights = add_base(self.name, learned, weights)
-        self._adopt(restore_model(learned["config"], weights), learned)
-        adapters = {name: tensor for name, tensor in tensors.items() if ".adapter." in name}
-        if adapters.keys() != {name for name in self.network.state_dict() if ".adapter." in name}:
-            raise KeyError("it was saved with other adapters")
-        self.network.load_state_dict(adapters, strict=False)
+    def _fetch(self, depth: int | None) -> None:
+        _require_transformers()
+        from ..torch.pretrained import fetch_model
 
-    def _adopt(self, model: Any, learned: Mapping[str, Any]) -> None:
-        splitter = PieceSplitter(**learned["pieces"])
-        network = WordTransformer(
-            model, splitter, layers=self.layers, mixed_precision=self.mixed_precision
-        )
-        self.learned, self._model = learned, network.to(get_torch_default_device()).eval()
+        model, learned = fetch_model(self.name, self.settings.revision, depth)
+        self._hold(learned, network=self._wrap(model, learned))
+
+    def _restore(self, saved: SavedNetwork) -> Any:
+        _require_transformers()
+        from ..torch.adapters import load_adapters
+        from ..torch.pretrained import restore_model
+
+        learned, arrays = self.export()
+        own = {name.removeprefix("model."): array for name, array in arrays.items()}
+        network = self._wrap(restore_model(learned["config"], own), learned)
+        load_adapters(network, arrays)
+        self.learned = learned
+        return network
+
+    def _wrap(self, model: Any, learned: Mapping[str, Any]) -> Any:
+        self._fix_weights(model)
+        precision = self.settings.mixed_precision
+        return self.make_network(model, learned, layers=self.layers, mixed_precision=precision)
+
+    def _fix_weights(self, model: Any) -> None:
+        """Keep those weights of a Hugging Face model from learning that should not."""
+        raise NotImplementedError
 
 
 class FrozenShim(TransformerShim):
+    """A transformer that does not learn, so that its vectors can be cached for training."""
+
     def __init__(self, settings: FrozenSettings) -> None:
         super().__init__(settings, sorted(settings.layers))
-        self.int8 = settings.int8
-        self.cache_folder = settings.cache
         self._cache: VectorCache | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -94,71 +108,80 @@ class FrozenShim(TransformerShim):
 
     def fetch(self) -> None:
         if not self.is_built:
-            self._adopt(*fetch_model(self.name, self.revision, self.layers[-1]))
-            # Now rather than when packaging, so that every checkpoint is half the size.
+            self._fetch(self.layers[-1])
+            # This is not left to packaging, so that every checkpoint is half the size.
             self.round_weights()
 
-    def encode(self, sentences: Sentences, is_train: bool) -> Tensor:
-        """Rounded to half precision as the cache is, so that the cache changes no result."""
-        if is_train and self._cache is None and self.cache_folder is not None:
-            path = Path(self.cache_folder) / f"{self._fingerprint()}.sqlite"
-            self._cache = VectorCache(path, self.network.width)
+    def encode(self, sentences: Sentences, is_train: bool) -> "Tensor":
+        """The vectors are rounded to half precision, so that the cache changes no result."""
+        if is_train and self._cache is None and self.settings.cache is not None:
+            path = Path(self.settings.cache) / f"{self._fingerprint()}.sqlite"
+            self._cache = VectorCache(path, self.width)
         if self._cache is None:
             return self._compute(sentences).float()
         vectors = self._cache.get(
             sentences, lambda new: self._compute(new).numpy(force=True), is_train=is_train
         )
-        return torch.tensor(vectors, device=self.device).float()
+        return next(self.network.parameters()).new_tensor(vectors)
 
-    def _adopt(self, model: Any, learned: Mapping[str, Any]) -> None:
-        if (depth := model.config.num_hidden_layers) < self.layers[-1]:
+    def _hold(self, learned: Mapping[str, Any], **weights: Any) -> None:
+        if (depth := learned["config"].get("num_hidden_layers")) and depth < self.layers[-1]:
             raise MultipointerError(
                 f"The pipeline was saved with the transformer's first {depth} layers only. Load it "
                 "with the layers that it was trained with."
             )
-        if self.int8:
-            fix_linear_layers(model, int8=True)
-        super()._adopt(model.requires_grad_(False), learned)
+        super()._hold(learned, **weights)
         self._cache = None
 
-    @torch.no_grad()
-    def _compute(self, sentences: Sentences) -> Tensor:
-        limit = torch.finfo(torch.float16).max
-        return self.network(sentences).clamp_(-limit, limit).half()
+    def _fix_weights(self, model: Any) -> None:
+        from ..torch.adapters import fix_linear_layers
+
+        if self.settings.int8:
+            fix_linear_layers(model, int8=True)
+        model.requires_grad_(False)
+
+    def _compute(self, sentences: Sentences) -> "Tensor":
+        limit = float(np.finfo(np.float16).max)
+        return self.network.read(sentences, is_train=False).clamp_(-limit, limit).half()
 
     def _fingerprint(self) -> str:
-        """Of all that the vectors depend on. A name is not enough: a folder's model can change."""
-        settings = [_CACHE_VERSION, self.layers, self.mixed_precision, self.int8, self.learned]
+        """Hash all that the vectors depend on. A name is not enough, as its model can change."""
+        learned, arrays = self.export()
+        precision = self.settings.mixed_precision, self.settings.int8
+        settings = [_CACHE_VERSION, self.layers, *precision, learned]
         digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
-        for _, tensor in sorted(self.network.state_dict().items()):
-            digest.update(tensor.contiguous().numpy(force=True))
+        for _, array in sorted(arrays.items()):
+            digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:32]
 
 
 class FineTunedShim(TransformerShim):
+    """A transformer whose upper layers, or their adapters, learn with the parser."""
+
     def __init__(self, settings: FineTunedSettings) -> None:
         super().__init__(settings, [-1])
-        self.settings = settings
 
     def fetch(self) -> None:
-        self._adopt(*fetch_model(self.name, self.revision, self.settings.depth))
+        self._fetch(self.settings.depth)
         if self.settings.adapter_size is not None:
             self.round_weights()
 
-    def encode(self, sentences: Sentences, is_train: bool) -> Tensor:
-        with torch.set_grad_enabled(is_train):
-            # Adapters are too small to need dropout, which would add a third to a CPU's work.
-            has_dropout = is_train and self.settings.adapter_size is None
-            return self.network.train(has_dropout)(sentences)
+    def encode(self, sentences: Sentences, is_train: bool) -> "Tensor":
+        # Adapters are too small to need dropout, which would add a third to a CPU's work.
+        has_dropout = is_train and self.settings.adapter_size is None
+        return self.network.train(has_dropout).read(sentences, is_train=is_train)
 
     def rate_scale(self, optimizer: Optimizer) -> float:
         rate = self.settings.learn_rate
         return rate / (self.settings.optimizer_rate or max(optimizer.learn_rate, rate))
 
-    def _adopt(self, model: Any, learned: Mapping[str, Any]) -> None:
+    def _fix_weights(self, model: Any) -> None:
+        from ..torch.adapters import fix_linear_layers
+        from ..torch.pretrained import upper_layers
+
         settings = self.settings
         if settings.top_layers is not None or settings.adapter_size is not None:
-            # The embeddings too, so that the backward pass ends at the lowest layer that learns.
+            # The embeddings are fixed too, so that the backward pass ends at the learning layers.
             model.requires_grad_(False)
             learning = upper_layers(model, settings.top_layers)
             if settings.adapter_size is None:
@@ -166,18 +189,32 @@ class FineTunedShim(TransformerShim):
             else:
                 fix_linear_layers(learning, adapter_size=settings.adapter_size, int8=settings.int8)
                 fix_linear_layers(model, int8=settings.int8)
-        super()._adopt(model, learned)
+
+
+def _require_transformers() -> None:
+    if find_spec("transformers") is None:
+        raise MultipointerError(
+            "This pipeline has a transformer, which needs an extra. Install it with: "
+            'pip install "spacy-multipointer[transformers]"'
+        )
+
+
+def _word_transformer(model: Any, learned: Mapping[str, Any], **settings: Any) -> Any:
+    from ..torch.modules import place
+    from ..torch.transformer import WordTransformer
+
+    return place(WordTransformer(model, PieceSplitter(**learned["pieces"]), **settings))
 
 
 def build_transformer(name: str, shim: TransformerShim) -> Encoder:
-    """As an encoder, or as an encoder's `context`. It leaves nothing on a Doc."""
+    """Return a model that serves as an encoder or as its `context`. It leaves nothing on a Doc."""
     attrs = {"encode_words": _encode}
     return Model(name, encode_docs, init=_init, dims={"nO": None}, attrs=attrs, shims=[shim])
 
 
 def _init(model: Any, X: Any = None, Y: Any = None) -> None:
     model.shims[0].fetch()
-    model.set_dim("nO", model.shims[0].network.width)
+    model.set_dim("nO", model.shims[0].width)
 
 
 def _encode(model: Any, words: Words, is_train: bool) -> tuple[Any, Backprop]:

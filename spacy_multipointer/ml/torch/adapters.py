@@ -13,9 +13,8 @@ from torch.nn import functional
 
 from ...decoding.arrays import Floats
 from ..kernels import MIXED, mix, quantize_mixed
+from ..saved import Arrays
 from .hardware import has_instructions
-
-__all__ = ["FixedLinear", "fix_linear_layers", "has_integers"]
 
 _ZERO_POINT = 128
 
@@ -86,6 +85,14 @@ def fix_linear_layers(module: nn.Module, *, adapter_size: int = 0, int8: bool) -
             setattr(module, name, FixedLinear(child, adapter_size=adapter_size, int8=int8))
         elif not isinstance(child, FixedLinear):
             fix_linear_layers(child, adapter_size=adapter_size, int8=int8)
+
+
+def load_adapters(network: nn.Module, arrays: Arrays) -> None:
+    """Give a network's adapters the weights that `arrays` has for them."""
+    adapters = {name: torch.tensor(array) for name, array in arrays.items() if ".adapter." in name}
+    if adapters.keys() != {name for name in network.state_dict() if ".adapter." in name}:
+        raise ValueError("it was saved with other adapters")
+    network.load_state_dict(adapters, strict=False)
 
 
 class _IntegerMatrix:

@@ -1,29 +1,17 @@
 """The shared encoder: a character CNN and embeddings under a BiLSTM (Ma and Hovy, 2016)."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...decoding.arrays import Ints
 from ...settings import EncoderSettings
-from .batching import Group, pad, unpad
-from .lexicon import PADDING, UNKNOWN, Lexicon
+from ..inputs.batch import EncoderBatch
+from ..inputs.lexicon import PADDING, UNKNOWN, Lexicon, Tagset
 from .lstm import BiLSTM
-
-
-class EncoderBatch(NamedTuple):
-    types: Sequence[str]
-    """The distinct words. Each is spelled out once, however often it occurs."""
-    type_indices: Ints
-    """`(words,)`"""
-    tags: Sequence[str] | None
-    """Each word's gold tag, if the encoder reads those."""
-    groups: Sequence[Group]
-    context: Tensor | None = None
-    """`(words, context_size)`: another model's vectors, if the encoder reads those."""
+from .padding import pad, unpad
 
 
 class CharacterCNN(nn.Module):
@@ -80,7 +68,7 @@ class SentenceEncoder(nn.Module):
         super().__init__()
         self.width = settings.width
         self.lexicon = Lexicon(**lexicon)
-        self.tag_rows = {tag: row for row, tag in enumerate(tags, start=1)}
+        self.tagset = Tagset(tags)
         self.unk_replacement = settings.unk_replacement
         self.word_dropout = settings.word_dropout
         self.words = nn.Embedding(self.lexicon.n_words, settings.word_size)
@@ -111,9 +99,6 @@ class SentenceEncoder(nn.Module):
         ]
         return unpad(states, batch.groups)
 
-    def look_up_tags(self, tags: Sequence[str]) -> list[int]:
-        return [self.tag_rows.get(tag, UNKNOWN) for tag in tags]
-
     def _embed(self, batch: EncoderBatch) -> Tensor:
         type_words, type_characters = self.lexicon.look_up(batch.types)
         words = self._tensor(type_words[batch.type_indices])
@@ -124,7 +109,7 @@ class SentenceEncoder(nn.Module):
         spellings = self.characters(self._tensor(type_characters))
         parts = [self.words(words), spellings.index_select(0, self._tensor(batch.type_indices))]
         if self.tags is not None and batch.tags is not None:
-            parts.append(self.tags(self._tensor(self.look_up_tags(batch.tags))))
+            parts.append(self.tags(self._tensor(self.tagset.look_up(batch.tags))))
         if self.context is not None:
             parts.append(self.context(batch.context))
         return torch.cat(parts, dim=-1)

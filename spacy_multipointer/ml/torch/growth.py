@@ -11,7 +11,7 @@ from torch.nn import functional
 # A new label starts this far below the mean of the others' logits, and so changes no prediction.
 _HANDICAP = 2.0
 # It has far to go, at a learning rate that is low enough to keep what the other weights know.
-_HASTE = 30
+_STEP_FACTOR = 30
 
 
 def grow(layer: nn.Linear, old: Mapping[str, int], new: Mapping[str, int], rows: int = 1) -> None:
@@ -44,11 +44,11 @@ def copy_new_label_marks(source: nn.Module, network: nn.Module) -> None:
 
 
 @contextmanager
-def hastening_new_labels(network: nn.Module) -> Iterator[None]:
+def longer_steps_for_new_labels(network: nn.Module) -> Iterator[None]:
     """Lengthen the step that the rows of added labels take in this block."""
     grown = (layer for layer in network.modules() if hasattr(layer, "is_new"))
     rows: list[Any] = [(w.data, layer.is_new) for layer in grown for w in layer.parameters()]
     before = [weights[is_new] for weights, is_new in rows]
     yield
     for (weights, is_new), start in zip(rows, before, strict=True):
-        weights[is_new] = start.lerp(weights[is_new], _HASTE)
+        weights[is_new] = start.lerp(weights[is_new], _STEP_FACTOR)

@@ -12,13 +12,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...decoding.arrays import Flags, Floats, Ints
-from ...decoding.scores import ALL, Columns, Logits, Rows
+from ...decoding.scores import ALL, Columns, Group, Logits, Rows
 from ...settings import PointerSettings
-from .batching import Group, pad, unpad
 from .biaffine import ArcLabeller, BiaffinePointer
 from .classifier import summed_loss
 from .dropout import sentence_dropout
 from .lstm import LSTM
+from .padding import pad, unpad
 from .spans import SpanScorer
 
 

@@ -9,14 +9,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...decoding.arrays import Floats, Ints
-from ...decoding.scores import Columns, Logits
+from ...decoding.scores import Columns, Group, Logits
 from ...decoding.search.inside_outside import span_marginals
-from .batching import Group, pad, unpad
+from ..fast.pointer import MAX_SPAN_WIDTH
 from .biaffine import ArcLabeller, BiaffinePointer
 from .dropout import sentence_dropout
-
-# Wider spans share one term for their width.
-_MAX_WIDTH = 12
+from .padding import pad, unpad
 
 
 class BracketScores(NamedTuple):
@@ -78,7 +76,7 @@ class SpanScorer(nn.Module):
         super().__init__()
         self.sizes = [span_size, label_size]
         self.fenceposts = nn.Linear(2 * input_size, 2 * sum(self.sizes))
-        self.scorer = BiaffinePointer(span_size, max_distance=_MAX_WIDTH)
+        self.scorer = BiaffinePointer(span_size, max_distance=MAX_SPAN_WIDTH)
         self.labeller = ArcLabeller(label_size, n_labels, full=False)
 
     def forward(self, vectors: Tensor, groups: Sequence[Group], dropout: float) -> BracketScores:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ...decoding.arrays import Flags, Ints
-from .batching import group_by_length
+from ..inputs.groups import group_by_length
+from ..inputs.pieces import PieceSplitter, Windows
 from .hardware import has_bfloat16, has_instructions
 from .packing import pack
-from .pieces import PieceSplitter, Windows
 
 __all__ = ["WordTransformer"]
 
@@ -40,7 +40,7 @@ class WordTransformer(nn.Module):
         self.width: int = model.config.hidden_size
 
     def forward(self, sentences: Sequence[Sequence[str]], *, dropout: float = 0.0) -> Tensor:
-        """`(words, width)` in full precision. The model keeps the dropout of its pretraining."""
+        """Return `(words, width)` vectors. The model keeps the dropout of its pretraining."""
         device = next(self.parameters()).device
         windows = self.splitter(sentences)
         n_pieces = np.bincount(windows.words[windows.words >= 0])
@@ -48,10 +48,15 @@ class WordTransformer(nn.Module):
         for pieces, is_piece, layout in self._batches(windows, device):
             words = np.where(is_piece, windows.words[pieces], -1).reshape(-1)
             places = np.flatnonzero(words >= 0)
-            states = self._read(windows, pieces, layout, device).flatten(0, 1)
+            states = self._states(windows, pieces, layout, device).flatten(0, 1)
             counted = states.index_select(0, torch.as_tensor(places, device=device))
             sums.index_add_(0, torch.as_tensor(words[places], device=device), counted)
         return sums / torch.as_tensor(n_pieces[:, None], device=device)
+
+    def read(self, sentences: Sequence[Sequence[str]], *, is_train: bool) -> Tensor:
+        """Return the vectors, with a gradient only in training."""
+        with torch.set_grad_enabled(is_train):
+            return self(sentences)
 
     def _batches(self, windows: Windows, device: torch.device) -> Iterator[_Batch]:
         first = _FIRST_POSITIONS.get(self.model.config.model_type)
@@ -64,10 +69,10 @@ class WordTransformer(nn.Module):
             mask = is_apart * np.finfo(np.float32).min
             yield pieces, owners >= 0, {"attention_mask": mask, "position_ids": positions + first}
 
-    def _read(
+    def _states(
         self, windows: Windows, pieces: Ints, layout: _Layout, device: torch.device
     ) -> Tensor:
-        """`(batch, length, width)`"""
+        """Return the pieces' vectors, `(batch, length, width)`."""
         arrays = {"input_ids": windows.ids[pieces], **layout}
         if windows.segments.any():
             arrays["token_type_ids"] = windows.segments[pieces]

@@ -1,8 +1,6 @@
 """A very small encoder that sees a few words each way, for finding sentences."""
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -17,7 +15,6 @@ class WindowEncoder(nn.Module):
         super().__init__()
         width, window, rows = settings.width, settings.window, settings.rows
         self.window = window
-        self.n_rows = np.uint64(rows)
         self.embedding = nn.EmbeddingBag(rows, width, mode="sum")
         # Small, so that a feature that training never saw says little.
         nn.init.normal_(self.embedding.weight, std=0.02)
@@ -25,14 +22,10 @@ class WindowEncoder(nn.Module):
             nn.Linear((2 * window + 1) * width, width) for _ in range(settings.depth)
         )
 
-    def look_up(self, hashes: NDArray[np.uint64]) -> Ints:
-        return (hashes % self.n_rows).view(np.int64)
-
-    def forward(self, hashes: NDArray[np.uint64], docs: Ints, *, dropout: float = 0.0) -> Tensor:
-        """`(words, features)` and each word's Doc, `(words,)` ascending, to `(words, width)`."""
+    def forward(self, rows: Ints, docs: Ints, *, dropout: float = 0.0) -> Tensor:
+        """Return `(words, width)`, given each word's embedding rows and the number of its Doc."""
         features, doc_numbers = (
-            torch.as_tensor(array, device=self.embedding.weight.device)
-            for array in (self.look_up(hashes), docs)
+            torch.as_tensor(array, device=self.embedding.weight.device) for array in (rows, docs)
         )
         n_words = len(features)
         offsets = torch.arange(-self.window, self.window + 1, device=features.device)

@@ -17,7 +17,7 @@ from ...decoding.arrays import Floats, Ints
 from ...decoding.confidence import confidence
 from ...decoding.reordering.charts import Chart
 from ...errors import MultipointerError, MultipointerWarning
-from ...ml.thinc.arranged import Arranged
+from ...ml.reordering.models import Arranged
 from ...tokens.words import Words
 from ...trees.transforms.head_rules import find_head_rules
 from ...trees.transforms.spans import find_parents

@@ -9,7 +9,7 @@ import numpy as np
 from spacy.tokens import Doc
 from thinc.api import to_numpy
 
-from ...ml.torch.lexicon import word_key
+from ...ml.inputs.lexicon import word_key
 from ...treebanks.output import open_binary_output, open_output
 
 # A rarer word's mean would give away the labels of its few sentences. Every word of the file gets

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import logsumexp
-from tests.decoding.search.test_cky import all_span_sets, cross
 
 from spacy_multipointer.decoding.search.inside_outside import span_marginals
 from spacy_multipointer.decoding.spans.choice import choose_spans
@@ -16,6 +15,7 @@ from spacy_multipointer.trees.transforms.augmented import encode
 from spacy_multipointer.trees.transforms.raising import raise_gaps
 from spacy_multipointer.trees.transforms.spans import to_raised_spans
 from tests.decoding.odd_scores import spoil
+from tests.decoding.search.test_cky import all_span_sets, cross
 from tests.random_trees import random_tree
 
 pytestmark = pytest.mark.filterwarnings("error")

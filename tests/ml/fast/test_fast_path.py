@@ -8,11 +8,16 @@ import spacy
 import torch
 
 from spacy_multipointer import doc_to_sentences, read_treebank
-from spacy_multipointer.ml.fast import accelerate
-from spacy_multipointer.ml.torch.batching import group_by_length
-from spacy_multipointer.ml.torch.chart import ChartNetwork
+from spacy_multipointer.ml.fast.encoder import FastSentenceEncoder
+from spacy_multipointer.ml.fast.pointer import FastPointerNetwork
+from spacy_multipointer.ml.fast.weights import WeightReader
+from spacy_multipointer.ml.fast.words import FastWindowEncoder, FastWordClassifier
+from spacy_multipointer.ml.inputs.batch import EncoderBatch
+from spacy_multipointer.ml.inputs.groups import group_by_length
+from spacy_multipointer.ml.reordering.chart import ChartNetwork
+from spacy_multipointer.ml.reordering.fast_chart import FastChartNetwork
 from spacy_multipointer.ml.torch.classifier import WordClassifier
-from spacy_multipointer.ml.torch.encoder import EncoderBatch, SentenceEncoder
+from spacy_multipointer.ml.torch.encoder import SentenceEncoder
 from spacy_multipointer.ml.torch.pointer import PointerNetwork
 from spacy_multipointer.ml.torch.window import WindowEncoder
 from spacy_multipointer.scoring import score
@@ -33,6 +38,15 @@ def randomized(network):
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, std=0.25)
     return network.eval().requires_grad_(False)
+
+
+def both(make_network, make_fast, *settings, **learned):
+    """The fast network and the torch one, with the same random weights."""
+    network = randomized(make_network(*settings, **learned))
+    weights = WeightReader({name: tensor.numpy() for name, tensor in network.state_dict().items()})
+    fast = make_fast(*settings, weights, **learned)
+    weights.check_all_read()
+    return fast, network
 
 
 def assert_close(fast, reference, share=0.04):
@@ -56,7 +70,9 @@ def encoder_batch(bounds):
 def test_the_encoder_is_close_and_exactly_alike_in_any_batch(
     depth, residual, char_window, tag_size
 ):
-    encoder = SentenceEncoder(
+    fast, encoder = both(
+        SentenceEncoder,
+        FastSentenceEncoder,
         EncoderSettings(
             width=30,
             depth=depth,
@@ -73,7 +89,6 @@ def test_the_encoder_is_close_and_exactly_alike_in_any_batch(
         lexicon={"words": ["a", "b"], "n_rare": 0, "characters": "abc"},
         tags=["a", "7"],
     )
-    fast = accelerate(randomized(encoder))
     together = fast(encoder_batch(BOUNDS))
     assert_close(together, encoder(encoder_batch(BOUNDS)))
     alone = [fast(encoder_batch(BOUNDS[n : n + 2])) for n in range(len(BOUNDS) - 1)]
@@ -82,7 +97,9 @@ def test_the_encoder_is_close_and_exactly_alike_in_any_batch(
 
 @pytest.mark.parametrize(("decoder_size", "full", "max_distance"), [(0, False, 4), (12, True, 0)])
 def test_the_pointer_network(decoder_size, full, max_distance):
-    network = PointerNetwork(
+    fast, network = both(
+        PointerNetwork,
+        FastPointerNetwork,
         PointerSettings(
             decoder_size=decoder_size,
             arc_size=10,
@@ -95,13 +112,13 @@ def test_the_pointer_network(decoder_size, full, max_distance):
         n_labels={"one": {"a": 5}, "two": {"b": 3, "c": 4}},
     )
     vectors, groups = torch.randn(BOUNDS[-1], 20), group_by_length(BOUNDS)
-    fast = accelerate(randomized(network))(vectors.numpy(), groups)
+    fast = fast(vectors.numpy(), groups)
     reference = network(vectors, groups)
     targets = torch.randint(-1, BOUNDS[-1], (BOUNDS[-1],)).numpy()
     for task, expected in reference.items():
         logs = (scores.log_probabilities() for scores in (fast[task], expected))
-        for group, *both in zip(groups, *logs, strict=True):
-            assert_close(*(own[group.mask] for own in both))
+        for group, *pair in zip(groups, *logs, strict=True):
+            assert_close(*(own[group.mask] for own in pair))
         for column, logits in expected.label_logits(targets).items():
             assert_close(fast[task].label_logits(targets)[column], logits)
 
@@ -109,13 +126,15 @@ def test_the_pointer_network(decoder_size, full, max_distance):
 def test_the_span_scores():
     settings = PointerSettings(decoder_size=0, arc_size=8, label_size=6, span_size=10)
     n_labels = {"one": {"a": 5}, "spans": {"b": 3, "c": 4}}
-    network = randomized(PointerNetwork(settings, input_size=20, n_labels=n_labels))
+    fast, network = both(
+        PointerNetwork, FastPointerNetwork, settings, input_size=20, n_labels=n_labels
+    )
     vectors, groups = torch.randn(BOUNDS[-1], 20), group_by_length(BOUNDS)
-    both = accelerate(network)(vectors.numpy(), groups)["spans"], network(vectors, groups)["spans"]
-    for group, *charts in zip(groups, *(scores.charts() for scores in both), strict=True):
+    pair = fast(vectors.numpy(), groups)["spans"], network(vectors, groups)["spans"]
+    for group, *charts in zip(groups, *(scores.charts() for scores in pair), strict=True):
         n = group.lengths[-1] + 1
         assert_close(*(chart[:, :n, :n] for chart in charts))
-    assert_close(*(scores.label_logits(BOUNDS[:-1], BOUNDS[1:], ("c",))["c"] for scores in both))
+    assert_close(*(scores.label_logits(BOUNDS[:-1], BOUNDS[1:], ("c",))["c"] for scores in pair))
 
 
 @pytest.mark.parametrize("attention_depth", [0, 1])
@@ -124,15 +143,16 @@ def test_the_chart_network(attention_depth):
     n_labels = {"labels": 5, "functions": 2}
     network = randomized(ChartNetwork(settings, input_size=20, n_labels=n_labels))
     inputs = torch.randn(BOUNDS[-1], 20), group_by_length(BOUNDS)
-    both = accelerate(network)(*inputs), network(*inputs)
-    assert_close(*(scores.label_logits(BOUNDS[:-1], BOUNDS[1:]) for scores in both))
+    pair = FastChartNetwork(network)(*inputs), network(*inputs)
+    assert_close(*(scores.label_logits(BOUNDS[:-1], BOUNDS[1:]) for scores in pair))
 
 
 @pytest.mark.parametrize("hidden_size", [0, 8])
 def test_the_classifier(hidden_size):
-    network = WordClassifier(input_size=20, n_labels={"a": 5, "b": 2}, hidden_size=hidden_size)
+    sizes = {"input_size": 20, "n_labels": {"a": 5, "b": 2}, "hidden_size": hidden_size}
+    fast, network = both(WordClassifier, FastWordClassifier, **sizes)
     vectors = torch.randn(1100, 20)
-    fast = accelerate(randomized(network))(vectors.numpy())
+    fast = fast(vectors.numpy())
     for column, logits in network(vectors).items():
         assert_close(fast.label_logits()[column], logits)
         assert_close(fast.label_logits(slice(3), (column,))[column], logits[:3])
@@ -140,10 +160,11 @@ def test_the_classifier(hidden_size):
 
 @pytest.mark.parametrize("window", [1, 2])
 def test_the_window_encoder(window):
-    network = randomized(WindowEncoder(WindowSettings(width=8, depth=2, window=window, rows=31)))
+    settings = WindowSettings(width=8, depth=2, window=window, rows=31)
+    fast, network = both(WindowEncoder, FastWindowEncoder, settings)
     docs = np.repeat([0, 1, 3, 4, 5, 6], [3, 1, 4, 1, 1015, 100])
-    hashes = np.random.default_rng(0).integers(2**64, size=(len(docs), 3), dtype=np.uint64)
-    assert_close(accelerate(network)(hashes, docs), network(hashes, docs))
+    rows = np.random.default_rng(0).integers(31, size=(len(docs), 3))
+    assert_close(fast(rows, docs), network(rows, docs))
 
 
 def test_the_built_in_model_parses_alike_on_both_paths():

@@ -1,29 +1,30 @@
 """A saved transformer without its base: the pretrained weights and pieces that anyone can fetch.
 
-Only built-in models are stored so. Loading makes them whole again, and they are saved whole.
+Only built-in models are stored so, and their bases must be BERT or one of its close kin.
 """
 
 import hashlib
 import json
 import os
+import re
 from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from safetensors import SafetensorError
-from torch import Tensor
+from safetensors import SafetensorError, safe_open
 
-from ...errors import MultipointerError
-from .pretrained import read_weights
+from ..errors import MultipointerError
+from .saved import Arrays, SavedNetwork
 
 _FOLDER = "MULTIPOINTER_BASE"
 _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
 # A tokenizer's other settings are small, and differ between releases of the library. So they stay.
 _TABLES = ("vocab", "merges")
-
-_Saved = tuple[dict[str, Any], dict[str, Tensor]]
+# A base's file has a head for pretraining too, and may put the encoder's name before each array's.
+_ENCODER_ARRAY = re.compile(r"(?:\w+\.)?((?:embeddings|encoder\.layer\.(\d+))\..+)\.(\w+)")
+_KINDS = {"weight": "weight", "bias": "bias", "gamma": "weight", "beta": "bias"}
 
 
 class _Base(NamedTuple):
@@ -38,28 +39,31 @@ class _Base(NamedTuple):
         return f"hf download {self.name} {' '.join(self.files)}{revision}"
 
 
+def lacks_base(saved: SavedNetwork) -> bool:
+    """Return whether a saved transformer needs `add_base` before it can be used."""
+    return "base_checksum" in saved.learned
+
+
 def remove_base(
-    name: str,
-    revision: str | None,
-    learned: Mapping[str, Any],
-    weights: Mapping[str, Tensor],
-    trained: Collection[str],
-) -> _Saved:
+    name: str, revision: str | None, saved: SavedNetwork, trained: Collection[str]
+) -> SavedNetwork:
     """Return the `trained` weights alone, with a commit and a checksum in place of the base."""
-    tokenizer = json.loads(learned["pieces"]["tokenizer"])
+    tokenizer = json.loads(saved.learned["pieces"]["tokenizer"])
     # BERT's vocabulary is small, and older repositories have no tokenizer.json to take it from.
     removed = () if tokenizer["model"]["type"] == "WordPiece" else _TABLES
     tables = {key: tokenizer["model"].pop(key) for key in removed if key in tokenizer["model"]}
-    fixed = {key: _half(tensor) for key, tensor in weights.items() if key not in trained}
+    fixed = {key: array for key, array in saved.rounded().arrays.items() if key not in trained}
     folder = _find_folder(_Base(name, revision, _files(tokenizer)))
     # The hub's cache names a folder after its commit, also if `revision` is a branch or nothing.
     commit = folder.name if folder.parent.name == "snapshots" else revision
     base = {"base_revision": commit, "base_checksum": _checksum(fixed, tables)}
-    return _with_tokenizer(learned, tokenizer) | base, {key: weights[key] for key in trained}
+    learned = _with_tokenizer(saved.learned, tokenizer) | base
+    return SavedNetwork(learned, {key: saved.arrays[key] for key in trained})
 
 
-def add_base(name: str, learned: Mapping[str, Any], trained: Mapping[str, Tensor]) -> _Saved:
+def add_base(name: str, saved: SavedNetwork) -> SavedNetwork:
     """Undo `remove_base`, with the model `name` from the user's folder or from the hub."""
+    learned, trained = saved
     tokenizer, tables = json.loads(learned["pieces"]["tokenizer"]), {}
     base = _Base(name, learned.get("base_revision"), _files(tokenizer))
     folder = _find_folder(base)
@@ -67,11 +71,11 @@ def add_base(name: str, learned: Mapping[str, Any], trained: Mapping[str, Tensor
         if _TOKENIZER in base.files:
             pieces = json.loads((folder / _TOKENIZER).read_bytes())["model"]
             tables = {key: pieces[key] for key in _TABLES if key in pieces}
-        weights = read_weights(folder, learned["config"])
-        fixed = {key: _half(tensor) for key, tensor in weights.items() if key not in trained}
+        arrays = _read_encoder(folder / _WEIGHTS, learned["config"]["num_hidden_layers"])
+        fixed = {key: array for key, array in arrays.items() if key not in trained}
         if _checksum(fixed, tables) != learned["base_checksum"]:
             raise ValueError("its weights or its word pieces have another checksum")
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise MultipointerError(
             f"The folder {folder} does not hold the {name} that this model was trained on. Fetch "
             f"it again with `{base.download_command} --force-download --local-dir FOLDER`, and "
@@ -79,7 +83,20 @@ def add_base(name: str, learned: Mapping[str, Any], trained: Mapping[str, Tensor
         ) from None
     tokenizer["model"] |= tables
     whole = _with_tokenizer(learned, tokenizer)
-    return {k: v for k, v in whole.items() if not k.startswith("base_")}, {**fixed, **trained}
+    own = {key: value for key, value in whole.items() if not key.startswith("base_")}
+    return SavedNetwork(own, {**fixed, **trained})
+
+
+def _read_encoder(path: Path, depth: int) -> Arrays:
+    """Read the embeddings and first layers of a BERT-like model, in half precision."""
+    arrays = {}
+    with safe_open(path, "numpy") as file:
+        for match in filter(None, map(_ENCODER_ARRAY.fullmatch, file.keys())):
+            module, layer, kind = match.groups()
+            if kind in _KINDS and int(layer or 0) < depth:
+                array = file.get_tensor(match.group())
+                arrays[f"model.{module}.{_KINDS[kind]}"] = array.astype(np.float16)
+    return arrays
 
 
 def _files(tokenizer: Mapping[str, Any]) -> tuple[str, ...]:
@@ -126,12 +143,8 @@ def _with_tokenizer(learned: Mapping[str, Any], tokenizer: Mapping[str, Any]) ->
     return {**learned, "pieces": {**learned["pieces"], "tokenizer": json.dumps(tokenizer)}}
 
 
-def _half(tensor: Tensor) -> Tensor:
-    return tensor.half() if tensor.is_floating_point() else tensor
-
-
-def _checksum(weights: Mapping[str, Tensor], tables: Mapping[str, Any]) -> str:
-    """Of the values and not of the files, which every `save_pretrained` spells differently."""
+def _checksum(arrays: Arrays, tables: Mapping[str, Any]) -> str:
+    """Hash the values and not the files, which every `save_pretrained` spells differently."""
     vocab, digest = tables.get("vocab"), hashlib.sha256()
     if isinstance(vocab, list):
         # Unigram scores were made in single precision, and JSON may change a double's last bit.
@@ -141,6 +154,6 @@ def _checksum(weights: Mapping[str, Tensor], tables: Mapping[str, Any]) -> str:
         pair if isinstance(pair, str) else " ".join(pair) for pair in tables.get("merges", [])
     ]
     digest.update(json.dumps([vocab, merges], sort_keys=True).encode())
-    for _, tensor in sorted(weights.items()):
-        digest.update(tensor.contiguous().numpy(force=True).data)
+    for _, array in sorted(arrays.items()):
+        digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()

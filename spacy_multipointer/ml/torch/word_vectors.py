@@ -8,7 +8,7 @@ from thinc.api import to_numpy
 from torch import Tensor
 
 from ...errors import MultipointerError
-from ..torch.lexicon import word_key
+from ..inputs.lexicon import word_key
 
 
 def frequent_vector_words(vocab: Vocab, n_words: int) -> list[str]:

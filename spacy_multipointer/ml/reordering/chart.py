@@ -9,10 +9,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...decoding.arrays import Floats, Ints
+from ...decoding.scores import Group
 from ...settings import ChartSettings
-from .arranged import ArrangedNetwork
-from .batching import Group, pad, unpad
-from .growth import grow
+from ..torch.growth import grow
+from ..torch.padding import pad, unpad
+from .own_layers import ArrangedNetwork
 
 
 class ChartScores(NamedTuple):

@@ -8,14 +8,15 @@ import torch
 
 from ...decoding.arrays import Floats, Ints
 from ...decoding.scores import Group, in_chunks
+from ..fast.weights import Linear
 from ..kernels import Matrix
-from ..torch.chart import ChartNetwork, ChartScores
-from .layers import fast_linear
+from .chart import ChartNetwork, ChartScores
 
 
 class FastChartNetwork:
     def __init__(self, network: ChartNetwork) -> None:
-        self.network, self.labels = network, fast_linear(network.labels)
+        self.network = network
+        self.labels = Linear(*(w.numpy(force=True) for w in network.labels.parameters())).quantize()
 
     @torch.no_grad()
     def __call__(self, vectors: torch.Tensor, groups: Sequence[Group]) -> "_FastChartScores":

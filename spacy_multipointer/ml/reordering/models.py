@@ -14,13 +14,16 @@ from ...decoding.arrays import Ints
 from ...errors import MultipointerError
 from ...settings import ArrangedSettings, AttachJuxtaposeSettings, ChartSettings
 from ...tokens.words import Words
-from ..torch.attach_juxtapose import AttachJuxtaposeNetwork
-from ..torch.batching import group_by_length, pad
-from ..torch.chart import ChartNetwork
-from .encoders import Encoder
-from .heads import backprop_loss, build_head
-from .rows import encode_words, to_tensor
-from .shim import run_network
+from ..inputs.groups import group_by_length
+from ..thinc.encoders import Encoder
+from ..thinc.heads import backprop_loss, build_head
+from ..thinc.rows import encode_words, to_tensor
+from ..thinc.running import run_network
+from ..thinc.shim import FastNetwork, NetworkShim
+from ..torch.padding import pad
+from .attach_juxtapose import AttachJuxtaposeNetwork
+from .chart import ChartNetwork
+from .fast_chart import FastChartNetwork
 
 _NETWORKS: dict[type, tuple[str, Any]] = {
     ChartSettings: ("multipointer_chart_network", ChartNetwork),
@@ -42,7 +45,14 @@ def build_arranged_network(tok2vec: Encoder, settings: ArrangedSettings) -> Mode
         )
     forward = partial(_forward, arrange_input=settings.arrange_input)
     name, network = _NETWORKS[type(settings)]
-    return build_head(name, tok2vec, partial(network, settings), forward)
+    return build_head(name, tok2vec, _ContinuousParserShim(partial(network, settings)), forward)
+
+
+class _ContinuousParserShim(NetworkShim):
+    """These networks run in torch, except for the chart's largest layer."""
+
+    def _accelerate(self) -> FastNetwork | None:
+        return FastChartNetwork(self.network) if isinstance(self.network, ChartNetwork) else None
 
 
 def _forward(

@@ -11,10 +11,11 @@ from torch.nn import functional
 
 from ...decoding.arrays import Ints
 from ...decoding.reordering.transitions import ActionScores, PartialTree
+from ...decoding.scores import Group
 from ...settings import AttachJuxtaposeSettings
-from .arranged import ArrangedNetwork
-from .batching import Group, pad, unpad
-from .growth import grow
+from ..torch.growth import grow
+from ..torch.padding import pad, unpad
+from .own_layers import ArrangedNetwork
 
 
 class TransitionScores(NamedTuple):

@@ -1,4 +1,4 @@
-"""Words and characters to the rows of their embedding tables."""
+"""Finding the rows of words, characters and tags in their embedding tables."""
 
 import re
 import unicodedata
@@ -41,7 +41,7 @@ class Lexicon:
             self._character_rows[ord(dash)] = self._character_rows[ord("-")]
 
     def look_up(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
-        """The rows of the words, `(words,)`, and of their characters, `(words, characters)`."""
+        """Return the words' rows, `(words,)`, and their characters', `(words, characters)`."""
         words = np.array([self.words.get(word_key(text), UNKNOWN) for text in texts], np.int64)
         spellings = np.array([_shorten(_normalize(text)) for text in texts], np.str_)
         codes = spellings.view(np.uint32).reshape(len(texts), -1)
@@ -52,10 +52,21 @@ class Lexicon:
         return words, characters
 
 
+class Tagset:
+    """The tags that an encoder has embeddings for."""
+
+    def __init__(self, tags: Sequence[str]) -> None:
+        self._rows = {tag: row for row, tag in enumerate(tags, start=1)}
+
+    def look_up(self, tags: Sequence[str]) -> list[int]:
+        """Return each tag's row."""
+        return [self._rows.get(tag, UNKNOWN) for tag in tags]
+
+
 def learn_lexicon(
     counts: Counter[str], *, min_count: int, extra_words: Iterable[str] = ()
 ) -> dict[str, Any]:
-    """The arguments of a `Lexicon` for words seen this often, and for `extra_words` anyway."""
+    """Return the arguments of a `Lexicon` of the words seen often enough, and `extra_words`."""
     keys: Counter[str] = Counter()
     characters: Counter[str] = Counter()
     for text, count in counts.items():
@@ -73,7 +84,7 @@ def learn_lexicon(
 
 
 def word_key(text: str) -> str:
-    """The form under which a word is looked up. Case is left to the characters."""
+    """Return the form under which a word is looked up. Case is left to the characters."""
     lowered = _normalize(text).lower()
     return lowered if lowered.isalpha() else _DIGIT.sub("0", lowered).translate(_HYPHENS)
 

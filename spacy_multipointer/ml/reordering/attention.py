@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .dropout import sentence_dropout
+from ..torch.dropout import sentence_dropout
 
 # Later words share the last position.
 _MAX_POSITIONS = 512

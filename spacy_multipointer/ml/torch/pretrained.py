@@ -3,28 +3,19 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from ...errors import MultipointerError
+from ..saved import Arrays
 
 _MAX_WINDOW = 512
 
 
-def require_transformers() -> None:
-    if find_spec("transformers") is None:
-        raise MultipointerError(
-            "This pipeline has a transformer, which needs an extra. Install it with: "
-            'pip install "spacy-multipointer[transformers]"'
-        )
-
-
 def fetch_model(name: str, revision: str | None, depth: int | None) -> tuple[Any, dict[str, Any]]:
-    """The model up to layer `depth`, and the `config` and `pieces` that are saved with it."""
+    """Return the model up to layer `depth`, and the `config` and `pieces` to save with it."""
     from transformers import AutoModel, AutoTokenizer
 
     source = {"revision": revision, "trust_remote_code": False}
@@ -56,19 +47,17 @@ def fetch_model(name: str, revision: str | None, depth: int | None) -> tuple[Any
     return model, {"config": settings, "pieces": pieces}
 
 
-def restore_model(settings: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> Any:
-    """Needs no network, and runs no code but the library's own."""
-    weights = {name: tensor.float() for name, tensor in tensors.items()}
-    return _load_as(settings, None, state_dict=weights)
+def restore_model(settings: Mapping[str, Any], arrays: Arrays) -> Any:
+    """Return a saved model. This fetches nothing, and runs no code but the library's own."""
+    from transformers import MODEL_MAPPING, AutoConfig
 
-
-def read_weights(folder: Path, settings: Mapping[str, Any]) -> dict[str, Tensor]:
-    """Those that a model with this config takes from the folder, under the model's own names."""
-    return _load_as(settings, str(folder), use_safetensors=True).state_dict()
+    config = AutoConfig.for_model(**_public(settings))
+    weights = {name: torch.tensor(array, dtype=torch.float32) for name, array in arrays.items()}
+    return _load(MODEL_MAPPING[type(config)], None, config=config, state_dict=weights)
 
 
 def upper_layers(model: Any, top_layers: int | None) -> nn.Module:
-    """The last so many layers, or all of them."""
+    """Return the last so many layers, or all of them."""
     depth = model.config.num_hidden_layers
     stacks = [m for m in model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth]
     if not stacks or (top_layers or 0) > depth:
@@ -100,13 +89,6 @@ def _keep_layers(config: Any, depth: int, name: str) -> None:
         config.layer_types = config.layer_types[:depth]
 
 
-def _load_as(settings: Mapping[str, Any], name: str | None, **options: Any) -> Any:
-    from transformers import MODEL_MAPPING, AutoConfig
-
-    config = AutoConfig.for_model(**_public(settings))
-    return _load(MODEL_MAPPING[type(config)], name, config=config, **options)
-
-
 def _load(model_class: Any, name: str | None, **options: Any) -> Any:
     # Weights that the file lacks are drawn at random, which should not use up the user's seed.
     with _quiet(), torch.random.fork_rng(devices=[]):
@@ -124,7 +106,7 @@ def _load(model_class: Any, name: str | None, **options: Any) -> Any:
 
 
 def _public(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Without the folder that the model came from, and the choice of kernels."""
+    """Leave out the folder that the model came from, and the choice of kernels."""
     return {
         key: value
         for key, value in settings.items()

@@ -1,6 +1,6 @@
 import torch
 
-from spacy_multipointer.ml.torch.attention import PartitionedAttention
+from spacy_multipointer.ml.reordering.attention import PartitionedAttention
 
 
 def make_attention():

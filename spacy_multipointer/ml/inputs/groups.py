@@ -1,12 +1,9 @@
-"""Sentences of like length padded together, and back to a flat list of words."""
+"""Groups of sentences of similar length, which are padded and computed together."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-import torch
 from thinc.api import get_current_ops
-from torch import Tensor
 
 from ...decoding.arrays import Ints
 from ...decoding.scores import Group
@@ -54,19 +51,3 @@ def group_by_length(
 
 def _gpu_words(length: int) -> int:
     return min(_GPU_PADDED_WORDS, _GPU_PADDED_PAIRS // length)
-
-
-def pad(vectors: Tensor, indices: Ints) -> Tensor:
-    """`(rows, width)` and `(batch, length)` indices of rows to `(batch, length, width)`."""
-    rows = torch.as_tensor(indices.reshape(-1), device=vectors.device)
-    return vectors.index_select(0, rows).unflatten(0, indices.shape)
-
-
-def unpad(padded: Sequence[Tensor], groups: Sequence[Group]) -> Tensor:
-    """Each group's `(batch, length, width)` to one `(words, width)` in the words' order."""
-    mask = np.concatenate([group.mask.reshape(-1) for group in groups])
-    words = np.concatenate([group.words.reshape(-1) for group in groups])
-    places = np.empty(np.count_nonzero(mask), np.int64)
-    places[words[mask]] = np.flatnonzero(mask)
-    joined = torch.cat([tensor.flatten(0, 1) for tensor in padded])
-    return joined.index_select(0, torch.as_tensor(places, device=joined.device))

@@ -3,11 +3,12 @@
 import torch
 from torch import Tensor, nn
 
+from ...decoding.scores import Group
 from ...settings import ArrangedSettings
+from ..torch.dropout import sentence_dropout
+from ..torch.lstm import BiLSTM
+from ..torch.padding import pad
 from .attention import PartitionedAttention
-from .batching import Group, pad
-from .dropout import sentence_dropout
-from .lstm import BiLSTM
 
 
 class ArrangedNetwork(nn.Module):
