@@ -11,6 +11,7 @@ import numpy as np
 from ..errors import InputError, MultipointerError
 from ..treebanks.formats import get_format
 from ..treebanks.formats.common import UnwritableError, one_line
+from ..trees import Document
 from .chunks import Settings
 from .docs import parsed_sentences
 from .passages import Passage, Rejection
@@ -75,6 +76,6 @@ def _read_row(text: object, id: object) -> tuple[list[Passage], str]:
         # A row's number is not known here, since any worker may get any batch.
         id = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
     try:
-        return list(record_passages(text, one_line(str(id)), "")), ""
+        return list(record_passages(text, Document(one_line(str(id))), "")), ""
     except InputError as error:
         return [], error.cause

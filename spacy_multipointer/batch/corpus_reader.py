@@ -14,10 +14,11 @@ from ..treebanks.encodings import GuessWarner, check_encoding, decode_lines
 from ..treebanks.formats import format_for_suffix, get_format, uncompressed_name
 from ..treebanks.reader import list_names
 from ..treebanks.streams import STANDARD_INPUT, Stream, find_streams
+from ..trees import Document
 from .documents import refuse_document
 from .ids import with_distinct_ids
 from .paragraphs import Lines, read_text
-from .passages import Item, Rejection, bare_passage
+from .passages import Item, Passage, Rejection, bare_passage
 from .records import Fields, looks_like_records, read_records, record_lines
 from .tables import (
     TABLE_FORMATS,
@@ -43,6 +44,7 @@ class CorpusReader:
         encoding: str | None = None,
         lines: Lines | None = None,
         fields: Fields | None = None,
+        names_lone_file: bool = True,
     ) -> None:
         self.n_bytes = 0
         """How much was read so far, after decompression."""
@@ -53,6 +55,7 @@ class CorpusReader:
         self._format = "table" if format in TABLE_FORMATS else format and get_format(format).module
         self._encoding = encoding and check_encoding(encoding)
         self._lines, self._fields = lines, fields or Fields()
+        self._names_lone_file = names_lone_file
         self._faults: list[InputError] = []
         self._warn_of_guess = GuessWarner()
         self._passed: list[str] = []
@@ -62,7 +65,14 @@ class CorpusReader:
         self._common_path = os.path.commonpath(named) if named else ""
 
     def __iter__(self) -> Iterator[Item]:
-        return with_distinct_ids(self._items())
+        unseen = set(self._fields.keep)
+        for item in with_distinct_ids(self._items()):
+            if unseen and isinstance(item, Passage) and item.document:
+                unseen -= {name for name, value in item.document.metadata if value}
+            yield item
+        for name in sorted(unseen):
+            message = f'no record or row has a value for --keep-field "{name}"'
+            warnings.warn(message, MultipointerWarning, stacklevel=2)
 
     def _items(self) -> Iterator[Item]:
         is_empty = True
@@ -114,11 +124,11 @@ class CorpusReader:
         elif file.format == "text":
             self._warn_if_no_prose(file)
             items = read_text(file.lines(), self._lines or "wrapped", name, prefix)
-            yield from _with_document_id(items, prefix.removesuffix(":"))
+            yield from _in_document(items, self._document(name, is_text=True))
         else:
-            for number, sentence in enumerate(file.sentences(), start=1):
-                if (passage := bare_passage(sentence, f"{prefix}{number}", name)).words:
-                    yield passage
+            numbered = enumerate(file.sentences(), start=1)
+            passages = (bare_passage(each, f"{prefix}{n}", name) for n, each in numbered)
+            yield from _in_document((each for each in passages if each.words), self._document(name))
 
     def _warn_if_no_prose(self, file: InputFile) -> None:
         """Give each hint once, and none about what the user has stated."""
@@ -181,6 +191,17 @@ class CorpusReader:
         safe = re.sub(r"[\s\ud800-\udfff]", "_", relative).replace("/", ":")
         return "" if relative == "." else f"{safe}:"
 
+    def _document(self, name: str, *, is_text: bool = False) -> Document | None:
+        """Name a file's document by its path below the inputs' common folder."""
+        if name == STANDARD_INPUT:
+            return Document("stdin") if len(self._inputs) > 1 else None
+        relative = Path(os.path.relpath(name, self._common_path)).as_posix()
+        if relative == "." and not (is_text and self._names_lone_file and os.path.isfile(name)):
+            return None
+        return Document(
+            re.sub(r"[\ud800-\udfff]", "_", Path(name).name if relative == "." else relative)
+        )
+
     def _counted(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         for block in blocks:
             self.n_bytes += len(block)
@@ -191,8 +212,8 @@ class CorpusReader:
             yield Rejection.of(self._faults.pop(0))
 
 
-def _with_document_id(items: Iterator[Item], id: str) -> Iterator[Item]:
+def _in_document(items: Iterable[Item], document: Document | None) -> Iterator[Item]:
     for item in items:
-        if id and not isinstance(item, Rejection):
-            item, id = item._replace(comments=(f"newdoc id = {id}",)), ""
+        if isinstance(item, Passage) and item.document is None:
+            item = item._replace(document=document)
         yield item

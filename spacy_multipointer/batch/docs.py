@@ -12,6 +12,7 @@ from ..tokens.attributes import set_columns
 from ..tokens.storage.entries import doc_entries
 from ..tokens.storage.layers import to_layers
 from ..tokens.tables import doc_to_tables
+from ..treebanks.formats.documents import all_comments
 from ..trees import Sentence, SentenceTable, Word
 from .affixes import check_affixes, check_symbols
 from .passages import Passage
@@ -48,6 +49,7 @@ def parsed_tables(doc: Doc, passage: Passage) -> list[SentenceTable]:
             id=passage.sentence_id(number),
             comments=passage.sentence_comments(number),
             extra_rows=passage.ranges,
+            document=passage.document,
         )
         for number, table in enumerate(doc_to_tables(doc), start=1)
     ]
@@ -65,6 +67,7 @@ def parsed_sentences(doc: Doc, passage: Passage) -> list[Sentence]:
 def store_ids(doc: Doc, passage: Passage) -> None:
     """Put in the Doc's records what `parsed_sentences` adds, so that a DocBin keeps it."""
     for number, entry in enumerate(doc_entries(doc, None), start=1):
-        comments = passage.sentence_comments(number)
+        own = Sentence((), comments=passage.sentence_comments(number), document=passage.document)
+        comments = all_comments(own)
         notes = Sentence((), None, None, passage.sentence_id(number), comments, passage.ranges)
         doc.user_data[entry.key] = {**entry.record, **to_layers(notes)}  # type: ignore[index]

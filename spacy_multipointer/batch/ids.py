@@ -22,6 +22,8 @@ def with_distinct_ids(items: Iterable[Item]) -> Iterator[Item]:
                 repeat = repeat if item.part > 1 else taken.claim(item)
                 if repeat > 1:
                     item = item._replace(repeat=repeat)
+                    if item.is_record and item.document:
+                        item = item._replace(document=item.document._replace(id=item.distinct_id))
                 if repeat > 1 and not has_warned:
                     has_warned = True
                     cause = f"the id {item.id} is taken, and becomes {item.distinct_id}"

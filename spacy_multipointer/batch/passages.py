@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..trees import ExtraRow, Sentence, Word
+from ..trees import Document, ExtraRow, Sentence, Word
 
 # Any other comment may hold annotation.
 _NEUTRAL_COMMENT = re.compile(r"(?:newdoc|newpar)(?: id\s*=|\s*$)|text\s*=")
@@ -33,6 +33,7 @@ class Passage(NamedTuple):
     is_record: bool = False
     repeat: int = 1
     """Above 1 if an earlier passage has its id."""
+    document: Document | None = None
 
     @property
     def distinct_id(self) -> str:
@@ -101,6 +102,7 @@ def bare_passage(sentence: Sentence, default_id: str, source: str) -> Passage:
         spaces=tuple(word.space_after for word in words),
         tags=tuple(word.tag or "" for word in words),
         ranges=tuple(_bare_range(row) for row in rows if "-" in row.columns[0]),
+        document=sentence.document,
     )
 
 

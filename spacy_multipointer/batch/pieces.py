@@ -1,5 +1,6 @@
 """Output that workers format piece by piece, and that is then joined into one file."""
 
+import re
 import shutil
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +16,7 @@ from ..trees import Sentence
 
 # These number or wrap the sentences of a file, so their pieces travel as `jsonl`.
 _WRITTEN_WHOLE = ("tiger", "alpino", "export", "export3")
+_NEWDOC = re.compile(rb"^# newdoc id = .*\n(?:# document::.*\n)*", re.MULTILINE)
 
 
 def format_sentences(sentences: Iterable[Sentence], format: str, *, warn: bool = False) -> str:
@@ -22,7 +24,7 @@ def format_sentences(sentences: Iterable[Sentence], format: str, *, warn: bool =
     if format == "jsonl":
         return "".join(jsonl.write(sentences))
     if format == "discbracket":
-        # Comments would follow the tree on its line.
+        # Only the document is worth a comment, since comments follow the tree on its line.
         sentences = (replace(sentence, comments=()) for sentence in sentences)
     fitter = Fitter(format, all_functions=False)
     text = "".join(get_format(format).write(fitter.fit(sentences)))
@@ -46,6 +48,8 @@ def write_pieces(pieces: Iterable[bytes], destination: Destination, format: str)
             file.write(_merge_docbins(pieces))
         elif format in _WRITTEN_WHOLE:
             file.writelines(map(str.encode, get_format(format).write(_sentences(pieces))))
+        elif format == "conllu":
+            file.writelines(_without_repeated_newdocs(pieces))
         else:
             file.writelines(chain([_header(format).encode()], pieces))
 
@@ -58,6 +62,15 @@ def draw_pieces(pieces: Iterable[bytes]) -> None:
     with open_output() as out:
         width = shutil.get_terminal_size().columns
         out.writelines(write_pictures(figures, "text", layer="both", width=width))
+
+
+def _without_repeated_newdocs(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Each piece names its first document, though that may go on from the piece before."""
+    latest = b""
+    for piece in pieces:
+        newdocs = _NEWDOC.findall(piece)
+        yield piece.removeprefix(latest) if newdocs[:1] == [latest] else piece
+        latest = newdocs[-1] if newdocs else latest
 
 
 def _header(format: str) -> str:

@@ -4,13 +4,16 @@ import codecs
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..treebanks.encodings import decode_lines
 from ..treebanks.formats import jsonl, uncompressed_name
 from ..treebanks.formats.common import one_line
+from ..treebanks.formats.documents import all_comments
 from ..treebanks.streams import Stream
+from ..trees import Document
 from .paragraphs import cut_text
 from .passages import Item, Passage, Rejection, bare_passage
 
@@ -26,6 +29,8 @@ class Fields(NamedTuple):
 
     text: str = "text"
     id: str = "id"
+    keep: tuple[str, ...] = ()
+    """The fields that are kept as each document's metadata."""
 
 
 def looks_like_records(stream: Stream) -> bool:
@@ -89,21 +94,28 @@ def read_records(lines: Iterable[str], fields: Fields, source: str, prefix: str)
             id = _get_id(record, fields.id)
             if not _is_sentence(record):
                 text = _get_text(record, fields.text)
-                yield from record_passages(text, id or f"{prefix}{number}", source, line_number)
+                kept = tuple((name, jsonl.as_string(record.get(name))) for name in fields.keep)
+                document = Document(id or f"{prefix}{number}", kept)
+                yield from record_passages(text, document, source, line_number)
             elif isinstance(sentence := next(jsonl.read([line])), InputError):
                 raise sentence
             else:
                 passage = bare_passage(sentence, f"{prefix}{number}", source)
-                _check_text(passage.text, passage.id, *passage.comments, *passage.tags)
+                _check_text(passage.text, passage.id, *all_comments(sentence), *passage.tags)
                 yield passage
         except InputError as error:
             yield Rejection(error.cause, source, line_number, id, line, is_record=True)
 
 
-def record_passages(text: str, id: str, source: str, line: int | None = None) -> Iterator[Passage]:
-    _check_text(text, id)
+def record_passages(
+    text: str, document: Document, source: str, line: int | None = None
+) -> Iterator[Passage]:
+    """Yield a record's text as one passage, or as several if it is very long."""
+    _check_text(text, document.id, *chain(*document.metadata))
     for part, piece in enumerate(cut_text([text]), start=1):
-        yield Passage(piece, id, source, line, part=part, is_record=True)
+        yield Passage(
+            piece, document.id, source, line, part=part, is_record=True, document=document
+        )
 
 
 def _check_text(text: str, *notes: str) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..treebanks.formats.common import one_line, quote
 from ..treebanks.formats.limits import MAX_LINE_LENGTH
+from ..trees import Document
 from .passages import Item, Rejection
 from .records import Fields, record_passages
 
@@ -86,9 +87,12 @@ def read_table(lines: Iterator[str], fields: Fields, source: str, prefix: str) -
             line=1,
         )
     text_column, id_column = _column(header, fields.text), _column(header, fields.id)
-    if id_column is None and fields.id != Fields().id:
-        cause = f'the table has no column "{fields.id}" for --id-field, only'
-        raise InputError(f"{cause} {quote(', '.join(header.names))}", line=header.line)
+    named = [("--keep-field", name) for name in fields.keep]
+    for option, name in named if fields.id == Fields().id else [("--id-field", fields.id), *named]:
+        if _column(header, name) is None:
+            cause = f'the table has no column "{name}" for {option}, only'
+            raise InputError(f"{cause} {quote(', '.join(header.names))}", line=header.line)
+    kept = {name: _column(header, name) for name in fields.keep}
     body = enumerate(chain(start[header.line :], lines), start=header.line + 1)
     for number, (line, content, cells) in enumerate(_rows(body, header), start=1):
         id = None
@@ -97,8 +101,9 @@ def read_table(lines: Iterator[str], fields: Fields, source: str, prefix: str) -
                 raise cells
             row: dict[int | None, str] = dict(enumerate(cells))
             id = one_line(row.get(id_column, "")).strip() or None
-            text = row.get(text_column, "")
-            yield from record_passages(text, id or f"{prefix}{number}", source, line)
+            metadata = tuple((name, row.get(column, "").strip()) for name, column in kept.items())
+            document = Document(id or f"{prefix}{number}", metadata)
+            yield from record_passages(row.get(text_column, ""), document, source, line)
         except InputError as error:
             yield Rejection(error.cause, source, line, id, content.rstrip("\n"), is_record=True)
 

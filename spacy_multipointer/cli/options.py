@@ -68,6 +68,13 @@ encoding = click.option(
     metavar="NAME",
     help="The input's encoding, such as gb18030. Default: as declared, UTF-8 or Latin-1.",
 )
+keep_fields = click.option(
+    "--keep-field",
+    "keep_fields",
+    multiple=True,
+    metavar="NAME",
+    help="A table's column or a record's field to keep with its sentences. Can be repeated.",
+)
 continuous = click.option(
     "--continuous",
     is_flag=True,

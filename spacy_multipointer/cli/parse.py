@@ -54,6 +54,7 @@ _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on th
 @click.option("--lines", type=click.Choice(get_args(Lines)), help=_LINES_HELP)
 @click.option("--text-field", default="text", metavar="NAME", help=_TEXT_HELP)
 @click.option("--id-field", default="id", metavar="NAME", help=_ID_HELP)
+@options.keep_fields
 @options.encoding
 @options.skip_errors
 @options.continuous
@@ -77,6 +78,7 @@ def run(
     lines: Lines | None,
     text_field: str,
     id_field: str,
+    keep_fields: tuple[str, ...],
     encoding: str | None,
     skip_errors: bool,
     continuous: bool,
@@ -100,8 +102,16 @@ def run(
     else:
         refuse_folder_in_input(folder, inputs)
     _check_engine(engine, address)
-    fields = Fields(text_field, id_field)
-    reader = CorpusReader(inputs, format=from_format, encoding=encoding, lines=lines, fields=fields)
+    format = to_format or _default_format(None if folder else output)
+    reader = CorpusReader(
+        inputs,
+        format=from_format,
+        encoding=encoding,
+        lines=lines,
+        fields=Fields(text_field, id_field, tuple(dict.fromkeys(keep_fields))),
+        # In discbracket, the one file's name would follow every tree.
+        names_lone_file=format != "discbracket",
+    )
     reporter = Reporter(reader, skip_errors=skip_errors, has_shards=folder is not None)
     if "-" in inputs and sys.stdin.isatty():
         print("Type a text, and end it with Ctrl-D on a line of its own.", file=sys.stderr)
@@ -114,7 +124,6 @@ def run(
     weights = model_folder(model)
     if folder is None:
         refuse_overwriting(output, [weights], "text")
-    format = to_format or _default_format(None if folder else output)
     settings = Settings(model, format, max_length, gpu, continuous)
     to_terminal = is_standard_output(output) and sys.stdout.isatty()
     if to_terminal and format == "spacy":
@@ -140,6 +149,7 @@ def run(
         job |= {"max-length": max_length, "compress": compress}
         # Off is `None`, which is also what a manifest without the key gives.
         job["continuous"] = continuous or None
+        job["keep-field"] = " --keep-field ".join(keep_fields) or None
         summary = write_shards(items, parse, folder, job, shard_size or _SHARD_WORDS)
         print(summary, file=sys.stderr)
         return

@@ -2,10 +2,12 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError, MultipointerError
 from ..trees import Sentence
+from .formats.documents import all_comments, restore_document
 
 _SENTENCES_PER_DOC = 10
 
@@ -39,11 +41,10 @@ def doclike_to_sentences(item: Any) -> list[Sentence]:
 
     from ..tokens.conversion import doc_to_sentences, end_with_space, span_to_sentences
 
-    if isinstance(item, Doc):
-        return end_with_space(item, doc_to_sentences(item))
-    if isinstance(item, Span):
-        return end_with_space(item, span_to_sentences(item))
-    raise MultipointerError(f"cannot write {item!r:.40}: give Sentences, Docs or Spans")
+    if not isinstance(item, Doc | Span):
+        raise MultipointerError(f"cannot write {item!r:.40}: give Sentences, Docs or Spans")
+    sentences = doc_to_sentences(item) if isinstance(item, Doc) else span_to_sentences(item)
+    return list(map(restore_document, end_with_space(item, sentences)))
 
 
 def has_stored_trees(doclike: Any) -> bool:
@@ -61,5 +62,6 @@ def write_docbin(sentences: Iterable[Sentence]) -> bytes:
     from ..tokens.conversion import sentences_to_doc
 
     vocab = Vocab()
+    sentences = (replace(each, comments=all_comments(each)) for each in sentences)
     docs = (sentences_to_doc(vocab, batch) for batch in minibatch(sentences, _SENTENCES_PER_DOC))
     return DocBin(store_user_data=True, docs=docs).to_bytes()

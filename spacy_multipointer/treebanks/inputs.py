@@ -12,6 +12,7 @@ from .encodings import GuessWarner, check_encoding, decode_lines
 from .formats import FORMATS, format_for_suffix, get_format, uncompressed_name
 from .formats.common import Repair
 from .formats.detection import detect_format
+from .formats.documents import follow_newdocs, restore_document
 from .streams import STANDARD_INPUT, Source, Stream, find_streams
 
 ErrorHandler = Callable[[InputError], None]
@@ -104,7 +105,7 @@ class InputFile:
 
     def sentences(self) -> Iterator[Sentence]:
         has_warned = False
-        for result in self._results():
+        for result in follow_newdocs(self._results()):
             if not isinstance(result, InputError):
                 yield result
             elif not isinstance(result, Repair):
@@ -124,6 +125,8 @@ class InputFile:
                 return
             for result in FORMATS[self.format].read(self._all_lines(), *self._hints()):
                 is_empty = False
+                if isinstance(result, Sentence) and self.format != "conllu":
+                    result = restore_document(result)
                 yield result
         except InputError as error:
             yield error

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from ..errors import InputError, MultipointerWarning
-from ..trees import Sentence
+from ..trees import Document, Sentence
 from .formats import FORMATS
 from .inputs import PLAIN_FORMATS, ErrorHandler, InputFile, open_inputs
+from .shard_check import SHARD_NAME
 from .streams import Source
 
 _NAMES_SHOWN = 3
@@ -20,12 +21,21 @@ class TreebankReader(Iterator[Sentence]):
         self._located = located
         self._file: InputFile | None = None
         self._ahead: Sentence | None = None
+        self._document = Document("")
 
     def __next__(self) -> Sentence:
         if self._ahead is not None:
             sentence, self._ahead = self._ahead, None
             return sentence
+        previous = self._file
         self._file, sentence = next(self._located)
+        if sentence.document is not None:
+            self._document = sentence.document
+        elif self._file is not previous:
+            # A shard goes on with the document of the one before it.
+            whole = _whole_of(self._file.name)
+            if previous is None or whole != _whole_of(previous.name):
+                self._document = Document(whole)
         return sentence
 
     @property
@@ -40,10 +50,21 @@ class TreebankReader(Iterator[Sentence]):
         file = self._current_file()
         return None if file is None else file.name
 
+    @property
+    def document(self) -> Document:
+        """The latest sentence's document, or else one named after its file or folder of shards."""
+        self._current_file()
+        return self._document
+
     def _current_file(self) -> InputFile | None:
         if self._file is None:
             self._ahead = next(self, None)
         return self._file
+
+
+def _whole_of(name: str) -> str:
+    path = PurePath(name)
+    return str(path.parent) if SHARD_NAME.match(path.name) else name
 
 
 def read_treebank(

@@ -12,7 +12,7 @@ from ..errors import MultipointerWarning
 
 MANIFEST_NAME = ".manifest.jsonl"
 
-_SHARD_NAME = re.compile(r"part-([0-9]{6})\.")
+SHARD_NAME = re.compile(r"part-([0-9]{6})\.")
 
 
 class ShardCheck:
@@ -26,7 +26,7 @@ class ShardCheck:
         path = PurePath(name)
         if path.name == MANIFEST_NAME:
             self._manifests[path.parent] = read()
-        elif _SHARD_NAME.match(path.name):
+        elif SHARD_NAME.match(path.name):
             self._sizes[path.parent][path.name] = size
 
     def warn(self) -> None:
@@ -42,7 +42,7 @@ class ShardCheck:
 def warn_of_missing_shards(folder: Path, names: Iterable[str]) -> None:
     check = ShardCheck()
     for name in names:
-        if name == MANIFEST_NAME or _SHARD_NAME.match(name):
+        if name == MANIFEST_NAME or SHARD_NAME.match(name):
             # A file that cannot be opened is the reader's to report.
             with suppress(OSError):
                 path = folder / name
@@ -59,7 +59,7 @@ def _find_faults(manifest: bytes, sizes: Mapping[str, int]) -> list[str]:
     is_ours = bool(entries) and {"version", "model", "input"} <= entries[0].keys()
     recorded = {str(e["file"]): e.get("bytes") for e in entries if is_ours and "file" in e}
     # By number, since shards may have been compressed later, or copied without the manifest.
-    present = {int(match[1]) for name in sizes if (match := _SHARD_NAME.match(name))}
+    present = {int(match[1]) for name in sizes if (match := SHARD_NAME.match(name))}
     n_shards = len(recorded) if is_ours else max(present, default=0)
     missing = [f"part-{number:06}" for number in range(n_shards) if number not in present]
     changed = [name for name, size in recorded.items() if sizes.get(name, size) != size]

@@ -3,4 +3,4 @@
 from .constituents import ROOT_LABEL, Node, SecondaryEdge, Tree, count_gaps, stretches
 from .dependencies import NO_HEAD, DependencyTree, find_cycle
 from .nodes import NodeTable, TreeError
-from .sentence import ExtraRow, Sentence, SentenceTable, Word
+from .sentence import Document, ExtraRow, Sentence, SentenceTable, Word

@@ -37,9 +37,20 @@ class ExtraRow(NamedTuple):
     columns: tuple[str, ...]
 
 
+class Document(NamedTuple):
+    """The text file, record or table row that a sentence comes from."""
+
+    id: str
+    metadata: tuple[tuple[str, str], ...] = ()
+    """The names and values of the fields that were kept with it, such as a learner's level."""
+
+
 @dataclass(frozen=True)
 class Sentence:
-    """Both trees, where present, cover all of `words`."""
+    """An immutable sentence: its `words`, its constituent `tree` and its `dependencies`.
+
+    What the source does not give is `None`. Each tree that is present covers all the words.
+    """
 
     words: tuple[Word, ...]
     tree: Tree | None = None
@@ -48,6 +59,7 @@ class Sentence:
     comments: tuple[str, ...] = ()
     """Comment lines, without the format's comment marker."""
     extra_rows: tuple[ExtraRow, ...] = ()
+    document: Document | None = None
 
     def __post_init__(self) -> None:
         n_words = len(self.words)
@@ -62,6 +74,7 @@ class Sentence:
         return _join((word.text, word.space_after, word.is_empty) for word in self.words)
 
     def table(self) -> "SentenceTable":
+        """Return the same sentence as columns."""
         tree = self.tree
         return SentenceTable(
             list(zip(*self.words, strict=True)) or [()] * len(Word._fields),
@@ -71,6 +84,7 @@ class Sentence:
             self.id,
             self.comments,
             self.extra_rows,
+            self.document,
         )
 
 
@@ -85,6 +99,7 @@ class SentenceTable(NamedTuple):
     id: str | None
     comments: tuple[str, ...]
     extra_rows: tuple[ExtraRow, ...]
+    document: Document | None = None
 
     @property
     def text(self) -> str:

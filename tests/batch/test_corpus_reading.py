@@ -102,7 +102,7 @@ def test_a_folder_is_read_in_order_and_ids_name_their_files(tmp_path):
     with pytest.warns(MultipointerWarning, match="passed over README, logo.png"):
         passages = list(CorpusReader([str(tmp_path)]))
     assert [p.id for p in passages] == ["9.txt:1", "9.txt:2", "10.txt.gz:1", "more_texts:a.tok:1"]
-    assert [p.comments for p in passages[:2]] == [("newdoc id = 9.txt",), ()]
+    assert [p.document.id for p in passages] == ["9.txt", "9.txt", "10.txt.gz", "more texts/a.tok"]
     assert passages[-1].words == ("Ja", "!")
 
 

@@ -33,11 +33,12 @@ class Format(NamedTuple):
 
 
 _TREES = Layer.CONSTITUENTS | Layer.FUNCTIONS | Layer.TAGS | Layer.EMPTY_ELEMENTS
+_COMMENTS = Layer.COMMENTS | Layer.DOCUMENTS
 _BRACKETS = _TREES | Layer.COINDICES
-_EXPORT = _TREES | Layer.IDS | Layer.COMMENTS | Layer.MORPHOLOGY | Layer.SECONDARY_EDGES
+_EXPORT = _TREES | Layer.IDS | _COMMENTS | Layer.MORPHOLOGY | Layer.SECONDARY_EDGES
 _XML = _EXPORT | Layer.LEMMAS | Layer.COINDICES | Layer.COARSE_TAGS
 _CONLLX = Layer.DEPENDENCIES | Layer.TAGS | Layer.COARSE_TAGS | Layer.LEMMAS | Layer.MORPHOLOGY
-_CONLLU = _CONLLX | Layer.IDS | Layer.COMMENTS | Layer.SPACING | Layer.UD_EXTRAS
+_CONLLU = _CONLLX | Layer.IDS | _COMMENTS | Layer.SPACING | Layer.UD_EXTRAS
 _ALL = ~Layer(0)
 
 FORMATS = {
@@ -46,7 +47,7 @@ FORMATS = {
     "bracket": Format(
         "bracket", (".bracket", ".brackets", ".mrg", ".ptb", ".tree", ".fid"), _BRACKETS
     ),
-    "discbracket": Format("discbracket", (".discbracket", ".dbr"), _BRACKETS | Layer.COMMENTS),
+    "discbracket": Format("discbracket", (".discbracket", ".dbr"), _BRACKETS | _COMMENTS),
     "discobrackets": Format("discbracket", (".discobrackets",), _BRACKETS, "write_words_apart"),
     "export": Format("export", (".export", ".negra"), _EXPORT | Layer.LEMMAS),
     "export3": Format("export", (), _EXPORT, "write_version_3"),

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from ...errors import InputError
 from ...trees import Node, SecondaryEdge, Sentence, Tree, Word
 from .common import EMPTY_TAG, attempt, build_tree, quote, require_tree, value_or_none
+from .documents import all_comments
 from .limits import check_size
 from .xml_records import DECLARATION, Element, escape, find_records, format_attributes
 
@@ -116,8 +117,8 @@ def _format(sentence: Sentence) -> str:
     lines = ['<alpino_ds version="1.6">', *_format_nodes(sentence, require_tree(sentence))]
     text = escape(" ".join(word.text for word in sentence.words))
     lines.append(f"  <sentence{format_attributes({'sentid': sentence.id})}>{text}</sentence>")
-    if sentence.comments:
-        comments = [f"    <comment>{escape(comment)}</comment>" for comment in sentence.comments]
+    if notes := all_comments(sentence):
+        comments = [f"    <comment>{escape(comment)}</comment>" for comment in notes]
         lines += ["  <comments>", *comments, "  </comments>"]
     return "\n".join([*lines, "</alpino_ds>\n"])
 

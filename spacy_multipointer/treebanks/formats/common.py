@@ -18,6 +18,8 @@ CHARACTER_ESCAPE = f"#{ESCAPE_CODE}#"
 """How a character is written where the format has no way of its own: `#x20#` is a space."""
 
 _CHARACTER_ESCAPE = re.compile(CHARACTER_ESCAPE)
+# A comment keeps single spaces between other characters, and no other white space.
+_SPECIAL_IN_COMMENT = re.compile(rf"[^\S ]|\0|(?<!\S) | (?!\S)|#(?={ESCAPE_CODE}[#\s\0])")
 _LINE_BREAKS = re.compile(r"[\0\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 
 
@@ -31,6 +33,11 @@ class UnwritableError(MultipointerError):
 
 def escape_character(match: re.Match[str]) -> str:
     return f"#x{ord(match[0]):02X}#"
+
+
+def escape_comment(text: str) -> str:
+    """Escape the white space that a comment would lose."""
+    return _SPECIAL_IN_COMMENT.sub(escape_character, text)
 
 
 def unescape_characters(text: str) -> str:

@@ -20,6 +20,7 @@ from .common import (
 )
 from .conll_columns import COLUMNS, declared_columns, from_2009, is_2009_row, reorder_columns
 from .conllu_ids import SentenceIds, original_comment, read_original
+from .documents import with_newdoc
 from .limits import MAX_PARTS, check_size, too_long
 
 __all__ = ["read", "write", "write_conllx"]
@@ -211,9 +212,14 @@ def _surface(sentence: Sentence) -> str:
 
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
+    document = None
     with closing(SentenceIds()) as ids:
         for number, sentence in enumerate(map(split_contractions, sentences), start=1):
-            yield _format(sentence, _comments(sentence, number, ids))
+            comments = _comments(sentence, number, ids)
+            if sentence.document != document:
+                document = sentence.document
+                comments = with_newdoc(comments, document)
+            yield _format(sentence, comments)
 
 
 def _format(sentence: Sentence, comments: Iterable[str]) -> str:

@@ -4,12 +4,10 @@ import re
 import sqlite3
 from urllib.parse import quote
 
-from .common import ESCAPE_CODE, escape_character, unescape_characters
+from .common import escape_comment, unescape_characters
 
 _ORIGINAL = "original_id = "
 _FORBIDDEN = re.compile(r"[\s/\0]")
-# A comment keeps single spaces between other characters, and no other white space.
-_SPECIAL = re.compile(rf"[^\S ]|\0|(?<!\S) | (?!\S)|#(?={ESCAPE_CODE}[#\s\0])")
 
 
 class SentenceIds:
@@ -40,7 +38,7 @@ class SentenceIds:
 
 def original_comment(id: str) -> str:
     """Return the comment that keeps an id which could not be written as it is."""
-    return _ORIGINAL + _SPECIAL.sub(escape_character, id)
+    return _ORIGINAL + escape_comment(id)
 
 
 def read_original(written: str, comment: str) -> str | None:

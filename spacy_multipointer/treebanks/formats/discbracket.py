@@ -13,6 +13,7 @@ from ...trees import Sentence, Tree
 from .bracket_blocks import Block, read_blocks
 from .bracket_trees import format_brackets, parse_brackets
 from .common import one_line, require_tree
+from .documents import all_comments
 from .penn import escape_word, unescape_word
 
 _POSITION = re.compile(r"[ \t]([0-9]{1,9})=(?=[^ \t\n()]*+[ \t\n]*+\))")
@@ -92,7 +93,7 @@ def _order_leaves(positions: Sequence[int]) -> list[int]:
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
     for sentence in sentences:
-        yield "\t".join([format_tree(sentence), *map(one_line, sentence.comments)]) + "\n"
+        yield "\t".join([format_tree(sentence), *map(one_line, all_comments(sentence))]) + "\n"
 
 
 def format_tree(sentence: Sentence, *, node: int | None = None) -> str:

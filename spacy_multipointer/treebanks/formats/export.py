@@ -19,6 +19,7 @@ from .common import (
     unescape_characters,
     value_or_none,
 )
+from .documents import all_comments
 from .limits import MAX_PARTS, check_size, too_long
 from .numbering import Numbering
 
@@ -201,7 +202,7 @@ def _format(sentence: Sentence, number: int, *, lemmas: bool) -> str:
     for child, parent, function in tree.secondary_edges:
         secondary.setdefault(child, []).extend([_column(function), names[parent]])
 
-    comments = [f"%% {one_line(comment)}" for comment in sentence.comments]
+    comments = [f"%% {one_line(comment)}" for comment in all_comments(sentence)]
     id = sentence.id or str(number)
     if id != str(number) or any(_ID_COMMENT in comment for comment in comments):
         comments.insert(0, f"%% {_ID_COMMENT}" + _column(id).replace("\xa0", "#xA0#"))

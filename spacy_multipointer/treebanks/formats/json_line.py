@@ -43,6 +43,10 @@ def format_line(sentence: SentenceTable) -> str:
     parts = [f'{{"version": {VERSION}']
     if sentence.id is not None:
         parts.append(_member("id", sentence.id))
+    if sentence.document is not None:
+        parts.append(_member("document", sentence.document.id))
+        if sentence.document.metadata:
+            parts.append(_member("metadata", dict(sentence.document.metadata)))
     texts = [repeat('{"text": '), map(encode_basestring, sentence.words[0])]
     words = _objects([*texts, *_members(_WORDS, sentence.words[1:])])
     parts += [_member("text", sentence.text), ', "words": [', ", ".join(words), "]"]

@@ -6,7 +6,17 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...errors import InputError, MultipointerError
-from ...trees import NO_HEAD, DependencyTree, ExtraRow, Node, SecondaryEdge, Sentence, Tree, Word
+from ...trees import (
+    NO_HEAD,
+    DependencyTree,
+    Document,
+    ExtraRow,
+    Node,
+    SecondaryEdge,
+    Sentence,
+    Tree,
+    Word,
+)
 from .common import attempt
 from .json_line import VERSION, format_line
 from .limits import MAX_PARTS, check_size, too_long
@@ -79,7 +89,24 @@ def _parse(data: object) -> Sentence:
         _get(data, "id", str, None),
         _get_strings(data, "comments"),
         tuple(_parse_row(row, len(words)) for row in _get(data, "extra_rows", list, ())),
+        _parse_document(data),
     )
+
+
+def _parse_document(data: Any) -> Document | None:
+    # Files from before these keys had a meaning may use them for something else.
+    id, metadata = data.get("document"), data.get("metadata")
+    if not id or not isinstance(id, str):
+        return None
+    pairs = metadata.items() if isinstance(metadata, dict) else ()
+    return Document(id, tuple((name, as_string(value)) for name, value in pairs))
+
+
+def as_string(value: object) -> str:
+    """Return a JSON value as the cell of a table would hold it."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _parse_word(data: object) -> Word:

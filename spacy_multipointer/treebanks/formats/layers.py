@@ -22,6 +22,7 @@ class Layer(Flag):
     CONFIDENCES = auto()
     IDS = auto()
     COMMENTS = auto()
+    DOCUMENTS = auto()
 
 
 _DESCRIPTIONS = {
@@ -63,5 +64,6 @@ def find_layers(sentence: Sentence) -> Layer:
         Layer.CONFIDENCES: any(confidences) or (dependencies and dependencies.confidences),
         Layer.IDS: sentence.id,
         Layer.COMMENTS: sentence.comments,
+        Layer.DOCUMENTS: sentence.document,
     }
     return Layer(sum(layer.value for layer, value in present.items() if value))

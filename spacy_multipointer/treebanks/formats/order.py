@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ...trees import Sentence, Word
+from .documents import all_comments, restore_document
 
 _NAME = "multipointer-order"
 _VERSION = 1
@@ -15,7 +16,7 @@ _REMEDY = "give --order the file that `multipointer reorder` wrote"
 
 class Order(NamedTuple):
     sentence: Sentence
-    """In its original order. The file keeps its words, spacing, id and comments."""
+    """In its original order. The file keeps its words, spacing, id, comments and document."""
     positions: list[int]
     """Each word's place in the arrangement."""
 
@@ -24,7 +25,7 @@ def format_order(order: Order) -> str:
     sentence = order.sentence
     optional = {
         "id": sentence.id,
-        "comments": sentence.comments,
+        "comments": all_comments(sentence),
         "no_space_after": [n for n, word in enumerate(sentence.words) if not word.space_after],
     }
     fields = {"words": [word.text for word in sentence.words], "positions": order.positions}
@@ -72,7 +73,8 @@ def _parse(fields: Any) -> Order:
     words = tuple(Word(text, space_after=n not in joined) for n, text in enumerate(texts))
     comments = tuple(_list_of(str, fields.get("comments", [])))
     name = fields.get("id")
-    return Order(Sentence(words, id=name and str(name), comments=comments), positions)
+    sentence = Sentence(words, id=name and str(name), comments=comments)
+    return Order(restore_document(sentence), positions)
 
 
 def _list_of(kind: type, values: Any) -> list[Any]:

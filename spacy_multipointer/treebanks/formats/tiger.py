@@ -15,6 +15,7 @@ from .common import (
     require_tree,
     value_or_none,
 )
+from .documents import all_comments
 from .limits import check_size
 from .numbering import Numbering
 from .xml_records import DECLARATION, Element, find_records, format_attributes
@@ -153,7 +154,7 @@ def _format(sentence: Sentence, tree: Tree, id: str, prefix: str) -> Iterator[st
             extras[child] = {"secedges_in": "child"}
     extras[tree.root] = {
         "original_id": None if sentence.id == id else sentence.id,
-        "comment": "\n".join(sentence.comments) or None,
+        "comment": "\n".join(all_comments(sentence)) or None,
     }
 
     def element(name: str, node: int, attributes: dict[str, str | None]) -> str:

@@ -53,7 +53,7 @@ def retokenize(sentence: Sentence, texts: Sequence[str]) -> Sentence:
         return sentence
     alignment = _align(sentence, texts)
     if not texts:
-        return Sentence((), id=sentence.id, comments=sentence.comments)
+        return Sentence((), id=sentence.id, comments=sentence.comments, document=sentence.document)
     tree, arcs = sentence.tree, sentence.dependencies
     sources = alignment.choose(_rank_in_tree(sentence.words, tree))
     if tree is not None:
@@ -62,7 +62,7 @@ def retokenize(sentence: Sentence, texts: Sequence[str]) -> Sentence:
         sources = alignment.choose(_rank_in_dependencies(sentence.words, arcs))
         arcs = _carry_dependencies(arcs, alignment, sources, texts)
     words = _carry_words(sentence.words, alignment, sources, texts)
-    result = Sentence(words, tree, arcs, sentence.id, sentence.comments)
+    result = Sentence(words, tree, arcs, sentence.id, sentence.comments, (), sentence.document)
     had_heads = sentence.tree is not None and any(node.is_head for node in sentence.tree.nodes)
     return complete_heads(result) if had_heads else result
 
