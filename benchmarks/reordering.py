@@ -5,7 +5,7 @@
     python benchmarks/reordering.py trees MODELS     # F1 and DF1, beside the joint parser
     python benchmarks/reordering.py speed MODELS
 
-MODELS holds `chart`, and may hold `supar/model`.
+MODELS holds `chart`, and may hold `supar/model`, a pickle that needs MULTIPOINTER_ALLOW_PICKLE=1.
 """
 
 import argparse

@@ -1,12 +1,8 @@
 """Finding and loading the pipelines that `multipointer` runs."""
 
-import inspect
-import traceback
 from collections.abc import Callable
 from importlib.util import find_spec
-from itertools import takewhile
 from pathlib import Path
-from types import FrameType
 
 import srsly
 from spacy.language import Language
@@ -18,8 +14,6 @@ from .licences import inherit_licence, read_meta
 
 BUILT_IN = Path(__file__).parent.parent / "models"
 TRANSFORMER_SUFFIX = "_trf"
-# The packages that stand between a program and a registered function.
-_LIBRARIES = {"spacy", "thinc", "confection", "spacy_multipointer"}
 _READERS: dict[str, Callable[[bytes], object]] = {
     "config.cfg": lambda data: load_config_from_str(data.decode()),
     "**/*.json": srsly.json_loads,
@@ -30,7 +24,7 @@ _READERS: dict[str, Callable[[bytes], object]] = {
 
 
 def find_model(model: str | Path | None, lang: str | None) -> str | Path:
-    """The folder or package that a name stands for; without a name, the language's small one."""
+    """Return the folder or package that `model` names, or else the language's small model."""
     built_in = sorted(path.parent.name for path in BUILT_IN.glob("*/config.cfg"))
     transformers = [name for name in built_in if name.endswith(TRANSFORMER_SUFFIX)]
     languages = [name for name in built_in if name not in transformers]
@@ -60,7 +54,7 @@ def find_model(model: str | Path | None, lang: str | None) -> str | Path:
 
 
 def load_pipeline(source: str | Path) -> Language:
-    """With a vocabulary of its own, and no tokenizer: building one is most of the loading time."""
+    """Load a pipeline without its tokenizer, which would take most of the loading time."""
     overrides = {"nlp.tokenizer": {"@tokenizers": "multipointer.NoTokenizer.v1"}}
     try:
         pipeline = load_model(source, config=overrides, exclude=["tokenizer"])
@@ -76,26 +70,6 @@ def load_pipeline(source: str | Path) -> Language:
     if isinstance(source, Path):
         inherit_licence(pipeline.meta, read_meta(source))
     return pipeline
-
-
-def is_building_from_config() -> bool:
-    """True unless a program is seen to make the call: directly, or by `add_pipe` and its like.
-
-    spaCy tells a factory or a registered function nothing about its caller, so this reads the call
-    stack. Any way through spaCy that is not known here counts as a config.
-    """
-    stack = [frame for frame, _ in traceback.walk_stack(inspect.currentframe())]
-    if any(frame.f_code is Language.from_config.__code__ for frame in stack):
-        return True
-    frames = list(takewhile(lambda frame: _package(frame) in _LIBRARIES, stack))
-    if calls := {frame.f_code for frame in frames if _package(frame) == "spacy"}:
-        known = (Language.add_pipe, Language.create_pipe, Language.replace_pipe)
-        return not calls <= {method.__code__ for method in known}
-    return any(_package(frame) != "spacy_multipointer" for frame in frames)
-
-
-def _package(frame: FrameType) -> str:
-    return frame.f_globals.get("__name__", "").partition(".")[0]
 
 
 def _is_pipeline_package(name: str) -> bool:

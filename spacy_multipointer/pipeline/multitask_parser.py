@@ -35,7 +35,6 @@ from ..trees.transforms.augmented import split_label
 from .forking import delaying_forks
 from .hosts import Hosted
 from .labelling import LabellingPipe
-from .long_sentences import checked_max_length
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
@@ -70,7 +69,7 @@ class MultitaskParser(Hosted, LabellingPipe):
         steps.check(name)
         super().__init__(vocab, model, name, scorer=scorer)
         self.decoders = decoders
-        self.max_length = checked_max_length(max_length)
+        self.max_length = max_length
         self.check_ud = check_ud
         self.paired_marks = paired_marks
         self.overwrite = overwrite

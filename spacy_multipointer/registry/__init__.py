@@ -3,4 +3,4 @@
 spaCy imports these modules for every pipeline, so each function imports what it needs itself.
 """
 
-from . import architectures, decoders, factories, scorers, training
+from . import architectures, decoders, factories, reordering, scorers, training

@@ -1,11 +1,9 @@
-"""The networks that configs can name."""
+"""The encoders, and the networks of the joint recipe, that configs can name."""
 
 from spacy.util import registry
 from thinc.api import Model
 
 from ..settings import (
-    AttachJuxtaposeSettings,
-    ChartSettings,
     EncoderSettings,
     FineTunedSettings,
     FrozenSettings,
@@ -18,6 +16,7 @@ from .signatures import spread_settings
 @registry.architectures("multipointer.SentenceEncoder.v1")
 @spread_settings
 def sentence_encoder(settings: EncoderSettings, *, context: Model | None = None) -> Model:
+    """Return a BiLSTM over characters, words and the vectors of `context`, as a `tok2vec`."""
     from ..ml.thinc.encoders import build_sentence_encoder
 
     return build_sentence_encoder(settings, context)
@@ -26,6 +25,7 @@ def sentence_encoder(settings: EncoderSettings, *, context: Model | None = None)
 @registry.architectures("multipointer.WindowEncoder.v1")
 @spread_settings
 def window_encoder(settings: WindowSettings) -> Model:
+    """Return convolutions over hashed word features, as the sentence finder's `tok2vec`."""
     from ..ml.thinc.encoders import build_window_encoder
 
     return build_window_encoder(settings)
@@ -34,6 +34,7 @@ def window_encoder(settings: WindowSettings) -> Model:
 @registry.architectures("multipointer.FrozenTransformer.v1")
 @spread_settings
 def frozen_transformer(settings: FrozenSettings) -> Model:
+    """Return the `layers` of the pretrained transformer `name`, which does not learn."""
     from ..ml.thinc.transformer_shims import FrozenShim, build_transformer
 
     return build_transformer("multipointer_frozen_transformer", FrozenShim(settings))
@@ -42,6 +43,7 @@ def frozen_transformer(settings: FrozenSettings) -> Model:
 @registry.architectures("multipointer.FineTunedTransformer.v1")
 @spread_settings
 def fine_tuned_transformer(settings: FineTunedSettings) -> Model:
+    """Return the pretrained transformer `name`, which learns whole or through adapters."""
     from ..ml.thinc.transformer_shims import FineTunedShim, build_transformer
 
     return build_transformer("multipointer_fine_tuned_transformer", FineTunedShim(settings))
@@ -50,6 +52,7 @@ def fine_tuned_transformer(settings: FineTunedSettings) -> Model:
 @registry.architectures("multipointer.PointerNetwork.v1")
 @spread_settings
 def pointer_network(tok2vec: Model, settings: PointerSettings) -> Model:
+    """Return the network over `tok2vec` that scores heads, labels and, optionally, spans."""
     from ..ml.thinc.heads import build_pointer_network
 
     return build_pointer_network(tok2vec, settings)
@@ -57,46 +60,7 @@ def pointer_network(tok2vec: Model, settings: PointerSettings) -> Model:
 
 @registry.architectures("multipointer.WordClassifier.v1")
 def word_classifier(tok2vec: Model, *, hidden_size: int = 0) -> Model:
+    """Return a softmax layer over `tok2vec`, after a hidden one if `hidden_size` is not 0."""
     from ..ml.thinc.heads import build_word_classifier
 
     return build_word_classifier(tok2vec, hidden_size)
-
-
-@registry.architectures("multipointer.ChartNetwork.v1")
-@spread_settings
-def chart_network(tok2vec: Model, settings: ChartSettings) -> Model:
-    from ..ml.reordering.models import build_arranged_network
-
-    return build_arranged_network(tok2vec, settings)
-
-
-@registry.architectures("multipointer.AttachJuxtaposeNetwork.v1")
-@spread_settings
-def attach_juxtapose_network(tok2vec: Model, settings: AttachJuxtaposeSettings) -> Model:
-    from ..ml.reordering.models import build_arranged_network
-
-    return build_arranged_network(tok2vec, settings)
-
-
-@registry.architectures("multipointer.ReorderingNetwork.v1")
-def reordering_network(
-    tok2vec: Model,
-    *,
-    decoder_size: int = 128,
-    arc_size: int = 128,
-    label_size: int = 32,
-    max_distance: int = 24,
-    recurrent_dropout: float = 0.0,
-    shared_masks: bool = False,
-) -> Model:
-    from ..ml.thinc.heads import build_pointer_network
-
-    settings = PointerSettings(
-        decoder_size=decoder_size,
-        arc_size=arc_size,
-        label_size=label_size,
-        max_distance=max_distance,
-        recurrent_dropout=recurrent_dropout,
-        shared_masks=shared_masks,
-    )
-    return build_pointer_network(tok2vec, settings, permutes=True)

@@ -1,7 +1,7 @@
-"""The component factories."""
+"""The factories of `multipointer` and of the joint recipe's components."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from spacy.language import Language
@@ -10,15 +10,12 @@ from thinc.api import Model
 
 from ..settings import MultipointerSettings, StepSettings, TaggerSettings
 from ..tokens import register_extensions
-from .scorers import Scorer
+from .common import ENCODER, MAX_LENGTH, Scorer, checked_max_length, is_assembled
 from .signatures import spread_settings
 
 register_extensions()
 
-_MAX_LENGTH = 250
-
-_ENCODER = {"@architectures": "multipointer.SentenceEncoder.v1"}
-_CLASSIFIER = {"@architectures": "multipointer.WordClassifier.v1", "tok2vec": _ENCODER}
+_CLASSIFIER = {"@architectures": "multipointer.WordClassifier.v1", "tok2vec": ENCODER}
 _EXACT = {"@misc": "multipointer.ExactDecoder.v1"}
 _TAGGING = ["token.tag", "token.pos", "token.lemma", "token.morph"]
 _PARSE = [
@@ -32,8 +29,6 @@ _PARSE = [
     "token._.function",
 ]
 _TREE_SCORES = ["dep_uas", "dep_las", "const_las", "const_f1", "const_df1"]
-_CONSTITUENT_SCORER = {"@scorers": "multipointer.ConstituentScorer.v1"}
-_CONSTITUENT_WEIGHTS = {"const_f1": 0.0, "const_df1": 0.0, "const_las": None, "function_f1": None}
 
 
 @Language.factory(
@@ -44,9 +39,19 @@ _CONSTITUENT_WEIGHTS = {"const_f1": 0.0, "const_df1": 0.0, "const_las": None, "f
 )
 @spread_settings
 def make_multipointer(nlp: Language, name: str, settings: MultipointerSettings) -> Any:
+    """Return the component that runs a trained pipeline inside `nlp`, on its tokens.
+
+    `model` is a built-in model, a package or a folder. `MultipointerSettings` has the rest.
+    """
     from ..pipeline.host.multipointer import Multipointer
 
-    return Multipointer(nlp, name, settings)
+    if settings.max_length is not None:
+        settings = replace(settings, max_length=checked_max_length(nlp, settings.max_length))
+    component = Multipointer(nlp, name, settings)
+    # A saved pipeline is about to load its own copy of the model, whose source may be long gone.
+    if is_assembled(nlp):
+        component.load_model()
+    return component
 
 
 @Language.factory(
@@ -54,13 +59,13 @@ def make_multipointer(nlp: Language, name: str, settings: MultipointerSettings) 
     requires=["token.is_sent_start"],
     assigns=_PARSE,
     default_config={
-        "model": {"@architectures": "multipointer.PointerNetwork.v1", "tok2vec": _ENCODER},
+        "model": {"@architectures": "multipointer.PointerNetwork.v1", "tok2vec": ENCODER},
         "dependencies": True,
         "constituents": True,
         "dependency_decoder": _EXACT,
         "constituent_decoder": _EXACT,
         **asdict(StepSettings()),
-        "max_length": _MAX_LENGTH,
+        "max_length": MAX_LENGTH,
         "check_ud": None,
         "paired_marks": True,
         "overwrite": False,
@@ -101,7 +106,7 @@ def make_multitask_parser(
         name,
         decoders=decoders,
         steps=settings,
-        max_length=max_length,
+        max_length=checked_max_length(nlp, max_length),
         check_ud=check_ud,
         paired_marks=paired_marks,
         overwrite=overwrite,
@@ -121,6 +126,10 @@ def make_multitask_parser(
 def make_unary_tagger(
     nlp: Language, name: str, model: Model, check_doubles: bool, scorer: Scorer | None
 ) -> Any:
+    """Return the component that predicts the phrases over single words.
+
+    With `check_doubles`, a word does not get again a phrase that the parser has given it.
+    """
     from ..pipeline.unary_tagger import UnaryTagger
 
     return UnaryTagger(nlp.vocab, model, name, check_doubles=check_doubles, scorer=scorer)
@@ -140,6 +149,10 @@ def make_unary_tagger(
 def make_tagger(
     nlp: Language, name: str, model: Model, scorer: Scorer | None, settings: TaggerSettings
 ) -> Any:
+    """Return the component that sets tags and parts of speech.
+
+    `lemmas` and `morphology` add those layers, and `overwrite` replaces values that are set.
+    """
     from ..pipeline.tagger import Tagger
 
     return Tagger(nlp.vocab, model, name, settings, scorer=scorer)
@@ -158,157 +171,21 @@ def make_tagger(
 def make_senter(
     nlp: Language, name: str, model: Model, threshold: float, scorer: Scorer | None
 ) -> Any:
+    """Return the component that starts a sentence wherever the probability exceeds `threshold`."""
     from ..pipeline.senter import SentenceFinder
 
     return SentenceFinder(nlp.vocab, model, name, threshold=threshold, scorer=scorer)
 
 
-@Language.factory(
-    "multipointer_encoder", assigns=["doc.tensor"], default_config={"model": _ENCODER}
-)
+@Language.factory("multipointer_encoder", assigns=["doc.tensor"], default_config={"model": ENCODER})
 def make_encoder(nlp: Language, name: str, model: Model) -> Any:
+    """Return the component that runs `model` once for all the components that listen to it."""
     from ..pipeline.encoder import Encoder
 
     return Encoder(nlp.vocab, model, name)
 
 
-@Language.factory(
-    "reorderer",
-    assigns=["token._.canonical_position"],
-    default_config={
-        "model": {"@architectures": "multipointer.ReorderingNetwork.v1", "tok2vec": _ENCODER},
-        "target": "successors",
-        "labeller": True,
-        "decoder": {"@misc": "multipointer.ExactPermutationDecoder.v1"},
-        "max_length": _MAX_LENGTH,
-        "scorer": {"@scorers": "multipointer.OrderScorer.v1"},
-    },
-    default_score_weights={
-        "order_las": 1.0,
-        "order_acc": 0.0,
-        "moved_f": 0.0,
-        **dict.fromkeys(["moved_p", "moved_r", "moved_gold", "moved_pred"]),
-    },
-)
-def make_reorderer(
-    nlp: Language,
-    name: str,
-    model: Model,
-    target: str,
-    labeller: bool,
-    decoder: Callable[..., Any],
-    max_length: int,
-    scorer: Scorer | None,
-) -> Any:
-    from ..pipeline.reordering.reorderer import Reorderer
-
-    return Reorderer(
-        nlp.vocab,
-        model,
-        name,
-        target=target,
-        labeller=labeller,
-        decoder=decoder,
-        max_length=max_length,
-        scorer=scorer,
-    )
-
-
-@Language.factory(
-    "chart_parser",
-    assigns=["doc._.constituents"],
-    default_config={
-        "model": {"@architectures": "multipointer.ChartNetwork.v1", "tok2vec": _ENCODER},
-        "loss": "cross_entropy",
-        "head_rules": None,
-        "max_length": _MAX_LENGTH,
-        "scorer": _CONSTITUENT_SCORER,
-    },
-    default_score_weights=_CONSTITUENT_WEIGHTS | {"const_f1": 1.0},
-)
-def make_chart_parser(
-    nlp: Language,
-    name: str,
-    model: Model,
-    head_rules: str | None,
-    max_length: int,
-    scorer: Scorer | None,
-    loss: str = "cross_entropy",
-) -> Any:
-    from ..pipeline.reordering.chart_parser import ChartParser
-
-    return ChartParser(
-        nlp.vocab,
-        model,
-        name,
-        loss=loss,
-        head_rules=head_rules,
-        max_length=max_length,
-        scorer=scorer,
-    )
-
-
-@Language.factory(
-    "multipointer_attach_juxtapose",
-    assigns=["doc._.constituents"],
-    default_config={
-        "model": {"@architectures": "multipointer.AttachJuxtaposeNetwork.v1", "tok2vec": _ENCODER},
-        "beam_size": 1,
-        "head_rules": None,
-        "max_length": _MAX_LENGTH,
-        "scorer": _CONSTITUENT_SCORER,
-    },
-    default_score_weights=_CONSTITUENT_WEIGHTS | {"const_f1": 1.0},
-)
-def make_attach_juxtapose(
-    nlp: Language,
-    name: str,
-    model: Model,
-    beam_size: int,
-    head_rules: str | None,
-    max_length: int,
-    scorer: Scorer | None,
-) -> Any:
-    from ..pipeline.reordering.attach_juxtapose_parser import AttachJuxtaposeParser
-
-    return AttachJuxtaposeParser(
-        nlp.vocab,
-        model,
-        name,
-        beam_size=beam_size,
-        head_rules=head_rules,
-        max_length=max_length,
-        scorer=scorer,
-    )
-
-
-@Language.factory(
-    "multipointer_outside_parser",
-    assigns=["doc._.constituents"],
-    default_config={
-        "parser": None,
-        "head_rules": None,
-        "max_length": _MAX_LENGTH,
-        "scorer": _CONSTITUENT_SCORER,
-    },
-    default_score_weights=_CONSTITUENT_WEIGHTS,
-)
-def make_outside_parser(
-    nlp: Language,
-    name: str,
-    parser: Callable[..., Any] | None,
-    head_rules: str | None,
-    max_length: int,
-    scorer: Scorer | None,
-) -> Any:
-    from ..pipeline.reordering.outside_parser import OutsideParser
-
-    return OutsideParser(
-        nlp.vocab, name, parser=parser, head_rules=head_rules, max_length=max_length, scorer=scorer
-    )
-
-
 @registry.tokenizers("multipointer.NoTokenizer.v1")
 def no_tokenizer() -> Callable[[Language], None]:
-    """For the pipeline inside `multipointer`, which is given its tokens."""
+    """Make no tokenizer. The pipeline inside `multipointer` is given its tokens."""
     return lambda nlp: None

@@ -1,41 +1,27 @@
-"""The scorers that configs can name. Loading a pipeline makes them, but imports none."""
-
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+"""The scorers of the joint recipe. Each takes Examples and returns scores by name."""
 
 from spacy.util import registry
 
-Scorer = Callable[..., dict[str, Any]]
+from .common import Scorer, lazy_scorer
 
 
 @registry.scorers("multipointer.TreeScorer.v1")
 def tree_scorer(*, params: str = "proper.prm", punctuation: bool = True) -> Scorer:
-    # The file is read only to score, so that a trained pipeline loads without it.
-    return partial(_score, "score_trees", params=params, punctuation=punctuation)
+    """Return the scorer of both trees.
+
+    `params` names the bracket convention, whose file is read only to score. `punctuation` says
+    whether the attachment scores count punctuation.
+    """
+    return lazy_scorer("score_trees", params=params, punctuation=punctuation)
 
 
 @registry.scorers("multipointer.UnaryScorer.v1")
 def unary_scorer() -> Scorer:
-    return partial(_score, "score_unaries")
+    """Return the scorer of the phrases over single words, which gives `unary_f1`."""
+    return lazy_scorer("score_unaries")
 
 
 @registry.scorers("multipointer.TagScorer.v1")
 def tag_scorer() -> Scorer:
-    return partial(_score, "score_tags")
-
-
-@registry.scorers("multipointer.OrderScorer.v1")
-def order_scorer() -> Scorer:
-    return partial(_score, "score_order")
-
-
-@registry.scorers("multipointer.ConstituentScorer.v1")
-def constituent_scorer() -> Scorer:
-    return partial(_score, "score_constituents")
-
-
-def _score(function: str, /, *args: Any, **options: Any) -> dict[str, Any]:
-    from ..training import scorers
-
-    return getattr(scorers, function)(*args, **options)
+    """Return the scorer of tags, parts of speech, lemmas and features."""
+    return lazy_scorer("score_tags")

@@ -24,8 +24,7 @@ from ...tokens.words import SharedDocs, Words
 from ..forking import delaying_forks
 from ..hosts import Hosted
 from ..licences import inherit_licence, write_licence_files
-from ..loading import find_model, is_building_from_config, load_pipeline
-from ..long_sentences import checked_max_length
+from ..loading import find_model, load_pipeline
 from ..multitask_parser import MultitaskParser
 from ..saving import SavedPipe
 from ..senter import note_given_boundaries
@@ -56,8 +55,7 @@ class Multipointer(Hosted, Pipe):
         self.vocab = nlp.vocab
         self.name = name
         self.overwrite = settings.overwrite
-        limit = settings.max_length
-        self.max_length = None if limit is None else checked_max_length(limit)
+        self.max_length = settings.max_length
         self.fast = settings.fast
         self.continuous = settings.continuous
         self.trainable = settings.trainable
@@ -65,15 +63,11 @@ class Multipointer(Hosted, Pipe):
         self._overwrites_host = settings.overwrite
         self._source = (settings.model, nlp.lang)
         self._pipeline: Language | None = None
-        # A pipeline that is built from a config may be about to load weights of its own, and
-        # `model` may be long gone. Otherwise a wrong name should fail now, in `add_pipe`.
-        if not is_building_from_config():
-            self._load_model()
 
     @property
     def pipeline(self) -> Language:
         """The trained pipeline inside."""
-        return self._pipeline or self._load_model()
+        return self._pipeline or self.load_model()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -165,7 +159,7 @@ class Multipointer(Hosted, Pipe):
         self._adopt(_load(bytes_data))
         return self
 
-    def _load_model(self) -> Language:
+    def load_model(self) -> Language:
         with delaying_forks(), _LOADING:
             if self._pipeline is not None:
                 return self._pipeline

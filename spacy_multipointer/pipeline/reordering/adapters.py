@@ -1,7 +1,7 @@
-"""SuPar and benepar as a `ContinuousParser`.
+"""SuPar and benepar as parsers for `multipointer_outside_parser`.
 
-Their models are pickles, which can run any code. So a model is loaded where a program names it,
-and for a saved config only if the environment allows it.
+Their models are pickles, which can run any code. Only the environment can permit one, since any
+setting could come from a saved pipeline or a config file.
 """
 
 import os
@@ -12,7 +12,6 @@ from importlib.util import find_spec
 from typing import Any
 
 from ...errors import MultipointerError
-from ..loading import is_building_from_config
 
 _PERMISSION = "MULTIPOINTER_ALLOW_PICKLE"
 _TORCH_UNPICKLES = "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"
@@ -22,10 +21,10 @@ class _Adapter:
     package: str
 
     def __init__(self, model: str) -> None:
-        if is_building_from_config() and os.environ.get(_PERMISSION) != "1":
+        if os.environ.get(_PERMISSION) != "1":
             raise MultipointerError(
-                f"The config names the {self.package} model {model!r}. Such a model is a pickle, "
-                f"which can run any code when it is loaded. If you trust it, set {_PERMISSION}=1."
+                f"The {self.package} model {model!r} is a pickle, which can run any code when it "
+                f"is loaded. If you trust it, set the environment variable {_PERMISSION}=1."
             )
         if find_spec(self.package) is None:
             raise MultipointerError(f"This parser needs its package: pip install {self.package}")
@@ -36,7 +35,7 @@ class _Adapter:
 
 
 class SuPar(_Adapter):
-    """`model` is the file of a constituency parser, or the name of one that SuPar downloads."""
+    """SuPar's constituency parser. `model` is a file, or a name that SuPar downloads."""
 
     package = "supar"
 
@@ -57,7 +56,7 @@ class SuPar(_Adapter):
 
 
 class Benepar(_Adapter):
-    """`model` is a path, or the name of a model that `benepar.download` has fetched."""
+    """benepar's parser. `model` is a path, or a name that `benepar.download` has fetched."""
 
     package = "benepar"
 
@@ -82,7 +81,7 @@ class Benepar(_Adapter):
 
 @contextmanager
 def _unpickling() -> Iterator[None]:
-    """Both libraries date from when `torch.load` took any pickle."""
+    """Let `torch.load` take any pickle, as it did when both libraries were written."""
     is_set = _TORCH_UNPICKLES in os.environ
     os.environ.setdefault(_TORCH_UNPICKLES, "1")
     try:

@@ -23,7 +23,6 @@ from ...trees.transforms.head_rules import find_head_rules
 from ...trees.transforms.spans import find_parents
 from ..forking import delaying_forks
 from ..labelling import LabellingPipe
-from ..long_sentences import checked_max_length
 from .arranged_trees import rules_from_data, rules_to_data, stored_sources, write_trees
 from .reorderer import Reorderer
 
@@ -59,7 +58,7 @@ class ContinuousParser(LabellingPipe):
             )
         super().__init__(vocab, model, name, scorer=scorer)
         self.head_rules = head_rules
-        self.max_length = checked_max_length(max_length)
+        self.max_length = max_length
 
     def initialize(
         self,

@@ -20,7 +20,7 @@ from ...trees import Sentence
 from ...trees.transforms.arrangement import unwrap
 from ...trees.transforms.head_rules import find_head_rules
 from ...trees.transforms.spans import LabelledSpan, from_spans, to_spans
-from ..long_sentences import checked_max_length, warn_of_parts
+from ..long_sentences import warn_of_parts
 from .arranged_trees import stored_sources, write_trees
 
 
@@ -53,7 +53,7 @@ class OutsideParser(Pipe):
         self.name = name
         self.parser = parser
         self.rules = find_head_rules(head_rules, vocab.lang)
-        self.max_length = checked_max_length(max_length)
+        self.max_length = max_length
         self.scorer = scorer
 
     def __call__(self, doc: Doc) -> Doc:

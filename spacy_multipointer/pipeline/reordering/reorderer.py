@@ -14,7 +14,6 @@ from ...tokens.storage.records import write_layers
 from ...tokens.words import Words
 from ..forking import delaying_forks
 from ..labelling import LabellingPipe
-from ..long_sentences import checked_max_length
 
 if TYPE_CHECKING:
     from ...training.objectives import Objective
@@ -47,7 +46,7 @@ class Reorderer(LabellingPipe):
         self.target = target
         self.labeller = labeller
         self.decoder = decoder
-        self.max_length = checked_max_length(max_length)
+        self.max_length = max_length
 
     def objective(self) -> "Objective":
         from ...training.reordering_objectives import OrderObjective

@@ -110,9 +110,9 @@ def test_a_saved_config_loads_no_pickle_unasked(adapter, monkeypatch):
 def check_adapter(adapter, model, parse_directly, folder, monkeypatch):
     nlp = spacy.blank("nl")
     parser = {"@misc": f"multipointer.{adapter}.v1", "model": str(model)}
+    monkeypatch.setenv("MULTIPOINTER_ALLOW_PICKLE", "1")
     nlp.add_pipe(FACTORY, config={"parser": parser})
     nlp.to_disk(folder)
-    monkeypatch.setenv("MULTIPOINTER_ALLOW_PICKLE", "1")
     nlp = spacy.load(folder)
     sentences = [["Ik", "slaap", "(", "soms", ")", "."], ["Ja"], ["Wij", "lezen", ":-)"]]
     docs = nlp.pipe(one_sentence(nlp.vocab, words) for words in sentences)

@@ -1,4 +1,4 @@
-"""An outside parser's pickle is allowed only where a program is seen to name it."""
+"""An outside parser's pickle is allowed only by the environment."""
 
 from importlib.machinery import ModuleSpec
 
@@ -25,15 +25,14 @@ def nlp(monkeypatch):
     return spacy.blank("nl")
 
 
-def test_a_program_may_name_one(nlp):
-    config = {"parser": PARSER}
-    assert nlp.add_pipe(FACTORY, config=config).parser.model == "m"
-    assert nlp.replace_pipe(FACTORY, FACTORY, config=config).parser.model == "m"
-    assert nlp.create_pipe(FACTORY, config=config).parser.model == "m"
-    assert registry.misc.get(PARSER["@misc"])("m").model == "m"
+def test_a_program_needs_the_permission_too(nlp, monkeypatch):
+    with pytest.raises(**REFUSED):
+        nlp.add_pipe(FACTORY, config={"parser": PARSER})
+    monkeypatch.setenv("MULTIPOINTER_ALLOW_PICKLE", "1")
+    assert nlp.add_pipe(FACTORY, config={"parser": PARSER}).parser.model == "m"
 
 
-def test_no_section_of_a_config_may(nlp):
+def test_no_section_of_a_config_loads_one(nlp):
     with pytest.raises(**REFUSED):
         registry.resolve({"anything": PARSER})
     config = nlp.config
@@ -42,15 +41,12 @@ def test_no_section_of_a_config_may(nlp):
         init_nlp(config)
 
 
-def test_nor_a_saved_pipeline_that_a_program_adds(nlp, tmp_path):
-    nlp.add_pipe(FACTORY, config={"parser": PARSER})
+def test_a_saved_pipeline_does_not_keep_the_permission(nlp, tmp_path, monkeypatch):
+    with monkeypatch.context() as permitted:
+        permitted.setenv("MULTIPOINTER_ALLOW_PICKLE", "1")
+        nlp.add_pipe(FACTORY, config={"parser": PARSER})
     nlp.to_disk(tmp_path)
     with pytest.raises(**REFUSED):
-        spacy.blank("nl").add_pipe("multipointer", config={"model": str(tmp_path)})
-
-
-def test_an_unknown_way_through_spacy_counts_as_a_config(nlp):
-    steps = {"__name__": "spacy.language"}
-    exec("def build(nlp, factory, config): nlp.add_pipe(factory, config=config)", steps)
+        spacy.load(tmp_path)
     with pytest.raises(**REFUSED):
-        steps["build"](nlp, FACTORY, {"parser": PARSER})
+        spacy.blank("nl").add_pipe("multipointer", config={"model": str(tmp_path)})
