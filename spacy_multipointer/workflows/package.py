@@ -12,6 +12,7 @@ import srsly
 from spacy.cli.package import package
 from spacy.language import Language
 from spacy.util import dict_to_dot, load_config
+from thinc.api import Model
 
 from ..errors import MultipointerError
 from ..ml.thinc.shim import network_shims, pipeline_models
@@ -68,8 +69,7 @@ def save_small(nlp: Language, path: Path) -> None:
     for key in ("sents_p", "sents_r", "sents_f"):
         nlp.meta.get("performance", {}).pop(key, None)
     nlp.meta["spacy_version"] = ">=3.8.7,<3.9.0"
-    has_transformer = any("transformer" in node.name for model in models for node in model.walk())
-    extra = "[transformers]" if has_transformer else ""
+    extra = _required_extra(models)
     nlp.meta["requirements"] = [f"spacy-multipointer{extra}>={version('spacy-multipointer')}"]
     nlp.to_disk(path)
     write_licence_files(nlp.meta, path)
@@ -77,6 +77,16 @@ def save_small(nlp: Language, path: Path) -> None:
         # Every string of the training data is in here, and none is needed.
         labels = {label for labels in nlp.pipe_labels.values() for label in labels}
         srsly.write_json(path / "vocab" / "strings.json", sorted(labels))
+
+
+def _required_extra(models: list[Model]) -> str:
+    """Return the extra that these models need for parsing, in brackets, or an empty string."""
+    nodes = [node for model in models for node in model.walk()]
+    extras = {shim.extra for model in models for shim in network_shims(model)}
+    # A layer of spacy-transformers is not one of this package's.
+    if any("transformer" in node.name and "multipointer" not in node.name for node in nodes):
+        extras.add("transformers")
+    return next((f"[{extra}]" for extra in ("transformers", "train") if extra in extras), "")
 
 
 def _name_base(model: Path, base: str) -> dict[str, str]:

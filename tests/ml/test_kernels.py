@@ -1,5 +1,7 @@
 """The compiled kernels give the portable ones' very numbers, with each instruction set."""
 
+from math import erf
+
 import numpy as np
 import pytest
 
@@ -24,7 +26,9 @@ def floats(rng, *shape):
 def matrices(rng, n_outputs, n_inputs):
     integers = rng.integers(-64, 65, (n_outputs, n_inputs), np.int8)
     integers[0], integers[-1] = 64, -64
-    arguments = integers, np.abs(floats(rng, n_outputs)) / 100, floats(rng, n_outputs)
+    integers[1:2], integers[2:3] = np.resize([127, 1], n_inputs), np.resize([-127, 127], n_inputs)
+    scales, biases = np.abs(floats(rng, n_outputs)) / 100, floats(rng, n_outputs)
+    arguments = *portable.pack(integers), scales, biases, n_inputs
     return [module.Matrix(*arguments) for module in (native, portable)]
 
 
@@ -53,6 +57,40 @@ def test_mixed_rows_are_the_same_bytes_and_keep_their_products():
         np.testing.assert_array_equal(found, expected, strict=True)
     mixed = portable.mix(rows.astype(np.float64))
     np.testing.assert_allclose(mixed @ mixed.T / portable.MIXED, rows @ rows.T, rtol=1e-3)
+
+
+@pytest.mark.parametrize("width", [1, 15, 32, 70, 768])
+def test_what_a_transformer_does_to_each_row(width):
+    rng = np.random.default_rng(width)
+    rows, added, (gains, biases) = (
+        4 * floats(rng, 9, width),
+        floats(rng, 9, width),
+        floats(rng, 2, width),
+    )
+    np.testing.assert_array_equal(native.mix(rows), portable.mix(rows), strict=True)
+
+    found = native.gelu(rows.copy())
+    np.testing.assert_array_equal(found, portable.gelu(rows), strict=True)
+    np.testing.assert_allclose(found, rows * (1 + np.vectorize(erf)(rows / 2**0.5)) / 2, atol=1e-3)
+
+    found = native.normalize(rows.copy(), added, gains, biases, 1e-5)
+    expected = portable.normalize(rows, added, gains, biases, 1e-5)
+    np.testing.assert_array_equal(found, expected, strict=True)
+    centred = rows + added - (rows + added).mean(1, keepdims=True)
+    plain = centred / np.sqrt(centred.var(1, keepdims=True) + 1e-5) * gains + biases
+    np.testing.assert_allclose(found, plain, atol=1e-4)
+
+
+@pytest.mark.parametrize(("n_heads", "size"), [(1, 5), (3, 64), (2, 70)])
+def test_attention(n_heads, size):
+    bounds = np.array([0, 1, 4, 36, 107])
+    rows = floats(np.random.default_rng(size), bounds[-1], 3 * n_heads * size)
+    found = native.attend(rows, bounds, n_heads)
+    np.testing.assert_array_equal(found, portable.attend(rows, bounds, n_heads), strict=True)
+    queries, keys, values = rows[36:].reshape(-1, 3, n_heads, size).transpose(1, 2, 0, 3)
+    weights = np.exp(queries.astype(float) @ keys.swapaxes(1, 2))
+    plain = weights / weights.sum(2, keepdims=True) @ values
+    np.testing.assert_allclose(found[36:], plain.swapaxes(0, 1).reshape(71, -1), atol=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(10))

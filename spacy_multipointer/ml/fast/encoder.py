@@ -10,7 +10,7 @@ from ...decoding.arrays import Floats, Ints
 from ...settings import EncoderSettings
 from ..inputs.batch import EncoderBatch
 from ..inputs.lexicon import PADDING, Lexicon, Tagset
-from ..kernels import pool_windows, run_lstm
+from ..kernels import mix, pool_windows, run_lstm
 from .rows import longest_first
 from .weights import WeightReader
 
@@ -28,6 +28,7 @@ class FastSentenceEncoder:
         *,
         lexicon: Mapping[str, Any],
         tags: Sequence[str],
+        context_size: int = 0,
     ) -> None:
         self.lexicon, self.tagset = Lexicon(**lexicon), Tagset(tags)
         self.words = weights.array("words.weight", self.lexicon.n_words, settings.word_size)
@@ -38,13 +39,18 @@ class FastSentenceEncoder:
         type_size = settings.word_size + settings.char_filters
         self.cache = _TypeCache(type_size)
         self.residual = settings.residual
-        input_sizes = [type_size + settings.tag_size] + [settings.width] * (settings.depth - 1)
+        self.context = None
+        if context_size:
+            own = weights.part("context")
+            self.context = own.array("mean", context_size), own.array("scale", 1)
+        input_size, size = type_size + settings.tag_size + context_size, settings.width // 2
+        input_sizes = [input_size] + [settings.width] * (settings.depth - 1)
         self.layers = [
             [
-                weights.lstm(f"lstm.{direction}.{depth}", size, settings.width // 2)
+                weights.lstm(f"lstm.{direction}.{depth}", n, size, bool(context_size) and not depth)
                 for direction in ("rightward", "leftward")
             ]
-            for depth, size in enumerate(input_sizes)
+            for depth, n in enumerate(input_sizes)
         ]
 
     def __call__(self, batch: EncoderBatch) -> Floats:
@@ -52,6 +58,9 @@ class FastSentenceEncoder:
         inputs = table.take(type_rows[batch.type_indices], axis=0)
         if self.tags is not None:
             inputs = np.hstack([inputs, self.tags[self.tagset.look_up(batch.tags or ())]])
+        if self.context is not None:
+            mean, scale = self.context
+            inputs = mix(np.hstack([inputs, (batch.context - mean) * scale], dtype=np.float32))
         sentences = longest_first(batch.groups)
         for depth, directions in enumerate(self.layers):
             states = run_lstm(directions, inputs, *sentences)

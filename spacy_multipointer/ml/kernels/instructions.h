@@ -4,6 +4,7 @@
  * inputs and in the weights. x86 takes the inputs unsigned, and so they have a ZERO_POINT there.
  */
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 /* As wide as a pointer: indices that could wrap around would not be vectorized. */
 typedef ptrdiff_t Size;
 
-enum { PANEL = 64, BLOCK_ROWS = 32, TILE_ROWS = 4, TARGETS = 32, MIXED = 32 };
+enum { PANEL = 64, BLOCK_ROWS = 32, TILE_ROWS = 4, TARGETS = 32, MIXED = 32, PARTS = 16 };
 
 typedef struct {
     const int8_t *panels;   /* (outputs / PANEL, n_quads, PANEL, 4), padded with zeros */
@@ -30,6 +31,9 @@ typedef struct {
     void (*step)(const float *, const float *, Size, float *, float *);
     void (*pool)(const float *, Size, Size, const int64_t *, Size, float *, float *);
     void (*compare)(const float *const *, const float *, Size, float *);
+    void (*gelu)(float *, Size);
+    void (*normalize)(float *, const float *, const float *, const float *, Size, float);
+    void (*attend)(const float *, Size, Size, Size, float *, float *);
 } Loops;
 
 #ifdef __GNUC__

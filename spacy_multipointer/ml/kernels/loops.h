@@ -152,9 +152,110 @@ TARGET static void NAME(compare)(
     memcpy(scores, sums, sizeof sums);
 }
 
+TARGET static void NAME(gelu)(float *values, Size size)
+{
+    for (Size i = 0; i < size; i++) {
+        const float x = values[i];
+        values[i] = 0.5f * x * (1 + NAME(tanh)(x * (0.7978846f + 0.0356774f * (x * x))));
+    }
+}
+
+/* The sum of a row's values, or of their squares. */
+TARGET INLINE float NAME(sum)(const float *row, Size size, const int squares)
+{
+    float parts[PARTS] = {0}, total = 0;
+    Size first = 0;
+    for (; first + PARTS <= size; first += PARTS)
+        for (Size i = 0; i < PARTS; i++)
+            parts[i] += squares ? row[first + i] * row[first + i] : row[first + i];
+    for (Size i = first; i < size; i++)
+        parts[i - first] += squares ? row[i] * row[i] : row[i];
+    for (Size i = 0; i < PARTS; i++)
+        total += parts[i];
+    return total;
+}
+
+/* The layer normalization of `row + added`, in place. */
+TARGET static void NAME(normalize)(
+    float *__restrict row, const float *__restrict added, const float *__restrict gains,
+    const float *__restrict biases, Size size, float epsilon)
+{
+    for (Size i = 0; i < size; i++)
+        row[i] += added[i];
+    const float mean = NAME(sum)(row, size, 0) / (float)size;
+    for (Size i = 0; i < size; i++)
+        row[i] -= mean;
+    const float factor = 1 / sqrtf(NAME(sum)(row, size, 1) / (float)size + epsilon);
+    for (Size i = 0; i < size; i++)
+        row[i] = row[i] * factor * gains[i] + biases[i];
+}
+
+/* The softmax of each column of `(n_rows, TARGETS)` scores, in place. */
+TARGET INLINE void NAME(softmax)(float *__restrict scores, Size n_rows)
+{
+    float peaks[TARGETS], totals[TARGETS] = {0};
+    memcpy(peaks, scores, sizeof peaks);
+    for (const float *row = scores; row < scores + n_rows * TARGETS; row += TARGETS)
+        for (Size i = 0; i < TARGETS; i++)
+            peaks[i] = row[i] > peaks[i] ? row[i] : peaks[i];
+    for (float *row = scores; row < scores + n_rows * TARGETS; row += TARGETS)
+        for (Size i = 0; i < TARGETS; i++) {
+            const float below = row[i] - peaks[i], x = (below > -20 ? below : -20) * 0.03125f;
+            float power = (((x * 0.008333333f + 0.041666668f) * x + 0.16666667f) * x + 0.5f) * x;
+            power = (power + 1) * x + 1;
+            power *= power, power *= power, power *= power, power *= power, power *= power;
+            totals[i] += row[i] = power;
+        }
+    for (Size i = 0; i < TARGETS; i++)
+        totals[i] = 1 / totals[i];
+    for (float *row = scores; row < scores + n_rows * TARGETS; row += TARGETS)
+        for (Size i = 0; i < TARGETS; i++)
+            row[i] *= totals[i];
+}
+
+/* One head of `size` features over `n` rows, whose queries, keys and values are `width` apart.
+ * `work` has room for `size + n + TILE_ROWS` rows of TARGETS floats.
+ */
+TARGET static void NAME(attend)(
+    const float *rows, Size n, Size width, Size size, float *__restrict work, float *outputs)
+{
+    float *const panel = work, *const scores = work + size * TARGETS;
+    for (Size first = 0; first < n; first += TARGETS) {
+        const Size count = n - first < TARGETS ? n - first : TARGETS;
+        for (Size i = 0; i < count; i++)
+            for (Size feature = 0; feature < size; feature++)
+                panel[feature * TARGETS + i] = rows[(first + i) * 3 * width + feature];
+        for (Size key = 0; key < n; key += TILE_ROWS) {
+            const float *keys[TILE_ROWS];
+            for (Size i = 0; i < TILE_ROWS; i++)
+                keys[i] = rows + (key + i < n ? key + i : key) * 3 * width + width;
+            NAME(compare)(keys, panel, size, scores + key * TARGETS);
+        }
+        NAME(softmax)(scores, n);
+        for (Size i = 0; i < count; i++) {
+            float *const own = outputs + (first + i) * width;
+            const float *const values = rows + 2 * width;
+            Size start = 0;
+            /* A part of a fixed size stays in registers. */
+            for (; start + PANEL <= size; start += PANEL) {
+                float sums[PANEL] = {0};
+                for (Size key = 0; key < n; key++)
+                    for (Size f = 0; f < PANEL; f++)
+                        sums[f] += scores[key * TARGETS + i] * values[key * 3 * width + start + f];
+                memcpy(own + start, sums, sizeof sums);
+            }
+            for (Size f = start; f < size; f++) {
+                own[f] = 0;
+                for (Size key = 0; key < n; key++)
+                    own[f] += scores[key * TARGETS + i] * values[key * 3 * width + f];
+            }
+        }
+    }
+}
+
 static const Loops NAME(loops) = {
     TITLE, ZERO_POINT, NAME(quantize), NAME(mix), NAME(multiply), NAME(elu), NAME(step),
-    NAME(pool), NAME(compare)};
+    NAME(pool), NAME(compare), NAME(gelu), NAME(normalize), NAME(attend)};
 
 #undef TITLE
 #undef NAME

@@ -29,6 +29,9 @@ cdef extern from "instructions.h" nogil:
         void step(const float *, const float *, Size, float *, float *) nogil
         void pool(const float *, Size, Size, const int64_t *, Size, float *, float *) nogil
         void compare(const float **, const float *, Size, float *) nogil
+        void gelu(float *, Size) nogil
+        void normalize(float *, const float *, const float *, const float *, Size, float) nogil
+        void attend(const float *, Size, Size, Size, float *, float *) nogil
 
     const Loops *find_loops(int number)
 
@@ -37,32 +40,44 @@ if loops == NULL:
     raise ImportError("this processor has none of the instruction sets that were compiled")
 
 
+def instruction_set():
+    """Return the name of the instructions in use."""
+    return loops.name.decode()
+
+
 def use_instructions(int number):
     """Switch to the processor's fastest set (0) or a later one. Give its name, if there is one."""
     global loops
     if find_loops(number) != NULL:
         loops = find_loops(number)
-        return loops.name.decode()
+        return instruction_set()
 
 
 cdef class Matrix:
     cdef Weights weights
     cdef object arrays
 
-    def __init__(self, integers, const float[::1] scales, const float[::1] biases):
-        n_outputs, n_inputs = integers.shape
-        _check(scales.shape[0] == biases.shape[0] == n_outputs)
-        padded = np.pad(integers, ((0, -n_outputs % PANEL), (0, -n_inputs % 4)))
-        n_quads = padded.shape[1] // 4
-        # A load that crosses a cache line takes twice as long.
-        memory = np.empty(padded.size + 64, np.int8)
-        aligned = memory[-memory.ctypes.data % 64 :][: padded.size]
-        aligned[:] = padded.reshape(-1, PANEL, n_quads, 4).swapaxes(1, 2).ravel()
-        cdef const int8_t[::1] panels = aligned
-        cdef const int32_t[::1] offsets = -128 * padded.sum(axis=1, dtype=np.int32)
-        self.arrays = panels, offsets, scales, biases
+    def __init__(
+        self,
+        panels,
+        const int32_t[::1] offsets,
+        const float[::1] scales,
+        const float[::1] biases,
+        Py_ssize_t n_inputs,
+    ):
+        cdef Py_ssize_t n_outputs = scales.shape[0], n_quads = (n_inputs + 3) // 4
+        _check(panels.shape == ((n_outputs + PANEL - 1) // PANEL, n_quads, PANEL, 4))
+        _check(biases.shape[0] == n_outputs and offsets.shape[0] == len(panels) * PANEL)
+        flat = panels.reshape(-1)
+        if flat.ctypes.data % 64:
+            # A load that crosses a cache line takes twice as long.
+            memory = np.empty(flat.size + 64, np.int8)
+            flat = memory[-memory.ctypes.data % 64 :][: flat.size]
+            flat[:] = panels.reshape(-1)
+        cdef const int8_t[::1] aligned = flat
+        self.arrays = aligned, offsets, scales, biases
         self.weights = Weights(
-            &panels[0], &offsets[0], &scales[0], &biases[0], n_inputs, n_quads, n_outputs
+            &aligned[0], &offsets[0], &scales[0], &biases[0], n_inputs, n_quads, n_outputs
         )
 
     def multiply(self, rows, elu=False):
@@ -124,6 +139,64 @@ cdef class _Block:
     ) noexcept nogil:
         cdef uint8_t *own = self.bytes + start * self.stride
         loops.multiply(weights, own, self.steps + start, n_rows, outputs)
+
+
+def mix(const float[:, :] given):
+    _check_rows(given, given.shape[1])
+    cdef const float[:, :] rows = given
+    if given.shape[1] % MIXED:
+        rows = np.pad(given, ((0, 0), (0, MIXED - given.shape[1] % MIXED)))
+    found = np.empty((rows.shape[0], rows.shape[1]), np.float32)
+    cdef float[:, ::1] mixed = found
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(rows.shape[0]):
+            loops.mix(&rows[row, 0], rows.shape[1], &mixed[row, 0])
+    return found
+
+
+def gelu(rows):
+    cdef float[:, ::1] values = rows
+    with nogil:
+        loops.gelu(&values[0, 0], values.shape[0] * values.shape[1])
+    return rows
+
+
+def normalize(
+    rows,
+    const float[:, ::1] added,
+    const float[::1] gains,
+    const float[::1] biases,
+    float epsilon,
+):
+    cdef float[:, ::1] values = rows
+    cdef Py_ssize_t size = values.shape[1], row
+    _check(added.shape[0] == values.shape[0])
+    _check(added.shape[1] == gains.shape[0] == biases.shape[0] == size)
+    with nogil:
+        for row in range(values.shape[0]):
+            loops.normalize(&values[row, 0], &added[row, 0], &gains[0], &biases[0], size, epsilon)
+    return rows
+
+
+def attend(const float[:, ::1] rows, const int64_t[:] bounds, Py_ssize_t n_heads):
+    _check(n_heads > 0 and rows.shape[1] % (3 * n_heads) == 0 and bounds.shape[0] > 1)
+    _check(bounds[0] == 0 and bounds[bounds.shape[0] - 1] == rows.shape[0])
+    cdef Py_ssize_t width = rows.shape[1] // 3, size = width // n_heads, longest = 0, i, head
+    for i in range(bounds.shape[0] - 1):
+        _check(bounds[i] < bounds[i + 1])
+        longest = max(longest, bounds[i + 1] - bounds[i])
+    found = np.empty((rows.shape[0], width), np.float32)
+    cdef float[:, ::1] outputs = found
+    cdef float[:, ::1] work = np.zeros((size + longest + TILE_ROWS, TARGETS), np.float32)
+    with nogil:
+        for i in range(bounds.shape[0] - 1):
+            for head in range(n_heads):
+                loops.attend(
+                    &rows[bounds[i], head * size], bounds[i + 1] - bounds[i], width, size,
+                    &work[0, 0], &outputs[bounds[i], head * size],
+                )
+    return found
 
 
 def quantize_mixed(const float[:, ::1] rows):

@@ -4,27 +4,59 @@ Sums of integers are exact, and each row has a scale of its own. So a row's resu
 on the other rows nor on the processor.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...decoding.arrays import Floats, Ints
 
-# Without VNNI, x86 sums two 8-bit products in 16 bits, which larger weights would overflow.
-LARGEST_WEIGHT = 64
+# Without VNNI, x86 sums the products of two neighbouring weights in 16 bits. So those two weights
+# may add up to this at most.
+LARGEST_PAIR = 128
 MIXED = 32
+_PANEL = 64
+# A sum over a row is kept in this many parts, as a vector register would hold them.
+_PARTS = 16
+
+
+def instruction_set() -> str | None:
+    """Return the name of the vector instructions in use, of which there are none here."""
+    return None
+
+
+def pack(integers: NDArray[np.int8]) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
+    """Return `(outputs, inputs)` weights as the panels and offsets that a `Matrix` takes.
+
+    A panel has four weights for each of its outputs, then the next four, and so on. An output's
+    offset takes the inputs' zero point out of its sum.
+    """
+    n_outputs, n_inputs = integers.shape
+    padded = np.pad(integers, ((0, -n_outputs % _PANEL), (0, -n_inputs % 4)))
+    quads = padded.view(np.int32).reshape(len(padded) // _PANEL, _PANEL, -1).swapaxes(1, 2)
+    panels = np.ascontiguousarray(quads)[..., None].view(np.int8)
+    return panels, -128 * padded.sum(axis=1, dtype=np.int32)
 
 
 class Matrix:
-    """A linear layer: `(outputs, inputs)` integers up to 64, and each output's scale and bias."""
+    """A linear layer of packed integers, with a scale and a bias for each output."""
 
-    def __init__(self, integers: NDArray[np.int8], scales: Floats, biases: Floats) -> None:
+    def __init__(
+        self,
+        panels: NDArray[np.int8],
+        offsets: NDArray[np.int32],
+        scales: Floats,
+        biases: Floats,
+        n_inputs: int,
+    ) -> None:
+        integers = panels.swapaxes(1, 2).reshape(len(offsets), -1)[: len(scales), :n_inputs]
         self._weights, self._scales, self._biases = integers.T.astype(np.float64), scales, biases
-        self.n_inputs = integers.shape[1]
+        self.n_inputs = n_inputs
 
     def multiply(self, rows: Floats, elu: bool = False) -> Floats:
-        """`(rows, inputs)` to `(rows, outputs)`."""
+        """Return the `(rows, outputs)` products of `(rows, inputs)`."""
         integers, steps = _quantize(rows)
         products = ((integers - 128) @ self._weights).astype(np.float32)
         outputs = products * steps * self._scales + self._biases
@@ -36,15 +68,17 @@ class Matrix:
 
 
 def multiply_each(matrices: Sequence[Matrix], rows: Floats, elu: bool = False) -> list[Floats]:
-    """In `native`, the matrices share the work on the rows."""
+    """Return each matrix's products. In `native`, the rows are rounded only once for all."""
     return [matrix.multiply(rows, elu) for matrix in matrices]
 
 
 def mix(rows: Floats) -> Floats:
     """Spread each feature over its block of `MIXED`, by a Walsh-Hadamard transform.
 
-    The product of two mixed rows is `MIXED` times that of the rows themselves.
+    The rows are first padded to whole blocks. The product of two mixed rows is `MIXED` times that
+    of the rows themselves.
     """
+    rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % MIXED)))
     blocks = rows.reshape(-1, MIXED)
     for _ in range(MIXED.bit_length() - 1):
         even, odd = blocks[:, ::2], blocks[:, 1::2]
@@ -107,6 +141,57 @@ def score_pairs(queries: Floats, targets: Floats, firsts: Ints, lengths: Ints) -
         columns = size + limit + (places - places[:, None]).clip(-limit, limit)
         scores += lefts[:, places[:, None], columns]
     return np.where(is_word[:, :, None] & is_word[:, None], scores, 0)
+
+
+def gelu(rows: Floats) -> Floats:
+    """Return the GELU of each value, by the approximation with tanh. `native` works in place."""
+    return 0.5 * rows * (1 + _tanh(rows * (0.7978846 + 0.0356774 * (rows * rows))))
+
+
+def normalize(rows: Floats, added: Floats, gains: Floats, biases: Floats, epsilon: float) -> Floats:
+    """Return the layer normalization of `rows + added`. `native` writes it over `rows`."""
+    centred = rows + added
+    centred -= _sum_rows(centred) / rows.shape[1]
+    factors = 1 / np.sqrt(_sum_rows(centred * centred) / rows.shape[1] + np.float32(epsilon))
+    return centred * factors * gains + biases
+
+
+def attend(rows: Floats, bounds: Ints, n_heads: int) -> Floats:
+    """Return what each row gathers from its sequence, which lies between two of the `bounds`.
+
+    A row holds a query, a key and a value side by side, each with a part for each head. The
+    queries are already scaled.
+    """
+    outputs = []
+    for start, end in pairwise(bounds):
+        queries, keys, values = rows[start:end].reshape(end - start, 3, n_heads, -1).swapaxes(0, 1)
+        features = range(queries.shape[2])
+        # The scores are (keys, queries, heads).
+        scores = _in_order(keys[:, None, :, f] * queries[:, :, f] for f in features)
+        weights = _exp(scores - scores.max(axis=0))
+        weights *= 1 / _in_order(weights)
+        gathered = _in_order(w[..., None] * own for w, own in zip(weights, values, strict=True))
+        outputs.append(gathered.reshape(end - start, -1))
+    return np.concatenate(outputs)
+
+
+def _sum_rows(rows: Floats) -> Floats:
+    parts = np.pad(rows, ((0, 0), (0, -rows.shape[1] % _PARTS))).reshape(len(rows), -1, _PARTS)
+    return _in_order(_in_order(parts.swapaxes(0, 1)).T)[:, None]
+
+
+def _in_order(terms: Iterable[Floats]) -> Floats:
+    """Add one term after the other. NumPy's own sums go in pairs."""
+    return reduce(np.add, terms)
+
+
+def _exp(values: Floats) -> Floats:
+    """Return the exponential of values up to 0, as the 32nd power of a Taylor series."""
+    x = np.maximum(values, -20) * 0.03125
+    power = ((((x * 0.008333333 + 0.041666668) * x + 0.16666667) * x + 0.5) * x + 1) * x + 1
+    for _ in range(5):
+        power = power * power
+    return power
 
 
 def _quantize(rows: Floats) -> tuple[Floats, Floats]:

@@ -20,7 +20,7 @@ from ..inputs.batch import EncoderBatch
 from ..inputs.groups import group_by_length
 from ..inputs.lexicon import learn_lexicon
 from .rows import Backprop, encode_docs, encode_words, to_tensor
-from .running import run_network
+from .running import fast_network, run_network
 from .shim import NetworkShim
 from .threads import one_thread
 
@@ -38,8 +38,7 @@ _SALTS = np.arange(5, dtype=np.uint64) * np.uint64(7919)
 def build_sentence_encoder(settings: EncoderSettings, context: Encoder | None) -> Encoder:
     """Return a BiLSTM encoder. It also reads the vectors of `context`, if that is given."""
     encode = partial(_encode_sentences, reads_tags=bool(settings.tag_size))
-    # A few of a transformer's features are huge, and would leave the others hardly any bits.
-    make_fast = partial(FastSentenceEncoder, settings) if context is None else None
+    make_fast = partial(FastSentenceEncoder, settings)
     learn = partial(
         _learn_vocabulary, settings=settings, pretrained_words=settings.pretrained_words
     )
@@ -89,11 +88,12 @@ def _window_encoder(settings: WindowSettings) -> "nn.Module":
 def _encode_sentences(
     model: Any, words: Words, is_train: bool, *, reads_tags: bool
 ) -> tuple[Any, Backprop]:
-    context = None
+    context: Any = None
     if model.layers:
         with one_thread(unless=is_train):
-            array, backprop_context = encode_words(model.layers[0], words, is_train)
-        context = to_tensor(array, is_train)
+            context, backprop_context = encode_words(model.layers[0], words, is_train)
+        if not fast_network(model, is_train):
+            context = to_tensor(context, is_train)
     tags = words.strings(TAG) if reads_tags else None
     groups = group_by_length(words.bounds, is_train=is_train)
     batch = EncoderBatch(*words.types, tags, groups, context)

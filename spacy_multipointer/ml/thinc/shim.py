@@ -29,13 +29,13 @@ class NetworkShim(Shim):
     """Holds a network's weights, and makes from them its torch module or its fast version.
 
     `make_network` takes what was learned from the training data, such as a vocabulary, as keyword
-    arguments. `make_fast` takes a `WeightReader` and the same keywords, and may return `None`.
+    arguments. `make_fast` takes a `WeightReader` and the same keywords.
     """
 
     def __init__(
         self,
         make_network: Callable[..., "nn.Module"],
-        make_fast: Callable[..., FastNetwork | None] | None = None,
+        make_fast: Callable[..., FastNetwork] | None = None,
     ) -> None:
         super().__init__(None)
         self.make_network, self.make_fast = make_network, make_fast
@@ -51,6 +51,11 @@ class NetworkShim(Shim):
     def is_built(self) -> bool:
         """Whether it has weights."""
         return self._saved is not None or self._model is not None
+
+    @property
+    def extra(self) -> str | None:
+        """The extra of this package that parsing with it needs, if any."""
+        return None if self.make_fast else "train"
 
     @property
     def network(self) -> Any:
@@ -172,8 +177,8 @@ class NetworkShim(Shim):
         if self.make_fast is None:
             return None
         reader = WeightReader(self.export().arrays)
-        if (fast := self.make_fast(reader, **self.learned)) is not None:
-            reader.check_all_read()
+        fast = self.make_fast(reader, **self.learned)
+        reader.check_all_read()
         return fast
 
 

@@ -15,10 +15,13 @@ from ...errors import MultipointerError
 from ...settings import FineTunedSettings, FrozenSettings
 from ...tokens.words import Words
 from ..bases import add_base, lacks_base, remove_base
+from ..fast import conversion_cache, transformer_weights
+from ..fast.transformer import FastTransformer
 from ..inputs.pieces import PieceSplitter
 from ..saved import SavedNetwork
 from .encoders import Encoder
 from .rows import Backprop, encode_docs
+from .running import fast_network
 from .shim import NetworkShim
 from .vector_cache import Sentences, VectorCache
 
@@ -36,6 +39,7 @@ class TransformerShim(NetworkShim):
         super().__init__(_word_transformer)
         self.settings: Any = settings
         self.name, self.layers = settings.name, layers
+        self.n_threads = 1
 
     def __getstate__(self) -> dict[str, Any]:
         # Once the model has run, it holds hooks of the library's that cannot be pickled.
@@ -46,9 +50,8 @@ class TransformerShim(NetworkShim):
         self.from_bytes(state["_saved"])
 
     @property
-    def width(self) -> int:
-        """The size of its vectors."""
-        return self.network.width
+    def extra(self) -> str | None:
+        return None if transformer_weights.can_convert(self.learned["config"]) else "transformers"
 
     def fetch(self) -> None:
         """Start from the pretrained model."""
@@ -64,8 +67,41 @@ class TransformerShim(NetworkShim):
 
     def to_bytes_without_base(self) -> bytes:
         """Return only what was trained. Loading it fetches the rest by the model's name."""
+        if not transformer_weights.can_convert(self.learned["config"]):
+            raise MultipointerError(
+                f"{self.name} cannot be the base of a built-in model. Train over one of these "
+                f"kinds: {', '.join(transformer_weights.FIRST_POSITIONS)}."
+            )
         trained = {name for name, w in self.network.named_parameters() if w.requires_grad}
         return remove_base(self.name, self.settings.revision, self.export(), trained).to_bytes()
+
+    def _accelerate(self) -> FastTransformer | None:
+        if not transformer_weights.can_convert(config := self.learned["config"]):
+            return None
+        self._check_depth(config["num_hidden_layers"])
+        adapter_sizes = self._adapter_sizes(config["num_hidden_layers"])
+
+        def convert() -> SavedNetwork:
+            return transformer_weights.convert(self.export(), adapter_sizes)
+
+        if self._saved is None or not lacks_base(self._saved):
+            return FastTransformer(convert(), self.layers)
+        # The saved bytes include the checksum of the base.
+        digest = hashlib.sha256(self._saved.to_bytes())
+        digest.update(json.dumps([transformer_weights.VERSION, adapter_sizes]).encode())
+        key = f"{Path(self.name).name}-{digest.hexdigest()[:24]}"
+        return FastTransformer(conversion_cache.cached(key, convert), self.layers)
+
+    def _adapter_sizes(self, depth: int) -> dict[int, int]:
+        """Return the rank of the adapters for each layer that has them, counting from 0."""
+        return {}
+
+    def _check_depth(self, depth: int) -> None:
+        if depth < max(self.layers):
+            raise MultipointerError(
+                f"The pipeline was saved with the transformer's first {depth} layers only. Load it "
+                "with the layers that it was trained with."
+            )
 
     def _fetch(self, depth: int | None) -> None:
         _require_transformers()
@@ -87,6 +123,7 @@ class TransformerShim(NetworkShim):
         return network
 
     def _wrap(self, model: Any, learned: Mapping[str, Any]) -> Any:
+        self._check_depth(model.config.num_hidden_layers)
         self._fix_weights(model)
         precision = self.settings.mixed_precision
         return self.make_network(model, learned, layers=self.layers, mixed_precision=precision)
@@ -114,22 +151,15 @@ class FrozenShim(TransformerShim):
 
     def encode(self, sentences: Sentences, is_train: bool) -> "Tensor":
         """The vectors are rounded to half precision, so that the cache changes no result."""
-        if is_train and self._cache is None and self.settings.cache is not None:
-            path = Path(self.settings.cache) / f"{self._fingerprint()}.sqlite"
-            self._cache = VectorCache(path, self.width)
+        if not is_train or self.settings.cache is None:
+            return self._compute(sentences, is_train).float()
         if self._cache is None:
-            return self._compute(sentences).float()
-        vectors = self._cache.get(
-            sentences, lambda new: self._compute(new).numpy(force=True), is_train=is_train
-        )
+            path = Path(self.settings.cache) / f"{self._fingerprint()}.sqlite"
+            self._cache = VectorCache(path, self.network.width)
+        vectors = self._cache.get(sentences, lambda new: self._compute(new, True).numpy(force=True))
         return next(self.network.parameters()).new_tensor(vectors)
 
     def _hold(self, learned: Mapping[str, Any], **weights: Any) -> None:
-        if (depth := learned["config"].get("num_hidden_layers")) and depth < self.layers[-1]:
-            raise MultipointerError(
-                f"The pipeline was saved with the transformer's first {depth} layers only. Load it "
-                "with the layers that it was trained with."
-            )
         super()._hold(learned, **weights)
         self._cache = None
 
@@ -140,9 +170,13 @@ class FrozenShim(TransformerShim):
             fix_linear_layers(model, int8=True)
         model.requires_grad_(False)
 
-    def _compute(self, sentences: Sentences) -> "Tensor":
+    def _compute(self, sentences: Sentences, is_train: bool) -> "Tensor":
         limit = float(np.finfo(np.float16).max)
-        return self.network.read(sentences, is_train=False).clamp_(-limit, limit).half()
+        return (
+            self.network.read(sentences, is_train=is_train, learns=False)
+            .clamp_(-limit, limit)
+            .half()
+        )
 
     def _fingerprint(self) -> str:
         """Hash all that the vectors depend on. A name is not enough, as its model can change."""
@@ -169,11 +203,15 @@ class FineTunedShim(TransformerShim):
     def encode(self, sentences: Sentences, is_train: bool) -> "Tensor":
         # Adapters are too small to need dropout, which would add a third to a CPU's work.
         has_dropout = is_train and self.settings.adapter_size is None
-        return self.network.train(has_dropout).read(sentences, is_train=is_train)
+        return self.network.train(has_dropout).read(sentences, is_train=is_train, learns=is_train)
 
     def rate_scale(self, optimizer: Optimizer) -> float:
         rate = self.settings.learn_rate
         return rate / (self.settings.optimizer_rate or max(optimizer.learn_rate, rate))
+
+    def _adapter_sizes(self, depth: int) -> dict[int, int]:
+        size, top_layers = self.settings.adapter_size, self.settings.top_layers
+        return dict.fromkeys(range(depth - (top_layers or depth), depth), size) if size else {}
 
     def _fix_weights(self, model: Any) -> None:
         from ..torch.adapters import fix_linear_layers
@@ -194,7 +232,8 @@ class FineTunedShim(TransformerShim):
 def _require_transformers() -> None:
     if find_spec("transformers") is None:
         raise MultipointerError(
-            "This pipeline has a transformer, which needs an extra. Install it with: "
+            "Training a transformer needs an extra, and so does parsing with fast=False, on a GPU, "
+            "or with a model that is not BERT or RoBERTa. Install it with: "
             'pip install "spacy-multipointer[transformers]"'
         )
 
@@ -214,10 +253,12 @@ def build_transformer(name: str, shim: TransformerShim) -> Encoder:
 
 def _init(model: Any, X: Any = None, Y: Any = None) -> None:
     model.shims[0].fetch()
-    model.set_dim("nO", model.shims[0].width)
+    model.set_dim("nO", model.shims[0].network.width)
 
 
 def _encode(model: Any, words: Words, is_train: bool) -> tuple[Any, Backprop]:
     sentences = [words.texts[start:end] for start, end in pairwise(words.bounds.tolist())]
+    if fast := fast_network(model, is_train):
+        return fast(sentences, model.shims[0].n_threads), lambda _: []
     vectors = model.shims[0].encode(sentences, is_train)
     return vectors, lambda gradient: vectors.backward(gradient) if vectors.requires_grad else []

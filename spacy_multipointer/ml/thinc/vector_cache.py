@@ -15,37 +15,26 @@ from ...errors import MultipointerError
 Sentences = Sequence[Sequence[str]]
 Halves = NDArray[np.float16]
 
-_MAX_BYTES_IN_MEMORY = 1 << 29
-
 
 class VectorCache:
-    """An SQLite file, whose transactions survive a kill and let several runs share it.
-
-    Only training sentences go to disk. Others, which are the dev data but may be anyone's text,
-    stay in memory while there is room.
-    """
+    """An SQLite file, whose transactions survive a kill and let several runs share it."""
 
     def __init__(self, path: Path, width: int) -> None:
         self.path = path
         self.width = width
-        self._memory: dict[bytes, bytes] = {}
-        self._room = _MAX_BYTES_IN_MEMORY
 
-    def get(
-        self, sentences: Sentences, compute: Callable[[Sentences], Halves], *, is_train: bool
-    ) -> Halves:
-        """`(words, width)`. `compute` gives the same for the sentences that are new."""
+    def get(self, sentences: Sentences, compute: Callable[[Sentences], Halves]) -> Halves:
+        """Return `(words, width)` vectors. `compute` gives them for the sentences that are new."""
         keys = [hashlib.sha256(json.dumps(sentence).encode()).digest() for sentence in sentences]
-        found = self._read(keys) if is_train else self._memory
+        found = self._read(keys)
         missing = {key: s for key, s in zip(keys, sentences, strict=True) if key not in found}
-        new = {}
         if missing:
             ends = np.cumsum([len(sentence) for sentence in missing.values()])
             parts = np.split(compute(list(missing.values())).astype("<f2"), ends[:-1])
             new = {key: part.tobytes() for key, part in zip(missing, parts, strict=True)}
-            (self._write if is_train else self._remember)(new)
-        joined = b"".join(new.get(key) or found[key] for key in keys)
-        return np.frombuffer(joined, "<f2").reshape(-1, self.width)
+            self._write(new)
+            found |= new
+        return np.frombuffer(b"".join(map(found.__getitem__, keys)), "<f2").reshape(-1, self.width)
 
     def _read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         query = "SELECT sentence, vectors FROM cache WHERE sentence = ?"
@@ -55,11 +44,6 @@ class VectorCache:
     def _write(self, entries: dict[bytes, bytes]) -> None:
         with self._transaction() as database:
             database.executemany("INSERT OR IGNORE INTO cache VALUES (?, ?)", entries.items())
-
-    def _remember(self, entries: dict[bytes, bytes]) -> None:
-        if (size := sum(map(len, entries.values()))) <= self._room:
-            self._memory.update(entries)
-            self._room -= size
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

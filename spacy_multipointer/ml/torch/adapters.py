@@ -1,8 +1,7 @@
 """A transformer's linear layers with fixed weights: in 8-bit integers, and with small adapters.
 
 Adapters are low-rank updates (Hu et al., 2022). Since the weights under them never change, both
-the forward and the backward pass can multiply integers. For parsing, the updates are added
-to the weights before those are rounded.
+the forward and the backward pass of training can multiply integers.
 """
 
 from typing import Any
@@ -27,6 +26,7 @@ class FixedLinear(nn.Module):
         linear.requires_grad_(False)
         self.weight, self.bias = linear.weight, linear.bias
         self.int8 = int8
+        self.in_integers = False
         self.adapter: nn.Sequential | None = None
         if adapter_size:
             down = nn.Linear(linear.in_features, adapter_size, bias=False)
@@ -34,10 +34,9 @@ class FixedLinear(nn.Module):
             nn.init.zeros_(up.weight)
             self.adapter = nn.Sequential(down, up)
         self._integers: dict[bool, _IntegerMatrix] = {}
-        self._merged: tuple[list[Tensor], _IntegerMatrix] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_integers": {}, "_merged": None}
+        return super().__getstate__() | {"_integers": {}}
 
     def integers(self, *, transposed: bool) -> "_IntegerMatrix":
         if transposed not in self._integers:
@@ -51,11 +50,7 @@ class FixedLinear(nn.Module):
         if rows.is_cpu and torch.is_autocast_enabled("cpu"):
             # Autocast does not know the integer product, which keeps the type of its input.
             rows = rows.to(torch.get_autocast_dtype("cpu"))
-        in_integers = self.int8 and self.bias is not None and inputs.is_cpu and has_integers()
-        if in_integers and self.adapter is not None and not torch.is_grad_enabled():
-            outputs = self._merge(self.adapter).multiply(rows, self.bias)
-            return outputs.unflatten(0, inputs.shape[:-1])
-        if in_integers:
+        if self.in_integers and self.bias is not None and inputs.is_cpu:
             outputs = _IntegerLinear.apply(rows, self)
         else:
             outputs = functional.linear(rows, self.weight, self.bias)
@@ -63,14 +58,6 @@ class FixedLinear(nn.Module):
             down, up = self.adapter.parameters()
             outputs = outputs.addmm_(functional.linear(rows, down), up.T.to(outputs.dtype))
         return outputs.unflatten(0, inputs.shape[:-1])
-
-    def _merge(self, adapter: nn.Sequential) -> "_IntegerMatrix":
-        # Training and loading change the adapter in place, so only its values tell.
-        down, up = factors = list(adapter.parameters())
-        if self._merged is None or not all(map(torch.equal, self._merged[0], factors)):
-            matrix = _IntegerMatrix(self.weight.addmm(up, down))
-            self._merged = [factor.clone() for factor in factors], matrix
-        return self._merged[1]
 
 
 def has_integers() -> bool:

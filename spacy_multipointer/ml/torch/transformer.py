@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ...decoding.arrays import Flags, Ints
+from ..fast.transformer_weights import FIRST_POSITIONS
 from ..inputs.groups import group_by_length
 from ..inputs.pieces import PieceSplitter, Windows
+from .adapters import FixedLinear, has_integers
 from .hardware import has_bfloat16, has_instructions
 from .packing import pack
 
@@ -19,8 +21,6 @@ __all__ = ["WordTransformer"]
 
 # Padding costs a transformer as much as words do, so its groups are tighter than an LSTM's.
 _GROUP_COST = 1
-# The kinds of model that are known to take packed rows, with the number of their first position.
-_FIRST_POSITIONS = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 
 _Layout = dict[str, NDArray[Any]]
 _Batch = tuple[Ints, Flags, _Layout]
@@ -53,13 +53,17 @@ class WordTransformer(nn.Module):
             sums.index_add_(0, torch.as_tensor(words[places], device=device), counted)
         return sums / torch.as_tensor(n_pieces[:, None], device=device)
 
-    def read(self, sentences: Sequence[Sequence[str]], *, is_train: bool) -> Tensor:
-        """Return the vectors, with a gradient only in training."""
-        with torch.set_grad_enabled(is_train):
+    def read(self, sentences: Sequence[Sequence[str]], *, is_train: bool, learns: bool) -> Tensor:
+        """Return the vectors, with a gradient if it `learns`. Only training uses integers."""
+        for layer in self.modules():
+            if isinstance(layer, FixedLinear):
+                layer.in_integers = is_train and layer.int8 and has_integers()
+        with torch.set_grad_enabled(learns):
             return self(sentences)
 
     def _batches(self, windows: Windows, device: torch.device) -> Iterator[_Batch]:
-        first = _FIRST_POSITIONS.get(self.model.config.model_type)
+        # Only these kinds of model are known to take several sentences in one row.
+        first = FIRST_POSITIONS.get(self.model.config.model_type)
         if first is None or device.type != "cpu":
             for group in group_by_length(windows.bounds, cpu_cost=_GROUP_COST):
                 yield group.words, group.mask, {"attention_mask": group.mask.astype(np.int64)}

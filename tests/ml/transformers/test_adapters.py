@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from spacy.util import registry
-from thinc.api import SGD
+from thinc.api import SGD, fix_random_seed
 
-from spacy_multipointer.errors import MultipointerError, MultipointerWarning
+from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.ml.torch import adapters
 from spacy_multipointer.ml.torch.packing import pack
-from tests.ml.transformers.tiny import fine_tuned, frozen, make_doc
+from tests.ml.transformers.tiny import fine_tuned, frozen, make_doc, on_path
 
 SENTENCES = [["de", "kat", "slaapt", "diep", "."], ["Ja"], ["het", "kind", "?"], ["een"]]
 
@@ -32,11 +32,11 @@ def error(found, expected):
     return np.linalg.norm(found - expected) / np.linalg.norm(expected)
 
 
-def test_integers_are_close_and_ignore_the_other_sentences(any_transformer):
-    model, docs = frozen(any_transformer, int8=True), [make_doc(s) for s in SENTENCES]
-    together = np.concatenate(model.predict(docs))
-    assert 0 < error(together, np.concatenate(frozen(any_transformer).predict(docs))) < 0.05
-    assert error(together, np.concatenate([model.predict([doc])[0] for doc in docs])) < 0.005
+def test_training_in_integers_is_close_and_parsing_in_torch_exact(any_transformer):
+    model, docs = frozen(any_transformer, int8=True), [make_doc(*SENTENCES)]
+    (exact,) = frozen(any_transformer).predict(docs)
+    assert 0 < error(model.begin_update(docs)[0][0], exact) < 0.05
+    np.testing.assert_allclose(model.predict(docs)[0], exact, atol=3e-3)
 
 
 def test_adapters_start_as_no_change_and_alone_learn(any_transformer):
@@ -62,17 +62,18 @@ def test_gradients_through_integers_are_close(bert, mixed_precision):
 
 
 def test_merged_adapters_equal_separate_ones_and_follow_training(bert):
-    model = fine_tuned(bert, adapter_size=2, int8=True, learn_rate=1.0)
+    fix_random_seed(0)
+    model = fine_tuned(bert, adapter_size=2, int8=True, learn_rate=1.0, fast=True)
     docs = [make_doc(*SENTENCES)]
     (before,) = model.predict(docs)
     train(model)
-    (merged,), ((separate,), _) = model.predict(docs), model.begin_update(docs)
+    (merged,), (separate,) = model.predict(docs), on_path(model, fast=False).predict(docs)
     assert error(merged, separate) < min(0.05, error(before, separate) / 4)
 
 
 def test_adapters_are_saved_and_must_fit(bert):
     settings = {"adapter_size": 2, "top_layers": 2, "int8": True, "learn_rate": 0.1}
-    model, docs = fine_tuned(bert, **settings), [make_doc(*SENTENCES)]
+    model, docs = fine_tuned(bert, fast=True, **settings), [make_doc(*SENTENCES)]
     train(model)
     make = registry.architectures.get("multipointer.FineTunedTransformer.v1")
     loaded = make("/gone", **settings).from_bytes(model.to_bytes())
@@ -80,14 +81,6 @@ def test_adapters_are_saved_and_must_fit(bert):
     for other in ({}, settings | {"top_layers": 1}, settings | {"adapter_size": 3}):
         with pytest.raises(MultipointerError, match="do not fit"):
             make("/gone", **other).from_bytes(model.to_bytes())
-
-
-def test_a_machine_without_integers_is_told_so(bert, monkeypatch):
-    monkeypatch.setattr(adapters, "has_instructions", lambda name: False)
-    with pytest.warns(MultipointerWarning, match="32-bit floats.*AVX2"):
-        model = frozen(bert, int8=True)
-    docs = [make_doc(*SENTENCES)]
-    np.testing.assert_allclose(model.predict(docs)[0], frozen(bert).predict(docs)[0], atol=3e-3)
 
 
 def test_weights_that_learn_cannot_be_integers(bert):

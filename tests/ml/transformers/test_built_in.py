@@ -36,9 +36,9 @@ def build_in(model, *options):
     package_command.run([str(model), "--built-in", *options], standalone_mode=False)
 
 
-def host(model="nl_trf"):
+def host(model="nl_trf", **settings):
     nlp = spacy.blank("nl")
-    nlp.add_pipe("multipointer", config={"model": model})
+    nlp.add_pipe("multipointer", config={"model": model, **settings})
     return nlp
 
 
@@ -58,6 +58,7 @@ def made(extra, sample_corpus, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(package, "BUILT_IN", folder / "models")
         patch.setenv("MULTIPOINTER_BASE", base)
+        patch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(folder / "assets"))
         build_in(folder / "trained", "--name", "multipointer_trf", "--base", NAME)
     return folder
 
@@ -72,6 +73,7 @@ def offline(made, monkeypatch, tmp_path):
     monkeypatch.setattr(loading, "BUILT_IN", made / "models")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
     monkeypatch.delenv("MULTIPOINTER_BASE", raising=False)
 
 
@@ -151,7 +153,9 @@ def test_a_later_commit_of_the_base_changes_nothing(hub, made, expected, monkeyp
     build_in(made / "trained", "--name", "multipointer_trf", "--base", NAME)
     hub.publish(save_transformer(tmp_path / "later", "roberta", seed=1))
     shutil.rmtree(hub.repository)
+    shutil.rmtree(tmp_path / "assets")
     assert analysis(host()(TEXT)) == analysis(expected)
+    shutil.rmtree(tmp_path / "assets")
     monkeypatch.setenv("MULTIPOINTER_BASE", str(tmp_path / "later"))
     with pytest.raises(MultipointerError, match=f"--revision {'0' * 40} --force-download"):
         host()
@@ -200,15 +204,39 @@ def test_a_saved_pipeline_needs_neither_base_nor_model(made, expected, monkeypat
         assert analysis(copy(TEXT)) == analysis(expected)
 
 
-def test_a_missing_base_or_extra_is_explained(monkeypatch, tmp_path):
+def test_a_missing_base_is_explained(monkeypatch, tmp_path):
     with pytest.raises(MultipointerError, match=f"hf download {NAME}.*set MULTIPOINTER_BASE"):
         host()
     monkeypatch.setenv("MULTIPOINTER_BASE", str(tmp_path))
     with pytest.raises(MultipointerError, match=f"MULTIPOINTER_BASE is set.*{tmp_path.name}"):
         host()
+
+
+def test_only_the_torch_path_needs_the_extra(made, expected, monkeypatch):
+    monkeypatch.setenv("MULTIPOINTER_BASE", str(made))
     monkeypatch.setitem(sys.modules, "transformers", None)
+    assert analysis(host()(TEXT)) == analysis(expected)
     with pytest.raises(MultipointerError, match=r'pip install "spacy-multipointer\[transformers'):
-        host()
+        host(fast=False)(TEXT)
+
+
+def test_the_base_is_converted_once_and_again_after_damage(made, expected, monkeypatch, tmp_path):
+    monkeypatch.setenv("MULTIPOINTER_BASE", str(made))
+    host()
+    (path,) = tmp_path.glob("assets/*/*/widen.panels.npy")
+    whole = path.read_bytes()
+    for damage in (path.unlink, lambda: path.write_bytes(whole[:200]), lambda: path.write_text("")):
+        damage()
+        assert analysis(host()(TEXT)) == analysis(expected)
+        assert path.read_bytes() == whole
+    monkeypatch.delenv("MULTIPOINTER_BASE")
+    assert analysis(host()(TEXT)) == analysis(expected)
+
+
+def test_it_parses_where_the_conversion_cannot_be_kept(made, expected, monkeypatch, tmp_path):
+    monkeypatch.setenv("MULTIPOINTER_BASE", str(made))
+    (tmp_path / "assets").write_text("no folder")
+    assert analysis(host()(TEXT)) == analysis(expected)
 
 
 def swap_two_pieces(folder):
@@ -254,9 +282,13 @@ def test_it_is_listed_but_is_no_language(made, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("make", [frozen, lambda name: fine_tuned(name, top_layers=1)])
-def test_any_transformer_can_be_stored_without_its_base(any_transformer, make):
+def test_bert_and_its_kin_can_be_stored_without_their_base(any_transformer, make):
     model, docs = make(any_transformer), [make_doc(["De", "kat", "slaapt"])]
     (shim,) = model.shims
+    if "xlnet" in any_transformer:
+        with pytest.raises(MultipointerError, match="cannot be the base of a built-in model"):
+            shim.to_bytes_without_base()
+        return
     before, data = model.predict(docs)[0], shim.to_bytes_without_base()
     assert len(data) < len(shim.to_bytes()) / 2
     shim.from_bytes(data)

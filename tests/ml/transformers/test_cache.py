@@ -59,10 +59,9 @@ def test_parsing_never_touches_the_cache(bert, tmp_path):
     assert not (tmp_path / "cache").exists()
 
     train(model, FIRST)
-    before, read = contents(tmp_path / "cache"), watch(model)
+    before = contents(tmp_path / "cache")
     for _ in range(2):
         np.testing.assert_array_equal(model.predict([make_doc(SECOND)])[0], expected)
-    assert read == [SECOND]
     assert contents(tmp_path / "cache") == before
 
 

@@ -53,7 +53,7 @@ def test_a_recipe_learns_and_loads_without_its_sources(extra, recipe, sample_cor
 
     save_small(nlp, tmp_path / "small")
     (requirement,) = srsly.read_json(tmp_path / "small" / "meta.json")["requirements"]
-    assert requirement.startswith("spacy-multipointer[transformers]>=")
+    assert requirement.startswith("spacy-multipointer>=")
 
 
 @pytest.mark.parametrize("as_context", [True, False])

@@ -8,7 +8,7 @@ from spacy.util import registry
 from thinc.api import SGD
 
 from spacy_multipointer.errors import MultipointerError
-from tests.ml.transformers.tiny import POSITIONS, WIDTH, fine_tuned, frozen, make_doc
+from tests.ml.transformers.tiny import POSITIONS, WIDTH, fine_tuned, frozen, make_doc, on_path
 
 SENTENCES = [["de", "kat", "slaapt", "diep", "."], ["Ja"], ["het", "kind", "?", "Nee"]]
 
@@ -43,7 +43,7 @@ def test_fine_tuning_starts_from_the_last_layer(any_transformer):
 def test_a_saved_transformer_needs_no_source(any_transformer):
     model, docs = frozen(any_transformer), [make_doc(*SENTENCES, ["[SEP]", "<sep>", "</s>"])]
     make = registry.architectures.get("multipointer.FrozenTransformer.v1")
-    loaded = make("/gone", [1, 2]).from_bytes(model.to_bytes())
+    loaded = on_path(make("/gone", [1, 2])).from_bytes(model.to_bytes())
     for copy in (loaded, pickle.loads(pickle.dumps(model))):
         np.testing.assert_array_equal(copy.predict(docs)[0], model.predict(docs)[0])
     assert not loaded.shims[0].network.model.use_kernels

@@ -63,14 +63,19 @@ def save_transformer(folder, kind="bert", seed=0):
     return str(folder)
 
 
-def frozen(name, layers=(1, 2), cache=None, **settings):
+def frozen(name, layers=(1, 2), cache=None, fast=False, **settings):
     make = registry.architectures.get("multipointer.FrozenTransformer.v1")
-    return make(name, list(layers), cache, **settings).initialize()
+    return on_path(make(name, list(layers), cache, **settings), fast).initialize()
 
 
-def fine_tuned(name, **settings):
+def fine_tuned(name, fast=False, **settings):
     make = registry.architectures.get("multipointer.FineTunedTransformer.v1")
-    return make(name, **settings).initialize()
+    return on_path(make(name, **settings), fast).initialize()
+
+
+def on_path(model, fast=False):
+    model.shims[0].use_fast_path = fast
+    return model
 
 
 def make_doc(*sentences, vocab=_VOCAB):
