@@ -12,10 +12,12 @@ from ..errors import MultipointerError
 from ..training.join import JoinBy
 from ..training.report import Report, make_report
 from ..training.split_files import SplitFiles
+from ..training.steps import set_steps, steps_needed
 from ..treebanks.output import is_standard_output, open_output
 from . import options, treebank_options
 from .overwriting import refuse_overwriting
 
+_MOST_STEPS = 30_000
 _RECIPE_HELP = "`joint` learns both layers, and `reorder` constituents by reordering words."
 _LANG_HELP = "spaCy's code for the language. Default: en, de, nl or zh as the words show, or xx."
 _GPU_HELP = "A wider network in larger batches, and a transformer is fine-tuned."
@@ -59,8 +61,8 @@ def run(
 ) -> None:
     """Write a config for `multipointer train` or `spacy train` that fits a treebank.
 
-    Without --dev, every tenth sentence is held out, except that --base learns from all of fewer
-    than 200.
+    It prints what it chose, and why. Without --dev, every tenth sentence is held out, except that
+    --base learns from all of fewer than 200.
     """
     if not is_standard_output(output) and Path(str(output)).exists() and not force:
         raise MultipointerError(f"{output} exists: name another file, or replace it with --force")
@@ -73,41 +75,40 @@ def run(
     report = make_report(*splits, head_rules=head_rules)
     _check_scorable(report)
 
-    from ..training import init_config
-    from ..training.fine_tuning import FEWEST_TO_HOLD_OUT
+    from ..training import fine_tuning, init_config
 
-    reading = {"join": join, "resolve_traces": empty == "resolve", "encoding": encoding}
+    n_words, holds_out, reasons = report["train"]["words"], True, list[str]()
     if base:
-        config = _fine_tuning_config(base, lang, steps, report)
-        is_large = report["train"]["sentences"] >= FEWEST_TO_HOLD_OUT
-        init_config.set_corpora(config, *splits, report, reading, holds_out=is_large)
+        config = _fine_tuning_config(base, lang)
+        set_steps(config, steps or fine_tuning.steps_to_adapt(n_words))
+        holds_out = report["train"]["sentences"] >= fine_tuning.FEWEST_TO_HOLD_OUT
     else:
         lang = lang or init_config.guess_language(splits[0].sentences)
-        config = init_config.fit_config(recipe, lang, *splits, report, reading, steps=steps)
-        if gpu:
-            init_config.size_for_gpu(config)
-        if transformer:
-            init_config.add_transformer(config, transformer, fine_tune=gpu)
+        config, reasons = init_config.fit_config(
+            recipe, lang, splits[0], report, gpu=gpu, transformer=transformer
+        )
+        set_steps(config, steps or min(steps_needed(n_words), _MOST_STEPS))
+    reading = {"join": join, "resolve_traces": empty == "resolve", "encoding": encoding}
+    init_config.set_corpora(config, *splits, report, reading, holds_out=holds_out)
     config = init_config.with_defaults(config)
     with open_output(output) as file:
         print(config.to_str(interpolate=False), file=file)
 
     name = "CONFIG" if is_standard_output(output) else shlex.quote(str(output))
     arguments = f"{name} --output {'adapted' if base else 'training'}{' --gpu-id 0' * gpu}"
-    lines = [*_summary(config, report), "Train with either of these. Only the first can resume."]
+    lines = [*_summary(config, report), *reasons]
+    lines.append("Train with either of these. Only the first can resume.")
     lines += [f"  {program} train {arguments}" for program in ("multipointer", "spacy")]
     print("\n".join(lines), file=sys.stderr)
 
 
-def _fine_tuning_config(base: str, lang: str | None, steps: int | None, report: Report) -> Any:
+def _fine_tuning_config(base: str, lang: str | None) -> Any:
     from ..batch.models import model_folder
-    from ..training.fine_tuning import base_config, steps_to_adapt
-    from ..training.steps import set_steps
+    from ..training.fine_tuning import base_config
 
     config = base_config(model_folder(base))
     if lang not in (None, own := config["nlp"]["lang"]):
         raise MultipointerError(f"{base} is for the language {own!r}: leave out --lang")
-    set_steps(config, steps or steps_to_adapt(report["train"]["words"]))
     return config
 
 

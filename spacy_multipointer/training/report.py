@@ -56,6 +56,7 @@ def _report_on(files: SplitFiles, rules: HeadRules) -> Report:
     for sentence in sentences:
         for kind, values in zip(LABEL_KINDS, _labels(sentence), strict=True):
             labels[kind].update(filter(None, values))
+    n_gaps = sum(tree.has_gap(phrase) for tree in trees for phrase in tree.phrases)
     return {
         "sentences": len(sentences),
         "words": sum(len(sentence.words) for sentence in sentences),
@@ -65,6 +66,7 @@ def _report_on(files: SplitFiles, rules: HeadRules) -> Report:
         "with_both": sum(bool(s.tree and s.dependencies) for s in sentences),
         "with_empty_elements": files.n_with_empties,
         "discontinuous": sum(tree.is_discontinuous for tree in trees),
+        "gaps_per_word": n_gaps / max(1, sum(tree.n_words for tree in trees)),
         "non_projective": sum(not tree.is_projective for tree in arcs),
         "several_roots": sum(tree.heads.count(NO_HEAD) > 1 for tree in arcs),
         "labels": {kind: dict(counts.most_common()) for kind, counts in labels.items()},

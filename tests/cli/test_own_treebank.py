@@ -73,6 +73,42 @@ def test_the_config_trains_from_another_folder(arguments, layers, command, tmp_p
     assert (sentence.tree is not None, sentence.dependencies is not None) == layers
 
 
+@pytest.mark.parametrize("has_many_gaps", [True, False])
+def test_span_scores_are_chosen_unless_gaps_are_many(has_many_gaps, command, tmp_path):
+    write(tmp_path / "trees.mrg", repeat(WSJ, range(20)))
+    empty = "resolve" if has_many_gaps else "drop"
+    printed = command("init-config", "trees.mrg", "--empty", empty, "-o", "a.cfg").err
+    config = load_config("a.cfg")
+    parser = config["components"]["parser"]
+    assert f"Phrases: from {'the pointer' if has_many_gaps else 'span scores'}" in printed
+    assert (parser["model"].get("span_size", 0) == 0) == has_many_gaps
+    assert (parser["gap_weight"] > 0) == has_many_gaps
+    assert ("unary_tagger" in config["nlp"]["pipeline"]) == has_many_gaps
+    assert config["training"]["optimizer"]["@optimizers"] == "multipointer.Muon.v1"
+
+
+@pytest.mark.parametrize(
+    ("lemma", "morph", "learned"),
+    [
+        ("--", "--", (False, False)),
+        ("a", "Nom.Sg", (True, False)),
+        ("--", "Case=Nom", (False, True)),
+    ],
+)
+def test_lemmas_and_features_are_learned_where_the_treebank_has_them(
+    lemma, morph, learned, command, tmp_path
+):
+    word = f"a\t{lemma}\tNN\t{morph}\t--\t500\n"
+    tree = "#BOS {n}\n" + 2 * word + "#500\t--\tX\t--\t--\t0\n#EOS {n}\n"
+    write(tmp_path / "trees.export", "#FORMAT 4\n" + repeat(tree, range(10)))
+    printed = command("init-config", "trees.export", "-o", "a.cfg").err
+    assert ("Lemmas: learned" in printed, "Features: learned" in printed) == learned
+    overrides = {"training.max_steps": 1, "components.encoder.model.width": 16}
+    train(Path("a.cfg"), Path("out"), overrides=overrides)
+    token = spacy.load("out/model-best")("a a")[0]
+    assert (bool(token.lemma_), bool(token.morph)) == learned
+
+
 def test_the_learning_rate_lasts_for_the_steps_that_were_asked(command):
     command("init-config", SAMPLE / "dev.export", "--steps", "2000", "-o", "a.cfg")
     training = load_config("a.cfg")["training"]
@@ -117,6 +153,7 @@ def test_a_transformer(device, kind, command):
     context = nlp.config["components"]["encoder"]["model"]["context"]
     assert context["@architectures"] == f"multipointer.{kind}Transformer.v1"
     assert (context["name"], nlp.lang) == ("some/model", "nl")
+    assert ("Muon" in nlp.config["training"]["optimizer"]["@optimizers"]) == (kind == "Frozen")
 
 
 @pytest.mark.parametrize(
