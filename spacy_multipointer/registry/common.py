@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
 from spacy.language import Language
@@ -38,11 +39,9 @@ def checked_max_length(nlp: Language, max_length: int) -> int:
 
 
 def lazy_scorer(function: str, **settings: Any) -> Scorer:
-    """Return a function of `training.scorers`, which is not imported until it is called."""
+    """Return the `module:function` of `training`, which is not imported until it is called."""
     return partial(_score, function, **settings)
 
 
 def _score(function: str, /, *args: Any, **options: Any) -> dict[str, Any]:
-    from ..training import scorers
-
-    return getattr(scorers, function)(*args, **options)
+    return resolve_name(f"spacy_multipointer.training.{function}")(*args, **options)

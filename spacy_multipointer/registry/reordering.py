@@ -243,10 +243,10 @@ def benepar_parser(model: str) -> Callable[..., Any]:
 @registry.scorers("multipointer.OrderScorer.v1")
 def order_scorer() -> Scorer:
     """Return the scorer of the predicted order, and of the words that move."""
-    return lazy_scorer("score_order")
+    return lazy_scorer("reordering.scorers:score_order")
 
 
 @registry.scorers("multipointer.ConstituentScorer.v1")
 def constituent_scorer() -> Scorer:
     """Return the scorer of the constituents alone."""
-    return lazy_scorer("score_constituents")
+    return lazy_scorer("reordering.scorers:score_constituents")

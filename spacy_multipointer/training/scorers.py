@@ -7,7 +7,6 @@ from operator import attrgetter
 from statistics import harmonic_mean
 from typing import Any
 
-import numpy as np
 from spacy.attrs import LEMMA, MORPH
 from spacy.scorer import Scorer
 from spacy.training import Example
@@ -19,20 +18,9 @@ from ..tokens.storage.keys import find_records
 from ..tokens.storage.records import read_columns
 from ..tokens.words import Words
 from ..trees import DependencyTree, Sentence
-from ..trees.transforms.arrangement import canonical_positions
 from ..trees.transforms.augmented import encode
-from .gold import Gold, stored_trees, token_features, token_strings
+from .gold import Gold, token_features, token_strings
 from .references import reference_sentences
-
-_ORDER_SCORES = (
-    "order_acc",
-    "order_las",
-    "moved_p",
-    "moved_r",
-    "moved_f",
-    "moved_gold",
-    "moved_pred",
-)
 
 
 def score_trees(
@@ -105,49 +93,6 @@ def score_unaries(examples: Iterable[Example], **_: Any) -> dict[str, float | No
         predicted=sum(other is not None for _, other in found),
     )
     return {"unary_f1": _f1(counts)}
-
-
-def score_constituents(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
-    scores = score_trees(examples, dependencies=False)
-    return {name: value for name, value in scores.items() if name != "joint_las"}
-
-
-def score_order(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
-    """Over the words of the references' trees, punctuation included.
-
-    A word is placed right if it moves as far as it should, which still means something where the
-    tokens or sentences differ. A moved word is found only if it is placed right.
-    """
-    examples = list(examples)
-    words = Words([example.predicted for example in examples])
-    gold = Gold(words, examples)
-    # NaN is a word without an arrangement, and equals nothing.
-    expected = np.full(len(gold.reference), np.nan)
-    for start, tree in zip(gold.reference.bounds, stored_trees(gold.reference), strict=False):
-        if tree is not None:
-            steps = np.array(canonical_positions(tree)) - np.arange(tree.n_words)
-            expected[start : start + tree.n_words] = steps
-    is_known = ~np.isnan(expected)
-    if not is_known.any():
-        return dict.fromkeys(_ORDER_SCORES)
-
-    stored = read_columns(words, "order", {"positions": None, "moved": None})
-    steps = np.array(stored["positions"], float) - (np.arange(len(words)) - words.sentence_firsts)
-    labels = np.array(stored["moved"], float)
-    is_right = steps == np.append(expected, np.nan)[gold.matches]
-    is_moved = (np.abs(steps) > 0) & np.append(is_known, True)[gold.matches]
-    moved = Counts(
-        matched=int((is_right & is_moved).sum()),
-        gold=int((np.abs(expected) > 0).sum()),
-        predicted=int(is_moved.sum()),
-    )
-    # Without a labeller, the label is what the position shows.
-    is_labelled_right = is_right & (np.isnan(labels) | (labels == is_moved))
-    total = int(is_known.sum())
-    accuracies = int(is_right.sum()) / total, int(is_labelled_right.sum()) / total
-    shares = moved.gold / total, moved.predicted / total
-    values = (*accuracies, moved.precision, moved.recall, moved.f1, *shares)
-    return dict(zip(_ORDER_SCORES, values, strict=True))
 
 
 def _accuracy(gold: Gold, attribute: int, expected: Sequence[str | None]) -> float | None:

@@ -24,7 +24,7 @@ class AttachJuxtaposeParser(ContinuousParser):
         self.beam_size = beam_size
 
     def objective(self) -> "Objective":
-        from ...training.reordering_objectives import TransitionObjective
+        from ...training.reordering.objectives import TransitionObjective
 
         return TransitionObjective(self.label_data)
 

@@ -26,7 +26,7 @@ class ChartParser(ContinuousParser):
         self.loss = loss
 
     def objective(self) -> "Objective":
-        from ...training.reordering_objectives import ChartObjective, MarginObjective
+        from ...training.reordering.objectives import ChartObjective, MarginObjective
 
         return (MarginObjective if self.loss == "margin" else ChartObjective)(self.label_data)
 

@@ -49,7 +49,7 @@ class Reorderer(LabellingPipe):
         self.max_length = max_length
 
     def objective(self) -> "Objective":
-        from ...training.reordering_objectives import OrderObjective
+        from ...training.reordering.objectives import OrderObjective
 
         return OrderObjective(self.label_data, self.target == "successors", self.labeller)
 

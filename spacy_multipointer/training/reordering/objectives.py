@@ -8,18 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..decoding.arrays import Floats, Ints
-from ..decoding.reordering.charts import all_spans, find_spans
-from ..decoding.reordering.permutations import to_successors
-from ..decoding.reordering.transitions import PartialTree, to_actions
-from ..ml.torch.classifier import label_loss, summed_loss
-from ..tokens.storage.records import read_layer
-from ..tokens.words import Words
-from ..trees.transforms.arrangement import canonical_positions
-from ..trees.transforms.spans import find_parents, to_spans
-from .gold import Gold, part_trees, stored_trees
-from .objectives import Labels, Objective, label_losses
-from .targets import Targets
+from ...decoding.arrays import Floats, Ints
+from ...decoding.reordering.charts import all_spans, find_spans
+from ...decoding.reordering.permutations import to_successors
+from ...decoding.reordering.transitions import PartialTree, to_actions
+from ...ml.torch.classifier import label_loss, summed_loss
+from ...tokens.storage.records import read_layer
+from ...tokens.words import Words
+from ...trees.transforms.arrangement import canonical_positions
+from ...trees.transforms.spans import find_parents, to_spans
+from ..gold import Gold, part_trees, stored_trees
+from ..objectives import Labels, Objective, label_losses
+from ..targets import Targets
 
 
 @dataclass
