@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn
 
+import chardet
+
 from spacy_multipointer.errors import InputError, MultipointerError
 from spacy_multipointer.training.join import join_layers
 from spacy_multipointer.treebanks import InputFile
-from spacy_multipointer.treebanks.encodings import decode_lines
+from spacy_multipointer.treebanks.encodings import Decoder
 from spacy_multipointer.treebanks.streams import Stream, find_streams
 from spacy_multipointer.trees import NO_HEAD, DependencyTree, Sentence
 
@@ -28,9 +30,13 @@ class File:
         data = self.data
         blocks = (data[start : start + _BLOCK_SIZE] for start in range(0, len(data), _BLOCK_SIZE))
         stream = Stream(self.name, data[:_BLOCK_SIZE], blocks, is_member=False)
-        encoding = self.encoding if self.encoding and not _is_utf8(data) else None
-        lines = decode_lines(stream.head, blocks, encoding, on_guess=lambda: None)
-        file = InputFile(stream, lines, None, fail)
+        encoding = self.encoding
+        if encoding is not None:
+            # Later releases of such a corpus are in UTF-8.
+            known = ["utf-8", "utf-8-sig", encoding]
+            found = chardet.detect(data, include_encodings=known, no_match_encoding=None)
+            encoding = found["encoding"] or encoding
+        file = InputFile(stream, Decoder(encoding, warns=False), None, fail)
         if file.shown_format is None and not file.is_blank:
             raise file.fault or InputError("the content shows no treebank format", self.name)
         return file.sentences()
@@ -91,10 +97,6 @@ def _only_arcs(sentence: Sentence, file: File) -> Sentence:
     labels = tuple("root" if head == NO_HEAD else label for head, label in pairs)
     words = tuple(word._replace(tag=None, pos=None) for word in sentence.words)
     return replace(sentence, words=words, dependencies=DependencyTree(arcs.heads, labels))
-
-
-def _is_utf8(data: bytes) -> bool:
-    return len(data.decode("utf-8", "ignore").encode()) == len(data)
 
 
 def fail(error: InputError) -> NoReturn:

@@ -10,8 +10,9 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from pathlib import Path
 
+from natsort import natsorted
+
 from spacy_multipointer.decoding.lemmas.edit_trees import find_edit
-from spacy_multipointer.treebanks.streams import natural_key
 from spacy_multipointer.trees import Sentence, Word
 
 from . import alpino, english, gsd_style, sources, squoia
@@ -81,7 +82,7 @@ def read_split(files: Mapping[str, Members], split: str) -> dict[str, list[Sente
 
     Of each ten texts of the PCC, the ninth is dev and the tenth test, as for the papers' recipes.
     """
-    texts = sorted(files["pcc"], key=natural_key)[{"dev": 8, "test": 9}[split] :: 10]
+    texts = natsorted(files["pcc"])[{"dev": 8, "test": 9}[split] :: 10]
     return {
         "pcc": [sentence for text in texts for sentence in sentences_of(files["pcc"], text)],
         "gsd": _read_gsd(files, split),
@@ -90,7 +91,7 @@ def read_split(files: Mapping[str, Members], split: str) -> dict[str, list[Sente
 
 def read_pcc(files: Mapping[str, Members]) -> list[Sentence]:
     """Return all the sentences of the PCC."""
-    texts = sorted(files["pcc"], key=natural_key)
+    texts = natsorted(files["pcc"])
     return [sentence for text in texts for sentence in sentences_of(files["pcc"], text)]
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from spacy_multipointer.treebanks.streams import natural_key
+from natsort import natsorted
+
 from spacy_multipointer.trees import Sentence
 from spacy_multipointer.trees.transforms.traces import resolve_traces
 
@@ -127,7 +128,7 @@ def pcc(root: Path, dependencies: bool) -> Splits:
 def _trees(folder: Path, pattern: str, *, encoding: str | None = None) -> dict[str, File]:
     if not (files := find_files(folder, pattern, encoding=encoding)):
         raise NoTrees
-    return {key: files[key] for key in sorted(files, key=natural_key)}
+    return {key: files[key] for key in natsorted(files)}
 
 
 def _arcs(

@@ -4,22 +4,21 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from mimetypes import MimeTypes
 from pathlib import Path
 
 from ..errors import InputError, MultipointerWarning
 from ..treebanks import InputFile
-from ..treebanks.encodings import GuessWarner, check_encoding, decode_lines
+from ..treebanks.encodings import Decoder
 from ..treebanks.formats import format_for_suffix, get_format, uncompressed_name
 from ..treebanks.reader import list_names
 from ..treebanks.streams import STANDARD_INPUT, Stream, find_streams
 from ..trees import Document
-from .documents import refuse_document
 from .ids import with_distinct_ids
 from .paragraphs import Lines, read_text
 from .passages import Item, Passage, Rejection, bare_passage
-from .records import Fields, looks_like_records, read_records, record_lines
+from .records import Fields, looks_like_records, read_records
+from .refusals import refuse_document
 from .tables import (
     TABLE_FORMATS,
     TABLE_SUFFIXES,
@@ -53,11 +52,10 @@ class CorpusReader:
                 raise InputError("No such file or directory", path)
         self._inputs = inputs
         self._format = "table" if format in TABLE_FORMATS else format and get_format(format).module
-        self._encoding = encoding and check_encoding(encoding)
+        self._decoder = Decoder(encoding)
         self._lines, self._fields = lines, fields or Fields()
         self._names_lone_file = names_lone_file
         self._faults: list[InputError] = []
-        self._warn_of_guess = GuessWarner()
         self._passed: list[str] = []
         self._hints: set[str] = set()
         self._file_types = MimeTypes().types_map[True]
@@ -78,10 +76,6 @@ class CorpusReader:
         is_empty = True
         for path in self._inputs:
             for stream in find_streams(path, self._faults.append):
-                if fault := self._refuse(stream, STANDARD_INPUT if path == "-" else path):
-                    self._faults.append(fault)
-                    self._passed = [n for n in self._passed if not n.startswith(f"{path}/")]
-                    break
                 for item in self._read(stream._replace(blocks=self._counted(stream.blocks))):
                     is_empty = False
                     yield from self._rejections()
@@ -93,29 +87,28 @@ class CorpusReader:
                 raise InputError(f"found nothing to parse, only {names}: name a format with --from")
             warnings.warn(f"passed over {names}", MultipointerWarning, stacklevel=2)
 
-    def _refuse(self, stream: Stream, path: str) -> InputError | None:
-        return refuse_document(stream, path) if self._format is None else None
-
     def _read(self, stream: Stream) -> Iterator[Item]:
         name, prefix = stream.name, self._id_prefix(stream.name)
         if stream.is_member and self._is_no_corpus(name):
             self._passed.append(name)
             return
-        on_guess = partial(self._warn_of_guess, name)
-        if self._format in (None, "jsonl") and looks_like_records(stream):
-            shown, file = "jsonl", None
+        format = self._format or ("tokens" if format_for_suffix(name) == "tokens" else None)
+        file = InputFile(
+            stream, self._decoder, None if format == "table" else format, self._faults.append
+        )
+        refusal = None if self._format else refuse_document(stream, file.head)
+        if self._format in (None, "jsonl") and looks_like_records(file):
+            shown = "jsonl"
         else:
-            lines = decode_lines(stream.head, stream.blocks, self._encoding, on_guess)
-            format = self._format or ("tokens" if format_for_suffix(name) == "tokens" else None)
-            file = InputFile(
-                stream, lines, None if format == "table" else format, self._faults.append
-            )
             shown = "table" if self._is_table(file) else file.shown_format or "text"
 
-        if stream.is_member and not self._is_wanted(stream, shown):
+        if stream.is_member and (refusal or not self._is_wanted(name, shown)):
             self._passed.append(name)
-        elif file is None or file.format == "jsonl" or shown == "table":
-            lines = file.lines() if file else record_lines(stream, self._encoding, on_guess)
+        elif refusal:
+            self._faults.append(refusal)
+        elif file.format == "jsonl" or shown == "table" or (shown == "jsonl" and not self._format):
+            # A damaged byte spoils only its own record.
+            lines = file.lines(checked=shown == "table")
             read = read_table if shown == "table" else read_records
             try:
                 yield from read(lines, self._fields, name, prefix)
@@ -171,13 +164,11 @@ class CorpusReader:
         is_meant = self._format == "table" or (has_suffix and file.shown_format is None)
         return (is_meant and not file.is_member) or is_plainly_table(file.head, self._fields)
 
-    def _is_wanted(self, stream: Stream, shown: str) -> bool:
-        """The same, once its content has shown a format."""
+    def _is_wanted(self, name: str, shown: str) -> bool:
+        """Return whether to read a file that was found in a folder and shows this format."""
         if self._format is not None:
             return shown == ("text" if self._format == "tokens" else self._format)
-        is_document = refuse_document(stream._replace(is_member=False), stream.name) is not None
-        is_plain = self._file_type(stream.name) == "text/plain" and not is_document
-        return shown != "text" or is_plain
+        return shown != "text" or self._file_type(name) == "text/plain"
 
     def _file_type(self, name: str) -> str:
         return self._file_types.get(uncompressed_name(name).suffix.lower(), "text/plain")

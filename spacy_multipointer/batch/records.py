@@ -1,25 +1,22 @@
 """JSON Lines: records with a text, or sentences in this package's own `jsonl` format."""
 
-import codecs
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from ..treebanks.encodings import decode_lines
+from ..treebanks import InputFile
 from ..treebanks.formats import jsonl, uncompressed_name
 from ..treebanks.formats.common import one_line
 from ..treebanks.formats.documents import all_comments
-from ..treebanks.streams import Stream
 from ..trees import Document
 from .paragraphs import cut_text
 from .passages import Item, Passage, Rejection, bare_passage
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json")
-_FIRST_KEY = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_FIRST_KEY = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _ARRAY = re.compile(r"\[\s*(?:\{|$)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -33,56 +30,13 @@ class Fields(NamedTuple):
     """The fields that are kept as each document's metadata."""
 
 
-def looks_like_records(stream: Stream) -> bool:
-    if uncompressed_name(stream.name).suffix.lower() in _SUFFIXES:
-        return True
-    # Without its mark and its zeros, the start of UTF-16 reads as ASCII too.
-    return bool(_FIRST_KEY.match(stream.head.lstrip(b"\xef\xbb\xbf\xff\xfe\0").replace(b"\0", b"")))
-
-
-def record_lines(
-    stream: Stream, encoding: str | None, on_guess: Callable[[], None]
-) -> Iterator[str]:
-    """In UTF-8, a damaged byte becomes a surrogate, and so spoils only its own record."""
-    if encoding not in (None, "utf-8") or stream.head.startswith(_WIDE_MARKS):
-        yield from decode_lines(stream.head, stream.blocks, encoding, on_guess)
-        return
-    is_utf8 = encoding is not None
-    for data in _byte_lines(stream.blocks):
-        try:
-            line = data.decode()
-            is_utf8 = is_utf8 or not line.isascii()
-        except UnicodeDecodeError:
-            line = data.decode(errors="surrogateescape")
-            if not is_utf8:
-                line = _guess_line(data, on_guess) or line
-        yield line.lstrip("\ufeff").removesuffix("\x1a")
-
-
-def _byte_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    pending: list[bytes] = []
-    for block in blocks:
-        # A carriage return at the end may be half of a line end.
-        while block.endswith(b"\r") and (more := next(blocks, b"")):
-            block += more
-        for piece in block.splitlines(keepends=True):
-            pending.append(piece)
-            if piece.endswith((b"\n", b"\r")):
-                yield b"".join(pending)
-                pending = []
-    if pending:
-        yield b"".join(pending)
-
-
-def _guess_line(data: bytes, on_guess: Callable[[], None]) -> str | None:
-    try:
-        return "".join(decode_lines(b"", [data], None, on_guess))
-    except InputError:
-        return None
+def looks_like_records(file: InputFile) -> bool:
+    has_suffix = uncompressed_name(file.name).suffix.lower() in _SUFFIXES
+    return has_suffix or bool(_FIRST_KEY.match("".join(file.head)))
 
 
 def read_records(lines: Iterable[str], fields: Fields, source: str, prefix: str) -> Iterator[Item]:
-    """A record without an id gets its number, after `prefix`."""
+    """Yield each record's passages. A record without an id gets its number, after `prefix`."""
     filled = ((n, line.strip()) for n, line in enumerate(lines, start=1) if line.strip())
     for number, (line_number, line) in enumerate(filled, start=1):
         if number == 1 and _ARRAY.match(line):

@@ -31,6 +31,7 @@ def _names(option: str, help: str) -> Any:
 @_names("--sentences", _SEVERAL + "with a sentence on each line.")
 @_names("--paragraphs", _SEVERAL + "with a paragraph on each line.")
 @_names("--relabel", _SEVERAL + "of treebanks that are taken as text.")
+@click.option("--encoding", metavar="NAME", help="That of those files. Default: UTF-8 or Latin-1.")
 @click.option("--words", type=_COUNT, default=0, help="Label only so many. 0: all.")
 @_names("--drop-labels", "Phrases to leave out of the teacher's trees.")
 @click.option("--gap-copies", type=click.IntRange(min=1), default=1, help="Repeat sure gaps.")

@@ -1,6 +1,6 @@
 """Word embeddings that start from a word2vec text file, which the trained model does not need."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from spacy.vectors import Vectors
 from ..errors import InputError, MultipointerError, raise_error
 from ..ml.inputs.lexicon import word_key
 from ..tokens.words import Words
+from ..treebanks.encodings import Decoder
 from ..treebanks.streams import find_streams
 
 _REMEDY = "give word2vec's text format (-binary 0): on each line a word, then its numbers"
@@ -49,8 +50,11 @@ def _learn(
 def _read(path: Path, wanted: set[str], n_first: int) -> dict[str, NDArray[np.float32]]:
     table: dict[str, NDArray[np.float32]] = {}
     width = 0
-    for number, line in enumerate(_lines(path), start=1):
-        fields = line.removeprefix(b"\xef\xbb\xbf").split()
+    decode = Decoder(warns=False).lines
+    lines = (line for stream in find_streams(path, raise_error) for line in decode(stream))
+    for number, line in enumerate(lines, start=1):
+        # Only ASCII's white space parts the fields. word2vec cuts long words inside a character.
+        fields = line.encode(errors="replace").split()
         if not fields:
             continue
         if not width and len(fields) == 2 and b"".join(fields).isdigit():
@@ -59,7 +63,7 @@ def _read(path: Path, wanted: set[str], n_first: int) -> dict[str, NDArray[np.fl
         width = width or len(fields) - 1
         if not 0 < width < len(fields):
             raise InputError(f"expected {width or 'some'} numbers: {_REMEDY}", str(path), number)
-        word = _decode(b" ".join(fields[:-width]))
+        word = b" ".join(fields[:-width]).decode()
         if len(table) < n_first or word_key(word) in wanted:
             table.setdefault(word, _parse_vector(fields[-width:], path, number))
     if not any(word_key(word) in wanted for word in table):
@@ -72,20 +76,3 @@ def _parse_vector(fields: list[bytes], path: Path, number: int) -> NDArray[np.fl
         return np.asarray_chkfinite(list(map(float, fields)), np.float32)
     except ValueError:
         raise InputError(f"this is no vector: {_REMEDY}", str(path), number) from None
-
-
-def _decode(word: bytes) -> str:
-    # Word by word, since word2vec cuts long words in the middle of a character.
-    try:
-        return word.decode()
-    except UnicodeDecodeError:
-        return word.decode("latin-1")
-
-
-def _lines(path: Path) -> Iterator[bytes]:
-    for stream in find_streams(path, raise_error):
-        rest = b""
-        for block in stream.blocks:
-            *lines, rest = (rest + block).split(b"\n")
-            yield from lines
-        yield rest

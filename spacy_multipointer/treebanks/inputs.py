@@ -3,12 +3,11 @@
 import os
 import warnings
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from ..errors import InputError, MultipointerWarning
 from ..trees import Sentence
 from .docbin import is_docbin, read_docbin
-from .encodings import GuessWarner, check_encoding, decode_lines
+from .encodings import Decoder, check_text
 from .formats import FORMATS, format_for_suffix, get_format, uncompressed_name
 from .formats.common import Repair
 from .formats.detection import detect_format
@@ -39,10 +38,10 @@ class InputFile:
     """Whether it holds nothing but white space."""
 
     def __init__(
-        self, stream: Stream, lines: Iterator[str], format: str | None, report: ErrorHandler
+        self, stream: Stream, decoder: Decoder, format: str | None, report: ErrorHandler
     ) -> None:
         self.name, self.is_member = stream.name, stream.is_member
-        self._stream, self._lines, self._report = stream, lines, report
+        self._stream, self._lines, self._report = stream, decoder.lines(stream), report
         self._head: list[str] = []
         self._fault: InputError | None = None
         if is_docbin(stream.head):
@@ -55,13 +54,11 @@ class InputFile:
     def _detect_by_content(self) -> str | None:
         for size in (_HEAD_SIZE, _LONGEST_HEAD):
             self._read_head(size)
-            text = "".join(self._head)[: 2 * size]
+            # A treebank in unmarked UTF-16 must get an error, and not be passed over.
+            text = "".join(self._head)[: 2 * size].replace("\0", "")
             found = detect_format(text)
             if found or text.lstrip()[:1] not in ("", "<", "#", "%", "*"):
                 break
-        if found is None and self._fault is not None:
-            # A treebank in an unknown encoding must not pass for some other kind of file.
-            return detect_format(self._stream.head.decode("latin-1").replace("\0", ""))
         return found
 
     def _detect_by_suffix(self) -> str | None:
@@ -87,8 +84,12 @@ class InputFile:
 
     @property
     def fault(self) -> InputError | None:
-        """What went wrong in decoding the file's start, if anything."""
-        return None if self._fault is None else self._placed(self._fault)
+        """Why the file's start cannot be read as text, if that is so."""
+        try:
+            list(check_text(self._head, self.name))
+        except InputError as error:
+            return error
+        return self._fault
 
     def _all_lines(self) -> Iterator[str]:
         yield from self._head
@@ -96,14 +97,15 @@ class InputFile:
             raise self._fault
         yield from self._lines
 
-    def lines(self) -> Iterator[str]:
-        """The decoded lines, each with `\\n` for whatever line end it has."""
+    def lines(self, *, checked: bool = True) -> Iterator[str]:
+        """Yield the lines. Unless they are `checked`, an undecodable byte is a surrogate."""
         try:
-            yield from self._all_lines()
+            yield from check_text(self._all_lines(), self.name) if checked else self._all_lines()
         except InputError as error:
-            self._report(self._placed(error))
+            self._report(error)
 
     def sentences(self) -> Iterator[Sentence]:
+        """Yield the sentences, and report each fault in its place."""
         has_warned = False
         for result in follow_newdocs(self._results()):
             if not isinstance(result, InputError):
@@ -123,7 +125,8 @@ class InputFile:
                     raise InputError("this is no .spacy file")
                 yield from read_docbin(b"".join(self._stream.blocks))
                 return
-            for result in FORMATS[self.format].read(self._all_lines(), *self._hints()):
+            lines = check_text(self._all_lines(), self.name)
+            for result in FORMATS[self.format].read(lines, *self._hints()):
                 is_empty = False
                 if isinstance(result, Sentence) and self.format != "conllu":
                     result = restore_document(result)
@@ -155,14 +158,13 @@ def open_inputs(
     encoding: str | None = None,
     on_error: ErrorHandler | None = None,
 ) -> Iterator[InputFile]:
-    """Every file in the source, whether it holds a treebank or plain text.
+    """Yield every file in the source, whether it holds a treebank or plain text.
 
     The arguments are those of `read_treebank`.
     """
     if format is not None:
         get_format(format)
-    encoding = encoding and check_encoding(encoding)
-    warn = GuessWarner()
+    decoder = Decoder(encoding)
 
     def report(error: InputError) -> None:
         if on_error is None:
@@ -171,5 +173,4 @@ def open_inputs(
 
     for path in [source] if isinstance(source, str | os.PathLike) else source:
         for stream in find_streams(path, report):
-            lines = decode_lines(stream.head, stream.blocks, encoding, partial(warn, stream.name))
-            yield InputFile(stream, lines, format, report)
+            yield InputFile(stream, decoder, format, report)

@@ -7,7 +7,6 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 from typing import IO, TextIO
 
@@ -25,10 +24,10 @@ def is_standard_output(path: Destination) -> bool:
 
 @contextmanager
 def open_output(path: Destination = None) -> Iterator[TextIO]:
-    """UTF-8 text to a file, or for `None` and `-` to standard output.
+    """Open a file for UTF-8 text, or standard output for `None` and `-`.
 
     The file is replaced only when the block ends without an error. A name that ends in `.gz`,
-    `.xz` or `.bz2` is compressed.
+    `.xz`, `.bz2` or `.zst` is compressed.
     """
     if is_standard_output(path) and not hasattr(sys.stdout, "buffer"):
         # A notebook's standard output takes only text.
@@ -54,12 +53,14 @@ def open_binary_output(path: Destination) -> Iterator[IO[bytes]]:
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
         return
-    compression = COMPRESSIONS.get(Path(path).suffix.lower())
+    suffix = Path(path).suffix.lower()
     with naming_failed_write(path), _open_atomically(Path(path)) as file:
-        if compression is None:
+        if suffix not in COMPRESSIONS:
             yield file
         else:
-            with import_module(compression).open(file, "wb") as compressed:
+            from xopen import xopen
+
+            with xopen(file, "wb", compresslevel=6, threads=0, format=suffix[1:]) as compressed:
                 yield compressed
 
 

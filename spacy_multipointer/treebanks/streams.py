@@ -1,54 +1,47 @@
-"""The bytes of each file in a path: through folders, archives and compression."""
+"""Find the files in a path and stream their bytes, through folders, archives and compression."""
 
 import io
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
+import filetype
+from filetype.types import DOCUMENT, archive
+
 from ..errors import InputError
+from .formats import COMPRESSIONS
 from .shard_check import ShardCheck, warn_of_missing_shards
 
 Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 STANDARD_INPUT = "<stdin>"
-_HEAD_SIZE = 1 << 13
-_BLOCK_SIZE = 1 << 16
+_BLOCK_SIZE = 1 << 13
 _MAX_NESTING = 5
-# smart_open and fsspec go by a file's name, which a pipe lacks, and would slow every start by half.
-_MAGIC_NUMBERS = {
-    "gzip": re.compile(rb"\x1f\x8b"),
-    "lzma": re.compile(rb"\xfd7zXZ\x00"),
-    "bz2": re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"),
-    "zipfile": re.compile(rb"PK\x03\x04"),
-    "tarfile": re.compile(rb".{257}ustar[\0 ]", re.DOTALL),
-}
+# Many other signatures are two letters, with which a text can start too.
+_KINDS = [*DOCUMENT, archive.Pdf(), archive.Rtf(), archive.Tar(), archive.Zip()]
+_KINDS += [archive.Gz(), archive.Xz(), archive.Bz2(), archive.Zstd()]
 
 
 class Stream(NamedTuple):
+    """One file, after decompression."""
+
     name: str
     head: bytes
     """The first bytes, which `blocks` also gives."""
     blocks: Iterator[bytes]
     is_member: bool
     """Whether it was found in a folder or an archive, rather than named."""
-
-
-def natural_key(name: str) -> list[str | int]:
-    """Sorts `9.xml` before `10.xml`."""
-    parts = re.split(r"([0-9]+)", name)
-    return [int(part) if position % 2 else part for position, part in enumerate(parts)]
+    kind: str | None = None
+    """The usual suffix of its type, if it is a word processor's document or the like."""
 
 
 def find_streams(
     path: str | os.PathLike[str], report: Callable[[InputError], None]
 ) -> Iterator[Stream]:
-    """Each stream is closed when the next is asked for."""
+    """Yield each file in the path. A stream is closed when the next is asked for."""
     if os.fspath(path) == "-":
         yield from _unpack(STANDARD_INPUT, sys.stdin.buffer, report, is_member=False)
         return
@@ -67,6 +60,8 @@ def find_streams(
 
 
 def _walk(folder: Path) -> Iterator[str]:
+    from natsort import natsorted
+
     pending, seen = [folder], set()
     while pending:
         path = pending.pop()
@@ -74,7 +69,7 @@ def _walk(folder: Path) -> Iterator[str]:
             yield str(path)
         elif (real := path.resolve()) not in seen:
             seen.add(real)
-            names = sorted(os.listdir(path), key=natural_key, reverse=True)
+            names = natsorted(os.listdir(path), reverse=True)
             warn_of_missing_shards(path, names)
             pending += [path / name for name in names if _is_visible(name)]
 
@@ -87,82 +82,84 @@ def _is_visible(name: str) -> bool:
 def _unpack(
     name: str, file: Any, report: Callable[[InputError], None], is_member: bool, depth: int = 0
 ) -> Iterator[Stream]:
+    # A second buffer fills up before it answers, so `peek` gives a whole block even from a pipe.
+    buffered = io.BufferedReader(file, _BLOCK_SIZE)
     try:
-        with _damage_as_input_error(name):
-            head = file.read(_HEAD_SIZE)
         if depth > _MAX_NESTING:
             raise InputError(f"archives are nested past the limit of {_MAX_NESTING}", name)
-        whole = io.BufferedReader(_Rewound(head, file), _BLOCK_SIZE)
-        module = next((key for key, magic in _MAGIC_NUMBERS.items() if magic.match(head)), None)
-        if module is None:
-            yield Stream(name, head, _blocks(name, whole), is_member)
-        elif module in ("zipfile", "tarfile"):
-            members = _zip_members if module == "zipfile" else _tar_members
-            for inner, member in members(name, whole):
-                yield from _unpack(f"{name}/{inner}", member, report, True, depth + 1)
-        else:
-            with import_module(module).open(whole) as plain:
+        with _damage_as_input_error(name):
+            head = buffered.peek()
+        kind = getattr(filetype.match(head, _KINDS), "extension", None)
+        # The word "mustard" holds tar's signature.
+        if kind == "zip" or (kind == "tar" and b"\0" in head):
+            for inner, member in _members(name, buffered, kind):
+                yield from _unpack(inner, member, report, True, depth + 1)
+        elif f".{kind}" in COMPRESSIONS:
+            from xopen import xopen
+
+            with xopen(buffered, "rb", threads=0, format=kind) as plain:
                 yield from _unpack(name, plain, report, is_member, depth + 1)
+        else:
+            yield Stream(name, head, _blocks(name, buffered), is_member, kind)
     except InputError as error:
         report(error)
+    finally:
+        if not buffered.closed:
+            buffered.detach()
 
 
-def _tar_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
-    import tarfile
-
-    class StrictInfo(tarfile.TarInfo):
-        @classmethod
-        def fromtarfile(cls, archive: tarfile.TarFile) -> Any:
-            """tarfile would take a missing or damaged header for the end of the archive."""
-            try:
-                return super().fromtarfile(archive)
-            except tarfile.HeaderError as error:
-                if type(error).__name__ == "EOFHeaderError":
-                    raise
-                raise tarfile.ReadError(str(error)) from None
-
-    def read_member() -> bytes:
-        return (archive.extractfile(member) or io.BytesIO()).read()  # type: ignore[arg-type]
-
+def _members(name: str, file: IO[bytes], kind: str) -> Iterator[tuple[str, IO[bytes]]]:
     shards = ShardCheck()
     with _damage_as_input_error(name):
-        with tarfile.open(fileobj=file, mode="r|", tarinfo=StrictInfo) as archive:
-            while (member := archive.next()) is not None:
-                if member.isfile():
-                    shards.add(f"{name}/{member.name}", member.size, read_member)
-                if member.isfile() and _is_visible(member.name):
-                    yield member.name.removeprefix("./"), archive.extractfile(member)
-                # tarfile would remember every member.
-                archive.members.clear()  # type: ignore[attr-defined]
-        # The checksum of a compressed archive comes after its end.
-        while file.read(_BLOCK_SIZE):
-            pass
+        for inner, size, member in _zip_members(file) if kind == "zip" else _tar_members(file):
+            path = f"{name}/{inner.removeprefix('./')}"
+            shards.add(path, size, member.read)
+            if _is_visible(inner):
+                yield path, member
     shards.warn()
 
 
-def _zip_members(name: str, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
+def _tar_members(file: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes]]]:
+    """fsspec would read the whole archive to index it, and cannot go back in a pipe."""
+    import tarfile
+
+    with tarfile.open(fileobj=file, mode="r|", bufsize=tarfile.BLOCKSIZE) as tar:
+        while member := tar.next():
+            if member.isfile() and (content := tar.extractfile(member)):
+                yield member.name, member.size, content
+            # tarfile would remember every member.
+            tar.members.clear()  # type: ignore[attr-defined]
+    # tarfile takes a missing or damaged header for the end, which is really two empty blocks.
+    if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.ReadError("its end is missing")
+    # The checksum of a compressed archive comes last.
+    while file.read(_BLOCK_SIZE):
+        pass
+
+
+def _zip_members(file: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes]]]:
     import shutil
     import tempfile
     import zipfile
 
-    shards = ShardCheck()
-    # A zip file's index is at its end, and a stream cannot go back.
-    with _damage_as_input_error(name), tempfile.TemporaryFile() as copy:
+    from natsort import natsorted
+
+    # A zip file's index is at its end, and a pipe cannot go back.
+    with tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(file, copy)
-        with zipfile.ZipFile(copy) as archive:
-            for inner in sorted(archive.namelist(), key=natural_key):
-                size = archive.getinfo(inner).file_size
-                shards.add(f"{name}/{inner}", size, partial(archive.read, inner))
-                if not inner.endswith("/") and _is_visible(inner):
-                    with archive.open(inner) as member:
-                        yield inner, member
-    shards.warn()
+        with zipfile.ZipFile(copy) as zipped:
+            for member in natsorted(zipped.infolist(), key=lambda member: member.filename):
+                if not member.is_dir():
+                    with zipped.open(member) as content:
+                        yield member.filename, member.file_size, content
 
 
 def _blocks(name: str, file: "io.BufferedReader[Any]") -> Iterator[bytes]:
+    # A short block is the last. A terminal that is read after its end would wait for another.
     with _damage_as_input_error(name):
-        while block := file.read1(_BLOCK_SIZE):
+        while len(block := file.read1(_BLOCK_SIZE)) == _BLOCK_SIZE:
             yield block
+    yield block
 
 
 @contextmanager
@@ -172,20 +169,3 @@ def _damage_as_input_error(name: str) -> Iterator[None]:
     except Exception as error:
         # Each library has errors of its own, and importing them all would slow every start.
         raise InputError(f"the file is damaged or cut short ({error})", name) from None
-
-
-class _Rewound(io.RawIOBase):
-    """A file with the bytes that were already read from it put back."""
-
-    def __init__(self, head: bytes, file: Any) -> None:
-        # A terminal that is read again after its end would wait for another.
-        self._head, self._file = head, file if len(head) == _HEAD_SIZE else io.BytesIO()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._head[: len(buffer)] or self._file.read1(len(buffer))
-        self._head = self._head[len(buffer) :]
-        buffer[: len(data)] = data
-        return len(data)

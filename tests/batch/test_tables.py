@@ -174,7 +174,8 @@ def zipped(*names):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for name in names:
-            archive.writestr(name, "<x>Hallo</x>")
+            is_type = name == "mimetype"
+            archive.writestr(name, "application/vnd.oasis.opendocument.text" if is_type else "<x/>")
     return file.getvalue()
 
 
@@ -188,7 +189,7 @@ def zipped(*names):
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(99), "Word"),
         (zipped("[Content_Types].xml", "_rels/.rels", "word/document.xml"), "Word"),
         (zipped("[Content_Types].xml", "xl/workbook.xml"), "Excel"),
-        (zipped("content.xml", "META-INF/manifest.xml", "mimetype"), "OpenDocument"),
+        (zipped("mimetype", "content.xml", "META-INF/manifest.xml"), "OpenDocument"),
     ],
 )
 def test_a_document_is_called_what_it_is(parse, tmp_path, data, kind):

@@ -2,15 +2,18 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import random
 import shutil
 import warnings
+from pathlib import Path
 
 import pytest
 
 from spacy_multipointer.errors import InputError, MultipointerError, MultipointerWarning
 from spacy_multipointer.treebanks import open_inputs, read_treebank, write_treebank
+from spacy_multipointer.treebanks.output import open_binary_output
 from tests.treebanks.helpers import TEXT_FORMATS, random_sentence, read_text, texts
 
 
@@ -28,6 +31,7 @@ VARIANTS = {
     "no last line end": lambda text: text.rstrip("\n").encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
     "xz": lambda text: lzma.compress(text.encode()),
+    "gzip twice": lambda text: gzip.compress(gzip.compress(text.encode())),
     "bzip2": lambda text: bz2.compress(text.encode()),
 }
 
@@ -75,6 +79,13 @@ def test_a_single_accented_word_is_enough_to_show_the_encoding(word, encoding, t
     assert texts(read_text(tree(word).encode(encoding), tmp_path)) == [[word]]
 
 
+@pytest.mark.filterwarnings("ignore:.*read as Latin-1")
+@pytest.mark.parametrize("text", ["café", "é", "Grüße\n\x1a", "„groß“", "à\fb"])
+def test_a_very_short_text_can_be_latin_1(text, tmp_path):
+    (tmp_path / "text").write_bytes(text.encode("cp1252"))
+    assert ["".join(file.lines()) for file in open_inputs(tmp_path)] == [text.rstrip("\x1a")]
+
+
 def test_utf_8_that_first_shows_at_the_end_of_a_block_stays_utf_8(tmp_path):
     for start in (2**13 - 1, 2**16 - 1, 2**16 + 2**13 - 1):
         (tmp_path / "text").write_text(text := "a" * start + "é\n", "utf8")
@@ -82,8 +93,42 @@ def test_utf_8_that_first_shows_at_the_end_of_a_block_stays_utf_8(tmp_path):
 
 
 def test_a_damaged_byte_does_not_turn_utf_8_into_latin_1(tmp_path):
-    with pytest.raises(InputError, match="input:3: the text is not valid utf-8"):
+    with pytest.raises(InputError, match=r"input:3: the text cannot be decoded.*--encoding"):
         read_text(tree("café").encode() * 2 + tree("café").encode("latin-1"), tmp_path)
+
+
+@pytest.mark.parametrize("encoding", ["gb2312", "iso-8859-2", "koi8-r"])
+def test_an_xml_declaration_holds_however_late_it_matters(encoding, tmp_path):
+    word = {"gb2312": "图书馆", "iso-8859-2": "łódź", "koi8-r": "книга"}[encoding]
+    xml = f"""<?xml version="1.0" encoding="{encoding}"?><alpino_ds>{" " * 50_000}
+        <node cat="top"><node begin="0" end="1" word="{word}"/></node></alpino_ds>"""
+    assert texts(read_text(xml.encode(encoding), tmp_path)) == [[word]]
+
+
+@pytest.mark.parametrize("mark", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_byte_order_mark_overrules_the_named_encoding(mark, tmp_path):
+    assert texts(read_text(tree("é").encode(mark), tmp_path, encoding="gb18030")) == [["é"]]
+
+
+@pytest.mark.parametrize("start", ["BM", "MZ", "ID3", "a" * 256 + "mustard"])
+def test_a_text_can_start_like_a_binary_file(start, tmp_path):
+    (tmp_path / "text").write_text(text := f"{start} café\n", "utf8")
+    assert ["".join(file.lines()) for file in open_inputs(tmp_path)] == [text]
+
+
+@pytest.mark.parametrize("suffix", ["gz", "xz", "bz2", "zst"])
+def test_an_archive_is_read_from_a_pipe_that_trickles(suffix, corpus, tmp_path, monkeypatch):
+    class Pipe(io.FileIO):
+        def readinto(self, buffer):
+            return super().readinto(memoryview(buffer)[:3])
+
+    with open_binary_output(packed := tmp_path / f"packed.{suffix}") as file:
+        file.write(Path(shutil.make_archive(tmp_path / "all", "tar", corpus / "b")).read_bytes())
+    assert packed.stat().st_size < 1000
+    with io.TextIOWrapper(io.BufferedReader(Pipe(packed))) as pipe:
+        monkeypatch.setattr("sys.stdin", pipe)
+        assert texts(read_treebank("-")) == [["deep"]]
+        assert not pipe.closed
 
 
 def test_unknown_names_are_refused(tmp_path):

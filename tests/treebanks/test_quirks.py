@@ -71,10 +71,9 @@ def test_an_alpino_name_can_take_several_positions(tmp_path):
         read_text(xml.replace("Den Haag", "Den"), tmp_path)
 
 
-def test_a_declaration_that_outlived_its_encoding_gets_a_warning(tmp_path):
-    with pytest.warns(MultipointerWarning, match="--encoding utf-8"):
-        read_text(TIGER.format(""), tmp_path)
+def test_a_declaration_that_outlived_its_encoding_does_no_harm(tmp_path):
     with warnings.catch_warnings(action="error"):
+        assert texts(read_text(TIGER.format(""), tmp_path)) == [["größer"]]
         assert texts(read_text(TIGER.format(""), tmp_path, encoding="utf-8")) == [["größer"]]
         assert texts(read_text(TIGER.format("").encode("latin-1"), tmp_path)) == [["größer"]]
 

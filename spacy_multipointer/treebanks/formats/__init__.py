@@ -61,8 +61,7 @@ FORMATS = {
     "spacy": Format("spacy", (".spacy",), _ALL & ~(Layer.EMPTY_ELEMENTS | Layer.COINDICES)),
 }
 
-COMPRESSIONS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
-"""The module for each suffix."""
+COMPRESSIONS = (".gz", ".xz", ".bz2", ".zst")
 
 
 def get_format(name: str) -> Format:

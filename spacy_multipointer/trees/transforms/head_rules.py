@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...errors import InputError, MultipointerError
 
 TREEBANKS = ("ptb", "negra", "alpino", "ctb")
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _FOLDER = Path(__file__).with_name("rules")
 _BUILT_IN = {
     "en": "ptb",
@@ -56,7 +57,7 @@ def load_head_rules(name_or_path: str | PathLike[str]) -> HeadRules:
         raise MultipointerError(
             f"there are no head rules {str(path)!r}: name a file, or one of {', '.join(_BUILT_IN)}"
         )
-    return _read(path)
+    return _parse(read_lines(path), path)
 
 
 def find_head_rules(name: str | None, lang: str | None) -> HeadRules:
@@ -67,17 +68,18 @@ def find_head_rules(name: str | None, lang: str | None) -> HeadRules:
 
 @cache
 def _built_in(name: str) -> HeadRules:
-    rules = _read(_FOLDER / f"{name}.rules")
+    path = _FOLDER / f"{name}.rules"
+    rules = _parse(path.read_text("utf-8").splitlines(), path)
     # A file such as `negra-last` has only what differs from `negra`.
     if (base := name.partition("-")[0]) != name:
         return replace(_built_in(base), by_label={**_built_in(base).by_label, **rules.by_label})
     return rules
 
 
-def _read(path: Path) -> HeadRules:
+def _parse(lines: list[str], path: Path) -> HeadRules:
     by_label: dict[str, tuple[HeadRule, ...]] = {}
     conjunctions = _CONJUNCTIONS
-    for number, line in enumerate(read_lines(path), start=1):
+    for number, line in enumerate(lines, start=1):
         fields = line.upper().split()
         if not fields or fields[0].startswith("%"):
             continue
@@ -101,10 +103,8 @@ def _read(path: Path) -> HeadRules:
 
 
 def read_lines(path: Path) -> list[str]:
-    """Those of a file of rules or parameters, which is too short to detect an encoding from."""
-    data = path.read_bytes()
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")
-    return text.splitlines()
+    """Return the lines of a file of head rules or scoring parameters."""
+    import chardet
+
+    found = chardet.detect(path.read_bytes(), include_encodings=_ENCODINGS)
+    return path.read_text(found["encoding"] or "utf-8", "replace").splitlines()

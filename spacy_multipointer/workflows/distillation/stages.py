@@ -29,6 +29,7 @@ class Distillation:
     paragraphs: tuple[str, ...]
     relabel: tuple[str, ...]
     words: int
+    encoding: str | None
     drop_labels: tuple[str, ...]
     gap_copies: int
     processes: int
@@ -46,7 +47,9 @@ class Distillation:
     def __post_init__(self) -> None:
         self._labelled = self.labelled or self.output / "labelled"
         self._senter = self.senter or self.output / "senter"
-        self._sources = Sources(self.sentences, self.paragraphs, self.relabel, self.words)
+        self._sources = Sources(
+            self.sentences, self.paragraphs, self.relabel, self.words, self.encoding
+        )
         lang = self.lang or load_config(model_folder(self.teacher) / "config.cfg")["nlp"]["lang"]
         self._common = {"nlp.lang": lang, "paths.dev": str(self.dev)}
         written = {(self._labelled / n).resolve() for n in ("train.jsonl", "boundaries.jsonl")}

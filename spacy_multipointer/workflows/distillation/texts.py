@@ -12,10 +12,8 @@ import spacy
 from spacy.util import minibatch
 
 from ...batch.paragraphs import cut_text
-from ...errors import InputError, MultipointerError, raise_error
-from ...treebanks import read_treebank
-from ...treebanks.encodings import decode_lines
-from ...treebanks.streams import find_streams
+from ...errors import MultipointerError
+from ...treebanks import open_inputs, read_treebank
 from ...trees import Sentence, Word
 
 CHUNK_SIZE = 500
@@ -39,14 +37,16 @@ class Sources(NamedTuple):
     relabel: tuple[str, ...] = ()
     words: int = 0
     """How many to take. 0: all."""
+    encoding: str | None = None
 
 
 def read_chunks(sources: Sources) -> Iterator[list[Item]]:
-    """Drawn at random, so that a limit takes equally many words from each source."""
+    """Yield chunks in a random order, so that a limit takes as many words from each source."""
     found: list[Iterable[list[Item]]] = []
     for is_sentence, names in ((True, sources.sentences), (False, sources.paragraphs)):
-        found += (_text_chunks(Path(name), is_sentence) for name in names)
-    found += (minibatch(map(as_text, read_treebank(name)), CHUNK_SIZE) for name in sources.relabel)
+        found += (_text_chunks(name, is_sentence, sources.encoding) for name in names)
+    treebanks = (read_treebank(name, encoding=sources.encoding) for name in sources.relabel)
+    found += (minibatch(map(as_text, treebank), CHUNK_SIZE) for treebank in treebanks)
     n_words = 0
     for _, chunk in heapq.merge(*map(_drawn, found), key=itemgetter(0)):
         yield chunk
@@ -84,16 +84,11 @@ def words_only(sentence: Sentence) -> Sentence:
     return Sentence((*words, Word(last.text)))
 
 
-def _text_chunks(path: Path, is_sentence: bool) -> Iterator[list[Item]]:
-    """File by file, so that a new file in a folder changes no other file's chunks."""
-    for stream in find_streams(path, raise_error):
-        lines = decode_lines(stream.head, stream.blocks, None, on_guess=lambda: None)
-        texts = (Text(text, is_sentence) for line in lines for text in cut_text([line]))
-        try:
-            yield from minibatch(texts, CHUNK_SIZE)
-        except InputError as error:
-            cause = "this is not text in a known encoding: save it as UTF-8, or move it away"
-            raise InputError(cause, stream.name, error.line) from None
+def _text_chunks(path: str, is_sentence: bool, encoding: str | None) -> Iterator[list[Item]]:
+    """Cut each file on its own, so that a new file in a folder changes no other file's chunks."""
+    for file in open_inputs(path, encoding=encoding):
+        texts = (Text(text, is_sentence) for line in file.lines() for text in cut_text([line]))
+        yield from minibatch(texts, CHUNK_SIZE)
 
 
 def as_text(sentence: Sentence) -> Sentence:
