@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -35,6 +36,10 @@ def count_brackets(block: Block, convention: Convention) -> Iterator[dict[str, A
         yield {"left_out": Counts(gold=1)}
         return
 
+    if convention.counts_root and len(_root_labels(block, convention)) > 1:
+        # A root that only one side has, or that each names otherwise, says nothing of a parser.
+        convention = replace(convention, counts_root=False)
+
     def start(item: _Item) -> int:
         return masks.units[(item[1] & -item[1]).bit_length() - 1]
 
@@ -63,6 +68,12 @@ def judge_brackets(block: Block, convention: Convention) -> Iterator[list[bool |
             if item:
                 unmatched[item[:2]] -= 1
         yield verdicts[1:]
+
+
+def _root_labels(block: Block, convention: Convention) -> set[str]:
+    trees = (sentence.tree for sentence, _ in (*block.gold, *block.predicted))
+    labels = (tree.nodes[tree.root].label for tree in trees if tree)
+    return {convention.equal_labels.get(label, label) for label in labels}
 
 
 def _count(gold: _Items, predicted: _Items, is_parsed: bool) -> dict[str, Any]:

@@ -82,10 +82,17 @@ def test_a_parenthesis_is_deleted_only_where_disco_dop_would_see_one(write, spel
 
 @pytest.mark.parametrize("root", ["", "ROOT"])
 def test_a_root_that_is_not_deleted_counts_with_a_warning(write, root):
-    paths = write("gold", RIGHT.replace("TOP", root)), write("predicted", RIGHT)
+    paths = [write(side, RIGHT.replace("TOP", root)) for side in ("gold", "predicted")]
     with pytest.warns(MultipointerWarning, match="--ignore-root"):
-        assert evaluate(*paths)["recall"] == 80
-    assert evaluate(*paths, ignore_root=True)["recall"] == 100
+        assert evaluate(*paths)["gold"] == 5
+    assert evaluate(*paths, ignore_root=True)["gold"] == 4
+
+
+@pytest.mark.parametrize("roots", [("", "TOP"), ("TOP", "ROOT"), ("", "ROOT")])
+def test_a_root_that_one_side_lacks_does_not_count(write, roots):
+    paths = [write(f"side{n}", RIGHT.replace("TOP", root)) for n, root in enumerate(roots)]
+    figures = evaluate(*paths)
+    assert (figures["gold"], figures["predicted"], figures["f1"]) == (4, 4, 100)
 
 
 def test_sentences_that_evalb_leaves_out_are_counted_and_can_be_scored(write):
