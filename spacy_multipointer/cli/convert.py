@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 
 import click
 
@@ -13,16 +14,13 @@ from ..treebanks.formats import Layer, format_for_suffix, get_format
 from ..treebanks.formats.layers import describe_layers, find_layers
 from ..trees import Sentence
 from ..trees.confidence import find_least_confident
-from ..trees.transforms.continuous import make_continuous
-from ..trees.transforms.empties import drop_empty
-from ..trees.transforms.functions import drop_functions
-from ..trees.transforms.punctuation import attach_punctuation, move_punctuation_to_root
-from ..trees.transforms.traces import resolve_traces
 from . import options
 from .overwriting import is_in_place, refuse_overwriting
+from .transforming import transform
 
 _EMPTY_HELP = "Empty elements: `resolve` turns traces into crossing branches, then drops them."
 _PUNCTUATION_HELP = "`attach` moves punctuation into the phrases around it, `root` out of them."
+_DROP_HELP = "Replace these phrases, such as NML, with their children. Can be repeated."
 _DOUBT_HELP = "Only the N sentences that the model was least sure of, the least sure first."
 _JOIN_HELP = "Of two inputs, take constituents and tags from one, and dependencies from the other."
 _FUNCTIONS_HELP = (
@@ -39,6 +37,7 @@ _FUNCTIONS_HELP = (
 @click.option("--punctuation", type=options.PUNCTUATION, default="keep", help=_PUNCTUATION_HELP)
 @click.option("--functions", type=options.FUNCTIONS, help=_FUNCTIONS_HELP)
 @options.continuous
+@click.option("--drop-label", multiple=True, metavar="LABEL", help=_DROP_HELP)
 @click.option("--least-confident", type=click.IntRange(min=1), metavar="N", help=_DOUBT_HELP)
 @click.option("--join", is_flag=True, help=_JOIN_HELP)
 @options.encoding
@@ -52,22 +51,27 @@ def run(
     punctuation: str,
     functions: str | None,
     continuous: bool,
+    drop_label: Sequence[str],
     least_confident: int | None,
     join: bool,
     encoding: str | None,
     skip_errors: bool,
 ) -> None:
     """Convert treebanks from one format to another."""
-    if continuous and punctuation == "root":
-        raise MultipointerError(
-            "--punctuation root makes the gaps that --continuous removes: leave out one of them"
-        )
+    change = partial(
+        transform,
+        empty=empty,
+        punctuation=punctuation,
+        functions=functions,
+        continuous=continuous,
+        dropped_labels=drop_label,
+    )
     in_place = not (join or least_confident) and is_in_place(output, inputs or ["-"])
     if not in_place:
         refuse_overwriting(output, inputs or ["-"], from_format)
     if join:
         layers = [_read(path, from_format, encoding, skip_errors) for path in inputs]
-        joined = transform(iter(_join(layers)), empty, punctuation, functions, continuous)
+        joined = change(iter(_join(layers)))
         if least_confident:
             joined = iter(find_least_confident(joined, least_confident))
         format = to_format or format_for_suffix(output or "") or "jsonl"
@@ -79,7 +83,7 @@ def run(
         options.read_inputs(inputs, from_format, encoding, skips) as reader,
     ):
         chosen = iter(find_least_confident(reader, least_confident)) if least_confident else reader
-        sentences = transform(chosen, empty, punctuation, functions, continuous)
+        sentences = change(chosen)
         if reader.format is None:
             warnings.warn("the input holds no sentences", MultipointerWarning, stacklevel=1)
         may_cross = not continuous and (empty == "resolve" or punctuation == "root")
@@ -165,26 +169,3 @@ def _default_format(
     if read in ("bracket", "conll2012"):
         return "discbracket" if may_cross else "bracket"
     return read
-
-
-def transform(
-    sentences: Iterator[Sentence],
-    empty: str,
-    punctuation: str,
-    functions: str | None = None,
-    continuous: bool = False,
-) -> Iterator[Sentence]:
-    """The sentences as the options of these names change them."""
-    steps = [
-        (empty == "resolve", resolve_traces),
-        (empty == "drop", drop_empty),
-        (punctuation == "attach", attach_punctuation),
-        (punctuation == "root", move_punctuation_to_root),
-        # Before the functions go, since they show heads and topics.
-        (continuous, make_continuous),
-        (functions == "drop", drop_functions),
-    ]
-    for is_asked, step in steps:
-        if is_asked:
-            sentences = map(step, sentences)
-    return sentences

@@ -12,6 +12,7 @@ import click
 from ..draw import Figure, Layer, PictureFormat, Tags, format_of_path, write_pictures
 from ..errors import MultipointerError, MultipointerWarning
 from ..query import Pattern
+from ..query.pattern_files import expand_macros, read_macros
 from ..query.report import Hit
 from ..treebanks import open_output
 from . import options, selection
@@ -39,7 +40,9 @@ _WIDTH_HELP = "Cut text into strips of N columns; 0 for none. Default: a termina
 @click.option("--phrase", is_flag=True, help=_PHRASE_HELP)
 @selection.limit
 @click.option("--width", type=click.IntRange(min=0), metavar="N", help=_WIDTH_HELP)
+@selection.continuous
 @selection.head_rules
+@selection.macros
 @selection.empty
 @selection.punctuation
 @options.from_format
@@ -56,7 +59,9 @@ def run(
     phrase: bool,
     limit: int | None,
     width: int | None,
+    continuous: bool | None,
     head_rules: str | None,
+    macros: str | None,
     empty: str,
     punctuation: str,
     from_format: str | None,
@@ -66,17 +71,21 @@ def run(
     """Draw trees as text, or to a .svg, .html, .tex or .tikz file."""
     if phrase and pattern is None:
         raise MultipointerError("--phrase draws what a pattern matches: add --pattern")
-    compiled = None if pattern is None else Pattern(pattern)
-    refuse_overwriting(output, [*(inputs or ["-"]), head_rules], from_format)
+    compiled = None if pattern is None else Pattern(expand_macros(pattern, read_macros(macros)))
+    refuse_overwriting(output, [*(inputs or ["-"]), head_rules, macros], from_format)
     picture_format = to or _format_for(output)
     with (
-        selection.read_hits(inputs, from_format, encoding, skip_errors, empty, punctuation) as hits,
+        selection.read_hits(
+            inputs, from_format, encoding, skip_errors, empty, punctuation, continuous
+        ) as hits,
         open_output(output) as out,
     ):
         if sentence:
             hits = (hit for hit in hits if hit.number in sentence)
         if compiled:
-            searched = selection.match_sentences(compiled, hits, head_rules, skip_errors)
+            searched = selection.match_sentences(
+                compiled, hits, continuous, head_rules, skip_errors
+            )
             hits = (hit for hit in searched if hit.matches)
         figures = (figure for hit in islice(hits, limit) for figure in _figures(hit, phrase, tags))
         if (first := next(figures, None)) is None:

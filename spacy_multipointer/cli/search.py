@@ -1,33 +1,32 @@
 """`multipointer search`"""
 
-import csv
 import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from itertools import chain
 from typing import TextIO
 
 import click
 
 from ..errors import MultipointerError
 from ..query import Pattern
-from ..query.frequencies import COUNTS, Key, count_matches, read_keys
-from ..query.report import Hit, match_records, text_cell, write_csv, write_json_lines
+from ..query.frequencies import COUNTS, NODE_KEYS, Key, count_matches, read_keys
+from ..query.pattern_files import expand_macros, read_macros
+from ..query.report import Hit, match_columns, match_records, match_rows
 from ..treebanks import open_output, write_treebank
 from ..treebanks.formats import FORMATS, format_for_suffix
-from ..treebanks.output import is_standard_output
 from . import options, selection
 from .overwriting import refuse_overwriting
 from .search_text import concordance_lines, match_lines, table_lines
+from .tables import Spool, table_format, write_csv, write_json_lines
 
-_REPORTS = ("text", "concordance", "jsonl", "csv")
-_SUFFIXES = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv"}
+_REPORTS = ("text", "concordance", "jsonl", "csv", "tsv")
 _TO_HELP = (
     f"A report ({', '.join(_REPORTS)}), or a treebank format for the matching trees. "
     "Default: what the output's suffix shows, or else text."
 )
 _GROUP_HELP = (
-    "Count the matches by `file`, by their `text`, `lower`, `lemma`, `label` or `function`, or by "
-    "a capture's, as in `x.lemma`. Can be repeated."
+    "Count the matches by `file`, `document` or a column that `parse` has kept; by their "
+    f"{', '.join(NODE_KEYS)}; or by a capture's, as in `x.lemma`. Can be repeated."
 )
 _TREES_HELP = "Write the matching sentences as a treebank, also in jsonl or text."
 
@@ -57,7 +56,9 @@ _TREES_HELP = "Write the matching sentences as a treebank, also in jsonl or text
     help="`auto` colours a terminal.",
 )
 @selection.limit
+@selection.continuous
 @selection.head_rules
+@selection.macros
 @selection.empty
 @selection.punctuation
 @options.from_format
@@ -76,7 +77,9 @@ def run(
     width: int,
     color: str,
     limit: int | None,
+    continuous: bool | None,
     head_rules: str | None,
+    macros: str | None,
     empty: str,
     punctuation: str,
     from_format: str | None,
@@ -93,22 +96,26 @@ def run(
     NP:su    with a function           NP=x     captured as x
     NP{gap}  with a gap                /^N/  "PRP$"  *  {lemma=zijn}
     """
-    compiled = Pattern(pattern)
-    keys = read_keys(group_by, compiled.names)
+    compiled = Pattern(expand_macros(pattern, read_macros(macros)))
     asked = "jsonl" if json else "concordance" if concordance else to
-    format = asked or _format_for(output)
+    format = asked or format_for_suffix(output or "") or table_format(output) or "text"
     as_trees = trees or (format not in _REPORTS and not (count and asked is None))
-    if keys and (as_trees or format == "concordance"):
+    if group_by and (as_trees or format == "concordance"):
         raise MultipointerError("--group-by makes a table: write it as text, csv or jsonl")
     if as_trees and (count or format not in FORMATS):
         other = "--count" if count else format
         raise MultipointerError(f"the output can be trees or {other}, but not both")
-    refuse_overwriting(output, [*(inputs or ["-"]), head_rules], from_format)
+    refuse_overwriting(output, [*(inputs or ["-"]), head_rules, macros], from_format)
     with selection.read_hits(
-        inputs, from_format, encoding, skip_errors, empty, punctuation
+        inputs, from_format, encoding, skip_errors, empty, punctuation, continuous
     ) as read:
-        fields = [key.field for key in keys]
-        hits = selection.match_sentences(compiled, read, head_rules, skip_errors, limit, fields)
+        first = next(read, None)
+        keys = read_keys(group_by, compiled.names, first.document if first else None)
+        fields = [key.field.removeprefix("head_") for key in keys if not key.is_place]
+        read = chain([first] if first else [], read)
+        hits = selection.match_sentences(
+            compiled, read, continuous, head_rules, skip_errors, limit, fields
+        )
         if not keys:
             hits = (hit for hit in hits if hit.matches)
         if as_trees:
@@ -121,40 +128,30 @@ def run(
         with open_output(output) as out:
             is_terminal = out.isatty() and not os.environ.get("NO_COLOR")
             in_colour = color == "always" or (color == "auto" and is_terminal)
-            if count and not keys:
-                print(sum(len(hit.matches) for hit in hits), file=out)
-                return
-            if format == "csv" and not is_standard_output(output):
-                # Excel reads a file as UTF-8 only if it starts with a byte order mark.
-                out.write("\ufeff")
             if keys:
-                is_tsv = asked is None and ".tsv" in Path((output or "").lower()).suffixes
-                _write_table(hits, keys, "tsv" if is_tsv else format, out)
+                _write_frequencies(hits, keys, format, output, out)
+            elif count:
+                print(sum(len(hit.matches or ()) for hit in hits), file=out)
             elif format == "jsonl":
                 write_json_lines(match_records(hits), out)
-            elif format == "csv":
-                write_csv(hits, compiled.names, out)
+            elif format in ("csv", "tsv"):
+                columns = match_columns(compiled.names)
+                with Spool(match_rows(hits), [*columns, "document"]) as rows:
+                    write_csv(rows, rows.columns, set(columns) - {"id"}, format, output, out)
             elif format == "concordance":
                 out.writelines(concordance_lines(hits, width, in_colour))
             else:
                 out.writelines(match_lines(hits, in_colour))
 
 
-def _format_for(output: str | None) -> str:
-    # The last suffix may be that of a compression.
-    suffixes = Path((output or "").lower()).suffixes[:-3:-1]
-    reports = (_SUFFIXES[suffix] for suffix in suffixes if suffix in _SUFFIXES)
-    return format_for_suffix(output or "") or next(reports, "text")
-
-
-def _write_table(hits: Iterable[Hit], keys: Sequence[Key], format: str, out: TextIO) -> None:
-    rows, names = count_matches(hits, keys), list(map(str, keys))
+def _write_frequencies(
+    hits: Iterable[Hit], keys: Sequence[Key], format: str, output: str | None, out: TextIO
+) -> None:
+    rows, columns = count_matches(hits, keys), [key.column for key in keys]
     if format == "jsonl":
         write_json_lines(rows, out)
     elif format in ("csv", "tsv"):
-        writer = csv.writer(out, "excel" if format == "csv" else "excel-tab")
-        writer.writerow([*names, *COUNTS])
-        for row in rows:
-            writer.writerow([*(text_cell(row[name]) for name in names), *map(row.get, COUNTS)])
+        texts = [key.column for key in keys if not key.is_place]
+        write_csv(rows, [*columns, *COUNTS], texts, format, output, out)
     else:
-        out.writelines(table_lines(rows, names))
+        out.writelines(table_lines(rows, columns))

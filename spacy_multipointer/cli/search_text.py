@@ -8,8 +8,9 @@ import click
 from wcwidth import wcwidth
 
 from ..draw import printable
+from ..query.fields import Texts
 from ..query.frequencies import COUNTS
-from ..query.report import Hit, Texts, in_brackets
+from ..query.report import Hit, in_brackets
 from .tables import aligned_lines, text_width
 
 
@@ -17,7 +18,7 @@ def match_lines(hits: Iterable[Hit], in_colour: bool) -> Iterator[str]:
     for hit in hits:
         place, texts = _paint(f"{_place(hit)}:", "cyan", in_colour), Texts(hit.sentence)
         shown, line = None, ""
-        for node, captures in hit.matches:
+        for node, captures in hit.matches or ():
             if node != shown:
                 pieces = list(map(printable, texts.around(node)))
                 pieces[1::2] = [_paint(f"[{piece}]", "red", in_colour) for piece in pieces[1::2]]
@@ -31,7 +32,7 @@ def concordance_lines(hits: Iterable[Hit], width: int, in_colour: bool) -> Itera
     for hit in hits:
         place, texts = _paint(_place(hit), "cyan", in_colour), Texts(hit.sentence)
         shown, line = None, ""
-        for node, captures in hit.matches:
+        for node, captures in hit.matches or ():
             if node != shown:
                 left, *pieces, right = map(printable, texts.around(node))
                 left = _fitting(left.rstrip()[::-1], before - 1)[::-1] + " "

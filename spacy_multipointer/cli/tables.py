@@ -1,10 +1,97 @@
 """Tables of results, as the commands write them."""
 
-from collections.abc import Container, Iterator, Sequence
+import csv
+import json
+import re
+import tempfile
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TextIO
 
 from wcwidth import wcswidth
 
 from ..draw import printable
+from ..treebanks.output import is_standard_output
+
+Row = Mapping[str, Any]
+
+_SUFFIXES = {".jsonl": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "tsv"}
+_FORMULA = r"\s*[-=+@＝＋－＠]|[\t\r\n]"
+# What a spreadsheet would run, or turn into something else: a formula, a date, `007`, `1e5`.
+_UNSAFE_TEXT = re.compile(
+    rf"{_FORMULA}|(?:true|false)\Z|(?![1-9][0-9]{{0,10}}\Z|0\Z)\W*\d[\W\de]*\Z", re.IGNORECASE
+)
+_UNSAFE_VALUE = re.compile(rf"(?![-+]?[0-9.,]*\Z)(?:{_FORMULA})")
+
+
+def table_format(output: str | None) -> str | None:
+    """Return `jsonl`, `csv` or `tsv` if the output's name shows one, perhaps before a `.gz`."""
+    suffixes = Path((output or "").lower()).suffixes[:-3:-1]
+    return next((_SUFFIXES[suffix] for suffix in suffixes if suffix in _SUFFIXES), None)
+
+
+def write_json_lines(rows: Iterable[Row], out: TextIO) -> None:
+    out.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+class Spool:
+    """Rows that wait in a temporary file, since only the last shows which columns there are.
+
+    `columns` starts as the given ones, and gets the rows' others in the order of their appearance.
+    """
+
+    def __init__(self, rows: Iterable[Row], columns: Sequence[str] = ()) -> None:
+        self._rows, self.columns = rows, list(columns)
+
+    def __enter__(self) -> "Spool":
+        self._file = tempfile.TemporaryFile("w+", encoding="ascii")
+        seen = dict.fromkeys(self.columns)
+        try:
+            for row in self._rows:
+                seen.update(row)
+                self._file.write(json.dumps(row) + "\n")
+        except BaseException:
+            self._file.close()
+            raise
+        self.columns = list(seen)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def __iter__(self) -> Iterator[Row]:
+        self._file.seek(0)
+        return map(json.loads, self._file)
+
+
+def write_csv(
+    rows: Iterable[Row],
+    columns: Sequence[str],
+    text_columns: Container[str],
+    format: str,
+    output: str | None,
+    out: TextIO,
+) -> None:
+    """Write `csv` or `tsv` for spreadsheets and for R alike.
+
+    The words in `text_columns` get an apostrophe if a spreadsheet would change them. Ids and
+    metadata must still join with other tables, so they get one only if they look like a formula.
+    A last column, `key`, repeats the row's id in a form that no spreadsheet takes for a date.
+    """
+    if format == "csv" and not is_standard_output(output):
+        # Excel reads a file as UTF-8 only if it starts with a byte order mark.
+        out.write("\ufeff")
+    writer = csv.writer(out, "excel" if format == "csv" else "excel-tab")
+    ids = [name for name in ("id", "document") if name in columns][:1]
+    writer.writerow([*(_guarded(name, _UNSAFE_VALUE) for name in columns), *["key"] * len(ids)])
+    guards = [(name, _UNSAFE_TEXT if name in text_columns else _UNSAFE_VALUE) for name in columns]
+    for row in rows:
+        keys = [row.get(name) and f"id_{row[name]}" for name in ids]
+        writer.writerow([*(_guarded(row.get(name), unsafe) for name, unsafe in guards), *keys])
+
+
+def _guarded(value: object, unsafe: re.Pattern[str]) -> object:
+    return f"'{value}" if isinstance(value, str) and unsafe.match(value) else value
 
 
 def aligned_lines(

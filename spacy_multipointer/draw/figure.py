@@ -1,19 +1,17 @@
 """What to draw: a sentence or one of its phrases, as a row of columns."""
 
-import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..trees import Sentence, Word, stretches
+from ..trees.tags import short_tag
 
 Layer = Literal["constituents", "dependencies", "both"]
 Tags = Literal["short", "full", "none"]
 
 _GAP = "…"
-# Features follow a tag as in `N|soort|ev`, `N(soort,ev)` or `NN[sg]`; `$(` is a tag of its own.
-_FEATURES = re.compile(r"(?<=\w)[|(\[].*")
 _JOINERS = "\u200c\u200d"
 
 
@@ -62,7 +60,7 @@ class Figure:
 
     def _tag(self, word: Word) -> str:
         if self.tags == "short":
-            return word.pos or _FEATURES.sub("", word.tag or "")
+            return word.pos or short_tag(word.tag) or ""
         return (word.tag or word.pos or "") if self.tags == "full" else ""
 
 

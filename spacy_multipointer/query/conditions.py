@@ -13,6 +13,7 @@ from .relations import Relation
 from .tree_index import TreeIndex
 
 Bindings = tuple[tuple[str, int], ...]
+"""Captured nodes by name. A name that starts with `%` is a variable, and numbers a text."""
 
 # In the steps that `TreeIndex.spend` counts, of which visiting a node is one.
 _TRIAL_STEPS = 7
@@ -70,6 +71,30 @@ class Reference(Condition):
 
     def _bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
         return [()] if (self.name, node) in earlier else []
+
+
+@dataclass
+class Link(Reference):
+    """`~x`: the node has the same label, tag or word as an earlier one."""
+
+    def _bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
+        other = dict(earlier).get(self.name)
+        return [()] if other is not None and index.names[other] == index.names[node] else []
+
+
+class Optional(Condition):
+    """`?< B=x`: every node meets it, and what can be captured is."""
+
+    def __init__(self, part: Condition) -> None:
+        self.part = part
+        self.has_captures = part.has_captures
+        self.has_references = part.has_references
+
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
+        return nodes
+
+    def _bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
+        return self.part.bind(index, node, earlier) or [()]
 
 
 class _Combination(Condition):

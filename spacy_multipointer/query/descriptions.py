@@ -2,40 +2,50 @@
 
 import operator
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import Any
 
 from ..trees import count_gaps
-from .conditions import Condition
+from .conditions import Bindings, Condition
+from .regexes import Regex, regex_test
 from .tree_index import TreeIndex
-
-TextTest = Callable[[str | None], bool]
 
 # Hyphens and equals signs that are a regular expression's own syntax.
 _NO_SEPARATORS = re.compile(r"\\[^-=]|\(\?(?:<?=|P=|[a-z]*-)|\[\^?[^\]=-](?:[^\]=]*[^\]=-])?\]")
+_PROPERTY = re.compile(r"\\[pP](?:\{[^}]*\}|\w)")
 _NUMBER = re.compile(r"\\d|(?<![{,0-9])[0-9]")
 _LETTER = re.compile(r"(?<!\\)[A-Za-z]")
 
 
-def regex_test(regex: re.Pattern[str]) -> TextTest:
-    # Labels and tags are few, and most words recur.
-    @lru_cache(maxsize=1 << 16)
-    def test(text: str | None) -> bool:
-        return text is not None and regex.search(text) is not None
-
-    return test
-
-
-@dataclass
 class HasName(Condition):
-    """A phrase answers to its label, a leaf to its text, and a tag to both `tag` and `pos`."""
+    """A regular expression on a phrase's label, a word's tag or a leaf's text.
 
-    test: TextTest
+    It is tried on a universal tag only if it spells that out, or the word has no other. Otherwise
+    `/^P/` would find PUNCT in the formats that have such tags, and not in the others. With
+    `is_basic`, as in `@/^N$/`, a tag is tried without its features.
+    """
+
+    def __init__(self, regex: Regex, *, is_basic: bool = False) -> None:
+        self._test, self._is_basic = regex_test(regex), is_basic
+        self._spelled = _spelled_names(regex.pattern, regex)
 
     def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
-        names, words, n_words, test = index.names, index.words, index.n_words, self.test
-        return [n for n in nodes if test(names[n]) or (n < n_words and test(words[n].pos))]
+        names, words, n_words, test = index.names, index.words, index.n_words, self._test
+        if self._is_basic:
+            names = [*index.short_tags, *names[n_words:]]
+        universal = self._spelled.difference(index.style.own_names)
+        return [
+            n
+            for n in nodes
+            if test(names[n])
+            or (n < n_words and (words[n].pos in universal or not names[n]) and test(words[n].pos))
+        ]
+
+
+def _spelled_names(text: str, regex: Regex) -> set[str]:
+    """Return the upper-case names, such as SBJ or NOUN, in the text of a regular expression."""
+    return set(re.findall(r"[A-Z]{2,}", text.upper() if regex.flags & re.IGNORECASE else text))
 
 
 class HasFullLabel(Condition):
@@ -45,16 +55,16 @@ class HasFullLabel(Condition):
     a separator or a number. Otherwise `/P$/` would find `S-TMP`, and `/-/` every subject.
     """
 
-    def __init__(self, regex: re.Pattern[str]) -> None:
+    def __init__(self, regex: Regex) -> None:
         self._test = regex_test(regex)
-        literal = _NO_SEPARATORS.sub(" ", regex.pattern)
-        has_number = _NUMBER.search(regex.pattern) is not None
-        has_name = _LETTER.search(regex.pattern) is not None
+        text = _PROPERTY.sub(r"\\w", regex.pattern)
+        literal = _NO_SEPARATORS.sub(" ", text)
+        has_number = _NUMBER.search(text) is not None
+        has_name = _LETTER.search(text) is not None
         has_coindex = has_number and re.match(r"\W*[A-Z]", literal) is not None
         has_separator = "-" in literal or "=" in literal
         self._asks_for_all = has_coindex or (has_separator and (has_name or has_number))
-        spelled = literal.upper() if regex.flags & re.IGNORECASE else literal
-        self._functions = set(re.findall(r"[A-Z]{2,}", spelled))
+        self._functions = _spelled_names(literal, regex)
         self.can_match = self._asks_for_all or bool(self._functions)
 
     def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
@@ -75,6 +85,34 @@ def _full_labels(index: TreeIndex, nodes: Collection[int]) -> Iterator[tuple[int
             yield node, f"{index.names[node] or ''}{function}{own.coindex or ''}"
 
 
+class HasGroups(Condition):
+    """`/^NP.*-([0-9]+)$/#1%i`: groups of a full label must equal earlier ones of the same name."""
+
+    has_captures = has_references = True
+
+    def __init__(self, regex: Regex, variables: Sequence[tuple[int, str]]) -> None:
+        self._regex, self._variables = regex, variables
+
+    def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
+        return [node for node in nodes if self._search(index, node)]
+
+    def _bind(self, index: TreeIndex, node: int, earlier: Bindings) -> Collection[Bindings]:
+        if not (found := self._search(index, node)):
+            return []
+        numbers, known, new = index.cache.setdefault(HasGroups, {}), dict(earlier), {}
+        for group, name in self._variables:
+            number = numbers.setdefault(found[group], len(numbers))
+            if name not in known:
+                known[name] = new[name] = number
+            elif known[name] != number:
+                return []
+        return [tuple(new.items())]
+
+    def _search(self, index: TreeIndex, node: int) -> Any:
+        label = dict(_full_labels(index, [node])).get(node, index.names[node])
+        return label is not None and self._regex.search(label)
+
+
 class IsRoot(Condition):
     def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         return [index.n_words] if index.n_words in nodes else []
@@ -82,13 +120,18 @@ class IsRoot(Condition):
 
 @dataclass
 class HasLiteralName(Condition):
-    """Like `HasName`, but a Penn label with its functions, such as `NP-SBJ`, is a name too."""
+    """A label with or without its functions, a tag with or without its features, or a word."""
 
     name: str
 
     def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         names, words, n_words, name = index.names, index.words, index.n_words, self.name
-        kept = [n for n in nodes if names[n] == name or (n < n_words and words[n].pos == name)]
+        tags, pos = index.short_tags, "" if name in index.style.own_names else name
+        kept = [
+            n
+            for n in nodes
+            if names[n] == name or (n < n_words and (tags[n] == name or words[n].pos == pos))
+        ]
         if "-" in name or "=" in name:
             table = index.tree.nodes
             for node, label in _full_labels(index, nodes):
@@ -120,10 +163,7 @@ def _dep(index: TreeIndex, node: int) -> str | None:
 
 
 def _is_head(index: TreeIndex, node: int) -> bool:
-    parent = index.parents[node]
-    if parent >= 0 and (_is_head, parent) not in index.cache:
-        index.cache[_is_head, parent] = index.tree.head_child(parent)
-    return parent >= 0 and index.cache[_is_head, parent] == node
+    return index.head_children.get(index.parents[node]) == node
 
 
 TEXTS: dict[str, Callable[[TreeIndex, int], str | None]] = {
@@ -138,6 +178,7 @@ TEXTS: dict[str, Callable[[TreeIndex, int], str | None]] = {
 }
 NUMBERS: dict[str, Callable[[TreeIndex, int], float | None]] = {
     "gaps": lambda index, node: count_gaps(index.tree.yields[node]) if index.has_gap(node) else 0,
+    "gap_length": TreeIndex.gap_length,
     "length": lambda index, node: index.lengths[node],
     "confidence": lambda index, node: index.tree.nodes[node].confidence,
 }

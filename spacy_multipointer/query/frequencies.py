@@ -1,91 +1,101 @@
-"""How often a pattern matches, by what it captures and by file."""
+"""How often a pattern matches, by what it captures and by where it stands."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from math import floor
 from typing import Any, NamedTuple
 
 from ..errors import MultipointerError
-from ..trees import Sentence
-from .report import Hit, Texts, node_function, node_label, node_positions
+from ..trees import Document
+from .fields import FIELDS, NodeFields
+from .pattern import Matches
+from .report import Hit, document_columns
 
-FILE = "file"
 COUNTS = ("count", "words", "per_million")
 """The columns that follow the keys."""
+NODE_KEYS = tuple(field for field in FIELDS if field != "positions")
 
-
-def _lemmas(sentence: Sentence, node: int) -> str | None:
-    words = (sentence.words[position] for position in node_positions(sentence, node))
-    lemmas = [word.lemma for word in words if not word.is_empty]
-    return " ".join(lemma or "_" for lemma in lemmas) if any(lemmas) else None
-
-
-_FIELDS: dict[str, Callable[[Sentence, Texts, int], str | None]] = {
-    "text": lambda sentence, texts, node: texts.of(node),
-    "lower": lambda sentence, texts, node: texts.of(node).lower(),
-    "lemma": lambda sentence, texts, node: _lemmas(sentence, node),
-    "label": lambda sentence, texts, node: node_label(sentence, node),
-    "function": lambda sentence, texts, node: node_function(sentence, node),
-}
+_Group = tuple[Any, ...]
 
 
 class Key(NamedTuple):
-    capture: str | None
-    """`None` for the matched node."""
+    column: str
     field: str
-
-    def __str__(self) -> str:
-        return f"{self.capture}.{self.field}" if self.capture else self.field
-
-
-def read_keys(texts: Iterable[str], names: Sequence[str]) -> list[Key]:
-    """`names` are the pattern's captures. A text may hold several keys, with commas."""
-    keys = (_read_key(key.strip(), names) for text in texts for key in text.split(","))
-    return list(dict.fromkeys(keys))
+    capture: str | None = None
+    """`None` for the matched node."""
+    is_place: bool = False
+    """Whether it divides the corpus, as the file, the document and its metadata do."""
 
 
-def _read_key(text: str, names: Sequence[str]) -> Key:
+def read_keys(texts: Iterable[str], names: Sequence[str], document: Document | None) -> list[Key]:
+    """Read the keys, of which a text may hold several with commas between them.
+
+    `names` are the pattern's captures, and `document` is the first of the input. Its metadata can
+    be keys, and they come along with the key `document`.
+    """
+    metadata = list(_document_columns(document))[1:] if document else []
+    asked = [
+        key.strip() for text in texts for key in ([text] if text in metadata else text.split(","))
+    ]
+    asked += metadata if "document" in asked else []
+    return list(dict.fromkeys(_read_key(key, names, metadata) for key in asked))
+
+
+def _read_key(text: str, names: Sequence[str], metadata: Collection[str]) -> Key:
     name, _, field = text.replace(":", ".").partition(".")
-    if name in names and (field or "text") in _FIELDS:
-        return Key(name, field or "text")
-    if text == FILE or text in _FIELDS:
-        return Key(None, text)
+    if name in names and (field := field or "text") in NODE_KEYS:
+        return Key(f"{name}.{field}", field, name)
+    if text in NODE_KEYS:
+        return Key(text, text)
+    if text in ("file", "document", *metadata):
+        return Key(text, text, is_place=True)
     captures = f"its captures are {', '.join(names)}" if names else "capture a node as in NP=x"
+    kept = ", ".join(metadata) or "a column that `parse --keep-field` has kept"
     raise MultipointerError(
-        f"cannot group by {text!r}: use {FILE}, one of {', '.join(_FIELDS)} for the matched node, "
-        f"or one of those after a capture's name, as in x.lemma ({captures})"
+        f"cannot group by {text!r}: use file, document, {kept}, one of {', '.join(NODE_KEYS)} for "
+        f"the matched node, or one of those after a capture's name, as in x.lemma ({captures})"
     )
 
 
 def count_matches(hits: Iterable[Hit], keys: Sequence[Key]) -> list[dict[str, Any]]:
-    """A row for each group, the most frequent first. `hits` includes those without matches."""
-    counts: Counter[tuple[str | None, ...]] = Counter()
-    n_words: Counter[str | None] = Counter()
+    """Return a row for each group, the most frequent first.
+
+    `hits` includes the sentences without matches. A rate is over the words of the group's own part
+    of the corpus, and if all keys are places, a place without matches has a row too.
+    """
+    counts: Counter[_Group] = Counter()
+    n_words: Counter[_Group] = Counter()
+    places = [number for number, key in enumerate(keys) if key.is_place]
     for hit in hits:
-        n_words[hit.source] += sum(not word.is_empty for word in hit.sentence.words)
+        where = {"file": hit.source, **_document_columns(hit.document)} if places else {}
+        place = tuple(where.get(keys[number].field) for number in places)
+        n_words[place] += sum(not word.is_empty for word in hit.sentence.words)
         if hit.matches:
-            counts.update(_groups(hit, keys))
-    by_file, total = Key(None, FILE), n_words.total()
-    if list(keys) == [by_file]:
-        counts.update({(source,): 0 for source in n_words})
+            counts.update(_groups(hit.matches, keys, where))
+    if len(places) == len(keys):
+        counts.update(dict.fromkeys(n_words, 0))
     rows = []
-    for group in sorted(counts, key=lambda group: (-counts[group], [v or "" for v in group])):
-        size = n_words[group[keys.index(by_file)]] if by_file in keys else total
+    for group in sorted(counts, key=lambda g: (-counts[g], [(v is not None, v) for v in g])):
+        size = n_words[tuple(group[number] for number in places)]
         rate = round(1e6 * counts[group] / size, 2) if size else 0.0
         values = (*group, counts[group], size, rate)
-        rows.append(dict(zip((*map(str, keys), *COUNTS), values, strict=True)))
+        rows.append(dict(zip((*(key.column for key in keys), *COUNTS), values, strict=True)))
     return rows
 
 
-def _groups(hit: Hit, keys: Sequence[Key]) -> Iterable[tuple[str | None, ...]]:
-    texts = Texts(hit.sentence)
-    values: dict[tuple[str, int | None], str | None] = {}
+def _document_columns(document: Document) -> dict[str, str]:
+    return document_columns(document, ("file", *NODE_KEYS, *COUNTS))
 
-    def value(field: str, node: int | None) -> str | None:
-        if field == FILE:
-            return hit.source
-        if node is not None and (field, node) not in values:
-            values[field, node] = _FIELDS[field](hit.sentence, texts, node)
-        return values.get((field, node))
 
-    for node, captures in hit.matches:
-        yield tuple([value(field, captures.get(name) if name else node) for name, field in keys])
+def _groups(matches: Matches, keys: Sequence[Key], where: dict[str, str]) -> Iterator[_Group]:
+    fields = NodeFields(matches.index)
+
+    def value(key: Key, node: int | None) -> Any:
+        if key.is_place:
+            return where.get(key.field)
+        found = fields.get(key.field, node)
+        # Hardly two confidences are equal, so they are grouped in tenths.
+        return min(floor(10 * found), 9) / 10 if key.field == "confidence" and found else found
+
+    for node, captures in matches:
+        yield tuple([value(k, captures.get(k.capture) if k.capture else node) for k in keys])

@@ -2,6 +2,9 @@
 
 import re
 
+from regex import error as RegexError
+
+from ..trees.tags import short_tag
 from .conditions import AllOf, AnyOf, Condition, Not
 from .descriptions import (
     COMPARISONS,
@@ -10,15 +13,19 @@ from .descriptions import (
     TEXTS,
     HasAttribute,
     HasFullLabel,
+    HasGroups,
     HasLiteralName,
     HasName,
     IsRoot,
-    regex_test,
 )
+from .regexes import Regex, compile_regex, regex_test
 from .scanner import Scanner
 
-_BARE = r"""[^][(){}\s;:.,&|<>$!@%'^=~"/*#?][^][(){}\s;:.,&|<>$!@%'^=~"]*"""
-NODE_START = rf"""!?\s*(?:[({{"/*@]|=\w|{_BARE})"""
+_BARE = r"""[^][(){}\s;:.,&|<>$!@%^=~"/*#?][^][(){}\s;:.,&|<>$!@%^=~"]*"""
+# A tag with its features, as in `WW(pv,tgw,ev)`, needs no quotes either.
+_BARE_NAME = rf"\w+\((?:\w[\w,-]*)?\)|{_BARE}"
+RELATION_GROUP = r"\([\s(\[!?]*(?:[<>$%.,]|==|~>)"
+NODE_START = rf"""!?\s*(?!{RELATION_GROUP})(?:[({{"/*@]|[=~]\w|{_BARE})"""
 _WILDCARD = r"\*(?![\w*])|__(?!\w)"
 NAMELESS = rf"{_WILDCARD}|\{{"
 _QUOTED = r'"((?:[^"\\]|\\.)*)"'
@@ -56,11 +63,11 @@ class NodeReader:
 
     def name(self) -> Condition:
         scanner = self.scanner
+        # Tregex's `@` asks for the basic category, without functions or features.
+        is_basic = bool(scanner.take(r'@(?=[\w"/*-])'))
         if scanner.take(_WILDCARD) or scanner.peek(r"\{"):
             return AllOf([])
-        # Tregex's `@NP` leaves out functions, as every label here does.
-        scanner.take(r"@(?=\w)")
-        return self._term("name", _BARE, _EXPECTED_NODE)
+        return self._term("name", _BARE_NAME, _EXPECTED_NODE, is_basic=is_basic)
 
     def attributes(self) -> list[Condition]:
         """What is attached to a name: `:function`, or attributes in braces."""
@@ -89,7 +96,7 @@ class NodeReader:
         scanner = self.scanner
         found = scanner.expect(r"\w+", f"an attribute: {_ATTRIBUTES}")
         name = found[0]
-        self.uses_gaps |= name in ("gap", "gaps")
+        self.uses_gaps |= name in ("gap", "gaps", "gap_length")
         if name in FLAGS and not (name in TEXTS and scanner.peek("!?=")):
             self.uses_heads |= name == "head"
             return HasAttribute(FLAGS[name])
@@ -112,48 +119,63 @@ class NodeReader:
             options.append(self._term(name, _BARE_VALUE, "a value"))
         return AnyOf.join(options) if sign == "=" else _lacking(AnyOf.join(options))
 
-    def _term(self, attribute: str, bare: str, what: str) -> Condition:
+    def _term(self, attribute: str, bare: str, what: str, *, is_basic: bool = False) -> Condition:
         start = self.scanner.next_start
         value = self._value(bare, what)
         written = self.scanner.text[start : self.scanner.position]
-        if attribute == "name":
-            condition = _name_condition(value, written)
-        else:
+        if attribute != "name":
             condition = _text_condition(attribute, value)
+        elif not isinstance(value, str) and (variables := self._variables(value)):
+            condition = HasGroups(value, variables)
+        else:
+            condition = _name_condition(value, written, is_basic)
         self.terms[attribute, written] = condition
         self.layers.append(attribute)
         return condition
 
-    def _value(self, bare: str, what: str) -> str | re.Pattern[str]:
+    def _variables(self, regex: Regex) -> list[tuple[int, str]]:
+        """Read the `#1%name`s after a regular expression."""
+        variables = []
+        while found := self.scanner.take(r"#([0-9]{1,4})(%\w+)", attached=True):
+            if int(found[1]) > regex.groups:
+                self.scanner.fail(f"the regular expression has no group {found[1]}", found.start())
+            variables.append((int(found[1]), found[2]))
+        return variables
+
+    def _value(self, bare: str, what: str) -> str | Regex:
         scanner = self.scanner
-        flags = re.IGNORECASE if scanner.take('i@(?=["/])') else re.NOFLAG
+        ignores_case = bool(scanner.take('i@(?=["/])'))
         if quoted := scanner.take(f"(?s){_QUOTED}"):
             text = re.sub(r'\\(["\\])', r"\1", quoted[1])
-            return re.compile(rf"\A{re.escape(text)}\Z", flags) if flags else text
-        if regex := scanner.take(f"(?s){_REGEX}"):
+            whole = rf"\A{re.escape(text)}\Z"
+            return compile_regex(whole, ignores_case=True) if ignores_case else text
+        if found := scanner.take(f"(?s){_REGEX}"):
             try:
-                return re.compile(regex[1], re.IGNORECASE if regex[2] else flags)
-            except (re.error, OverflowError, RecursionError) as error:
+                return compile_regex(found[1], ignores_case=ignores_case or bool(found[2]))
+            except (RegexError, ValueError, OverflowError, RecursionError) as error:
                 cause, offset = getattr(error, "msg", error), getattr(error, "pos", 0) or 0
-                scanner.fail(f"in the regular expression, {cause}", regex.start(1) + offset)
+                place = min(found.start(1) + offset, found.end(1))
+                scanner.fail(f"in the regular expression, {cause}", place)
         if opening := scanner.peek('["/]'):
             scanner.fail(f"this {opening[0]} is never closed: add another")
         return scanner.expect(bare, what)[0]
 
 
-def _name_condition(value: str | re.Pattern[str], written: str) -> Condition:
+def _name_condition(value: str | Regex, written: str, is_basic: bool) -> Condition:
     if isinstance(value, str):
         literal = HasLiteralName(value)
         return AnyOf([IsRoot(), literal]) if written == "_ROOT_" else literal
-    name, full_label = HasName(regex_test(value)), HasFullLabel(value)
-    return AnyOf([name, full_label]) if full_label.can_match else name
+    name, full_label = HasName(value, is_basic=is_basic), HasFullLabel(value)
+    return AnyOf([name, full_label]) if full_label.can_match and not is_basic else name
 
 
-def _text_condition(attribute: str, value: str | re.Pattern[str]) -> Condition:
+def _text_condition(attribute: str, value: str | Regex) -> Condition:
     get = TEXTS[attribute]
     if not isinstance(value, str):
         test = regex_test(value)
         return HasAttribute(lambda index, node: test(get(index, node)))
+    if attribute == "tag":
+        return HasAttribute(lambda index, node: value in (tag := get(index, node), short_tag(tag)))
     if separator := _SEPARATORS.get(attribute):
         part = f"{separator}{value}{separator}"
         return HasAttribute(

@@ -3,9 +3,12 @@
 pattern    = expression { ":" expression } { " | " pattern }
 expression = node [ relations ]
 relations  = relation { [ "&" ] relation } { "|" relations }
-relation   = [ "!" ] ( "[" relations "]" | operator [ "+(" pattern ")" ] node )
-node       = [ "!" ] option { "|" option } [ "=" name ]
-option     = ( "(" pattern ")" | "=" name | description ) attributes
+relation   = [ "!" | "?" ] ( "[" relations "]" | "(" relations ")" | "<..." children
+                           | operator [ "+(" pattern ")" ] node )
+children   = "{" pattern { ";" pattern } "}"
+node       = named { "|" named }
+named      = [ "!" ] option { "|" option } [ "=" name ]
+option     = ( "(" pattern ")" | "[" pattern "]" | "=" name | "~" name | description ) attributes
 
 As in Tregex, a bar with a space beside it separates patterns, and one without joins options.
 """
@@ -14,17 +17,26 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from .conditions import AllOf, AnyOf, Capture, Condition, Not, Reference, Related
-from .node_syntax import NAMELESS, NODE_START, NodeReader
-from .relations import ANYWHERE, DEPENDENCY_OPERATORS, GAP_OPERATORS, HEAD_OPERATORS, find_relation
+from .conditions import AllOf, AnyOf, Capture, Condition, Link, Not, Optional, Reference, Related
+from .node_syntax import NAMELESS, NODE_START, RELATION_GROUP, NodeReader
+from .relations import (
+    ANYWHERE,
+    DEPENDENCY_OPERATORS,
+    GAP_OPERATORS,
+    HEAD_OPERATORS,
+    find_relation,
+    nth_child,
+)
 from .scanner import Scanner
 
 MAX_NESTING = 30
 
 _T = TypeVar("_T")
 
-_OPERATOR = r"==|~>|<~|[<>]\+(?=\()|[<>]+(?:-?[0-9]+|[-,'`:#^])?|[$%](?:[.,]+|\++|-+)?|\.+|,+"
-_RELATION_START = rf"[&!\[]|{_OPERATOR}"
+_OPERATOR = r"==|~>|<[~=]|[<>.,]\+(?=\()|[<>]+(?:-?[0-9]+|[-,'`:#^])?|[$%](?:[.,]+|\++|-+)?|\.+|,+"
+_CHAINS = ("<+", ">+", ".+", ",+")
+_RELATION_START = rf"[&!?\[]|{RELATION_GROUP}|{_OPERATOR}"
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
 _TIGHT_BAR = rf"\|(?!\s)(?={NODE_START})"
 _BAR_BEFORE_NODE = rf"\|(?=\s*{NODE_START})"
 _BAR_BEFORE_RELATION = rf"\|(?!\s*{NODE_START})"
@@ -77,7 +89,7 @@ class Parser:
     def _expression(self, bar_after_relation: re.Match[str] | None = None) -> Condition:
         """Refuses `NP | PP < DT` and `NP < DT | JJ`, which Tregex and tgrep read differently."""
         scanner, spaced_bars = self.scanner, list[re.Match[str]]()
-        is_bracketed = scanner.peek(r"\(")
+        is_bracketed = scanner.peek(r"[(\[]")
 
         def take_bar() -> re.Match[str] | None:
             if (bar := self._take_tight_bar()) or is_bracketed:
@@ -110,14 +122,20 @@ class Parser:
         return AllOf.join(parts)
 
     def _relation(self) -> Condition:
+        if self.scanner.take(r"\?"):
+            return Optional(self._plain_relation())
         return self._perhaps_negated(self._plain_relation)
 
     def _plain_relation(self) -> Condition:
         scanner = self.scanner
-        if opening := scanner.take(r"\["):
-            return self._enclosed(self._relations, opening, "]")
-        operator = scanner.expect(_OPERATOR, "an operator, such as < or ..")
-        is_chain = operator[0] in ("<+", ">+")
+        if opening := scanner.take(r"[(\[]"):
+            return self._enclosed(self._relations, opening)
+        if scanner.take(r"<\.\.\."):
+            return self._enclosed(self._children, scanner.expect(r"\{", "{, as in <... {A; B}"))
+        # If x is a name, `<=x` and `<~x` are `<` before `=x` and `~x`.
+        before_name = (found := scanner.peek(r"<[=~](\w+)")) and found[1] in self.names
+        operator = scanner.expect("<" if before_name else _OPERATOR, "an operator, such as < or ..")
+        is_chain = operator[0] in _CHAINS
         relation = find_relation(operator[0][0] if is_chain else operator[0])
         if relation is None:
             scanner.fail(f"there is no operator {operator[0]}", operator.start())
@@ -125,15 +143,27 @@ class Parser:
         self.nodes.uses_gaps |= operator[0] in GAP_OPERATORS
         if operator[0] in DEPENDENCY_OPERATORS:
             self.nodes.layers.append("dep")
-        via = self._enclosed(self._patterns, scanner.expect(r"\(", "("), ")") if is_chain else None
+        via = self._enclosed(self._patterns, scanner.expect(r"\(", "(")) if is_chain else None
         if via is not None and (via.has_captures or via.has_references):
             scanner.fail("the links of a chain cannot have names", operator.end())
         return Related(relation, self._node(self._take_tight_bar), via)
+
+    def _children(self) -> Condition:
+        """Read the list in `A <... {B; C}`, which describes all children of A in order."""
+        children = [self._patterns()]
+        while self.scanner.take(";"):
+            children.append(self._patterns())
+        parts: list[Condition] = [Related(nth_child(n), c) for n, c in enumerate(children, start=1)]
+        return AllOf([*parts, Not(Related(nth_child(len(parts) + 1), AllOf([])))])
 
     def _take_tight_bar(self) -> re.Match[str] | None:
         return self.scanner.take(_TIGHT_BAR, attached=True)
 
     def _node(self, take_bar: Callable[[], object]) -> Condition:
+        """A name covers the options before it, back to the last name, as in `NP|PP=x|S=y`."""
+        return AnyOf.join(self._alternatives(lambda: self._named(take_bar), self._take_tight_bar))
+
+    def _named(self, take_bar: Callable[[], object]) -> Condition:
         node = self._perhaps_negated(lambda: _join(self._alternatives(self._option, take_bar)))
         if not self.scanner.take("=(?!=)", attached=True):
             return node
@@ -146,13 +176,13 @@ class Parser:
     def _option(self) -> _Option:
         scanner = self.scanner
         is_named = not scanner.peek(NAMELESS)
-        if opening := scanner.take(r"\("):
-            option = self._enclosed(self._patterns, opening, ")")
-        elif reference := scanner.take(r"=(\w+)"):
-            if (name := reference[1]) not in self.names:
+        if opening := scanner.take(r"[(\[]"):
+            option = self._enclosed(self._patterns, opening)
+        elif reference := scanner.take(r"([=~])(\w+)"):
+            if (name := reference[2]) not in self.names:
                 cause = f"no earlier node is named {name!r}: name one as in NP={name}"
                 scanner.fail(cause, reference.start())
-            option = Reference(name)
+            option = Reference(name) if reference[1] == "=" else Link(name)
         else:
             option = self.nodes.name()
         return _Option(option, self.nodes.attributes(), is_named)
@@ -176,14 +206,12 @@ class Parser:
         self.names = before
         return negation
 
-    def _enclosed(
-        self, read: Callable[[], Condition], opening: re.Match[str], closing: str
-    ) -> Condition:
+    def _enclosed(self, read: Callable[[], Condition], opening: re.Match[str]) -> Condition:
         self._depth += 1
         if self._depth > MAX_NESTING:
             self.scanner.fail(f"brackets nest more than {MAX_NESTING} deep", opening.start())
         condition = read()
-        self.scanner.close(closing, opening)
+        self.scanner.close(_CLOSING[opening[0]], opening)
         self._depth -= 1
         return condition
 

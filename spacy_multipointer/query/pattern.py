@@ -23,7 +23,7 @@ class Matches:
     """
 
     def __init__(self, index: TreeIndex, found: Mapping[int, Collection[Bindings]]) -> None:
-        self._index, self._found = index, found
+        self.index, self._found = index, found
 
     def __len__(self) -> int:
         return sum(map(len, self._found.values()))
@@ -44,7 +44,7 @@ class Matches:
         return sorted(self._found, key=self._place) if len(self._found) > 1 else [*self._found]
 
     def _place(self, node: int) -> tuple[int, bool, int]:
-        return self._index.firsts[node], node < self._index.n_words, node
+        return self.index.firsts[node], node < self.index.n_words, node
 
 
 class Pattern:
@@ -69,22 +69,24 @@ class Pattern:
 
     def match(self, index: TreeIndex) -> Matches:
         condition, own = self._condition, index.tree_node
+        index.reset()
         nodes = condition.keep(index, index.nodes) if index.n_words else ()
         if not (nodes and (condition.has_captures or condition.has_references)):
             return Matches(index, dict.fromkeys(map(own, nodes), ((),)))
         found: dict[int, Collection[Bindings]] = {}
         for node in set(nodes):
             if ways := condition.bind(index, node, ()):
-                ways = _without_leaves(index, ways)
+                ways = _as_reported(index, ways)
                 found[own(node)] = {*found[own(node)], *ways} if own(node) in found else ways
-        index.cache.clear()
+        index.reset()
         return Matches(index, found)
 
 
-def _without_leaves(index: TreeIndex, ways: Collection[Bindings]) -> Collection[Bindings]:
-    """A word that is captured by its tag or by its leaf is the same capture."""
-    own = {pair: (pair[0], index.tree_node(pair[1])) for pair in set().union(*ways)}
-    if all(pair == other for pair, other in own.items()):
+def _as_reported(index: TreeIndex, ways: Collection[Bindings]) -> Collection[Bindings]:
+    """Drop the variables, and make one capture of a word's tag and its leaf."""
+    pairs = set().union(*ways)
+    own = {pair: (pair[0], index.tree_node(pair[1])) for pair in pairs if pair[0][0] != "%"}
+    if all(own.get(pair) == pair for pair in pairs):
         return ways
     index.spend(4 * len(ways))
-    return tuple({tuple(map(own.__getitem__, bindings)) for bindings in ways})
+    return tuple({tuple(own[pair] for pair in bindings if pair in own) for bindings in ways})

@@ -84,8 +84,25 @@ def _only_child(index: TreeIndex, node: int) -> Sequence[int]:
 
 def _head_child(index: TreeIndex, node: int) -> Sequence[int]:
     if index.n_words <= node < index.first_leaf:
-        return (index.tree.head_child(node),)
+        return (index.head_children[node],)
     return index.children[node]
+
+
+def _to_leaf(n: int | None) -> Relation:
+    """To all leaves below a node, or to the nth, counted from 1 or from -1."""
+
+    def chosen(index: TreeIndex, node: int) -> Sequence[int]:
+        words = index.tree.yields[node] if node < index.first_leaf else ()
+        return words if n is None else words[n - 1 : n] if n > 0 else words[n : n + 1 or None]
+
+    def down(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
+        return {index.first_leaf + word for node in nodes for word in chosen(index, node)}
+
+    def up(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
+        words = {node - index.first_leaf for node in nodes if node >= index.first_leaf}
+        return [n for n in _BELOW.backward(index, nodes) if not words.isdisjoint(chosen(index, n))]
+
+    return Relation(down, up)
 
 
 def _next(index: TreeIndex, nodes: Collection[int]) -> Iterable[int]:
@@ -195,6 +212,7 @@ _BELOW = _CHILD.repeated()
 _PAIRS = {
     ("<", ">"): _CHILD,
     ("<<", ">>"): _BELOW,
+    ("<<<", ">>>"): _to_leaf(None),
     (".", ","): Relation(_next, _previous),
     ("..", ",,"): Relation(_later, _earlier),
     ("$", "$"): Relation(_sisters, _sisters),
@@ -215,17 +233,26 @@ for _marks, _pick in {
         _PAIRS[f"<<{_mark}", f">>{_mark}"] = _to_child(_pick).repeated()
 _RELATIONS = {operator: relation for (operator, _), relation in _PAIRS.items()}
 _RELATIONS |= {operator: relation.converse for (_, operator), relation in _PAIRS.items()}
+_RELATIONS["<="] = Relation(
+    lambda index, nodes: chain(nodes, _children(index, nodes)),
+    lambda index, nodes: chain(nodes, _parents(index, nodes)),
+)
 
 _SYNONYMS = {"$+": "$.", "$-": "$,", "$++": "$..", "$--": "$,,", "<<1": "<<,"}
-_NUMBERED = re.compile(r"([<>])(-?[1-9][0-9]{0,5})")
+_NUMBERED = re.compile(r"(<|>|<<<|>>>)(-?[1-9][0-9]{0,5})")
 HEAD_OPERATORS = ("<#", ">#", "<<#", ">>#")
 GAP_OPERATORS = ("<^", ">^")
 DEPENDENCY_OPERATORS = ("~>", "<~")
 
 
+def nth_child(n: int) -> Relation:
+    return _to_child(_nth_child(n))
+
+
 def find_relation(operator: str) -> Relation | None:
     if numbered := _NUMBERED.fullmatch(operator):
-        relation = _to_child(_nth_child(int(numbered[2])))
-        return relation if numbered[1] == "<" else relation.converse
+        arrow, n = numbered[1], int(numbered[2])
+        relation = nth_child(n) if len(arrow) == 1 else _to_leaf(n)
+        return relation if arrow[0] == "<" else relation.converse
     operator = operator.replace("%", "$")
     return _RELATIONS.get(_SYNONYMS.get(operator, operator))

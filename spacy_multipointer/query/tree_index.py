@@ -5,7 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from ..errors import MultipointerError
-from ..trees import NO_HEAD, ROOT_LABEL, Node, Sentence, Tree
+from ..trees import NO_HEAD, ROOT_LABEL, Node, Sentence, Tree, Word
+from ..trees.tags import short_tag
+from ..trees.transforms.heads import choose_heads
+from .treebank_style import TreebankStyle
 
 MAX_STEPS = 10_000_000
 """For one pattern in one sentence, since each name in it can multiply the matches."""
@@ -23,8 +26,9 @@ class TreeIndex:
     numbered last. A sentence without constituents has its words under a bare root.
     """
 
-    def __init__(self, sentence: Sentence) -> None:
+    def __init__(self, sentence: Sentence, style: TreebankStyle | None = None) -> None:
         self.sentence = sentence
+        self.style = style or TreebankStyle()
         self.words = sentence.words
         self.n_words = n_words = len(sentence.words)
         self.tree = sentence.tree or Tree((*[Node(n_words)] * n_words, Node(-1)), n_words)
@@ -32,6 +36,11 @@ class TreeIndex:
         self.nodes = range(self.first_leaf + n_words)
         self.cache: dict[object, Any] = {}
         """What the parts of one pattern have worked out so far."""
+        self._n_steps = 0
+
+    def reset(self) -> None:
+        """Forget what the last pattern has worked out and spent. The tables stay."""
+        self.cache.clear()
         self._n_steps = 0
 
     def spend(self, n_steps: int) -> None:
@@ -44,6 +53,15 @@ class TreeIndex:
 
     def has_gap(self, node: int) -> bool:
         return self.lasts[node] - self.firsts[node] >= self.lengths[node]
+
+    def gap_length(self, node: int) -> int:
+        """Return the number of words in the node's gaps."""
+        return self.lasts[node] - self.firsts[node] + 1 - self.lengths[node]
+
+    def head_word(self, node: int) -> Word:
+        while node >= self.n_words:
+            node = self.head_children[node]
+        return self.words[node]
 
     def tree_node(self, node: int) -> int:
         """The node's number in the tree, where a word's tag and its leaf are one."""
@@ -58,6 +76,19 @@ class TreeIndex:
             *[node.label for node in self.tree.nodes[self.n_words + 1 :]],
             *[word.text for word in self.words],
         ]
+
+    @cached_property
+    def short_tags(self) -> list[str | None]:
+        return [short_tag(word.tag) for word in self.words]
+
+    @cached_property
+    def head_children(self) -> dict[int, int]:
+        """The head of the root and of each phrase."""
+        tree = self.tree
+        if self.style.keeps_heads and any(node.is_head for node in tree.nodes):
+            return {phrase: tree.head_child(phrase) for phrase in (tree.root, *tree.phrases)}
+        choices = choose_heads(self.words, tree, self.style.rules)
+        return {phrase: child for phrase, child, _ in choices}
 
     @cached_property
     def parents(self) -> list[int]:

@@ -73,3 +73,10 @@ def test_convert_imports_no_heavy_library():
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"spacy", "thinc", "torch", "numpy"}
+
+
+def test_dropping_a_label_keeps_its_children(cli):
+    tree = "(ROOT (NP (NML (NML (NNP New) (NNP York)) (NN taxi)) (NN driver)))\n"
+    result = cli("convert", "--drop-label", "NML,nx", stdin=tree)
+    assert result.stdout == "(ROOT (NP (NNP New) (NNP York) (NN taxi) (NN driver)))\n"
+    assert "no phrase nx to drop" in result.stderr

@@ -38,12 +38,15 @@ def test_json_lines_number_sentences_by_file(cli, tmp_path):
         map(json.loads, cli("search", "{gap}=x", tmp_path, "--json").stdout.splitlines())
     )
     node = {"label": "VP", "function": None, "text": "Brood ... eten", "positions": [0, 2]}
+    node |= {"length": 2, "tag": "VB", "head": "eten", "head_lemma": None}
+    node |= {"gap_length": 1, "confidence": None}
     assert records[1] == {
         "source": str(tmp_path / "b.discbracket"),
         "sentence": 1,
         "id": None,
         "context": "[Brood] wil [eten] ik",
         "captures": {"x": node},
+        "document": str(tmp_path / "b.discbracket"),
         **node,
     }
 

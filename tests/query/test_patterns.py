@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from spacy_multipointer.query import Pattern, PatternError
-from spacy_multipointer.query.report import Texts
+from spacy_multipointer.query.fields import Texts
 from spacy_multipointer.trees import DependencyTree, Node, Sentence, Tree, Word
 from tests.random_trees import random_tree
 
@@ -197,7 +197,7 @@ def test_deep_trees_and_nested_patterns():
         ("", "", "expected a node"),
         ("NP < ", "", "expected a node"),
         ("NP ", "PP", "expected an operator"),
-        ("NP ", "<<< PP", "no operator <<<"),
+        ("NP ", "<<<< PP", "no operator <<<<"),
         ("NP ", "<0 PP", "no operator <0"),
         ("NP < ", "(PP < IN", "never closed"),
         ("NP ", "[< PP | < S", "never closed"),
@@ -205,7 +205,7 @@ def test_deep_trees_and_nested_patterns():
         ("NP < PP", ")", "closes nothing"),
         ("NP < ", "/ab", "never closed"),
         ("NP < ", '"ab', "never closed"),
-        ("NP < /ab", "(c/", "regular expression"),
+        ("NP < /ab(c", "/", "regular expression"),
         ("NP < DT ", "| JJ", "two labels or two patterns"),
         ("NP ", "| PP < DT", "two labels or two patterns"),
         ("NP:SBJ", "|OBJ", "two functions or two labels"),
