@@ -33,7 +33,7 @@ class Corpus:
 
     @property
     def scores_punctuation(self) -> bool:
-        """Attachment scores on the Penn treebanks leave it out."""
+        """Whether attachment scores count punctuation. On the Penn treebanks they do not."""
         return self.convention not in (COLLINS, COLLINS_PU)
 
     def read(self, root: Path, *, dependencies: bool) -> Splits:

@@ -33,7 +33,7 @@ _MEASURES = {
 
 
 def score_model(model: Path, gold: Path, parsed: Path, corpus: Corpus) -> dict[str, float]:
-    """From the treebank's words, against its own trees, and without 8-bit arithmetic."""
+    """Score a model from the treebank's words, against its trees, without 8-bit arithmetic."""
     nlp = spacy.load(model)
     for _, component in nlp.pipeline:
         for shim in network_shims(component.model):  # type: ignore[attr-defined]

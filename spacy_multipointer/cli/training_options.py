@@ -32,18 +32,20 @@ gpu_id = click.option("--gpu-id", type=int, default=-1, help="The GPU to use. -1
 
 
 def overrides(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take config overrides, as further arguments and in `--options`."""
     # `spacy project run` strips the dashes from a variable's value.
     listed = click.option("--options", default="", help="More overrides: 'KEY=VALUE KEY=VALUE'.")
     return listed(click.argument("overrides", nargs=-1, type=click.UNPROCESSED)(command))
 
 
 def read(arguments: Sequence[str], options: str) -> dict[str, Any]:
+    """Return all overrides, including those in the variable SPACY_CONFIG_OVERRIDES."""
     given = parse_overrides([*arguments, *(f"--{option}" for option in options.split())])
     return given | parse_overrides(shlex.split(os.environ.get("SPACY_CONFIG_OVERRIDES", "")))
 
 
 def parse_overrides(arguments: Sequence[str]) -> dict[str, Any]:
-    """As `spacy train` reads them. Its own function for that is private."""
+    """Read arguments as `spacy train` does, whose own function for that is private."""
     found, pending = {}, list(arguments)
     while pending:
         key, equals, value = pending.pop(0).partition("=")
@@ -64,6 +66,7 @@ def parse_overrides(arguments: Sequence[str]) -> dict[str, Any]:
 
 @contextmanager
 def resumable() -> Iterator[None]:
+    """Turn Ctrl-C into a message that says how to go on."""
     try:
         yield
     except KeyboardInterrupt:

@@ -13,9 +13,10 @@ Batcher = Callable[[Iterable[Example]], Iterable[list[Example]]]
 
 
 def balanced_batches(examples: Iterable[Example], *, batcher: Batcher) -> Iterable[list[Example]]:
-    """Of the Docs with one layer, the more numerous kind is drawn afresh for each epoch.
+    """Batch one epoch that draws equally on Docs with only constituents or only dependencies.
 
-    As many are drawn as there are of the other kind, or with both layers if those are more.
+    The more numerous kind is sampled afresh for each epoch. The sample is as large as the other
+    kind, or as the number of Docs with both layers if that is larger.
     """
     both: list[Example] = []
     constituents: list[Example] = []
@@ -36,8 +37,10 @@ def balanced_batches(examples: Iterable[Example], *, batcher: Batcher) -> Iterab
 def batch_by_sentences(
     examples: Iterable[Example], *, size: int, max_padded: int
 ) -> Iterator[list[Example]]:
-    """A batch ends before it would pass `size` sentences, or `max_padded` words once all its
-    sentences are as long as its longest. A Doc that is too large by itself is a batch."""
+    """Yield batches of at most `size` sentences and `max_padded` words, padding included.
+
+    A Doc that passes either limit by itself is a batch of its own.
+    """
     batch: list[Example] = []
     lengths: list[int] = []
     for example in examples:

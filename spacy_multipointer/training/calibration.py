@@ -19,7 +19,7 @@ from .gold import Gold, dependency_labels, token_heads
 
 
 def calibrate_pipeline(nlp: Language, corpus: Callable[[Language], Iterable[Example]]) -> Language:
-    """Call `calibrate` on each component that has it, with Docs that the pipeline has seen."""
+    """Fit the confidences of each component that has a `calibrate` method, and return `nlp`."""
     config = nlp.config.interpolate()
     if is_fine_tuning(config) and not holds_out_sentences(config):
         # On its own training trees a model is always right. It keeps its base's confidences.
@@ -38,7 +38,7 @@ def calibrate_pipeline(nlp: Language, corpus: Callable[[Language], Iterable[Exam
 
 
 def _drop_unmeasured_scores(nlp: Language) -> None:
-    """spaCy does not score a frozen component, and records zeros for it."""
+    """Remove the zeros that spaCy records for frozen components, which it does not score."""
     for name in set(nlp.config["training"]["frozen_components"]) & set(nlp.component_names):
         for key in nlp.get_pipe_meta(name).default_score_weights or ():
             if nlp.meta.get("performance", {}).get(key) == 0:
@@ -52,7 +52,7 @@ def fit_arc_weights(
     labels: Sequence[str],
     old: Weights,
 ) -> list[float]:
-    """The weights for the confidence of dependencies."""
+    """Return the weights that turn the evidence for a dependency into its confidence."""
     gold = Gold(words, examples)
     heads = gold.heads(token_heads(gold.reference))
     is_right = (
@@ -65,7 +65,10 @@ def fit_arc_weights(
 def fit_tree_weights(
     words: Words, examples: Sequence[Example], trees: Sequence[Tree], evidence: Floats, old: Weights
 ) -> list[float]:
-    """The same for each sentence's tree, whose confidences are numbers of rows of `evidence`."""
+    """Return the weights that turn the evidence for a phrase into its confidence.
+
+    In place of a confidence, each phrase in `trees` holds the number of its row in `evidence`.
+    """
     predicted = [
         Sentence(tuple(map(Word, words.texts[start:end])), tree)
         for tree, (_, start, end) in zip(trees, words.sentences(), strict=True)

@@ -39,7 +39,7 @@ _DEV_INTERVAL = 10
 
 
 class Corpus(CorpusSettings):
-    """Two with the same settings are equal, and so share what they have read."""
+    """The reader `multipointer.Corpus.v1`. Readers with equal settings share their cache."""
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         given = [SENT_START] * self.sentence_starts + [TAG] * self.gold_tags
@@ -101,7 +101,7 @@ class Corpus(CorpusSettings):
             yield group
 
     def _by_length(self, sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-        """Sentences of one length are computed together, without padding."""
+        """Group sentences of similar length, so that a batch needs little padding."""
         group: list[Sentence] = []
         for sentence in sorted(sentences, key=lambda sentence: len(sentence.words)):
             if group and (len(group) + 1) * len(sentence.words) > self.words_per_doc:
@@ -112,7 +112,7 @@ class Corpus(CorpusSettings):
 
 
 def _read_sentences(settings: CorpusSettings, path: Path) -> Iterable[Sentence]:
-    """Without empty elements. One folder can be given for both layers."""
+    """Read and join both layers, without empty elements. They can share one folder."""
     dependencies, encoding = settings.dependencies, settings.encoding
     clean = resolve_traces if settings.resolve_traces else drop_empty
     sentences = map(clean, read_treebank(path, encoding=encoding))
@@ -133,14 +133,14 @@ def _read_sentences(settings: CorpusSettings, path: Path) -> Iterable[Sentence]:
 
 
 def _take_part(sentences: Iterable[Sentence], part: str) -> Iterator[Sentence]:
-    """For a treebank without splits: every tenth sentence is `dev`, and the others are `train`."""
+    """Yield one part of a treebank: every tenth sentence is `dev`, and the others are `train`."""
     for number, sentence in enumerate((s for s in sentences if s.words), start=1):
         if part in ("all", "train" if number % _DEV_INTERVAL else "dev"):
             yield sentence
 
 
 def _versions(*paths: Path | None) -> int:
-    """A number that changes when any of the files does."""
+    """Return a number that changes when any of the files does."""
     places = [Path(path) for path in paths if path is not None]
     files = [file for place in places for file in (place, *place.rglob("*")) if file.is_file()]
     return hash(frozenset((file, file.stat().st_mtime_ns, file.stat().st_size) for file in files))

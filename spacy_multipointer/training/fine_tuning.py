@@ -32,7 +32,10 @@ FEWEST_TO_HOLD_OUT = 200
 
 
 def base_config(base: Path) -> Config:
-    """The sentence finder and other packages' components stay as they are."""
+    """Return a config that fine-tunes the pipeline in the folder `base`.
+
+    Its sentence finder and the components of other packages are frozen.
+    """
     own, config = load_config(base / "config.cfg"), load_config(TEMPLATES / "fine-tuning.cfg")
     factories = {name: own["components"][name].get("factory") for name in own["nlp"]["pipeline"]}
     if inner := [name for name, factory in factories.items() if factory == "multipointer"]:
@@ -66,7 +69,7 @@ def holds_out_sentences(config: Mapping[str, Any]) -> bool:
 
 
 def learn_labels(nlp: Language, corpus: Callable[[Language], Iterable[Example]]) -> Language:
-    """spaCy does not initialize a sourced component, so this shows it the new data."""
+    """Give the sourced components the corpus's new labels, since spaCy initializes none of them."""
     examples = list(corpus(nlp))
     for name, component in nlp.components:
         if hasattr(component, "adapt") and name not in nlp.config["training"]["frozen_components"]:
@@ -75,7 +78,7 @@ def learn_labels(nlp: Language, corpus: Callable[[Language], Iterable[Example]])
 
 
 class StayNearBase:
-    """spaCy calls this before each step, and adds the batch's gradient to what it leaves."""
+    """A `before_update` callback that adds the pull toward the base to each step's gradient."""
 
     def __init__(self, base: Path, corpus: Callable[[Language], Iterable[Example]]) -> None:
         self.base, self.corpus = base, corpus

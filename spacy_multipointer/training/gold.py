@@ -24,35 +24,36 @@ _INFLECTED = [int(UNIVERSAL_TAGS[name]) for name in ("AUX", "NOUN", "PRON", "PRO
 
 
 class Gold:
-    """A word is matched with the reference's word over the same characters, if there is one.
+    """A batch's words, each matched with the reference's word over the same characters.
 
-    Other words have no known annotation, and so add nothing to a loss.
+    A word without a match has no known annotation, and adds nothing to a loss.
     """
 
     def __init__(self, words: Words, examples: Sequence[Example]) -> None:
         self.words = words
         self.reference = reference_words(examples)
         self.matches = _match(words, self.reference)
-        """For each word the reference's, or -1."""
+        """For each word, the number of the reference's word that it matches, or -1."""
         self.unknown: dict[str, list[Any]] = {}
         """Each column's labels that `number` did not find."""
         self.lacks_labels = False
-        """Whether the targets would be others once those are added, and so must not be kept."""
+        """Whether the targets will change when those labels are added, and must not be cached."""
 
     def number(self, values: Sequence[str | None], labels: Sequence[str], column: str) -> list[int]:
-        """Each value's index in `labels`, or -1."""
+        """Return each value's index in `labels`, or -1, and note the values that are missing."""
         ids: dict[str | None, int] = {label: index for index, label in enumerate(labels)}
         self.unknown[column] = list(set(values).difference(ids, [None]))
         return [ids.get(value, -1) for value in values]
 
     def label_ids(self, values: Sequence[str | None], labels: Sequence[str], column: str) -> Ints:
-        """The same for each word, from the reference words' values."""
+        """Return each word's index in `labels`, given the values of the reference's words."""
         return np.array([*self.number(values, labels, column), -1])[self.matches]
 
     def heads(self, heads: Ints) -> Ints:
-        """The reference words' heads as each word's, both counted over the whole batch.
+        """Return each word's head, given those of the reference's words.
 
-        A head that is unmatched, or beyond the word's part of its sentence, is `UNKNOWN`.
+        Heads are counted over the whole batch. One that has no match, or lies outside the word's
+        part of its sentence, is `UNKNOWN`.
         """
         matched = np.flatnonzero(self.matches >= 0)
         # The last two places are those that UNKNOWN and the root index.
@@ -64,12 +65,12 @@ class Gold:
 
 
 def token_strings(words: Words, attribute: int) -> list[str | None]:
-    """Each word's value of a token attribute; `None` where it is unset."""
+    """Return each word's value of a token attribute, or `None` where it is unset."""
     return [text or None for text in words.strings(attribute)]
 
 
 def token_heads(words: Words) -> Ints:
-    """spaCy's own heads, counted over the batch's words."""
+    """Return the heads that the tokens hold, counted over the batch's words."""
     numbers = np.full(words.doc_rows[-1], UNKNOWN)
     numbers[words.rows] = np.arange(len(words))
     steps = words.attribute(HEAD).astype(np.int64)
@@ -83,11 +84,11 @@ def dependency_labels(words: Words) -> list[str | None]:
 
 
 def token_features(words: Words) -> list[str | None]:
-    """Each word's bundle of features; `None` where it is unknown.
+    """Return each word's bundle of features, or `None` where it is unknown.
 
     CoNLL-U writes `_` both for a word without features and in a treebank without any, and the
-    token's are then unset. They count as empty if the word has a universal tag, and its sentence
-    either has features or has no word that would be expected to.
+    token's features are then unset. They count as empty if the word has a universal tag, and its
+    sentence either has features or has no word that would be expected to have them.
     """
     if not len(words):
         return []
@@ -105,7 +106,7 @@ def token_features(words: Words) -> list[str | None]:
 
 
 def stored_trees(words: Words) -> list[Tree | None]:
-    """Each sentence's tree, if it has one."""
+    """Return each sentence's constituent tree, or `None` if it has none."""
     layers = zip(read_layer(words, "constituents"), read_layer(words, "unaries"), strict=True)
     return [
         decode(tree_arcs({"constituents": arcs, "unaries": unaries or {}})) if arcs else None
@@ -114,9 +115,9 @@ def stored_trees(words: Words) -> list[Tree | None]:
 
 
 def part_trees(gold: Gold) -> Iterator[tuple[int, Tree]]:
-    """The first word and the tree of each sentence, or of each part of an over-long one.
+    """Yield the first word and the gold tree of each sentence, or each part of an over-long one.
 
-    One is left out unless all those words are words of one reference sentence.
+    A part is left out unless all its words match words of one reference sentence.
     """
     trees, bounds = stored_trees(gold.reference), gold.reference.bounds
     for start, end in pairwise(gold.words.part_bounds.tolist()):
@@ -130,7 +131,7 @@ def part_trees(gold: Gold) -> Iterator[tuple[int, Tree]]:
 
 
 def give_sentence_starts(examples: Sequence[Example]) -> None:
-    """Train on the reference's sentences, where the reader has set none, as spaCy's does not."""
+    """Copy the references' sentence starts to Docs that have none, as those of spaCy's reader."""
     for example in examples:
         doc = example.predicted
         if len(doc) and not doc.has_annotation(SENT_START):
@@ -159,5 +160,5 @@ def _match(words: Words, reference: Words) -> Ints:
 
 
 def _character_edges(words: Words) -> Ints:
-    """Where each word starts and the last one ends, if all white space were left out."""
+    """Return where each word starts and the last one ends, not counting white space."""
     return np.cumsum([0, *(len(without_space(text)) for text in words.texts)])

@@ -29,10 +29,10 @@ def join_layers(
     by: JoinBy = "auto",
     keep_leaves: bool = False,
 ) -> list[Sentence]:
-    """Sentences with both trees, and with one where the other side has no such sentence.
+    """Return sentences with both trees, or with one where only one layer has the sentence.
 
-    Words and spacing are those of the dependencies, and so are tags, lemmas and features unless
-    `keep_leaves`. A pair whose words differ is refused.
+    Words and spacing come from the dependencies. So do tags, lemmas and features, unless
+    `keep_leaves` is true. A pair whose words differ is refused.
     """
     joined: list[Sentence] = []
     for number, (one, other) in enumerate(pair_layers(constituents, dependencies, by=by), start=1):
@@ -53,7 +53,10 @@ def join_layers(
 def pair_layers(
     constituents: Iterable[Sentence], dependencies: Iterable[Sentence], *, by: JoinBy = "auto"
 ) -> list[Pair]:
-    """`auto` goes by id if the two sides share ids, and else by position."""
+    """Return pairs of sentences, with `None` where a layer lacks one.
+
+    `auto` pairs them by id if the layers share ids, and otherwise by position.
+    """
     trees = [sentence for sentence in map(drop_empty, constituents) if sentence.words]
     arcs = list(dependencies)
     if by == "none" or not trees or not arcs:
@@ -77,7 +80,7 @@ def pair_layers(
 
 
 def word_mismatch(constituents: Sentence, dependencies: Sentence) -> str | None:
-    """A description of the first word in which the two differ, if any does."""
+    """Describe the first word in which the two differ, or return `None` if they agree."""
     sides = ([word.text for word in side.words] for side in (constituents, dependencies))
     for number, (one, other) in enumerate(zip_longest(*sides, fillvalue=""), start=1):
         if one != other and _plain(one) != _plain(other):

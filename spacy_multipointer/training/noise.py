@@ -11,8 +11,6 @@ from spacy.language import Language
 from ..trees import NO_HEAD, DependencyTree, Sentence, Word
 from ..trees.transforms.retokenize import retokenize
 
-__all__ = ["as_tokenized", "as_typed", "as_typeset", "footnote_mark"]
-
 _FINAL_MARKS = frozenset(".!?。！？")
 _MARKS = _FINAL_MARKS | frozenset(',;:"“”，')
 _LONGEST_SMALL_WORD = 3
@@ -20,7 +18,7 @@ _FOOTNOTE_SHARE = 0.03
 
 
 def as_tokenized(sentence: Sentence, nlp: Language) -> Sentence:
-    """With the tokens of the pipeline's tokenizer, and both trees carried over to them."""
+    """Return the sentence in the pipeline's tokens, with both trees carried over to them."""
     texts = [token.text for token in nlp.make_doc(sentence.text) if not token.is_space]
     if texts == [word.text for word in sentence.words]:
         return sentence
@@ -28,7 +26,7 @@ def as_tokenized(sentence: Sentence, nlp: Language) -> Sentence:
 
 
 def as_typed(sentence: Sentence, rng: random.Random) -> Sentence:
-    """In one of the styles of headings, searches and chats, or with curly quotes or dashes."""
+    """Return the sentence in a random style, such as that of a heading, a search or a chat."""
     (steps,) = rng.choices(list(_STYLES), list(_STYLES.values()))
     for step in steps:
         sentence = step(sentence)
@@ -36,7 +34,7 @@ def as_typed(sentence: Sentence, rng: random.Random) -> Sentence:
 
 
 def as_typeset(sentence: Sentence, rng: random.Random) -> Sentence:
-    """With curly apostrophes, and now and then a footnote mark. spaCy cuts both in odd places."""
+    """Curl the apostrophes, and sometimes add a footnote mark. spaCy cuts both in odd places."""
     sentence = _respelled(lambda text: text if text == "'" else text.replace("'", "’"), sentence)
     if sentence.words and rng.random() < _FOOTNOTE_SHARE:
         last = len(sentence.words) - 1
@@ -51,7 +49,7 @@ def footnote_mark(rng: random.Random) -> str:
 
 
 def _with_footnote(sentence: Sentence, place: int, rng: random.Random) -> Sentence:
-    """The mark is punctuation that belongs to the word at this place."""
+    """Add a footnote mark, as punctuation that belongs to the word at this place."""
     old, texts = sentence.words, [word.text for word in sentence.words]
     # A comma that is cut off the word gets the mark's place in both trees.
     joined = (*old[:place], old[place]._replace(text=texts[place] + ","), *old[place + 1 :])
@@ -76,7 +74,7 @@ def _with_curly_quotes(sentence: Sentence) -> Sentence:
 
 
 def _with_dashes(dash: str, sentence: Sentence) -> Sentence:
-    """A pair of commas mostly sets off an aside."""
+    """Replace a pair of commas, which mostly sets off an aside, with dashes."""
     if sum(word.text == "," for word in sentence.words) != 2:
         return sentence
     words = (
@@ -95,7 +93,7 @@ def _without_marks(sentence: Sentence) -> Sentence:
 
 
 def _without(sentence: Sentence, dropped: set[int]) -> Sentence:
-    """The sentence stays whole if one of the words is a head, or none would be left."""
+    """Drop these words, unless one of them is a head or no word would be left."""
     words, tree, arcs = sentence.words, sentence.tree, sentence.dependencies
     kept = [number for number in range(len(words)) if number not in dropped]
     if not kept or (arcs and not dropped.isdisjoint(arcs.heads)):

@@ -30,20 +30,23 @@ _MIN_EDIT_SHARE = 5e-6
 
 @dataclass
 class Objective:
-    """As it stands, that of a classifier of single words. The fields are all that it depends on."""
+    """The gold labels and the loss of a component. This base class classifies single words.
+
+    Targets are cached by the fields' values, so they must depend on no other state.
+    """
 
     labels: Mapping[str, Sequence[str]]
 
     def reference_labels(self, reference: Words) -> Labels:
-        """Each column's gold label for each word; `None` where it is unknown."""
+        """Return each column's gold label for each word, or `None` where it is unknown."""
         raise NotImplementedError
 
     def found_labels(self, reference: Words) -> Labels:
-        """Each column's labels in the training data, in any number."""
+        """Return the labels that each column should have, in any order and with repeats."""
         return self.reference_labels(reference)
 
     def counts(self, reference: Words) -> dict[str, Any]:
-        """What prediction needs to know of the training data, besides its labels."""
+        """Return the statistics of the training data that the component stores for prediction."""
         return {}
 
     def targets(
@@ -52,7 +55,10 @@ class Objective:
         examples: Sequence[Example],
         on_unknown: Callable[[Labels], None] = lambda _: None,
     ) -> Targets:
-        """`on_unknown` is given the labels that were left out, since they are not in `labels`."""
+        """Return the examples' gold annotation as numbers, from the cache where possible.
+
+        `on_unknown` is called with the labels that were left out because `labels` lacks them.
+        """
 
         def encode(gold: Gold) -> Targets:
             targets = self.encode(gold)
@@ -128,5 +134,5 @@ class UnaryObjective(Objective):
 
 
 def label_losses(logits: Mapping[str, Tensor], targets: Mapping[str, Ints]) -> Tensor:
-    """Each column's mean, summed."""
+    """Return the sum of the columns' mean losses."""
     return torch.stack([label_loss(x, targets[column]) for column, x in logits.items()]).sum()

@@ -23,10 +23,10 @@ _new_schedule: ContextVar["PlateauDecay | None"] = ContextVar("new_schedule", de
 
 
 class PlateauDecay(Iterator[float]):
-    """The rate is multiplied by `decay` after each `patience` scores in a row that are no best.
+    """A rate that is multiplied by `decay` after `patience` scores in a row without a new best.
 
-    The patience doubles after each `double_every` decays, unless that is 0. `restart` and
-    `max_decays` are for the training loop, which a schedule cannot reach.
+    The patience doubles after each `double_every` decays, unless that is 0. A schedule cannot reach
+    the training loop, so the loop itself has to act on `restart` and `max_decays`.
     """
 
     def __init__(
@@ -88,6 +88,7 @@ class PlateauDecay(Iterator[float]):
 
 
 def reporting_logger(nlp: Language, stdout: IO[str], stderr: IO[str], *, logger: Logger) -> Any:
+    """Wrap a logger, so that it passes each dev score to the `PlateauDecay` that was made last."""
     schedule = _new_schedule.get()
     _new_schedule.set(None)
     if schedule and (schedule.restart or schedule.max_decays) and not schedule.is_followed:

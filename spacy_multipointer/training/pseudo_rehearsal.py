@@ -32,7 +32,7 @@ _COMMAS, _STOP_WORDS, _CAPITALS = 0.07, 0.45, 0.3
 
 
 class PseudoRehearsal:
-    """`base` is a copy of `nlp` from before training. The `frozen` components are left alone."""
+    """The pull of `nlp` toward `base`, its copy from before training. `frozen` pipes get none."""
 
     def __init__(self, nlp: Language, base: Language, frozen: Collection[str]) -> None:
         self.nlp, self.base = nlp, base

@@ -27,12 +27,14 @@ PREPARED: WeakSet[Doc] = WeakSet()
 
 
 def reference_words(examples: Iterable[Example]) -> Words:
+    """Return the words of the examples' references, with their trees prepared for training."""
     words = Words([example.reference for example in examples])
     words.records_of = cache(_prepared_records)
     return words
 
 
 def reference_sentences(example: Example) -> list[Sentence]:
+    """Return the sentences of an example's reference, with their trees prepared for training."""
     doc = example.reference
     sentences = doc_to_sentences(doc)
     return sentences if doc in PREPARED else [_prepare(s, doc.lang_) for s in sentences]
@@ -53,7 +55,10 @@ def _prepared_records(doc: Doc) -> dict[Key, Record]:
 
 
 def _prepare(sentence: Sentence, lang: str) -> Sentence:
-    """A stored tree has a head in each phrase: the first child, unless another was marked."""
+    """Attach punctuation, and mark heads unless the tree has marked ones.
+
+    Every phrase of a stored tree has a head, which is its first child if none was marked.
+    """
     tree, attached = sentence.tree, attach_punctuation(sentence)
     firsts = (tree.nodes[children[0]] for children in tree.children if children) if tree else ()
     is_marked = not all(node.is_head for node in firsts)

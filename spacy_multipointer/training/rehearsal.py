@@ -14,7 +14,10 @@ from ..trees import Sentence, Tree
 
 
 def complete(sentences: Sequence[Sentence], nlp: Language) -> Iterator[Sentence]:
-    """Words of white space are dropped, as they are from any Doc's trees."""
+    """Yield the sentences with the layers that they lack filled in by the model.
+
+    Words of white space are dropped, as they are from any Doc's trees.
+    """
     sentences = doc_to_sentences(sentences_to_doc(nlp.vocab, sentences))
     docs = nlp.pipe(unparsed(sentence, nlp) for sentence in sentences)
     for sentence, doc in zip(sentences, docs, strict=True):
@@ -25,12 +28,13 @@ def complete(sentences: Sequence[Sentence], nlp: Language) -> Iterator[Sentence]
 
 
 def unparsed(sentence: Sentence, nlp: Language) -> Doc:
-    """One sentence, with nothing but its words."""
+    """Return a Doc of this one sentence, with nothing but its words."""
     texts, spaces = [w.text for w in sentence.words], [w.space_after for w in sentence.words]
     return Doc(nlp.vocab, texts, spaces, sent_starts=[not place for place in range(len(texts))])
 
 
 def completed(gold: Sentence, parsed: Sentence) -> Sentence:
+    """Return the gold sentence, with the parse's annotation wherever it has none."""
     # Where a sentence has features, a word without any has none.
     has_features = any("=" in (word.morph or "") for word in gold.words)
     words = tuple(
@@ -47,7 +51,7 @@ def completed(gold: Sentence, parsed: Sentence) -> Sentence:
 
 
 def _with_functions(tree: Tree, parsed: Tree) -> Tree:
-    """The highest node over some words takes the function that the parse has there."""
+    """Give the highest node over each set of words the function that the parse has there."""
 
     def highest(own: Tree) -> dict[tuple[int, ...], int]:
         return {own.yields[node]: node for node in (*range(own.n_words), *reversed(own.phrases))}

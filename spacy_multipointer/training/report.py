@@ -21,7 +21,7 @@ _SAMPLE_SIZE = 500
 def make_report(
     train: SplitFiles, dev: SplitFiles | None, *, head_rules: str | None, rare_below: int = 5
 ) -> Report:
-    """Plain data, under the keys that `multipointer inspect --json` prints."""
+    """Return the splits' counts and problems, as `multipointer inspect --json` prints them."""
     head_rules = head_rules or _best_head_rules(train.sentences)
     rules = load_head_rules(head_rules)
     report: Report = {"head_rules": head_rules, "train": _report_on(train, rules)}
@@ -48,7 +48,7 @@ def _texts(sentence: Sentence) -> tuple[str, ...]:
 
 
 def _report_on(files: SplitFiles, rules: HeadRules) -> Report:
-    """Trees are counted as training sees them: with punctuation attached and heads marked."""
+    """Count one split as training sees it, with punctuation attached and heads marked."""
     sentences = [mark_heads(attach_punctuation(s), rules) for s in files.sentences]
     trees = [sentence.tree for sentence in sentences if sentence.tree]
     arcs = [sentence.dependencies for sentence in sentences if sentence.dependencies]
@@ -76,7 +76,7 @@ def _report_on(files: SplitFiles, rules: HeadRules) -> Report:
 
 
 def _best_head_rules(sentences: Sequence[Sentence]) -> str:
-    """The built-in rules that know the most phrases and leave the fewest heads to the fallback."""
+    """Name the built-in rules that know the most phrases and miss the fewest heads."""
     with_trees = [sentence for sentence in sentences if sentence.tree]
     sample = with_trees[:: len(with_trees) // _SAMPLE_SIZE + 1]
 
@@ -114,7 +114,7 @@ def _head_misses(sentences: Sequence[Sentence], rules: HeadRules) -> Report:
 
 
 def _choices(sentence: Sentence, rules: HeadRules) -> Iterator[tuple[str, bool]]:
-    """Each phrase that has several candidates for its head, and whether nothing chose one."""
+    """Yield the label of each phrase with several candidate heads, and whether the rules missed."""
     if tree := sentence.tree:
         for phrase, _, reason in choose_heads(sentence.words, tree, rules):
             if phrase != tree.root and reason != "only child":

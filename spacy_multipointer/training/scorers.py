@@ -32,9 +32,10 @@ def score_trees(
     punctuation: bool = True,
     **_: Any,
 ) -> dict[str, float | None]:
-    """Attachment scores, with or without punctuation, and brackets as `discodop eval` counts them.
+    """Return attachment scores, with or without punctuation, and bracket scores.
 
-    EVALB would leave out each sentence in which a punctuation mark is mistagged.
+    Brackets are counted as by `discodop eval`, since EVALB would leave out each sentence in which a
+    punctuation mark is mistagged.
     """
     convention = replace(load_convention(params), scorer="discodop")
     uas, las = map(attrgetter, ("uas", "las") if punctuation else ("uas_no_punct", "las_no_punct"))
@@ -65,7 +66,7 @@ def score_trees(
 def score_tags(
     examples: Iterable[Example], *, lemmas: bool = False, morphology: bool = False, **_: Any
 ) -> dict[str, Any]:
-    """Lemmas and whole bundles of features are scored on the words whose gold is known."""
+    """Return the accuracy of tags, and of lemmas and features on words whose gold is known."""
     examples = list(examples)
     scores = Scorer.score_token_attr(examples, "tag") | Scorer.score_token_attr(examples, "pos")
     if lemmas or morphology:
@@ -78,7 +79,7 @@ def score_tags(
 
 
 def score_unaries(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
-    """F1 on the chains directly above words."""
+    """Return the F1 of the chains of phrases directly above words."""
     examples = list(examples)
     gold = Gold(Words([example.predicted for example in examples]), examples)
     chains, gold_chains = (
@@ -96,7 +97,7 @@ def score_unaries(examples: Iterable[Example], **_: Any) -> dict[str, float | No
 
 
 def _accuracy(gold: Gold, attribute: int, expected: Sequence[str | None]) -> float | None:
-    """A word of the reference that no token matches counts as wrong."""
+    """Return an attribute's accuracy. A reference word that no token matches counts as wrong."""
     pairs = zip(gold.words.strings(attribute), gold.matches.tolist(), strict=True)
     n_right = sum(match >= 0 and value == expected[match] for value, match in pairs)
     n_known = sum(value is not None for value in expected)
@@ -108,7 +109,7 @@ def _f1(counts: Counts) -> float | None:
 
 
 def _as_augmented(sentences: Sequence[Sentence]) -> list[Sentence]:
-    """With the constituent tree's encoding in place of the dependencies."""
+    """Return the sentences with their encoded constituent trees in place of dependencies."""
     encoded = []
     for sentence in sentences:
         arcs = sentence.tree and encode(sentence.tree)

@@ -16,11 +16,13 @@ _WORDS_SHOWN = 6
 
 @dataclass
 class SplitFiles:
+    """The files of one split, as `multipointer.Corpus.v1` takes them, and what they hold."""
+
     path: Path
     dependencies: Path | None
-    """Where a second layer is. Both are as `multipointer.Corpus.v1` takes them."""
+    """The file or folder with the dependencies, if they are to be joined with the constituents."""
     sentences: list[Sentence] = field(default_factory=list)
-    """Without empty elements. Layers that disagree are two sentences."""
+    """They have no empty elements. A pair whose layers disagree counts as two sentences."""
     disagreements: list[str] = field(default_factory=list)
     is_penn: bool = False
     """Whether the constituents are in plain brackets."""
@@ -30,7 +32,7 @@ class SplitFiles:
 def read_split(
     paths: Sequence[Path], *, join: JoinBy, resolve: bool, encoding: str | None
 ) -> SplitFiles:
-    """From one file or folder, or from one for each layer in either order."""
+    """Read a split from one file or folder, or from one for each layer in either order."""
     trees: dict[Path, list[Sentence]] = {}
     arcs: dict[Path, list[Sentence]] = {}
     formats = set()
@@ -63,7 +65,7 @@ def read_split(
 
 
 def describe(sentence: Sentence, number: int) -> str:
-    """Enough to find the sentence in its file."""
+    """Return a sentence's id or number and its first words, by which a user can find it."""
     words = " ".join(word.text for word in sentence.words[:_WORDS_SHOWN])
     name = f"id {sentence.id}" if sentence.id else f"sentence {number}"
     return f"{name} ({words}{' ...' * (len(sentence.words) > _WORDS_SHOWN)})"

@@ -1,4 +1,4 @@
-"""Gold annotation as numbers, which are kept for as long as their reference Doc is."""
+"""Gold annotation as numbers, cached for as long as its reference Doc lives."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -19,7 +19,7 @@ _ATTRIBUTES = [ORTH, SPACY, SENT_START, TAG, POS, LEMMA, MORPH, HEAD, DEP]
 
 
 class Targets(NamedTuple):
-    """-1 is unknown."""
+    """A batch's gold annotation as numbers, in which -1 stands for an unknown value."""
 
     words: dict[str, Ints]
     """Columns with a value for each word, none of which depends on its place in the batch."""
@@ -42,7 +42,10 @@ _KEPT: WeakKeyDictionary[Doc, dict[int, _Encoded]] = WeakKeyDictionary()
 def encode_once(
     words: Words, examples: Sequence[Example], encode: Callable[[Gold], Targets], key: int
 ) -> Targets:
-    """`encode` is called for the examples that are new, or have changed, under this `key`."""
+    """Return the batch's targets, and call `encode` only for new or changed examples.
+
+    Each `key` has its own cache.
+    """
     bounds = _doc_bounds(words)
     states = [
         _state(example.reference, words, *ends)
@@ -70,7 +73,7 @@ def encode_once(
 
 
 def _state(reference: Doc, words: Words, start: int, end: int) -> int:
-    """A hash of all that an example's targets depend on. spaCy announces no change to a Doc."""
+    """Return a hash of all that an example's targets depend on, since a Doc can change unseen."""
     tokens = reference.to_array(_ATTRIBUTES), words.orths[start:end]
     arrays = (*tokens, words.part_firsts[start:end] - start)
     return hash((repr(find_records(reference)), *(array.tobytes() for array in arrays)))

@@ -32,7 +32,11 @@ _TRANSFORMERS = ("multipointer.FrozenTransformer.", "multipointer.FineTunedTrans
 def package_model(
     model: Path, wheels: Path | None, meta: dict[str, str], *, card: str, built_in: bool, base: str
 ) -> None:
-    """`meta` has at least a `name` and a `version`."""
+    """Shrink the model, build its wheel in `wheels` if that is given, and build it in if asked.
+
+    `meta` is added to the model's own, and needs at least a `name` and a `version`. `base` replaces
+    the name of its transformer.
+    """
     if not (model / "config.cfg").is_file():
         raise MultipointerError(f"{model} is no trained pipeline. Name one, such as model-best.")
     nlp = spacy.load(model, config=_name_base(model, base))
@@ -58,7 +62,7 @@ def package_model(
 
 
 def save_small(nlp: Language, path: Path) -> None:
-    """In half precision, and without what only training needed."""
+    """Save the pipeline in half precision, and without what only training needed."""
     models = pipeline_models(nlp)
     for shim in (shim for model in models for shim in network_shims(model)):
         shim.round_weights()
@@ -90,7 +94,7 @@ def _required_extra(models: list[Model]) -> str:
 
 
 def _name_base(model: Path, base: str) -> dict[str, str]:
-    """Overrides that spell out each transformer's name, which may be one of the config's paths."""
+    """Return overrides that spell out each transformer's name, which may be a variable."""
     settings = dict_to_dot(load_config(model / "config.cfg", interpolate=True))
     keys = [
         key.replace("@architectures", "name")

@@ -24,6 +24,8 @@ from ..targets import Targets
 
 @dataclass
 class OrderObjective(Objective):
+    """The reorderer's objective: each word's canonical position, or its successor there."""
+
     successors: bool
     labeller: bool
 
@@ -40,7 +42,7 @@ class OrderObjective(Objective):
         return Targets({"targets": targets, "moved": moved})
 
     def loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
-        """The pointer's mean over the words, plus the labeller's."""
+        """Return the pointer's mean loss over the words, plus that of the labeller."""
         pointer, places = scores["order"], targets.words["targets"]
         loss = pointer.arc_loss(np.where(places < 0, -1, places + 1))
         if self.labeller:
@@ -49,12 +51,17 @@ class OrderObjective(Objective):
 
 
 class ChartObjective(Objective):
+    """The chart parser's objective: the labels of all spans of the reordered words."""
+
     def found_labels(self, reference: Words) -> Labels:
         spans = [span for tree in stored_trees(reference) if tree for span in to_spans(tree)]
         return {"labels": [s.chain for s in spans], "functions": [s.functions for s in spans]}
 
     def encode(self, gold: Gold) -> Targets:
-        """A word's position counts from 0 in its part. A sentence without spans is unknown."""
+        """Return the gold spans, and each word's canonical position within its part.
+
+        A sentence whose tree is unknown has no spans.
+        """
         positions, rows = np.arange(len(gold.words)) - gold.words.part_firsts, []
         for first, tree in part_trees(gold):
             positions[first : first + tree.n_words] = canonical_positions(tree)
@@ -65,7 +72,7 @@ class ChartObjective(Objective):
         return Targets({"positions": positions}, np.array([starts, ends, *ids], np.int64).T)
 
     def loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
-        """That of the phrases, for each word, plus the mean of that of the functions."""
+        """Return the phrases' loss for each word, plus the functions' mean loss."""
         starts, ends, _, functions = targets.spans.T
         # The words of unknown sentences are left out of the count that `find_parents` keeps.
         known_ends = np.searchsorted(ends[ends - starts == 1], ends) + 1
@@ -75,15 +82,17 @@ class ChartObjective(Objective):
         return own + label_loss(scores.functions(starts, ends, parents), functions)
 
     def phrase_loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
-        """The cross-entropy of all spans."""
+        """Return the cross-entropy of the labels, summed over all spans."""
         labels = _span_labels(words, targets)
         starts, ends = np.concatenate([all_spans(group)[1:] for group in scores.groups], axis=1)
         return summed_loss(scores.labels(starts, ends), labels[starts, ends - starts])
 
 
 class MarginObjective(ChartObjective):
+    """The chart parser's objective with a structured hinge loss."""
+
     def phrase_loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
-        """The gold tree must beat each other one by the number of spans that it gets wrong."""
+        """Return the hinge loss, with a margin of 1 for each span that a rival tree has wrong."""
         labels = _span_labels(words, targets)
 
         @torch.no_grad()
@@ -106,8 +115,10 @@ class MarginObjective(ChartObjective):
 
 
 class TransitionObjective(ChartObjective):
+    """The attach-juxtapose parser's objective: the actions that build the gold tree."""
+
     def phrase_loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
-        """The cross-entropy of the gold actions, all of which are scored at once."""
+        """Return the summed cross-entropy of the gold actions, all of which are scored at once."""
         spans, trees, firsts, actions = targets.spans[:, :3], [], [], []
         for first, end in pairwise(words.part_bounds.tolist()):
             own = spans[slice(*spans[:, 0].searchsorted([first, end]))] - [first, first, 0]
@@ -124,7 +135,7 @@ class TransitionObjective(ChartObjective):
 
 
 def _span_labels(words: Words, targets: Targets) -> Ints:
-    """Each span's, by start and width; -1 in a sentence without a tree."""
+    """Return each span's gold label, by start and width. It is -1 in a sentence without a tree."""
     starts, ends, chains, _ = targets.spans.T
     labels = np.full((len(words), np.diff(words.part_bounds).max() + 1), -1)
     labels[starts] = 0

@@ -25,15 +25,16 @@ _ORDER_SCORES = (
 
 
 def score_constituents(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
+    """Return the scores of `score_trees` for constituents alone."""
     scores = score_trees(examples, dependencies=False)
     return {name: value for name, value in scores.items() if name != "joint_las"}
 
 
 def score_order(examples: Iterable[Example], **_: Any) -> dict[str, float | None]:
-    """Over the words of the references' trees, punctuation included.
+    """Return the scores of the predicted order, over all words of the references' trees.
 
-    A word is placed right if it moves as far as it should, which still means something where the
-    tokens or sentences differ. A moved word is found only if it is placed right.
+    A word is placed right if it moves as far as it should, which is also defined where the tokens
+    or sentences differ. A moved word counts as found only if it is placed right.
     """
     examples = list(examples)
     words = Words([example.predicted for example in examples])

@@ -17,7 +17,8 @@ from .texts import Sources, as_text, read_chunks
 
 
 def write_boundaries(lang: str, treebank: Path, sources: Sources, output: Path) -> None:
-    # All of it, so that a fault shows now rather than when the teacher has been trained.
+    """Write the sentences of the treebank and the text to `output`, laid out as running text."""
+    # All the text is read, so that a fault shows now and not after the teacher has been trained.
     deque(read_chunks(sources._replace(words=0)), maxlen=0)
     has_sentences = sources.sentences or sources.relabel
     chunks = read_chunks(sources._replace(paragraphs=())) if has_sentences else ()

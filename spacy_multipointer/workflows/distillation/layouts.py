@@ -1,4 +1,4 @@
-"""What running text has around its sentences' ends, and a list of clean sentences lacks."""
+"""Laying out clean sentences as running text, with quotes, lists, abbreviations and the like."""
 
 import random
 import re
@@ -76,12 +76,12 @@ _MOST_TAKEN = 3
 # Ends a sentence that the next one follows without a space.
 _NO_SPACE = "\0"
 
-# From the next few sentences, it makes some that stand for the first so many of them.
+# A layout is given the next few sentences, and returns replacements for the first one or more.
 _Layout = Callable[[Sequence[str]], list[str] | None]
 
 
 class Layouts:
-    """The sentences, with some of them laid out anew. Each comes with the space that follows it."""
+    """The sentences, some of them in a random layout, each with the space that follows it."""
 
     def __init__(self, sentences: Sequence[str], lang: str) -> None:
         self.sentences, self.rng = sentences, random.Random(0)
@@ -146,7 +146,7 @@ class Layouts:
         ]
 
     def titled(self, texts: Sequence[str]) -> list[str]:
-        """A title or initials before a name, which takes the first word's place if need be."""
+        """Put a title or initials before a name. If none fits, a name replaces the first word."""
         initials = self.rng.choice([". ", "."]).join(self.rng.sample(ascii_uppercase, 2))
         title = self.rng.choice([self.pick("titles")] * 4 + [initials, initials[0]])
         places = [m.start() for m in _CAPITALIZED.finditer(texts[0]) if m[0] not in self.common]
@@ -163,14 +163,17 @@ class Layouts:
         return [_insert(texts[0], self.rng.choice(places), inserted)]
 
     def ending_in_abbreviation(self, texts: Sequence[str]) -> list[str] | None:
-        """Only before a word that is no name, since nothing else would show the end."""
+        """End a sentence in an abbreviation, if the next starts with a word that is no name.
+
+        Nothing but that word's capital shows the end.
+        """
         if len(texts) < 2 or not _PLAIN_END.search(texts[0]):
             return None
         last = self.rng.choice([self.pick("final"), self.rng.choice(ascii_uppercase)])
         return [f"{texts[0][:-1]} {last}."] if texts[1].split()[0] in self.common else None
 
     def ending_in_number(self, texts: Sequence[str]) -> list[str] | None:
-        """Unlike a list's number, it follows a word, and unlike an ordinal, no noun follows it."""
+        """End a sentence in a number, which must not look like that of a list or an ordinal."""
         if len(texts) < 2 or not _PLAIN_END.search(texts[0]):
             return None
         text, number = f"{texts[0][:-1]} ", self.rng.randrange(1, self.rng.choice([10, 32, 100]))

@@ -1,4 +1,4 @@
-"""The three stages of distillation. Each knows what it has already done."""
+"""The three stages of distillation. Each skips the work that it has already done."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,7 +75,7 @@ class Distillation:
     def label(self) -> None:
         teacher = Teacher(model_folder(self.teacher), self.drop_labels, self.gpu_id)
         chunks = read_chunks(self._sources)
-        # It has seen more kinds of text than the teacher's own.
+        # The student's sentence finder has seen more kinds of text than the teacher's.
         if (senter := self._senter / "model-last").is_dir():
             chunks = split_paragraphs(chunks, senter)
         write_corpus(

@@ -28,9 +28,9 @@ class Teacher(NamedTuple):
     gpu_id: int
 
     def label(self, chunk: Sequence[Item], output: Path) -> None:
-        """Write the sentences, and their words' vectors beside them.
+        """Write the chunk's labelled sentences to `output`, and their words' vectors beside it.
 
-        A treebank's sentence keeps its annotation. If that is dependencies alone, it gets a tree.
+        A treebank's sentence keeps its annotation, and gets constituents if it has none.
         """
         nlp = _load(self.path, self.gpu_id)
         items = [drop_empty(item) if isinstance(item, Sentence) else item for item in chunk]
@@ -41,7 +41,7 @@ class Teacher(NamedTuple):
             parsed = [_without_phrases(s, self.dropped) for s in doc_to_sentences(doc)]
             sentences += [completed(item, *parsed)] if isinstance(item, Sentence) else parsed
         save_vectors(docs, output)
-        # Last, since this file marks the chunk as done.
+        # This comes last, since the file marks the chunk as done.
         write_treebank(map(_plain, sentences), output)
 
 
@@ -76,7 +76,7 @@ def _without_phrases(sentence: Sentence, labels: Container[str]) -> Sentence:
 
 
 def _plain(sentence: Sentence) -> Sentence:
-    """Without identifiers, comments and other columns, from which a student learns nothing."""
+    """Drop identifiers, comments and other columns, from which a student learns nothing."""
     pairs = zip(words_only(sentence).words, sentence.words, strict=True)
     words = (bare._replace(tag=w.tag, pos=w.pos, lemma=w.lemma, morph=w.morph) for bare, w in pairs)
     return Sentence(tuple(words), sentence.tree, sentence.dependencies)

@@ -1,4 +1,4 @@
-"""A vector for each word to start a student from: the mean of the teacher's for that word."""
+"""A student's first word embeddings: the means of the teacher's vectors for each word."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -19,7 +19,7 @@ _MAX_WORDS = 30_000
 
 
 def save_vectors(docs: Sequence[Doc], chunk: Path) -> None:
-    """The means and counts of one chunk."""
+    """Save each word's count and mean vector in the Docs, beside the chunk's file."""
     counts: Counter[str] = Counter()
     sums: dict[str, Any] = {}
     for doc in docs:
@@ -34,6 +34,7 @@ def save_vectors(docs: Sequence[Doc], chunk: Path) -> None:
 
 
 def write_word2vec(chunks: Iterable[Path], path: Path) -> None:
+    """Write the mean vectors of the frequent words of all chunks as a word2vec text file."""
     counts: Counter[str] = Counter()
     sums: dict[str, Any] = {}
     for chunk in chunks:
