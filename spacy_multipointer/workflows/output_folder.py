@@ -4,7 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
@@ -18,7 +18,7 @@ _PROGRESS = "progress.json"
 
 @dataclass
 class Progress:
-    """Written after the checkpoints that it names, so that it never names half of one."""
+    """How far a run has come. It is written after the checkpoints that it names are whole."""
 
     fingerprint: str
     last_step: int = 0
@@ -28,10 +28,13 @@ class Progress:
 
 
 class OutputFolder:
-    """`fingerprint` stands for the config and the data of the run that uses the folder."""
+    """The folder of the run whose config and data hash to `fingerprint`.
 
-    def __init__(self, path: Path, fingerprint: str) -> None:
-        self.path, self.fingerprint = path, fingerprint
+    An unfinished run is also resumed if it has one of the `aliases`.
+    """
+
+    def __init__(self, path: Path, fingerprint: str, *aliases: str) -> None:
+        self.path, self.fingerprint, self._marks = path, fingerprint, {fingerprint, *aliases}
         self.best, self.last = path / "model-best", path / "model-last"
         self._checkpoints, self._finished = path / "checkpoints", path / "finished.txt"
 
@@ -61,18 +64,18 @@ class OutputFolder:
         for path in self._checkpoints.glob("[!.]*"):
             if not (path.name.startswith(_PROGRESS) or (path.name.isdigit() and path.is_dir())):
                 raise MultipointerError(f"Training would delete {path}. Name another --output.")
-        if (found := _read_progress(self._checkpoints)) and found.fingerprint == self.fingerprint:
-            return found
+        if (found := _read_progress(self._checkpoints)) and found.fingerprint in self._marks:
+            return replace(found, fingerprint=self.fingerprint)
         if any(self._checkpoints.glob("[!.]*")):
             place = self._move_aside([self._checkpoints])
             print(f"An unfinished run with another config or other data is now in {place}.")
         shutil.rmtree(self._checkpoints, ignore_errors=True)
         for folder in self.path.glob("earlier/*/checkpoints"):
-            if (found := _read_progress(folder)) and found.fingerprint == self.fingerprint:
+            if (found := _read_progress(folder)) and found.fingerprint in self._marks:
                 folder.rename(self._checkpoints)
                 if not any(folder.parent.iterdir()):
                     folder.parent.rmdir()
-                return found
+                return replace(found, fingerprint=self.fingerprint)
         self._checkpoints.mkdir()
         return Progress(self.fingerprint)
 

@@ -45,7 +45,11 @@ _LOOP_SETTINGS = (
 def train(
     path: Path, output: Path, overrides: dict[str, Any], steps: int | None, gpu_id: int = -1
 ) -> None:
-    """With 0 `steps`, as many as the corpus needs. With `None`, the config's."""
+    """Train the config at `path` with the overrides, and write the models to `output`.
+
+    If `steps` is 0, the size of the corpus decides their number, and if it is `None`, the config
+    does.
+    """
     try:
         config, written = load_config(path, overrides=overrides), _values(load_config(path))
         values = _values(config)
@@ -71,7 +75,8 @@ def train(
 
 
 def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
-    folder, values = OutputFolder(output, _fingerprint(config)), _values(config)
+    """Train a config, going on from the last checkpoint of the same run if `output` has one."""
+    folder, values = OutputFolder(output, *_fingerprints(config)), _values(config)
     if folder.is_finished:
         print(f"{folder.best} is already trained with this config and data.")
         return
@@ -98,7 +103,7 @@ def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
 
 
 def _load_checkpoint(nlp: Language, path: Path, exclude: Sequence[str] = ()) -> None:
-    """A checkpoint does not say which labels are new, so that is kept from the pipeline."""
+    """Load a checkpoint, and keep the marks on new labels, which a checkpoint does not store."""
     shims = [shim for model in pipeline_models(nlp) for shim in network_shims(model)]
     earlier = [shim.network for shim in shims]
     nlp.from_disk(path, exclude=exclude)
@@ -108,7 +113,7 @@ def _load_checkpoint(nlp: Language, path: Path, exclude: Sequence[str] = ()) -> 
 
 @contextmanager
 def _without_garbage_collection() -> Iterator[None]:
-    """A corpus is millions of objects that stay, which each collection would go through again."""
+    """Keep the garbage collector from going through a corpus's millions of objects again."""
     gc.disable()
     try:
         yield
@@ -120,7 +125,7 @@ def _without_garbage_collection() -> Iterator[None]:
 def _train_remaining_steps(
     nlp: Language, folder: OutputFolder, progress: Progress, gpu_id: int
 ) -> None:
-    """The parts of spaCy's `train`, which itself can start only at step 0."""
+    """Run the loop of spaCy's `train` from the last checkpoint. spaCy's starts only at step 0."""
     config, start = nlp.config.interpolate(), progress.last_step
     fix_random_seed((config["training"]["seed"] or 0) + start)
     if gpu_id >= 0 and (allocator := config["training"]["gpu_allocator"]):
@@ -165,7 +170,7 @@ def _train_remaining_steps(
 
 
 def _follow_plateau(nlp: Language, optimizer: Optimizer, best: Path) -> bool:
-    """Go back to the best weights if the schedule asks for that. False if it ends the training."""
+    """Go back to the best weights if the schedule asks for it, and tell whether to train on."""
     plateaus = [s for s in optimizer.schedules.values() if isinstance(s, PlateauDecay)]
     if any(schedule.wants_restart for schedule in plateaus):
         print(f"Going on from the weights of step {best.name}.")
@@ -200,26 +205,33 @@ def _note_score(progress: Progress, step: int, score: float, *, prefers_later: b
 
 
 def _values(config: Config) -> Config:
-    """With spaCy's defaults, and without variables."""
+    """Return the config with spaCy's defaults filled in and its variables interpolated."""
     return DEFAULT_CONFIG.merge(config).interpolate()
 
 
-def _fingerprint(config: Config) -> str:
-    digest = hashlib.sha256(config.to_str().encode())
-    values = _values(config)
-    paths, corpora = values["paths"], values["corpora"]
-    names = "train", "dev", "train_dependencies", "dev_dependencies", "senter", "base", "word2vec"
-    for name in filter(paths.get, names):
-        if (path := Path(paths[name])).is_file():
-            with path.open("rb") as file:
-                hashlib.file_digest(file, lambda: digest)
-        elif name == "senter":
-            digest.update(b"".join(map(Path.read_bytes, sorted(path.rglob("*.safetensors")))))
-        else:
-            digest.update(fingerprint([path]).encode())
-    if (rules := corpora.get("train", {}).get("head_rules")) and Path(rules).is_file():
+def _fingerprints(config: Config) -> tuple[str, str]:
+    """Return a hash of the config and its data, and the hash that version 0.2.0 stored for them.
+
+    That version left out the files of word vectors and head rules.
+    """
+    digest, values = hashlib.sha256(config.to_str().encode()), _values(config)
+
+    def add(*names: str) -> None:
+        for name in filter(values["paths"].get, names):
+            if (path := Path(values["paths"][name])).is_file():
+                with path.open("rb") as file:
+                    hashlib.file_digest(file, lambda: digest)
+            elif name == "senter":
+                digest.update(b"".join(map(Path.read_bytes, sorted(path.rglob("*.safetensors")))))
+            else:
+                digest.update(fingerprint([path]).encode())
+
+    add("train", "dev", "train_dependencies", "dev_dependencies", "senter", "base")
+    released = digest.hexdigest()
+    add("word2vec")
+    if (rules := values["corpora"].get("train", {}).get("head_rules")) and Path(rules).is_file():
         digest.update(Path(rules).read_bytes())
-    return digest.hexdigest()
+    return digest.hexdigest(), released
 
 
 def _steps_needed(config: Config) -> int:

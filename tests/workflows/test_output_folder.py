@@ -1,7 +1,9 @@
 """What `multipointer train` does with an earlier run, and when it cannot go on."""
 
+import hashlib
 import re
 from functools import partial
+from pathlib import Path
 
 import pytest
 import spacy
@@ -47,7 +49,7 @@ def test_a_model_that_spacy_trained_is_kept(train, tmp_path):
     assert contents(tmp_path / "earlier/1/model-best") == before
 
 
-def test_an_unfinished_run_gives_way_and_can_be_resumed(train, tmp_path, monkeypatch, capsys):
+def interrupted(train, overrides, monkeypatch):
     record = OutputFolder.record
 
     def interrupt(folder, progress):
@@ -57,13 +59,31 @@ def test_an_unfinished_run_gives_way_and_can_be_resumed(train, tmp_path, monkeyp
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(OutputFolder, "record", interrupt)
-        train({"system.seed": 1})
+        train(overrides)
+
+
+def test_an_unfinished_run_gives_way_and_can_be_resumed(train, tmp_path, monkeypatch, capsys):
+    interrupted(train, {"system.seed": 1}, monkeypatch)
     train({"system.seed": 2})
     second = contents(tmp_path / "model-best")
     assert "Resuming" not in capsys.readouterr().out
     train({"system.seed": 1})
     assert "Resuming at step 1" in capsys.readouterr().out
     assert contents(tmp_path / "earlier/1/model-best") == second
+
+
+def test_an_unfinished_run_of_the_last_release_resumes(train, tmp_path, monkeypatch, capsys):
+    def as_released(config):
+        """Version 0.2.0 hashed no file of head rules or word vectors."""
+        data = Path(config["paths"]["train"]).read_bytes()
+        return [hashlib.sha256(config.to_str().encode() + 2 * data).hexdigest()]
+
+    (rules := tmp_path / "my.rules").write_text("NP LEFT N\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(workflow, "_fingerprints", as_released)
+        interrupted(train, {"corpora.train.head_rules": str(rules)}, monkeypatch)
+    train({"corpora.train.head_rules": str(rules)})
+    assert "Resuming at step 1" in capsys.readouterr().out
 
 
 def test_a_changed_file_of_head_rules_is_trained_on(train, tmp_path, capsys):
