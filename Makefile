@@ -34,14 +34,7 @@ lint: $(VENV)/installed-dev
 
 $(VENV)/installed: setup.cfg
 	@echo "Installing into $(VENV). This takes a few minutes, and only the first time."
-	@echo "[1/3] Making a virtual environment"
 	@$(PYTHON) -m venv $(VENV)
-	@echo "[2/3] Installing PyTorch, the largest download"
-	@$(BIN)/pip install --quiet "torch==$(TORCH)+cpu" 2>/dev/null \
-		|| $(BIN)/pip install --quiet "torch==$(TORCH)" --index-url $(TORCH_INDEX) \
-		|| { echo "Found no CPU build, so taking the default one, which can be several gigabytes"; \
-			$(BIN)/pip install --quiet torch; }
-	@echo "[3/3] Installing spaCy, and compiling this plugin"
 	@$(BIN)/pip install --quiet --editable .
 	@touch $@ $(VENV)/compiled
 
@@ -51,6 +44,9 @@ $(VENV)/compiled: $(COMPILED) | $(VENV)/installed
 	@touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed
-	@echo "Installing the tools for tests and checks"
+	@echo "Installing PyTorch, and the tools for tests and checks"
+	@$(BIN)/pip install --quiet "torch==$(TORCH)+cpu" 2>/dev/null \
+		|| $(BIN)/pip install --quiet "torch==$(TORCH)" --index-url $(TORCH_INDEX) \
+		|| echo "Found no CPU build, so taking the default one, which can be several gigabytes"
 	@$(BIN)/pip install --quiet --editable ".[$(EXTRAS)]"
 	@touch $@

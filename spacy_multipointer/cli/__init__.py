@@ -94,11 +94,31 @@ def _unwinding_when_stopped() -> Iterator[None]:
             signal.raise_signal(received[0])
 
 
+def _print_version(context: click.Context, _: click.Parameter, is_given: bool) -> None:
+    if is_given:
+        from importlib.metadata import version
+
+        from ..ml.compilation import describe_kernels
+
+        click.echo(f"spacy-multipointer {version('spacy-multipointer')}")
+        click.echo(f"kernels: {describe_kernels()}")
+        context.exit()
+
+
 def _build_app(asked: list[str]) -> click.Group:
     """With click, since typer alone takes longer to start than converting a file does."""
     app = click.Group(
         help="Parse text; convert, score, search and draw trees; and train models.",
         context_settings={"show_default": True, "max_content_width": 100},
+        params=[
+            click.Option(
+                ["--version"],
+                is_flag=True,
+                expose_value=False,
+                callback=_print_version,
+                help="Show the version and the kernels in use, and exit.",
+            )
+        ],
     )
     # Only the command that is asked for is imported, so that it starts at once.
     for name in [name for name in COMMANDS if name in asked] or COMMANDS:

@@ -10,7 +10,6 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
-from ..ml.thinc.clipping import clip_together
 from ..ml.thinc.encoders import learn_vocabularies
 from ..ml.thinc.rows import encode_words, reads_tensors
 from ..tokens.words import SharedDocs
@@ -56,6 +55,8 @@ class Encoder(Tok2Vec, SavedPipe):
 
     def finish_update(self, sgd: Optimizer) -> None:
         """`spacy train` calls this when all have their gradients, and before the listeners step."""
+        from ..ml.thinc.clipping import clip_together
+
         if sgd.grad_clip:
             heads = [c.model for name, c in self._listening.items() if name in self.listener_map]
             clip_together([self.model, *heads], sgd.grad_clip)

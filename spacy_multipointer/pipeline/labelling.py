@@ -11,9 +11,9 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..decoding.arrays import Ints
-from ..decoding.compilation import warn_if_interpreted
 from ..decoding.guesses import Guess, look_up
 from ..errors import MultipointerError, MultipointerWarning
+from ..ml.compilation import warn_if_slow
 from ..ml.thinc.heads import initialize_head
 from ..ml.thinc.shim import network_shims
 from ..ml.thinc.threads import one_thread
@@ -161,7 +161,7 @@ class LabellingPipe(SavedPipe):
         if not len(words):
             return words, None
         warn_of_parts(words)
-        warn_if_interpreted()
+        warn_if_slow()
         with one_thread():
             return words, self.guess(words)
 

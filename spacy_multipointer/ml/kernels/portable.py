@@ -27,6 +27,11 @@ def instruction_set() -> str | None:
     return None
 
 
+def use_instructions(number: int) -> str | None:
+    """Switch to the processor's fastest set (0) or a later one. Return its name, if it has one."""
+    return None
+
+
 def pack(integers: NDArray[np.int8]) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
     """Return `(outputs, inputs)` weights as the panels and offsets that a `Matrix` takes.
 
