@@ -3,8 +3,15 @@
     spacy project run prepare . --vars.corpus=alpino
     python -m benchmarks.multitask RESULTS
 
-This trains nine small models. Each is scored on the dev split after its last step, so that the dev
-split chooses no checkpoint. The last row shows whether the runs were long enough.
+This trains nine small models on Alpino: three kinds of parser, with three seeds. They have the
+paper's LSTM decoders over a two-layer BiLSTM, 192 wide, and no part-of-speech tagger. Those that
+give constituents also train the unary tagger. Each trains with Muon for 6,400 steps of 1,200 words,
+which takes about 20 to 25 minutes on one core.
+
+Each is scored from the dev split's words after its last step, so that the dev split chooses no
+checkpoint. The last row shows whether the runs were long enough. For the table in docs/papers.md,
+LAS and F1 changed by about 0.2 or less in the last eighth of the steps. The learning rate falls to
+zero by then, so a longer run may still gain.
 """
 
 import argparse

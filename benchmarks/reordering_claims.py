@@ -1,10 +1,28 @@
 """The reordering paper's claims, with small networks over frozen BERT.
 
-    python -m benchmarks.reordering_claims alpino TREEBANKS RESULTS
+These commands give the tables in docs/papers.md. MASC, with its traces resolved, stands in for the
+discontinuous Penn Treebank.
 
-It trains reorderers and continuous parsers, each with an encoder of its own as in the paper, and
-scores each pair. All are scored on the dev split after their last step. The order of a built-in
-model's trees shows how hard the corpus is.
+    B="python -m benchmarks.reordering_claims"
+    $B alpino TREEBANKS RESULTS --reorderers paper successors
+    $B alpino TREEBANKS RESULTS --reorderers paper-no-labeller --parsers
+    $B masc TREEBANKS RESULTS --reorderers paper --steps 7200 --parser-steps 2400
+    $B masc TREEBANKS RESULTS --reorderers successors --steps 2400
+
+It trains reorderers and continuous parsers, and scores each pair. As in the paper, each has an
+encoder of its own, which here is a BiLSTM, 256 wide, over frozen BERT base (multilingual for
+Dutch). The parsers have one attention layer. The chart parser has the margin loss, and the other
+decodes greedily. Each trains with Muon for 3,600 steps of 1,200 words unless the command says
+otherwise, which takes about 15 to 40 minutes on one core.
+
+All are scored from the dev split's words after their last step. In the last eighth of a run, a
+parser gained at most 0.3 F1, and a reorderer's F1 changed by at most 1.0, so a longer run may still
+gain. The order of a built-in model's trees shows how hard the corpus is.
+
+Two more trials did not close the gap between positions and successors (64.3 F1 on Alpino's moved
+words). Scores for distances, as in `paper-distances`, gave 57.8. `--steps 7200 --labelled FILE`,
+with the train.jsonl of the Dutch distillation, adds 20,000 model-labelled sentences, and gave 59.8
+with the labeller and 59.7 without.
 """
 
 import argparse
