@@ -51,11 +51,14 @@ def main():
         parser.error("name the folder with `treebanks` and `reference`")
     read = {"nl": read_dutch, "en": read_english, "de": read_german}[arguments.lang]
     treebanks = read(Path(arguments.data), arguments.split)
-    treebanks = {name: treebanks[name] for name in arguments.only or treebanks}
+    treebanks = {
+        f"{name} {arguments.split}": treebanks[name] for name in arguments.only or treebanks
+    }
     nlp, peer = load(arguments.lang, arguments.model), load_peer(arguments.lang)
 
-    print(f"| treebank | input | {' | '.join(MEASURES)} |\n|---|---|{'---:|' * len(MEASURES)}")
-    phrases, arcs, notes = [], [], []
+    columns = [*MEASURES, "lemmas", "features"]
+    print(f"| treebank | input | {' | '.join(columns)} |\n|---|---|{'---:|' * len(columns)}")
+    phrases, arcs = [], []
     for name, gold in treebanks.items():
         parsed = from_words(nlp, gold)
         print_scores(name, "words", gold, parsed)
@@ -65,8 +68,6 @@ def main():
             print_scores(name, "raw text", gold, from_text(nlp, gold))
         phrases += judged_phrases(gold, parsed) if gold[0].tree else []
         arcs += judged_arcs(gold, parsed) if gold[0].dependencies else []
-        if gold[0].dependencies and parsed[0].words[0].lemma:
-            notes.append(describe_lemmas(name, gold, parsed))
         if peer and gold[0].dependencies:
             # Only the Dutch pipeline's labels are those of UD.
             fields = None if arguments.lang == "nl" else ["upos", "xpos", "sentences"]
@@ -79,7 +80,6 @@ def main():
     for name, judged in (("constituents", phrases), ("dependencies", arcs)):
         if judged:
             print_calibration(name, judged)
-    print("", *notes, sep="\n")
 
 
 def read_dutch(data, split):
@@ -153,18 +153,22 @@ def print_scores(treebank, kind, gold, parsed, fields=None):
         is_given = field == "sentences" and kind.startswith("words")
         is_shown = counts.gold and counts.f1 and not is_given and field in (fields or [field])
         cells.append(f"{100 * counts.f1:.2f}" if is_shown else "")
-    print(f"| {treebank} | {kind} | {' | '.join(cells)} |", flush=True)
+    has_lemmas = kind == "words" and gold[0].dependencies and parsed[0].words[0].lemma
+    cells += (
+        [f"{100 * share:.2f}" for share in score_lemmas(gold, parsed)] if has_lemmas else ["", ""]
+    )
+    print(f"| {treebank} | {kind} | {' | '.join(cells)} |".replace("  ", " "), flush=True)
 
 
-def describe_lemmas(treebank, gold, parsed):
+def score_lemmas(gold, parsed):
+    """Return the shares of right lemmas and of right features, for the treebank's own words."""
     pairs = [
         pair
         for g, p in zip(gold, parsed, strict=True)
         for pair in zip(g.words, p.words, strict=True)
     ]
     lemmas = np.mean([right.lemma == own.lemma for right, own in pairs if right.lemma])
-    features = np.mean([right.morph == own.morph for right, own in pairs])
-    return f"{treebank}, from its words: lemmas {100 * lemmas:.2f}, features {100 * features:.2f}"
+    return lemmas, np.mean([right.morph == own.morph for right, own in pairs])
 
 
 def judged_phrases(gold, parsed):

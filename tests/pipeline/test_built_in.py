@@ -7,7 +7,7 @@ import spacy
 
 from spacy_multipointer import MultipointerError
 from spacy_multipointer.pipeline.loading import BUILT_IN
-from tests.pipeline.built_in import load
+from tests.pipeline.built_in import known_fault, load
 from tests.project import LANGUAGES, PROJECT
 
 
@@ -29,6 +29,11 @@ def phrases(doc):
         ("Can you help me?", ("SQ", None, "Can you help me?")),
         ("I liked the film that we saw.", ("VP", None, "that ... saw")),
         ("Mayor Opens New School", ("NP", "SBJ", "Mayor")),
+        pytest.param(
+            "Local Council Approves New Bridge",
+            ("NP", "SBJ", "Local Council"),
+            marks=known_fault("the verb of a headline is taken for part of a name"),
+        ),
         (
             "He opened the door and left the room.",
             ("VP", None, "opened the door and left the room"),
@@ -84,14 +89,32 @@ def test_every_label_is_explained(lang, recwarn):
     assert [name for name in sorted(names) if name and not spacy.explain(name)] == []
 
 
+def tables(path):
+    """Each row of a page's tables, as a mapping from its columns' titles."""
+    for table in re.findall(r"(?:^\|.*\n)+", path.read_text("utf8"), re.MULTILINE):
+        titles, _, *rows = ([c.strip() for c in r.split("|")[1:-1]] for r in table.splitlines())
+        yield from (dict(zip(titles, row, strict=True)) for row in rows)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/accuracy.md"])
 @pytest.mark.parametrize("name", sorted(p.parent.name for p in BUILT_IN.glob("*/config.cfg")))
-def test_a_card_repeats_the_measured_scores(name):
-    card, page = (
-        p.read_text("utf8") for p in (BUILT_IN / f"{name}.md", PROJECT / "docs/accuracy.md")
-    )
-    rows = "".join(line for line in card.splitlines() if line.startswith("|"))
-    figures = re.findall(r"\| (\d\d\.\d\d) ", rows)
-    assert figures and [figure for figure in figures if f"| {figure} " not in page] == []
+def test_the_headline_scores_are_those_of_the_cards(name, page):
+    arcs, phrases = {
+        "en": ("EWT", "MASC"),
+        "nl": ("UD Alpino", "Alpino"),
+        "de": ("GSD", "PCC-all"),
+    }[name[:2]]
+    card = list(tables(BUILT_IN / f"{name}.md"))
+    rows = {(row["treebank"], row["input"]): row for row in card if "treebank" in row}
+    expected = {column: rows[f"{phrases} test", "words"][column] for column in ("F1", "DF1")}
+    expected["LAS"] = rows[f"{arcs} test", "words"]["LAS"]
+    if page != "README.md":
+        expected["sentences"] = rows[f"{arcs} test", "raw text"]["sentences"]
+        if name.startswith("en"):
+            (expected["F1 on unseen English"],) = (row["mean"] for row in card if "mean" in row)
+    (found,) = (r for r in tables(PROJECT / page) if r.get("model", "").startswith(f"[`{name}`]"))
+    for column, figure in expected.items():
+        assert float(found[column]) == pytest.approx(float(figure), abs=0.0501), column
 
 
 def test_a_subject_stays_out_of_the_verb_phrase(english):

@@ -4,7 +4,7 @@ A floor is about two points under what the model scores, and more for sentences 
 with a gap, of which there are few.
 """
 
-from importlib.util import find_spec
+from functools import cache
 
 import pytest
 import spacy
@@ -15,6 +15,7 @@ from scripts.corpora import english, german, sources
 from spacy_multipointer import doc_to_sentences, read_treebank
 from spacy_multipointer.scoring import score
 from spacy_multipointer.training.join import join_layers
+from tests.pipeline.built_in import known_fault
 
 N_SENTENCES = 300
 
@@ -71,34 +72,38 @@ def test_scores_stay_above_their_floors(dev, lang, treebank, inputs, floors):
     assert_floors(load(lang), dev[treebank], inputs, floors)
 
 
-@pytest.mark.transformers
+@pytest.fixture(scope="module")
+def load_once(test_data):
+    """Only with the test data, since a base has to be downloaded too."""
+    return cache(load)
+
+
 @pytest.mark.parametrize(
-    ("model", "floors", "text", "lemmas"),
+    ("model", "floors"),
     [
-        (
-            "en_trf",
-            {"masc": {"brackets": 89}, "ewt": {"las": 90}},
-            "The children bought knives",
-            "the child buy knife",
-        ),
-        (
-            "nl_trf",
-            {"alpino": {"las": 90, "brackets": 87.5, "discontinuous": 70}},
-            "De kinderen hadden honden",
-            "de kind hebben hond",
-        ),
-        (
-            "de_trf",
-            {"pcc": {"brackets": 83, "discontinuous": 40}, "gsd": {"las": 85}},
-            "Die Kinder kauften Bücher",
-            "der Kind kaufen Buch",
-        ),
+        ("en_trf", {"masc": {"brackets": 89}, "ewt": {"las": 90}}),
+        ("nl_trf", {"alpino": {"las": 90, "brackets": 87.5, "discontinuous": 70}}),
+        ("de_trf", {"pcc": {"brackets": 83, "discontinuous": 40}, "gsd": {"las": 85}}),
     ],
 )
-def test_transformer_scores_stay_above_their_floors(dev, model, floors, text, lemmas):
-    if find_spec("transformers") is None:
-        pytest.skip("needs the extra [transformers]")
-    nlp = load(model)
+def test_transformer_scores_stay_above_their_floors(dev, load_once, model, floors):
     for treebank, own in floors.items():
-        assert_floors(nlp, dev[treebank], from_words, own)
-    assert [token.lemma_ for token in nlp(text)] == lemmas.split()
+        assert_floors(load_once(model), dev[treebank], from_words, own)
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "lemmas"),
+    [
+        ("en_trf", "The children bought knives", "the child buy knife"),
+        ("nl_trf", "De kinderen hadden honden", "de kind hebben hond"),
+        pytest.param(
+            "nl_trf",
+            "De kinderen kochten messen",
+            "de kind kopen mes",
+            marks=known_fault("the training data lacks these forms"),
+        ),
+        ("de_trf", "Die Kinder kauften Bücher", "der Kind kaufen Buch"),
+    ],
+)
+def test_transformer_lemmas(load_once, model, text, lemmas):
+    assert [token.lemma_ for token in load_once(model)(text)] == lemmas.split()

@@ -3,7 +3,7 @@
 import pytest
 import srsly
 
-from tests.pipeline.built_in import load
+from tests.pipeline.built_in import known_fault, load
 from tests.project import LANGUAGES
 
 KINDS = {
@@ -33,19 +33,24 @@ KINDS = {
         "de": "Die Straße – eine schmale – war gesperrt.",
     },
     "final number": {
+        "en": "The map is on page 4.|The index comes after it.",
         "nl": "De kaart staat op bladzijde 4.|Het register volgt daarna.",
         "de": "Die Karte steht auf Seite 4.|Das Register folgt danach.",
     },
     "ordinal": {"de": "Sie kam am 4. Mai zurück.|Es regnete."},
     "citation": {
+        "en": "According to Smith et al. (2018) the town is growing.",
         "nl": "Volgens Smit et al. (2018) groeit de stad.",
         "de": "Laut Meier et al. (2018) wächst die Stadt.",
     },
     "inner footnote mark": {
+        "en": "The bridge[3] was built in the summer.",
         "nl": "De brug[3] werd in de zomer gebouwd.",
         "de": "Die Brücke[3] wurde im Sommer gebaut.",
     },
 }
+FAULTS = {("final number", "en"), ("citation", "en")}
+FAULT = known_fault("the shipped sentence finder was trained without this kind")
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +62,14 @@ def sentences(doc):
     return [sentence.text.strip() for sentence in doc.sents]
 
 
-@pytest.mark.parametrize(("kind", "lang"), [(kind, lang) for kind in KINDS for lang in KINDS[kind]])
+@pytest.mark.parametrize(
+    ("kind", "lang"),
+    [
+        pytest.param(kind, lang, marks=FAULT if (kind, lang) in FAULTS else ())
+        for kind in KINDS
+        for lang in KINDS[kind]
+    ],
+)
 def test_a_taught_kind(pipelines, kind, lang):
     expected = KINDS[kind][lang].split("|")
     assert sentences(pipelines[lang](" ".join(expected))) == expected
