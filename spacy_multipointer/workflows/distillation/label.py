@@ -7,6 +7,7 @@ import hashlib
 import multiprocessing
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from spacy.util import minibatch
@@ -45,9 +46,7 @@ def write_corpus(
         (with_arcs if sentence.dependencies else without_arcs).append(sentence)
     repeated, single = (list(minibatch(s, CHUNK_SIZE)) for s in (with_arcs, without_arcs))
     chunks = [*repeated, *single, *text]
-    # A chunk is named by a hash of everything that its labels depend on.
-    digests = (hashlib.sha256(repr((key, chunk)).encode()).hexdigest() for chunk in chunks)
-    paths = [output / "chunks" / f"{digest[:32]}.jsonl" for digest in digests]
+    paths = [output / "chunks" / chunk_name(key, chunk) for chunk in chunks]
 
     missing = {path: chunk for path, chunk in zip(paths, chunks, strict=True) if not path.exists()}
     print(f"{len(missing)} of {len(chunks)} chunks are still to be labelled.")
@@ -64,6 +63,22 @@ def write_corpus(
                     yield from [_bare(sentence)] * copies * (gap_copies if is_sure else 1)
 
     write_treebank(sentences(), output / "train.jsonl")
+
+
+def chunk_name(teacher_key: object, chunk: Sequence[Item]) -> str:
+    """Return a file name that is a hash of everything that the chunk's labels depend on.
+
+    They do not depend on a sentence's document. Stored chunks are found by these names, so a change
+    here makes users label their text again.
+    """
+
+    def spell(item: Item) -> str:
+        if not isinstance(item, Sentence):
+            return repr(item)
+        return repr(replace(item, document=None)).removesuffix(", document=None)") + ")"
+
+    text = f"({teacher_key!r}, [{', '.join(map(spell, chunk))}])"
+    return f"{hashlib.sha256(text.encode()).hexdigest()[:32]}.jsonl"
 
 
 def _characters(sentence: Sentence) -> str:
