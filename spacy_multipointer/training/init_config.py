@@ -131,6 +131,9 @@ def _choose_phrase_scores(config: Config, counts: Report) -> str:
     parser["model"]["span_size"] = 128
     # Span scores also give the phrases over single words.
     _remove(config, "unary_tagger")
+    # The default score, `joint_las`, judges phrases by the pointer's encoding of them.
+    weights = {"joint_las": 0.0, "dep_las": 0.5 * parser["dependencies"], "const_f1": 0.5}
+    config["training"]["score_weights"] = weights
     return f"Phrases: from span scores, which do best where few have a gap ({gaps})"
 
 

@@ -82,6 +82,7 @@ def test_span_scores_are_chosen_unless_gaps_are_many(has_many_gaps, command, tmp
     parser = config["components"]["parser"]
     assert f"Phrases: from {'the pointer' if has_many_gaps else 'span scores'}" in printed
     assert (parser["model"].get("span_size", 0) == 0) == has_many_gaps
+    assert ("const_f1" not in config["training"]["score_weights"]) == has_many_gaps
     assert (parser["gap_weight"] > 0) == has_many_gaps
     assert ("unary_tagger" in config["nlp"]["pipeline"]) == has_many_gaps
     assert config["training"]["optimizer"]["@optimizers"] == "multipointer.Muon.v1"
