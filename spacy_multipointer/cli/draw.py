@@ -1,6 +1,7 @@
 """`multipointer draw`"""
 
 import shutil
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -9,12 +10,13 @@ from typing import get_args
 
 import click
 
-from ..draw import Figure, Layer, PictureFormat, Tags, format_of_path, write_pictures
+from ..draw import IMAGE_FORMATS, Figure, Layer, PictureFormat, Tags, format_of_path, write_pictures
 from ..errors import MultipointerError, MultipointerWarning
 from ..query import Pattern
 from ..query.pattern_files import expand_macros, read_macros
 from ..query.report import Hit
 from ..treebanks import open_output
+from ..treebanks.output import is_standard_output, open_binary_output
 from . import options, selection
 from .overwriting import refuse_overwriting
 
@@ -24,7 +26,11 @@ _TAGS_HELP = "`short` is the coarse tag, or the tag without its features."
 _PATTERN_HELP = "Draw only the sentences that match, and highlight the matches."
 _PHRASE_HELP = "With --pattern: draw each matched phrase without the rest of its sentence."
 _SENTENCE_HELP = "Draw only this sentence of a file, counted from 1. Can be repeated."
-_WIDTH_HELP = "Cut text into strips of N columns; 0 for none. Default: a terminal's width."
+_WIDTH_HELP = (
+    "Cut text into strips of N columns. Default: a terminal's width. "
+    "With 0, text is not cut, and TikZ is not shrunk to fit the line."
+)
+_FONT_HELP = "A TrueType font for PNG and PDF, to use before their own. Can be repeated."
 
 
 @click.command(epilog=options.INPUTS_HELP)
@@ -40,6 +46,7 @@ _WIDTH_HELP = "Cut text into strips of N columns; 0 for none. Default: a termina
 @click.option("--phrase", is_flag=True, help=_PHRASE_HELP)
 @selection.limit
 @click.option("--width", type=click.IntRange(min=0), metavar="N", help=_WIDTH_HELP)
+@click.option("--font", multiple=True, metavar="FILE", help=_FONT_HELP)
 @selection.continuous
 @selection.head_rules
 @selection.macros
@@ -59,6 +66,7 @@ def run(
     phrase: bool,
     limit: int | None,
     width: int | None,
+    font: Sequence[str],
     continuous: bool | None,
     head_rules: str | None,
     macros: str | None,
@@ -68,18 +76,17 @@ def run(
     encoding: str | None,
     skip_errors: bool,
 ) -> None:
-    """Draw trees as text, or to a .svg, .html, .tex or .tikz file."""
+    """Draw trees as text, or to a .png, .pdf, .svg, .html, .tex or .tikz file."""
     if phrase and pattern is None:
         raise MultipointerError("--phrase draws what a pattern matches: add --pattern")
     compiled = None if pattern is None else Pattern(expand_macros(pattern, read_macros(macros)))
-    refuse_overwriting(output, [*(inputs or ["-"]), head_rules, macros], from_format)
+    refuse_overwriting(output, [*(inputs or ["-"]), head_rules, macros, *font], from_format)
     picture_format = to or _format_for(output)
-    with (
-        selection.read_hits(
-            inputs, from_format, encoding, skip_errors, empty, punctuation, continuous
-        ) as hits,
-        open_output(output) as out,
-    ):
+    if picture_format in IMAGE_FORMATS and is_standard_output(output) and sys.stdout.isatty():
+        raise MultipointerError(f"a terminal cannot show a {picture_format}: name a file with -o")
+    with selection.read_hits(
+        inputs, from_format, encoding, skip_errors, empty, punctuation, continuous
+    ) as hits:
         if sentence:
             hits = (hit for hit in hits if hit.number in sentence)
         if compiled:
@@ -93,18 +100,35 @@ def run(
             raise MultipointerError(f"there is nothing to draw: {cause}")
         if layer and layer != "both":
             _warn_if_missing(first, layer)
+        _write(chain([first], figures), output, picture_format, layer, width, font)
+
+
+def _write(
+    figures: Iterator[Figure],
+    output: str | None,
+    format: PictureFormat,
+    layer: Layer | None,
+    width: int | None,
+    fonts: Sequence[str],
+) -> None:
+    if format in IMAGE_FORMATS:
+        from ..draw.images import write_image
+
+        with open_binary_output(output) as file:
+            file.write(write_image(figures, format, layer, fonts))
+        return
+    with open_output(output) as out:
         if width is None and out.isatty():
             width = shutil.get_terminal_size().columns
-        out.writelines(
-            write_pictures(chain([first], figures), picture_format, layer=layer, width=width)
-        )
+        out.writelines(write_pictures(figures, format, layer=layer, width=width))
 
 
 def _format_for(output: str | None) -> PictureFormat:
     if shown := format_of_path(Path(output or "")):
         return shown
     raise MultipointerError(
-        f"{output} shows no picture format: end it in .svg, .html, .tex, .tikz or .txt, or use --to"
+        f"{output} shows no picture format: end it in .png, .pdf, .svg, .html, .tex, .tikz or "
+        ".txt, or use --to"
     )
 
 

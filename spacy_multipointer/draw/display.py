@@ -1,12 +1,13 @@
 """Pictures of parsed text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import TYPE_CHECKING, Any, get_args
 
 from ..errors import MultipointerError
 from ..trees import Sentence
-from . import Figure, Layer, PictureFormat, Tags, write_pictures
+from . import IMAGE_FORMATS, Figure, Layer, PictureFormat, Tags, write_pictures
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span
@@ -24,14 +25,18 @@ def render(
     tags: Tags = "short",
     context: bool = False,
     width: int | None = None,
-) -> str:
+    fonts: Sequence[str | PathLike[str]] = (),
+) -> Any:
     """Draw a Doc, Span, Token, Constituent or Sentence, or several, and return the picture.
 
-    `format` is `svg`, `text`, `html` (a page), `tikz` (bare pictures) or `tex` (a document).
+    `format` is `svg`, `text`, `html` (a page), `tikz` (bare pictures) or `tex` (a document), which
+    give a string, or `png` or `pdf`, which give bytes. Those two use the TrueType files in `fonts`
+    before their own.
+
     `layer` is `constituents`, `dependencies` or `both`: by default both on a page, and otherwise
     the first that the sentence has. `tags` is `short`, `full` or `none`. With `context`, a
     Constituent is highlighted in its sentence, as a Span or Token always is. Text that is wider
-    than `width` columns is cut into strips.
+    than `width` columns is cut into strips. TikZ pictures shrink to fit the line, unless it is 0.
     """
     _check("format", format, get_args(PictureFormat))
     _check("layer", layer, (*get_args(Layer), None))
@@ -39,6 +44,12 @@ def render(
     if width is not None and width < 0:
         raise MultipointerError(f"`width` is {width}: use a number of columns, or 0 for no limit")
     figures = (replace(figure, tags=tags) for figure in _figures(source, layer, context))
+    if format in IMAGE_FORMATS:
+        from .images import write_image
+
+        return write_image(
+            figures, format, layer, [fonts] if isinstance(fonts, str | PathLike) else fonts
+        )
     return "".join(write_pictures(figures, format, layer=layer, width=width))
 
 

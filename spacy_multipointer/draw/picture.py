@@ -7,6 +7,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from wcwidth import wcswidth
@@ -19,6 +20,15 @@ Style = Literal["word", "tag", "phrase", "function"]
 # In pixels.
 FONT_SIZES: dict[Style, int] = {"word": 15, "tag": 11, "phrase": 13, "function": 11}
 ROW = 16
+MARGIN = 10
+
+COLOURS: dict[Style, str] = {
+    "word": "#1f2328",
+    "tag": "#57606a",
+    "phrase": "#0b4f9e",
+    "function": "#9a4a00",
+}
+LINE_COLOUR, HIGHLIGHT = "#57606a", "#c2255c"
 
 
 class Metrics(NamedTuple):
@@ -84,6 +94,13 @@ class Picture:
             if start < end:
                 self.lines.append(Line(start, y, end, y))
         self.lines += stems
+
+
+def stacked(pictures: Sequence[Picture]) -> tuple[int, int, list[int]]:
+    """Return the width and height of pictures below one another, and the y of each first row."""
+    width = max((picture.width for picture in pictures), default=0) + 2 * MARGIN
+    *tops, height = accumulate((each.height * ROW + 2 * MARGIN for each in pictures), initial=0)
+    return width, height, [top + MARGIN + ROW // 2 for top in tops]
 
 
 def _cells(text: str, style: Style) -> int:

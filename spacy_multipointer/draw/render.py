@@ -11,9 +11,11 @@ from .svg import write_svg
 from .text import write_text
 from .tikz import write_latex, write_tikz
 
-PictureFormat = Literal["text", "svg", "html", "tikz", "tex"]
+PictureFormat = Literal["text", "svg", "html", "tikz", "tex", "png", "pdf"]
+IMAGE_FORMATS = ("png", "pdf")
+"""The formats that `images.write_image` writes, as bytes."""
 
-_WRITERS = {"svg": write_svg, "html": write_html, "tikz": write_tikz, "tex": write_latex}
+_WRITERS = {"svg": write_svg, "html": write_html, "tex": write_latex}
 _SUFFIXES: dict[str, PictureFormat] = {
     "": "text",
     ".txt": "text",
@@ -23,6 +25,8 @@ _SUFFIXES: dict[str, PictureFormat] = {
     ".htm": "html",
     ".tikz": "tikz",
     ".tex": "tex",
+    ".png": "png",
+    ".pdf": "pdf",
 }
 
 
@@ -37,7 +41,12 @@ def write_pictures(
     layer: Layer | None = None,
     width: int | None = None,
 ) -> Iterator[str]:
-    """The output piece by piece. `width` applies to text alone."""
+    """Yield the output of a textual format piece by piece.
+
+    Text is cut into strips of `width`. TikZ pictures shrink to fit the line unless `width` is 0.
+    """
+    if to == "tikz":
+        return write_tikz(figures, layer, fits_line=width != 0)
     return write_text(figures, layer, width) if to == "text" else _WRITERS[to](figures, layer)
 
 

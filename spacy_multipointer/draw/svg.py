@@ -5,19 +5,22 @@ from html import escape
 
 from .figure import Figure, Layer
 from .layout import lay_out
-from .picture import FONT_SIZES, PIXELS, ROW, Picture, Style
+from .picture import (
+    COLOURS,
+    FONT_SIZES,
+    HIGHLIGHT,
+    LINE_COLOUR,
+    MARGIN,
+    PIXELS,
+    ROW,
+    Picture,
+    stacked,
+)
 
-_MARGIN = 10
 _FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
-_LINE_COLOUR = "#57606a"
-_HIGHLIGHT = ' fill="#c2255c" text-decoration="underline"'
 # Attributes, since a style sheet would leak into the page, and some viewers drop it.
-_STYLES: dict[Style, str] = {
-    "word": 'fill="#1f2328"',
-    "tag": 'fill="#57606a"',
-    "phrase": 'fill="#0b4f9e" font-weight="bold"',
-    "function": 'fill="#9a4a00" font-style="italic"',
-}
+_HIGHLIGHT = f' fill="{HIGHLIGHT}" text-decoration="underline"'
+_SHAPES = {"phrase": ' font-weight="bold"', "function": ' font-style="italic"'}
 
 
 def write_svg(figures: Iterable[Figure], layer: Layer | None = None) -> Iterator[str]:
@@ -28,12 +31,11 @@ def write_svg(figures: Iterable[Figure], layer: Layer | None = None) -> Iterator
 
 
 def svg_element(pictures: Sequence[Picture], title: str) -> str:
-    width = max((picture.width for picture in pictures), default=0) + 2 * _MARGIN
-    body, height = [], 0
-    for picture in pictures:
-        body.append(f'<g transform="translate({_MARGIN} {height + _MARGIN + ROW // 2})">')
+    width, height, origins = stacked(pictures)
+    body = []
+    for picture, origin in zip(pictures, origins, strict=True):
+        body.append(f'<g transform="translate({MARGIN} {origin})">')
         body += [*_shapes(picture), *_texts(picture), "</g>"]
-        height += picture.height * ROW + 2 * _MARGIN
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" role="img" font-family="{_FONTS}" text-anchor="middle">'
@@ -50,18 +52,18 @@ def _shapes(picture: Picture) -> Iterator[str]:
         # Half a pixel aside, a line one pixel wide is sharp.
         yield (
             f'<path d="{path}" transform="translate(.5 .5)" fill="none" '
-            f'stroke="{_LINE_COLOUR}" stroke-linecap="square"/>'
+            f'stroke="{LINE_COLOUR}" stroke-linecap="square"/>'
         )
     if picture.arrows:
         path = "".join(f"M{x - 2.5} {y * ROW}h6l-3 8z" for x, y in picture.arrows)
-        yield f'<path d="{path}" fill="{_LINE_COLOUR}"/>'
+        yield f'<path d="{path}" fill="{LINE_COLOUR}"/>'
 
 
 def _texts(picture: Picture) -> Iterator[str]:
-    for style, attributes in _STYLES.items():
+    for style, colour in COLOURS.items():
         size = FONT_SIZES[style]
         if texts := sorted(text for text in picture.texts if text.style == style):
-            yield f'<g class="{style}" font-size="{size}" {attributes}>'
+            yield f'<g class="{style}" font-size="{size}" fill="{colour}"{_SHAPES.get(style, "")}>'
             for text in texts:
                 place = f'x="{text.x}" y="{text.y * ROW + round(size * 0.35)}"'
                 yield f"<text {place}{_HIGHLIGHT * text.is_highlighted}>{escape(text.text)}</text>"

@@ -12,10 +12,10 @@ from .picture import FONT_SIZES, PIXELS, ROW, Picture
 _EM = FONT_SIZES["word"]
 # TeX's largest length is 16,383 pt: this many ems of a 12 pt font.
 _MAX_EMS = 1300
-_OPTIONS = rf"""[x=1em, y=-{ROW / _EM:.3f}em, line cap=rect,
+_OPTIONS = rf"""x=1em, y=-{ROW / _EM:.3f}em, line cap=rect,
   every node/.style={{anchor=base, inner sep=0pt, yshift=-.25em}},
   word/.style={{}}, tag/.style={{scale=.7}}, phrase/.style={{scale=.8, font=\bfseries}},
-  function/.style={{scale=.75, font=\itshape}}, highlight/.style={{text=purple}}]"""
+  function/.style={{scale=.75, font=\itshape}}, highlight/.style={{text=purple}}"""
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{iftex,tikz}
 \ifPDFTeX
@@ -67,21 +67,21 @@ _ESCAPES = (
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=,)(?=,)|(?<=[!?])(?=`)")
 
 
-def write_tikz(figures: Iterable[Figure], layer: Layer | None = None) -> Iterator[str]:
+def write_tikz(figures: Iterable[Figure], layer: Layer | None, *, fits_line: bool) -> Iterator[str]:
     r"""Bare `tikzpicture`s, to `\input` into a paper."""
-    for number, picture in enumerate(_pictures(figures, layer)):
+    for number, picture in enumerate(_pictures(figures, layer, fits_line)):
         yield "\n" * bool(number) + picture
 
 
 def write_latex(figures: Iterable[Figure], layer: Layer | None = None) -> Iterator[str]:
     """A whole document, with a cropped page for each picture."""
     yield _PREAMBLE
-    for picture in _pictures(figures, layer):
+    for picture in _pictures(figures, layer, fits_line=False):
         yield f"\\begin{{treepage}}\n{picture}\\end{{treepage}}\n"
     yield "\\end{document}\n"
 
 
-def _pictures(figures: Iterable[Figure], layer: Layer | None) -> Iterator[str]:
+def _pictures(figures: Iterable[Figure], layer: Layer | None, fits_line: bool) -> Iterator[str]:
     for figure in figures:
         for picture in lay_out(figure, layer, PIXELS):
             if max(picture.width, picture.height * ROW) > _MAX_EMS * _EM:
@@ -89,11 +89,17 @@ def _pictures(figures: Iterable[Figure], layer: Layer | None) -> Iterator[str]:
                     f"the tree of {figure.name!r} is larger than TeX can "
                     f"draw ({_MAX_EMS} em): draw one of its phrases, or use SVG"
                 )
-            yield "\n".join(_commands(picture)) + "\n"
+            yield "\n".join(_commands(picture, fits_line)) + "\n"
 
 
-def _commands(picture: Picture) -> Iterator[str]:
-    yield r"\begin{tikzpicture}" + _OPTIONS
+def _commands(picture: Picture, fits_line: bool) -> Iterator[str]:
+    # In running text, a picture has an indent before it and a space after it.
+    scale = rf"min(1, (\linewidth - \parindent - .7em) / {picture.width / _EM:.2f}em)"
+    fitting = f",\n  scale={{{scale}}}, transform shape,\n  line width={{.4pt * {scale}}}"
+    yield rf"\begin{{tikzpicture}}[{_OPTIONS}{fitting * fits_line}]"
+    if fits_line:
+        corners = _point(0, -0.5), _point(picture.width, picture.height - 0.5)
+        yield rf"\useasboundingbox {corners[0]} rectangle {corners[1]};"
     for x1, y1, x2, y2 in picture.lines:
         yield rf"\draw {_point(x1, y1)} -- {_point(x2, y2)};"
     for x, y in picture.arrows:

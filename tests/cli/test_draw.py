@@ -33,7 +33,7 @@ def test_choosing_what_to_draw(cli):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["-o", "a.png"], "no picture format"),
+        (["-o", "a.jpg"], "no picture format"),
         (["-o", "a.svg", "--sentence", 3], "no sentence was selected"),
         (["--phrase"], "add --pattern"),
     ],

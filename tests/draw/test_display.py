@@ -57,7 +57,7 @@ def test_errors(doc):
         render(doc, "text", width=-1)
     with pytest.raises(MultipointerError, match="add `multipointer`"):
         render(Doc(Vocab(), ["Ongelezen"]))
-    with pytest.raises(MultipointerError, match="`format` is 'png': use 'text'"):
-        render(doc, "png")
+    with pytest.raises(MultipointerError, match="`format` is 'jpg': use 'text'"):
+        render(doc, "jpg")
     with pytest.raises(MultipointerError, match="give a Doc"):
         render("Een zin.")
