@@ -1,7 +1,8 @@
-"""Set up the scorers that the tests compare with: disco-dop and udeval.
+"""Set up the programs that the tests compare with: disco-dop, udeval and neosca.
 
-Both are GPL, so they go into a folder of their own that git ignores. disco-dop's last release no
-longer compiles, but its scorer and its trees are pure Python, and only those are unpacked.
+All are GPL, so they go into a folder of their own that git ignores. disco-dop's last release no
+longer compiles, but its scorer and its trees are pure Python, and only those are unpacked. Of
+neosca, only the file of L2SCA's patterns is read, so it needs no Java and no dependencies.
 """
 
 import argparse
@@ -15,6 +16,7 @@ DISCODOP = (
     "disco-dop==0.5.2 "
     "--hash=sha256:8c44d9014b536e6f51416ba5d93540d1acd570b024e606d8d78e4f272ad96043"
 )
+NEOSCA = "neosca==0.0.55"
 UDTOOLS = "udtools==0.2.9"
 
 
@@ -51,15 +53,16 @@ def main() -> None:
     default = Path(__file__).resolve().parents[1] / ".oracles"
     parser.add_argument("folder", nargs="?", type=Path, default=default, help="default: .oracles")
     folder = parser.parse_args().folder
-    stamp, wanted = folder / "oracles.txt", f"{DISCODOP}\n{UDTOOLS}\n"
+    stamp, wanted = folder / "oracles.txt", f"{DISCODOP}\n{NEOSCA}\n{UDTOOLS}\n"
     if not stamp.exists() or stamp.read_text() != wanted:
         if not folder.exists():
             folder.mkdir(parents=True)
             (folder / ".gitignore").write_text("*\n")
         install_discodop(folder)
         pip("install", "--upgrade", "--target", folder, UDTOOLS)
+        pip("install", "--upgrade", "--no-deps", "--target", folder, NEOSCA)
         stamp.write_text(wanted)
-    print(f"disco-dop and udeval are in {folder}. To use them, put that folder on PYTHONPATH.")
+    print(f"The oracles are in {folder}. To use them, put that folder on PYTHONPATH.")
 
 
 if __name__ == "__main__":

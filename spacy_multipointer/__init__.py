@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .batch.batches import BatchParser
     from .draw.display import render
     from .errors import InputError, MultipointerError, MultipointerWarning
+    from .measures.docs import measure
     from .query import PatternError
     from .scoring.evaluation import evaluate, paired_bootstrap
     from .tokens.conversion import doc_to_sentences, sentences_to_doc
@@ -50,6 +51,7 @@ _MODULES = {
     "from_discodop": "trees.discodop",
     "load_head_rules": "trees.transforms.heads",
     "mark_heads": "trees.transforms.heads",
+    "measure": "measures.docs",
     "move_punctuation_to_root": "trees.transforms.punctuation",
     "paired_bootstrap": "scoring.evaluation",
     "read_treebank": "treebanks",

@@ -22,6 +22,7 @@ COMMANDS = (
     "convert",
     "evaluate",
     "search",
+    "measure",
     "draw",
     "reorder",
     "restore",
@@ -108,7 +109,7 @@ def _print_version(context: click.Context, _: click.Parameter, is_given: bool) -
 def _build_app(asked: list[str]) -> click.Group:
     """With click, since typer alone takes longer to start than converting a file does."""
     app = click.Group(
-        help="Parse text; convert, score, search and draw trees; and train models.",
+        help="Parse text; convert, score, search, measure and draw trees; and train models.",
         context_settings={"show_default": True, "max_content_width": 100},
         params=[
             click.Option(

@@ -5,6 +5,7 @@ import json
 import re
 import tempfile
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -100,12 +101,39 @@ def aligned_lines(
     """Yield a padded line for each row. Text columns are flush left, and the others flush right."""
     table = [[_shown(value, missing) for value in row] for row in rows]
     widths = [max(map(text_width, cells)) for cells in zip(*table, strict=True)]
-    for cells in table:
-        padded = []
-        for column, (cell, width) in enumerate(zip(cells, widths, strict=True)):
-            pad = " " * (width - text_width(cell))
-            padded.append(cell + pad if column in text_columns else pad + cell)
-        yield "  ".join(padded).rstrip() + "\n"
+    return (_padded(cells, widths, text_columns) for cells in table)
+
+
+def strip_lines(
+    rows: Spool, columns: Sequence[str], repeated: Sequence[str], width: int | None
+) -> Iterator[str]:
+    """Yield an aligned table, cut into strips of `width` that each start with `repeated`."""
+    widths, texts = {name: text_width(_shown(name, "")) for name in columns}, set()
+    for row in rows:
+        for name, value in row.items():
+            widths[name] = max(widths[name], text_width(_shown(value, "-")))
+            if isinstance(value, str):
+                texts.add(name)
+    strips = [list(repeated)]
+    for name in (name for name in columns if name not in repeated):
+        is_full = width and sum(widths[each] + 2 for each in strips[-1]) + widths[name] > width
+        if is_full and strips[-1] != repeated:
+            strips.append(list(repeated))
+        strips[-1].append(name)
+    for number, strip in enumerate(strips):
+        yield "\n" * bool(number)
+        own = [widths[name] for name in strip]
+        flush_left = [place for place, name in enumerate(strip) if name in texts]
+        for row in chain([{name: name for name in strip}], rows):
+            yield _padded([_shown(row.get(name), "-") for name in strip], own, flush_left)
+
+
+def _padded(cells: Sequence[str], widths: Sequence[int], flush_left: Container[int]) -> str:
+    padded = []
+    for column, (cell, width) in enumerate(zip(cells, widths, strict=True)):
+        pad = " " * (width - text_width(cell))
+        padded.append(cell + pad if column in flush_left else pad + cell)
+    return "  ".join(padded).rstrip() + "\n"
 
 
 def text_width(text: str) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from os import PathLike
+from pathlib import Path
 
 from ..errors import InputError
 from ..trees.transforms.head_rules import read_lines
@@ -52,6 +53,6 @@ def expand_macros(text: str, macros: Mapping[str, str]) -> str:
 
 
 def _content_lines(path: str | PathLike[str]) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(map(str.strip, read_lines(path)), start=1):
+    for number, line in enumerate(map(str.strip, read_lines(Path(path))), start=1):
         if line and not line.startswith("#"):
             yield number, line

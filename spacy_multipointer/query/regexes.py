@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from typing import TypeAlias
 
 import regex
 
 TextTest = Callable[[str | None], bool]
-Regex = regex.Pattern
+Regex: TypeAlias = regex.Pattern
 
 _QUOTATION = re.compile(r"\\Q(.*?)(?:\\E|\Z)|\\.", re.DOTALL)
 

@@ -37,7 +37,7 @@ class TreebankStyle(NamedTuple):
 def load_rules(rules: Rules) -> HeadRules | str | None:
     """Load the rules that a user has named. `None` and `STORED` are returned as they are."""
     if rules is None or rules == STORED or isinstance(rules, HeadRules):
-        return rules  # type: ignore[return-value]
+        return rules
     return load_head_rules(rules)
 
 

@@ -2,13 +2,14 @@
 
 from ..trees import Sentence
 from ..trees.transforms.continuous import make_continuous
+from ..trees.transforms.displacement import may_be_displaced
 from .pattern import Matches, Pattern
 from .tree_index import TreeIndex
 
 
 def continuous_view(sentence: Sentence) -> Sentence:
     """Return the sentence with a continuous tree, or the same object if nothing moves."""
-    return make_continuous(sentence)
+    return make_continuous(sentence) if may_be_displaced(sentence) else sentence
 
 
 def describe_difference(pattern: Pattern, matches: Matches, continuous: TreeIndex) -> str | None:

@@ -1,0 +1,1 @@
+"""Measures of syntactic complexity, for each document or sentence."""
