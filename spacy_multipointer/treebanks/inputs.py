@@ -52,10 +52,12 @@ class InputFile:
         self.format = get_format(format).module if format else self.shown_format or "text"
 
     def _detect_by_content(self) -> str | None:
-        for size in (_HEAD_SIZE, _LONGEST_HEAD):
+        # One line of JSON shows enough, and a slow pipe should not be waited for.
+        is_json = self._stream.head.startswith(b'{"')
+        for size in (1,) if is_json else (_HEAD_SIZE, _LONGEST_HEAD):
             self._read_head(size)
             # A treebank in unmarked UTF-16 must get an error, and not be passed over.
-            text = "".join(self._head)[: 2 * size].replace("\0", "")
+            text = "".join(self._head)[: 2 * max(size, _HEAD_SIZE)].replace("\0", "")
             found = detect_format(text)
             if found or text.lstrip()[:1] not in ("", "<", "#", "%", "*"):
                 break

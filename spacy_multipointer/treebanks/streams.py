@@ -18,7 +18,8 @@ from .shard_check import ShardCheck, warn_of_missing_shards
 Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 STANDARD_INPUT = "<stdin>"
-_BLOCK_SIZE = 1 << 13
+_HEAD_SIZE = 1 << 13
+_BLOCK_SIZE = 1 << 16
 _MAX_NESTING = 5
 # Many other signatures are two letters, with which a text can start too.
 _KINDS = [*DOCUMENT, archive.Pdf(), archive.Rtf(), archive.Tar(), archive.Zip()]
@@ -82,8 +83,8 @@ def _is_visible(name: str) -> bool:
 def _unpack(
     name: str, file: Any, report: Callable[[InputError], None], is_member: bool, depth: int = 0
 ) -> Iterator[Stream]:
-    # A second buffer fills up before it answers, so `peek` gives a whole block even from a pipe.
-    buffered = io.BufferedReader(file, _BLOCK_SIZE)
+    # A second buffer fills up before it answers, so `peek` gives the whole head even from a pipe.
+    buffered = io.BufferedReader(file, _HEAD_SIZE)
     try:
         if depth > _MAX_NESTING:
             raise InputError(f"archives are nested past the limit of {_MAX_NESTING}", name)
@@ -100,7 +101,7 @@ def _unpack(
             with xopen(buffered, "rb", threads=0, format=kind) as plain:
                 yield from _unpack(name, plain, report, is_member, depth + 1)
         else:
-            yield Stream(name, head, _blocks(name, buffered), is_member, kind)
+            yield Stream(name, head, _blocks(name, head, file), is_member, kind)
     except InputError as error:
         report(error)
     finally:
@@ -154,12 +155,12 @@ def _zip_members(file: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes]]]:
                         yield member.filename, member.file_size, content
 
 
-def _blocks(name: str, file: "io.BufferedReader[Any]") -> Iterator[bytes]:
-    # A short block is the last. A terminal that is read after its end would wait for another.
+def _blocks(name: str, head: bytes, file: io.BufferedIOBase) -> Iterator[bytes]:
+    yield head
+    # A terminal that is read again after its end would wait for another.
     with _damage_as_input_error(name):
-        while len(block := file.read1(_BLOCK_SIZE)) == _BLOCK_SIZE:
+        while len(head) == _HEAD_SIZE and (block := file.read1(_BLOCK_SIZE)):
             yield block
-    yield block
 
 
 @contextmanager
