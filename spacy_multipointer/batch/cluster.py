@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, redirect_stdout
 from itertools import chain
 from typing import Any
-from unittest.mock import patch
 
 from ..errors import MultipointerError
 from .actors import ActorPool
@@ -20,6 +19,11 @@ from .chunks import Chunk, Results, Settings
 _NO_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}
 # Despite its name, this keeps Ray on the loopback interface on Linux too.
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+# Even with dashboard and statistics off, Ray asks the cloud providers' metadata addresses where it
+# runs, and has no option against that. It asks by plain HTTP, through `requests`, which refuses a
+# proxy without a host before it looks up a name or opens a socket.
+_NO_HTTP = dict.fromkeys(["http_proxy", "HTTP_PROXY"], "http://")
+_NO_HTTP |= dict.fromkeys(["no_proxy", "NO_PROXY"], "localhost,127.0.0.1,::1")
 
 
 def parse_on_ray(
@@ -47,7 +51,7 @@ def parse_on_ray(
 
 @contextmanager
 def connect(address: str | None = None, *, n_cpus: int | None = None) -> Iterator[Any]:
-    """The module `ray`, connected to a cluster, or to a Ray that stays on this machine."""
+    """Give the module `ray`, connected to a cluster or to a Ray that stays on this machine."""
     address = address or os.environ.get("RAY_ADDRESS") or "local"
     os.environ.update(_NO_STATISTICS | (_LOOPBACK_ONLY if address == "local" else {}))
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
@@ -74,7 +78,13 @@ def _start(ray: Any, address: str, n_cpus: int | None) -> None:
     if address != "local":
         ray.init(address, **options)
         return
-    # With dashboard and statistics off, Ray still starts this server. All it then does is ask the
-    # cloud providers' metadata addresses where it runs, and no option prevents that.
-    with patch("ray._private.node.Node.start_api_server"):
-        ray.init(address, num_cpus=n_cpus, include_dashboard=False, **options)
+    own = {name: os.environ[name] for name in _NO_HTTP if name in os.environ}
+    # Ray's processes inherit these. Workers get the user's back, as they may download a model.
+    os.environ.update(_NO_HTTP)
+    try:
+        workers = {"env_vars": dict.fromkeys(_NO_HTTP, "") | own} if own else None
+        ray.init(address, num_cpus=n_cpus, include_dashboard=False, runtime_env=workers, **options)
+    finally:
+        for name in _NO_HTTP:
+            os.environ.pop(name, None)
+        os.environ.update(own)

@@ -2,14 +2,18 @@ import json
 import os
 import re
 import secrets
+import socket
 import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import requests
 
 from spacy_multipointer.batch.batches import BatchParser
+from spacy_multipointer.batch.cluster import connect
 from spacy_multipointer.errors import MultipointerError
 from tests.batch.helpers import contents, rows, wait_for
 
@@ -28,6 +32,32 @@ def test_batch_parser_adds_a_parse_or_an_error_to_each_row(parse, tiny_model, te
         parser({"text": ["Ja."]})
 
 
+def test_a_local_ray_starts_without_http_and_its_workers_keep_the_users_proxy(monkeypatch):
+    lookups, options = [], {}
+
+    def look_up(host, *args, **kwargs):
+        lookups.append(host)
+        raise socket.gaierror
+
+    def ask():
+        with pytest.raises(requests.RequestException):
+            requests.get("http://service.invalid/", timeout=1)
+
+    def init(address, **given):
+        options.update(given)
+        ask()
+
+    ray = SimpleNamespace(init=init, is_initialized=lambda: False, shutdown=lambda: None)
+    monkeypatch.setitem(sys.modules, "ray", ray)
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    monkeypatch.setattr(os, "environ", {"NO_PROXY": "service.invalid"})
+    with connect():
+        assert lookups == []
+        ask()
+    assert lookups == ["service.invalid"] and "http_proxy" not in os.environ
+    assert options["runtime_env"]["env_vars"]["NO_PROXY"] == "service.invalid"
+
+
 @pytest.mark.skipif(not find_spec("ray"), reason="needs the extra [ray]")
 def test_ray_outlives_a_worker_and_gives_what_one_process_does(
     parse, tiny_model, records, tmp_path
@@ -42,6 +72,9 @@ def test_ray_outlives_a_worker_and_gives_what_one_process_does(
     # Ray lowers its workers' priority, which starves them beside other tests.
     environment["RAY_worker_niceness"] = "0"
     environment["RAY_DATA_DISABLE_PROGRESS_BARS"] = "1"
+    # With this file Ray asks nobody where it runs, so the test is harmless whatever the code does.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+    environment |= {"HOME": str(tmp_path), "no_proxy": "models.invalid"}
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*job, "--engine", "ray", *small], env=environment, **pipes) as process:
         try:
@@ -55,7 +88,8 @@ def test_ray_outlives_a_worker_and_gives_what_one_process_does(
             # Both, or the other could finish the run without any restart.
             for worker in workers:
                 worker.kill()
-            assert not any("dashboard.py" in command_line(each) for each in family)
+            (server,) = [each for each in family if "dashboard.py" in command_line(each)]
+            assert server.environ()["http_proxy"] == "http://"
             printed, errors = process.communicate(data[len(data) // 2 :], timeout=600)
         finally:
             process.kill()
