@@ -11,6 +11,7 @@ from ..errors import InputError, MultipointerWarning
 from ..treebanks import InputFile
 from ..treebanks.encodings import Decoder
 from ..treebanks.formats import format_for_suffix, get_format, uncompressed_name
+from ..treebanks.inputs import is_about_corpus
 from ..treebanks.reader import list_names
 from ..treebanks.streams import STANDARD_INPUT, Stream, find_streams
 from ..trees import Document
@@ -28,8 +29,6 @@ from .tables import (
     read_table,
 )
 from .text_hints import looks_like_markdown, looks_like_sentence_lines
-
-_ABOUT_THE_CORPUS = re.compile(r"(?:readme|licen[cs]e|copying)(?:\.\w+)?$|.*\.(?:log|md)$", re.I)
 
 
 class CorpusReader:
@@ -147,7 +146,7 @@ class CorpusReader:
         """Whether its name alone rules out a file that was found in a folder or an archive."""
         kind = self._file_type(name)
         can_be_corpus = kind.startswith("text/") or kind.endswith("xml") or self._format is not None
-        return not can_be_corpus or bool(_ABOUT_THE_CORPUS.match(uncompressed_name(name).name))
+        return not can_be_corpus or is_about_corpus(name)
 
     def _is_table(self, file: InputFile) -> bool:
         if self._format not in (None, "table"):

@@ -1,6 +1,7 @@
 """The files of an input, each with its format, its lines and its sentences."""
 
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterator
 
@@ -21,6 +22,17 @@ PLAIN_FORMATS = ("text", "tokens")
 _HEAD_SIZE = 1 << 14
 # NEGRA and TIGER-XML files can start with long tables.
 _LONGEST_HEAD = 1 << 18
+_NOTES = re.compile(
+    r"(?<![a-z])(?:read_?me|liesmich|leesmij)(?![a-z])|^(?:licen[cs]e|copying|changelog)(?:\.\w+)?$"
+    r"|\.(?:log|md|rst)$",
+    re.IGNORECASE,
+)
+
+
+def is_about_corpus(name: str) -> bool:
+    """Return whether a file's name shows notes that come with a corpus, such as a README."""
+    has_trees = format_for_suffix(name) not in (None, *PLAIN_FORMATS, "tiger")
+    return not has_trees and _NOTES.search(uncompressed_name(name).name) is not None
 
 
 class InputFile:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from ..errors import InputError, MultipointerWarning
 from ..trees import Document, Sentence
 from .formats import FORMATS
-from .inputs import PLAIN_FORMATS, ErrorHandler, InputFile, open_inputs
+from .inputs import PLAIN_FORMATS, ErrorHandler, InputFile, is_about_corpus, open_inputs
 from .shard_check import SHARD_NAME
 from .streams import Source
 
@@ -97,9 +97,8 @@ def _locate(
     for file in files:
         if file.is_blank:
             continue
-        if file.is_member and file.shown_format != (
-            None if format in PLAIN_FORMATS else file.format
-        ):
+        is_other = file.shown_format != (None if format in PLAIN_FORMATS else file.format)
+        if file.is_member and (is_other or is_about_corpus(file.name)):
             passed.append(file.name)
         elif format is None and file.shown_format is None:
             error = file.fault or _unknown_format(file.name)

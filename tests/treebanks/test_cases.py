@@ -1,6 +1,7 @@
 """Small files in the forms that treebanks really take, each with the result that it should give."""
 
 import json
+import shlex
 import warnings
 
 import pytest
@@ -52,6 +53,30 @@ def test_sound_files_give_their_sentences_and_survive_their_own_format(cases, tm
         again = write_and_read(sentences, tmp_path, case["format"])
         assert list(map(summarize, again)) == expected(case), case["file"]
         assert [s.words for s in again] == [s.words for s in sentences], case["file"]
+
+
+@pytest.mark.parametrize(
+    "id",
+    [
+        pytest.param(
+            "tueba-entity-class-hides-category",
+            marks=pytest.mark.xfail(
+                strict=True, reason="search takes =PER for part of the category"
+            ),
+        ),
+        "tueba-function-after-colon",
+        "lemma-beside-word-read-as-word",
+        "punctuation-alone-in-bracket",
+        "prd-traces-read-as-words",
+        "switchboard-speaker-code-is-a-sentence",
+        "readme-read-as-treebank",
+    ],
+)
+def test_reported_files(cli, test_data, id):
+    folder = test_data / "cases" / "more-reports"
+    lines = (folder / "expected.jsonl").read_text("utf8").splitlines()
+    (case,) = [case for case in map(json.loads, lines) if case["id"] == id]
+    assert cli(*shlex.split(case["command"])[1:], cwd=folder).stdout.strip() == case["expected"]
 
 
 def test_broken_files_are_refused_at_the_right_line_and_skipped_once(cases):

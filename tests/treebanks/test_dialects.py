@@ -5,7 +5,7 @@ import tarfile
 import pytest
 
 from spacy_multipointer import read_treebank
-from spacy_multipointer.errors import InputError
+from spacy_multipointer.errors import InputError, MultipointerWarning
 from spacy_multipointer.treebanks.formats.bracket import format_tree
 
 HISTORICAL = """( (CODE <P_1>) (ID TALE,1.1))
@@ -109,6 +109,75 @@ def test_a_file_has_tags_or_lacks_them_throughout(read):
 def test_chunks_among_bare_words(read):
     (sentence,) = read("(S (PERSON Jo) lives in (GPE New York))", "a.mrg")
     assert spoken(sentence) == "Jo lives in New York"
+
+
+def test_functions_after_a_colon(read):
+    (sentence,) = read(
+        "%% sent. no. 1\n"
+        "(VROOT:--(R-SIMPX:OA-MOD(NX=PER:ON(NE:HD Jo))(LK:-(VVFIN:HD kam)))($.:-- :))"
+    )
+    assert [word.tag for word in sentence.words] == ["NE", "VVFIN", "$."]
+    assert [node[1:3] for node in sentence.tree.nodes] == [
+        *[("", "HD"), ("", "HD"), ("", None), ("VROOT", None)],
+        *[("R-SIMPX", "OA-MOD"), ("NX=PER", "ON"), ("LK", "-")],
+    ]
+
+
+@pytest.mark.parametrize(
+    "tree", ["(TOP (PRO:PER a) (VER:PRES b))", "(TOP (S (: a) (: b)))", "(TOP (STA:fcl (P:v a)))"]
+)
+def test_other_colons_are_part_of_the_label(read, tree):
+    assert list(map(format_tree, read(tree))) == [tree]
+
+
+def test_lemmas_beside_words(read):
+    first, second = read(
+        "( (S (sn.e-SUJ *0*) (grup.verb (vmis3s0 Comió comer)) (sn (ncms000 pan pan)) (Fp . .)))\n"
+        "( (S (grup.verb (vsis3s0 Fue ser))))"
+    )
+    assert spoken(first) == "Comió pan ." and first.words[0].is_empty
+    assert second.words[0][:4] == ("Fue", "vsis3s0", None, "ser")
+
+
+def test_names_of_two_words_are_no_word_and_lemma(read):
+    assert (
+        spoken(*read("(S (PERSON Jo March) visits (GPE New York))", "a.mrg"))
+        == "Jo March visits New York"
+    )
+
+
+def test_punctuation_alone_in_its_bracket(read):
+    assert spoken(*read("(STA+fcl («) (P+v vem) (--) (...) (»))", "a.ptb")) == "« vem -- ... »"
+    for leaf in ("(NN)", "($.)", "(. )", "()"):
+        with pytest.raises(InputError, match="lacks a tag or a word"):
+            read(f"(S (NP (NN a)) {leaf})")
+
+
+def test_empty_elements_among_words_without_tags(read):
+    first, second = read(
+        "*x* A banner *x*\n( @a-1 )\n"
+        "( (S (NP-SBJ-1 We) (VP say (SBAR 0 (S (NP-SBJ *-1) (VP owe (NP $ 0 *U*))))) .))\n"
+        "( END_OF_TEXT_UNIT )\n"
+        "( (S (NP-SBJ *) (VP Take (NP 2 * 3) (SBAR (WHNP-2 0) (S (NP *T*-2) (VP fits *?*)))) .))",
+        "a.prd",
+    )
+    assert (spoken(first), spoken(second)) == ("We say owe $ 0 .", "Take 2 * 3 fits .")
+
+
+def test_a_speaker_code_is_a_comment_and_marks_of_disfluency_are_no_words(read):
+    first, second = read(
+        "( (CODE (SYM SpeakerB7) (. .) ))\n( (INTJ (UH Well) (-DFL- E_S)))\n( (NP (NN Speaker)))"
+    )
+    assert (spoken(first), first.comments, second.comments) == ("Well", ("CODE SpeakerB7",), ())
+
+
+@pytest.mark.parametrize("name", ["README", "00readme.1st", "ReadMe_en.txt", "guide.md", "LICENSE"])
+def test_notes_beside_the_trees_are_passed_over_unless_they_are_named(tmp_path, name):
+    (tmp_path / name).write_text("Trees look like this:\n( (NP (NN sample)))\n")
+    (tmp_path / "readme.mrg").write_text("( (NP (NN real)))\n")
+    with pytest.warns(MultipointerWarning, match=f"passed over .*{name}"):
+        assert list(map(spoken, read_treebank(tmp_path))) == ["real"]
+    assert list(map(spoken, read_treebank(tmp_path / name))) == ["sample"]
 
 
 def test_spmrl_features(read):

@@ -45,7 +45,9 @@ FORMATS = {
     "text": Format("text", (".txt",), Layer.SPACING),
     "tokens": Format("tokens", (".tokens", ".tok"), Layer(0)),
     "bracket": Format(
-        "bracket", (".bracket", ".brackets", ".mrg", ".ptb", ".tree", ".fid"), _BRACKETS
+        "bracket",
+        (".bracket", ".brackets", ".mrg", ".ptb", ".tree", ".fid", ".prd", ".penn", ".tbf"),
+        _BRACKETS,
     ),
     "discbracket": Format("discbracket", (".discbracket", ".dbr"), _BRACKETS | _COMMENTS),
     "discobrackets": Format("discbracket", (".discobrackets",), _BRACKETS, "write_words_apart"),

@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from ...errors import InputError
 from ...trees import Node, SecondaryEdge, Sentence, Tree, Word
-from .common import EMPTY_TAG, attempt, build_tree, quote, require_tree, value_or_none
+from .common import EMPTY_TAGS, attempt, build_tree, quote, require_tree, value_or_none
 from .documents import all_comments
 from .limits import check_size
 from .xml_records import DECLARATION, Element, escape, find_records, format_attributes
@@ -97,7 +97,7 @@ def _word(element: Element) -> Word:
         raise InputError("the word is empty", line=element.line)
     tag = value_or_none(get("pt") or get("pos"))
     lemma, morph = get("lemma") or get("root") or None, value_or_none(get("postag"))
-    return Word(get("word", ""), tag, get("upos"), lemma, morph, is_empty=tag == EMPTY_TAG)
+    return Word(get("word", ""), tag, get("upos"), lemma, morph, is_empty=tag in EMPTY_TAGS)
 
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:

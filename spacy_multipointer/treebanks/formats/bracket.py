@@ -9,6 +9,13 @@ from ...trees import Sentence
 from .bracket_blocks import Block, read_blocks
 from .bracket_trees import format_brackets, parse_brackets
 from .common import UnwritableError, quote, require_tree
+from .dialects import (
+    has_lemmas,
+    is_separator,
+    speaker_code,
+    with_lemmas_as_features,
+    without_colons,
+)
 from .historical import HistoricalParser, is_historical, may_be_historical
 from .penn import escape_word
 from .untagged import is_phrase_label, parse_untagged
@@ -19,8 +26,8 @@ _INDEXED = re.compile(r"[0-9]+=.")
 def read(
     lines: Iterable[str], head: Sequence[str] = (), is_psd: bool = False
 ) -> Iterator[Sentence | InputError]:
-    """`head` repeats the first lines, so that later trees can show the dialect of the first."""
-    parser = _BlockParser(is_psd)
+    """Yield the sentences. `head` repeats the first lines, which show the file's dialect."""
+    parser = _BlockParser(is_psd, has_lemmas("".join(head)))
     may_be_psd = may_be_historical("".join(head))
     for _ in read_blocks(head, parser):
         if parser.is_historical or (parser.has_tags and not may_be_psd):
@@ -32,7 +39,8 @@ def read(
 class _BlockParser:
     """Reads the blocks of one file. A dialect that one has shown holds for those that follow."""
 
-    def __init__(self, is_historical: bool) -> None:
+    def __init__(self, is_historical: bool, has_lemmas: bool) -> None:
+        self._has_lemmas = has_lemmas
         self.is_historical = is_historical
         # Beside a tree in which all words have tags, one that lacks some is taken to be damaged.
         self.has_tags = False
@@ -41,11 +49,18 @@ class _BlockParser:
 
     def start_again(self) -> None:
         self._parse_historical = HistoricalParser()
+        self._speaker: str | None = None
 
     def __call__(self, block: Block) -> list[Sentence]:
         if block.tail.lstrip().startswith(("(", ")")):
             return self._parse(block.text + block.tail, block.line)
         sentences = self._parse(block.text, block.line)
+        if len(sentences) == 1 and (speaker := speaker_code(sentences[0])):
+            self._speaker = speaker
+            return []
+        if sentences and self._speaker:
+            comments = (f"CODE {self._speaker}", *sentences[0].comments)
+            sentences[0], self._speaker = replace(sentences[0], comments=comments), None
         if sentences and block.id is not None:
             sentences[0] = replace(sentences[0], id=block.id)
         if sentences and block.tail:
@@ -54,6 +69,9 @@ class _BlockParser:
         return sentences
 
     def _parse(self, text: str, line: int) -> list[Sentence]:
+        if is_separator(text):
+            return []
+        text = with_lemmas_as_features(text) if self._has_lemmas else without_colons(text)
         if (self.is_historical or may_be_historical(text)) and _is_balanced(text):
             self.is_historical = self.is_historical or is_historical(text, line)
             if self.is_historical:

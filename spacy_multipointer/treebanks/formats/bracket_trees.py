@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from ...errors import InputError
 from ...trees import ROOT_LABEL, Node, Sentence, Tree, Word
-from .common import EMPTY_TAG, ROOT_LABELS, quote, require_tree
+from .common import EMPTY_TAG, EMPTY_TAGS, ROOT_LABELS, quote, require_tree
 from .limits import MAX_PARTS, check_size, too_long
 from .penn import join_label, split_features, split_label, split_tag, unescape_word
 
@@ -15,6 +15,8 @@ from .penn import join_label, split_features, split_label, split_tag, unescape_w
 _ADDED_ROOT = Node(-1, "TOP")
 # Only ASCII white space separates: words may hold other kinds.
 _PIECE = re.compile(r"[ \t\n]*+([^ \t\n)]*+)[ \t\n]*+([^ \t\n)]*+)([ \t\n)]*+)(.*)", re.DOTALL)
+# Floresta writes a punctuation mark as `(.)`. A tag such as `$.` has lost its word.
+_BARE_MARK = re.compile(r"[^\w$]+")
 _CACHE_SIZE = 20_000
 
 _Piece = tuple[Word | None, tuple[object, ...], int]
@@ -64,6 +66,8 @@ def _read_piece(text: str) -> _Piece:
     if rest or (word and not n_closed):
         cause = f"expected '(TAG word)' or '(LABEL (...))', not {quote('(' + text.strip())}"
         raise InputError(cause)
+    if not word and text.startswith(f"{label})") and _BARE_MARK.fullmatch(label):
+        return Word(label, label), ("", None, False, None, None, None), n_closed - 1
     label, lemma, morph = split_features(label)
     if not word:
         if n_closed:
@@ -71,7 +75,7 @@ def _read_piece(text: str) -> _Piece:
         label, function, coindex = split_label(label)
         return None, (label, function, False, coindex, morph, None), -1
     tag, function, coindex = split_tag(label)
-    leaf = Word(unescape_word(word), tag, None, lemma, morph, True, tag == EMPTY_TAG)
+    leaf = Word(unescape_word(word), tag, None, lemma, morph, True, tag in EMPTY_TAGS)
     return leaf, ("", function, False, coindex, None, None), n_closed - 1
 
 

@@ -10,6 +10,8 @@ from ...trees import Node, SecondaryEdge, Sentence, Tree, TreeError
 _T = TypeVar("_T")
 
 EMPTY_TAG = "-NONE-"
+# Switchboard's marks of disfluency, such as `E_S` and `\[`, were not spoken either.
+EMPTY_TAGS = frozenset({EMPTY_TAG, "-DFL-"})
 ROOT_LABELS = frozenset({"", "ROOT", "TOP", "VROOT", "root", "top", "vroot"})
 ESCAPE_CODE = "x(?:0[09A-D]|1[C-F]|2[03589D]|3D|5C|85|A0|1680|200[0-9A]|202[89F]|205F|3000|FEFF)"
 """White space, NUL, the byte order mark and `#%()-=\\`. No writer escapes anything else, so a word

@@ -5,6 +5,7 @@ import re
 from .bracket_blocks import LEAF, plain_layout
 from .conll2012 import ROW as CONLL_2012_ROW
 from .conll_columns import declared_columns, is_2009_row
+from .dialects import has_lemmas
 from .untagged import is_phrase_label
 
 _JSON = re.compile(r'\{.*"words"\s*:\s*\[')
@@ -21,6 +22,7 @@ _TREE_START = re.compile(
     r"\s*+[^\s()]++[ \t\n]++[^ \t\n()]++\s*+\)\s*+(?:[()]|\Z))",
     re.MULTILINE,
 )
+_NESTED_START = re.compile(r"\(\s*+[^\s()]*+\s*+\(")
 _BRACKET = re.compile(r"\(\s*+([^\s()]*+)|\)")
 _PROSE = re.compile(r"^\w", re.MULTILINE)
 _INDEXED = re.compile(r"[0-9]+=")
@@ -46,7 +48,7 @@ def detect_format(head: str) -> str | None:
         label = match[1]
         if label.isupper() or not label or not _PROSE.search(text, 0, match.start()):
             return _bracket_dialect(text[match.start() :])
-    if _is_untagged_tree(text):
+    if _is_untagged_tree(text) or (_NESTED_START.match(text) and has_lemmas(text)):
         return "bracket"
     if text.startswith("<") and re.search(r"<(?:sub)?corpus\b", text):
         return "tiger"

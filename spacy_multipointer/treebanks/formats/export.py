@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ...errors import InputError
 from ...trees import ROOT_LABEL, Node, SecondaryEdge, Sentence, Word
 from .common import (
-    EMPTY_TAG,
+    EMPTY_TAGS,
     ESCAPE_CODE,
     attempt,
     build_tree,
@@ -156,7 +156,7 @@ def _parse(record: _Record, version: int) -> Sentence:
         lemma, tag, morph, function = map(_value, columns[1:5])
         if position < n_words:
             text = unescape_characters(columns[0])
-            words.append(Word(text, tag, None, lemma, morph, is_empty=tag == EMPTY_TAG))
+            words.append(Word(text, tag, None, lemma, morph, is_empty=tag in EMPTY_TAGS))
             nodes.append(Node(numbers[columns[5]], "", function))
         else:
             nodes.append(Node(numbers[columns[5]], tag or columns[2], function, morph=morph))

@@ -34,7 +34,7 @@ _SPECIAL = re.compile(rf"{_LOOKALIKE}|[\s\0]")
 _SPECIAL_IN_PENN = re.compile(rf"{_LOOKALIKE}|\\\Z|\0|[^\S\xa0\u2000-\u200a\u202f]")
 _SPECIAL_IN_LABEL = re.compile(rf"[\s\0()]|#(?={ESCAPE_CODE}[#()\s\0])")
 
-_LABEL = re.compile(r"(-[^-]+-|[^-=]+)((?:-[^-=]+|=[0-9]+)*)")
+_LABEL = re.compile(r"(-[^-]+-|[^-=]+(?:=[A-Z]+)?)((?:-[^-=]+|=[0-9]+)*)")
 _COINDEX = re.compile(r"[-=][0-9]+(?=[-=]|$)")
 _FUNCTION = re.compile(r"(?:(?![0-9]+-)[^-=]+-)+")
 # The STTS tag for brackets and quotes, as disco-dop, treetools and others spell it.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ...errors import InputError
 from ...trees import Node, SecondaryEdge, Sentence, Tree, Word
 from .common import (
-    EMPTY_TAG,
+    EMPTY_TAGS,
     ROOT_LABELS,
     attempt,
     build_tree,
@@ -103,7 +103,7 @@ def _word(element: Element) -> Word:
     if not text:
         raise InputError("the terminal has no word", line=element.line)
     tag, pos, lemma, morph = (_get(element, name) for name in ("pos", "upos", "lemma", "morph"))
-    return Word(text, tag, pos, lemma, morph, is_empty=tag == EMPTY_TAG)
+    return Word(text, tag, pos, lemma, morph, is_empty=tag in EMPTY_TAGS)
 
 
 def _secondary_edge(

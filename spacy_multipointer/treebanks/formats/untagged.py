@@ -4,13 +4,16 @@ import re
 
 from ...trees import Sentence
 from .bracket_trees import parse_brackets
+from .common import EMPTY_TAG
 from .nested import Bracket, parse_nested
 from .penn import split_label
 
 _NO_TAG = "--"
 _PHRASE = re.compile(
-    r"S|SBARQ?|SINV|SQ|FRAG|PRT|INTJ|(?:WH)?(?:N|V|P|A|ADJ|ADV|Q|D|I|C)P|V?ROOT|TOP", re.IGNORECASE
+    r"S|SBARQ?|SINV|SQ|FRAG|PRT|INTJ|NAC|NX|UCP|CONJP|LST|RRC|(?:WH)?(?:N|V|P|A|ADJ|ADV|Q|D|I|C)P|V?ROOT|TOP",
+    re.IGNORECASE,
 )
+_TRACE = re.compile(r"\*(?:(?:[A-Z]+|\?)\*)?(?:-[0-9]+)?")
 
 
 def is_phrase_label(label: str) -> bool:
@@ -18,7 +21,7 @@ def is_phrase_label(label: str) -> bool:
 
 
 def parse_untagged(text: str, line: int, *, may_mix: bool) -> list[Sentence] | None:
-    """`None` if no word lacks a tag, or if one seems to have lost its tag by damage.
+    """Return the trees, or `None` if no word lacks a tag or one seems to have lost it by damage.
 
     With `may_mix`, a tree can have words with tags beside words without.
     """
@@ -39,7 +42,17 @@ def parse_untagged(text: str, line: int, *, may_mix: bool) -> list[Sentence] | N
         return None
     for bracket in (*bare, *phrases):
         bracket.children = [
-            Bracket(_NO_TAG, [child]) if isinstance(child, str) else child
+            Bracket(_tag(child, bracket), [child]) if isinstance(child, str) else child
             for child in bracket.children
         ]
     return parse_brackets(" ".join(tree.format() for tree in trees), line)
+
+
+def _tag(word: str, phrase: Bracket) -> str:
+    """Penn's `.prd` files do not mark their empty elements, and `*` and `0` can be words too."""
+    category = split_label(phrase.label)[0]
+    if word == "0":
+        is_empty = phrase.children[0] == word and category.startswith(("SBAR", "WH"))
+    else:
+        is_empty = bool(_TRACE.fullmatch(word)) and (word != "*" or len(phrase.children) == 1)
+    return EMPTY_TAG if is_empty else _NO_TAG
