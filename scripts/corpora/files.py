@@ -43,7 +43,9 @@ class File:
 
 
 def find_files(folder: Path, pattern: str, *, encoding: str | None = None) -> dict[str, File]:
-    """The files whose path below `folder` ends in the pattern, by its last group that matches."""
+    """Return the files whose path below `folder` ends in the pattern, by its last group that
+    matches.
+    """
     wanted = re.compile(rf"(?:{pattern})(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
     files: dict[str, File] = {}
     for stream in find_streams(folder, fail) if folder.is_dir() else ():

@@ -17,7 +17,7 @@ _FindAffix = Callable[[str], int]
 
 
 def simplify_url_pattern(tokenizer: Any) -> None:
-    """spaCy's pattern tries each colon as the start of a password, which changes no match."""
+    """Speed up spaCy's URL pattern, which tries each colon as the start of a password."""
     pattern = getattr(getattr(tokenizer, "url_match", None), "__self__", None)
     if isinstance(pattern, re.Pattern) and tokenizer.url_match == pattern.match:
         simpler = pattern.pattern.replace(r"(?:\S+(?::\S*)?@)?", r"(?:\S+@)?")
@@ -25,14 +25,14 @@ def simplify_url_pattern(tokenizer: Any) -> None:
 
 
 def check_symbols(text: str) -> None:
-    """The usual case, which shows without a model."""
+    """Refuse a very long run of symbols. This is the usual case, and needs no tokenizer."""
     runs = _SYMBOL_RUN.findall(text)
     if any(len(run) - run.lower().count("s") > _MAX_SYMBOLS for run in runs):
         raise InputError(f"the text is past the limit of {_MAX_SYMBOLS:,} symbols or 's in a row")
 
 
 def check_affixes(text: str, find_prefix: _FindAffix, find_suffix: _FindAffix) -> None:
-    """The tokenizer searches a whole run for each affix. Here the run's two ends are enough."""
+    """Refuse a long run with many affixes, since the tokenizer searches all of it for each one."""
     for run in _LONG_RUN.findall(text):
         start, end = 0, len(run)
         for _ in range(_MAX_WORK // len(run) + 1):

@@ -21,9 +21,12 @@ from .worker import Worker
 
 
 class BatchParser:
-    """Adds two columns to a batch: `parse`, each text's trees in the format `to`, and `error`.
+    """Parses the texts in a batch of rows, for Ray Data's `map_batches` or on its own.
 
-    One of the two is empty in each row. The model is loaded once, as the object is made.
+    `model` is a built-in model, a package or a folder, and is loaded once. `to` is any format but
+    `spacy`. A row's id is in `id_column`, or else is a checksum of its text. Sentences of over
+    `max_length` words are parsed in parts, `continuous` gives trees without gaps, and `gpu` runs
+    the model on a GPU, for which Ray also needs `num_gpus=1`.
     """
 
     def __init__(
@@ -43,6 +46,10 @@ class BatchParser:
         self._worker = Worker(Settings(str(model), to, max_length, gpu, continuous))
 
     def __call__(self, batch: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the batch's columns, and two more of which one is empty in each row.
+
+        `parse` holds the row's sentences as the text of a file, and `error` why there are none.
+        """
         if self._text_column not in batch:
             raise MultipointerError(
                 f"there is no column {self._text_column!r}, only {list(batch)}: set text_column"

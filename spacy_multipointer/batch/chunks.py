@@ -36,14 +36,14 @@ Engine = Callable[[Iterable[Chunk]], Results]
 
 
 def make_chunks(items: Iterable[Item]) -> Iterator[Chunk]:
-    """The cuts depend on the input alone, so every engine parses the very same batches."""
+    """Cut the items into chunks by the input alone, so that every engine has the same batches."""
     items = iter(items)
     while chunk := list(take_words(items, _CHUNK_WORDS)):
         yield chunk
 
 
 def take_words(items: Iterator[Item], n_words: int) -> Iterator[Item]:
-    """The next items, until they have about that many words."""
+    """Yield the next items, until they have about that many words."""
     for item in items:
         yield item
         if (n_words := n_words - count_words(item)) <= 0:

@@ -32,7 +32,7 @@ from .text_hints import looks_like_markdown, looks_like_sentence_lines
 
 
 class CorpusReader:
-    """Iterate once. What cannot be read comes as a `Rejection`, in its place."""
+    """Yields the inputs' passages once, with a `Rejection` in place of what cannot be read."""
 
     def __init__(
         self,
@@ -143,7 +143,7 @@ class CorpusReader:
             warnings.warn(f"{file.name} {hint}", MultipointerWarning, stacklevel=2)
 
     def _is_no_corpus(self, name: str) -> bool:
-        """Whether its name alone rules out a file that was found in a folder or an archive."""
+        """Return whether its name alone rules out a file in a folder or an archive."""
         kind = self._file_type(name)
         can_be_corpus = kind.startswith("text/") or kind.endswith("xml") or self._format is not None
         return not can_be_corpus or is_about_corpus(name)
@@ -173,7 +173,7 @@ class CorpusReader:
         return self._file_types.get(uncompressed_name(name).suffix.lower(), "text/plain")
 
     def _id_prefix(self, name: str) -> str:
-        """Among several files, the numbers that serve as ids start with the file's name."""
+        """Return the start of the file's generated ids, which is its name if there are several."""
         if name == STANDARD_INPUT:
             return "stdin:" if len(self._inputs) > 1 else ""
         relative = Path(os.path.relpath(name, self._common_path)).as_posix()

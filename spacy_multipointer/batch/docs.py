@@ -19,7 +19,7 @@ from .passages import Passage
 
 
 def make_doc(nlp: Language, passage: Passage, *, with_tags: bool = False) -> Doc:
-    """Given words and sentence boundaries are set, and the rest is left to the pipeline."""
+    """Return a Doc with any words and sentence boundaries that the passage gives."""
     if passage.words:
         doc = Doc(nlp.vocab, list(passage.words), list(passage.spaces))
         if with_tags:
@@ -43,7 +43,7 @@ def clear_tags(doc: Doc) -> None:
 
 
 def parsed_tables(doc: Doc, passage: Passage) -> list[SentenceTable]:
-    """The Doc's sentences, with the passage's ids and comments."""
+    """Return the Doc's sentences, with the passage's ids and comments."""
     tables = [
         table._replace(
             id=passage.sentence_id(number),

@@ -11,7 +11,7 @@ _PACKED = (*COMPRESSIONS, ".zip", ".tar", ".tgz")
 
 
 def fingerprint(paths: Iterable[str | Path]) -> str:
-    """A checksum of contents, and of names within folders. A pipe cannot be read ahead."""
+    """Return a checksum of contents, and of names within folders. A pipe cannot be read ahead."""
     digest = hashlib.sha256()
     for path in paths:
         digest.update(b"\0")
@@ -25,7 +25,7 @@ def fingerprint(paths: Iterable[str | Path]) -> str:
 
 
 def plain_size(paths: Sequence[str]) -> int | None:
-    """The number of bytes there are to read, unless pipes or compression hide it."""
+    """Return the number of bytes there are to read, unless pipes or compression hide it."""
     size = 0
     for path in paths:
         for file in _files(path):

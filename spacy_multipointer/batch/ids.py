@@ -13,7 +13,7 @@ _NUMBERED = re.compile(r"(.*)-[0-9]+(?:\.[0-9]+)?", re.DOTALL)
 
 
 def with_distinct_ids(items: Iterable[Item]) -> Iterator[Item]:
-    """The second `a` becomes `a~2`, and a warning names the first such case."""
+    """Yield the items with distinct ids. A second `a` becomes `a~2`, with one warning."""
     # An unnamed database moves to disk as it grows, so that memory does not.
     with closing(sqlite3.connect("", check_same_thread=False)) as database:
         taken, repeat, has_warned = _TakenIds(database), 1, False
@@ -40,7 +40,7 @@ class _TakenIds:
         self._execute("CREATE TABLE ids (key TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID")
 
     def claim(self, passage: Passage) -> int:
-        """The first `repeat` that makes the passage's sentence ids new."""
+        """Return the first `repeat` that makes the passage's sentence ids new."""
         kind = "sentence" if passage.is_sentence else "text"
         first = f"{kind} {passage.id}"
         repeat = self._count(first)

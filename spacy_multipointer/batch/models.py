@@ -15,7 +15,7 @@ from .chunks import Settings
 
 
 def model_folder(model: str | Path) -> Path:
-    """The folder with the config and the weights of a built-in model, a package or a folder."""
+    """Return the folder with the weights of a built-in model, a package or a folder."""
     source = find_model(model, None)
     if isinstance(source, Path):
         return source
@@ -37,7 +37,7 @@ def use_gpu(gpu_id: int) -> None:
 
 
 def load_parser(settings: Settings) -> Language:
-    """The model's own tokenizer, followed by `multipointer`."""
+    """Return the model's own tokenizer, followed by `multipointer`."""
     folder = model_folder(settings.model)
     if settings.gpu:
         use_gpu(0)
@@ -62,7 +62,7 @@ def load_parser(settings: Settings) -> Language:
 
 
 def reads_tags(pipeline: Language) -> bool:
-    """Whether a trained pipeline takes gold tags as input."""
+    """Return whether a trained pipeline takes gold tags as input."""
     pending = [pipeline.config.interpolate()["components"]]
     while pending:
         section = pending.pop()

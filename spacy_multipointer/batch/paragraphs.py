@@ -29,7 +29,7 @@ Lines = Literal["wrapped", "paragraphs", "sentences"]
 
 
 def read_text(lines: Iterable[str], kind: Lines, source: str, id_prefix: str) -> Iterator[Item]:
-    """Paragraphs, or sentences, are numbered from 1."""
+    """Yield a passage for each paragraph or sentence, numbered from 1."""
     for number, (line, texts) in enumerate(_paragraphs(lines, kind), start=1):
         id = f"{id_prefix}{number}"
         if kind != "sentences":
@@ -43,7 +43,9 @@ def read_text(lines: Iterable[str], kind: Lines, source: str, id_prefix: str) ->
 
 
 def _paragraphs(lines: Iterable[str], kind: Lines) -> Iterator[tuple[int, Iterable[str]]]:
-    """Each paragraph's first line number, and its lines, which are read only as they are used."""
+    """Yield each paragraph's first line number, and its lines, which are read only as they are
+    used.
+    """
     if kind != "wrapped":
         yield from ((number, [line]) for number, line in enumerate(lines, start=1) if line.strip())
         return
@@ -58,7 +60,7 @@ def _paragraphs(lines: Iterable[str], kind: Lines) -> Iterator[tuple[int, Iterab
 
 
 def cut_text(texts: Iterable[str]) -> Iterator[str]:
-    """The joined texts, in pieces of at most `MAX_CHARACTERS`."""
+    """Yield the joined texts, in pieces of at most `MAX_CHARACTERS`."""
     pending, size = [], 0
     for text in texts:
         pending.append(text)

@@ -82,14 +82,14 @@ Item = Passage | Rejection
 
 
 def count_words(item: Item) -> int:
-    """A cheap estimate, which is never 0, also for scripts without spaces."""
+    """Return a cheap estimate, which is never 0, also for scripts without spaces."""
     text = item.text if isinstance(item, Passage) else item.content or ""
     n_words = len(item.words) if isinstance(item, Passage) else 0
     return n_words or max(text.count(" ") + text.count("\n") + 1, len(text) // 10)
 
 
 def bare_passage(sentence: Sentence, default_id: str, source: str) -> Passage:
-    """A treebank's sentence without its trees, its empty elements and other annotation."""
+    """Return a treebank's sentence without its trees, its empty elements and other annotation."""
     words = list(filter(_is_spoken, sentence.words))
     rows = sentence.extra_rows if len(words) == len(sentence.words) else ()
     return Passage(

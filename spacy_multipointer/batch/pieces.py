@@ -20,7 +20,7 @@ _NEWDOC = re.compile(rb"^# newdoc id = .*\n(?:# document::.*\n)*", re.MULTILINE)
 
 
 def format_sentences(sentences: Iterable[Sentence], format: str, *, warn: bool = False) -> str:
-    """The text of a whole file."""
+    """Return the text of a whole file."""
     if format == "jsonl":
         return "".join(jsonl.write(sentences))
     if format == "discbracket":
@@ -34,7 +34,7 @@ def format_sentences(sentences: Iterable[Sentence], format: str, *, warn: bool =
 
 
 def format_piece(sentences: Sequence[Sentence], format: str) -> bytes:
-    """Raises `UnwritableError` here, so that joining the pieces cannot."""
+    """Return the sentences as a piece. Any `UnwritableError` is raised here, not on joining."""
     text = format_sentences(sentences, format, warn=True)
     if format in _WRITTEN_WHOLE:
         return format_sentences(sentences, "jsonl").encode()
@@ -42,7 +42,7 @@ def format_piece(sentences: Sequence[Sentence], format: str) -> bytes:
 
 
 def write_pieces(pieces: Iterable[bytes], destination: Destination, format: str) -> None:
-    """The destination is opened before the first piece is asked for, and replaced on success."""
+    """Join the pieces into the destination, which is opened first and replaced on success."""
     with open_binary_output(destination) as file:
         if format == "spacy":
             file.write(_merge_docbins(pieces))
@@ -65,7 +65,7 @@ def draw_pieces(pieces: Iterable[bytes]) -> None:
 
 
 def _without_repeated_newdocs(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Each piece names its first document, though that may go on from the piece before."""
+    """Drop a piece's first `newdoc` if that document goes on from the piece before."""
     latest = b""
     for piece in pieces:
         newdocs = _NEWDOC.findall(piece)

@@ -60,7 +60,7 @@ def _parse_in_pool(chunks: Iterable[Chunk], settings: Settings, size: int) -> It
 
 @cache
 def load_worker(settings: Settings) -> Worker:
-    """The one worker of a process that does nothing else."""
+    """Return the one worker of a process that does nothing else."""
     worker = Worker(settings)
     # Or every full collection visits all of spaCy and torch, and copies the pages that forks share.
     gc.freeze()

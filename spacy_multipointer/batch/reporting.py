@@ -34,7 +34,10 @@ class Reporter:
         self._warnings: set[str] = set()
 
     def items(self) -> Iterator[Item]:
-        """The reader's items. Its start is read at once, so that a wrong input fails at once."""
+        """Return the reader's items.
+
+        Its start is read at once, so that a wrong input fails at once.
+        """
         items = self._screened()
         start: list[Item] = []
         for item in items:
@@ -47,7 +50,7 @@ class Reporter:
         return chain(start, items)
 
     def watch(self, engine: Engine, *, show_progress: bool, n_bytes: int | None) -> Engine:
-        """The engine, with all that its results have to say passed on to standard error."""
+        """Yield the engine, with all that its results have to say passed on to standard error."""
 
         def run(chunks: Iterable[Chunk]) -> Results:
             positions: deque[int] = deque()

@@ -104,7 +104,7 @@ def _chunks_to_parse(
     shard_words: int,
     places: deque[tuple[_Share, bool]],
 ) -> Iterator[Chunk]:
-    """For each chunk, `places` gets its share of the input and whether it is the last of that."""
+    """Yield the chunks of missing shards. `places` gets each one's share, and if it is last."""
     recorded = dict(manifest.shards)
     for number in count():
         share, old = _Share(number), recorded.get(number)
@@ -131,7 +131,7 @@ def _is_intact(shard: Shard, folder: Path) -> bool:
 
 
 def _check_same(share: _Share, old: Shard | None, folder: Path) -> None:
-    """This is what guards standard input, which has no fingerprint."""
+    """Refuse another input. This also guards standard input, which has no fingerprint."""
     if old is not None and old.checksum != share.digest.hexdigest():
         raise refusal(folder, "another input")
 

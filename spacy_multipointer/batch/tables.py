@@ -33,7 +33,7 @@ class Header(NamedTuple):
 
 
 def find_header(lines: Sequence[str], text_field: str) -> Header | None:
-    """The first of a file's first rows that has the text's column, and only titles above it."""
+    """Return the first row that has the text's column, and only titles above it."""
     lines = lines[:_LINES_SEARCHED]
     for start, delimiter in product(range(len(lines)), (_NO_DELIMITER, *_DELIMITERS)):
         names, n_lines = _first_row(lines[start:], delimiter)
@@ -75,7 +75,7 @@ def _has_rows(lines: Sequence[str], header: Header) -> bool:
 
 
 def read_table(lines: Iterator[str], fields: Fields, source: str, prefix: str) -> Iterator[Item]:
-    """A row without an id gets its number, after `prefix`."""
+    """Yield each row's passages. A row without an id gets its number, after `prefix`."""
     start = list(islice(lines, _LINES_SEARCHED))
     if not any(map(str.strip, start)):
         return
@@ -109,7 +109,7 @@ def read_table(lines: Iterator[str], fields: Fields, source: str, prefix: str) -
 
 
 def _first_row(lines: Sequence[str], delimiter: str) -> tuple[list[str], int]:
-    """Its cells, and the number of its lines."""
+    """Return the first row's cells, and the number of its lines."""
     # The default limit, which is the whole process's, is that of a long article.
     csv.field_size_limit(max(csv.field_size_limit(), _LINES_SEARCHED * MAX_LINE_LENGTH))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -121,7 +121,7 @@ def _n_filled(cells: Sequence[str]) -> int:
 
 
 def _columns(names: Sequence[str], field: str) -> list[int]:
-    """Case and spaces count only where they tell two columns apart."""
+    """Return the field's columns. Case and spaces count only where they tell two apart."""
     plain = field.strip().casefold()
     alike = [n for n, name in enumerate(names) if name.strip().casefold() == plain]
     return [n for n in alike if names[n] == field] or alike
@@ -136,7 +136,10 @@ def _column(header: Header, field: str) -> int | None:
 def _rows(
     lines: Iterable[_Line], header: Header
 ) -> Iterator[tuple[int, str, list[str] | InputError]]:
-    """Each row's first line, its text and its cells. A broken row spoils only its first line."""
+    """Yield each row's first line, its text and its cells.
+
+    A broken row spoils only its first line.
+    """
     lines, width = iter(lines), len(header.names)
     given_back: deque[_Line] = deque()
     taken: list[_Line] = []
@@ -165,7 +168,7 @@ def _rows(
 
 
 def _is_whole_row(line: str, header: Header) -> bool:
-    """Where nothing is quoted, two stray quotation marks would join the rows between them."""
+    """Return whether a line of TSV has all its cells, so that stray quotes cannot join it."""
     cells = line.split("\t")
     return header.delimiter == "\t" and len(cells) == len(header.names) and bool(cells[0].strip())
 
@@ -180,7 +183,7 @@ def _fitted(cells: list[str], width: int) -> list[str]:
 
 
 def _unquoted(line: str, header: Header, error: Exception) -> list[str] | InputError:
-    """Many scripts quote nothing, so that a text can start with a quotation mark of its own."""
+    """Split a line without regard to quotation marks, since many scripts quote nothing."""
     cells = line.rstrip("\n").split(header.delimiter)
     if len(cells) == len(header.names) and header.delimiter in ("\t", _NO_DELIMITER):
         return cells

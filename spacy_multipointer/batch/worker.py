@@ -50,7 +50,7 @@ class Worker:
 
     @contextmanager
     def bounded_memory(self) -> Iterator[None]:
-        """No Doc that is made in this block may be used after it."""
+        """Free the block's new vocabulary at its end. Its Docs must not be used after that."""
         if len(self._nlp.vocab) < _LASTING_WORDS:
             yield
             return

@@ -105,7 +105,7 @@ class SetAside(Skipper):
         super().__call__(InputError(error.cause, self._source))
 
     def watch(self, located: Iterable[tuple[str | None, Sentence]]) -> Iterator[Sentence]:
-        """Fails at the end if none was written, while the old output can still be kept."""
+        """Yield the sentences, and fail if none was written, before the old output is lost."""
         n_given = 0
         for source, sentence in located:
             self._source, n_given = source, n_given + 1
@@ -120,7 +120,7 @@ class SetAside(Skipper):
 def read_inputs(
     inputs: Sequence[str], format: str | None, encoding: str | None, skip_errors: bool = False
 ) -> Iterator[TreebankReader]:
-    """The sentences of a command's inputs, or of standard input if there are none.
+    """Yield the sentences of a command's inputs, or of standard input if there are none.
 
     The count of those that were skipped goes to standard error when the block ends. If all were,
     that is an error, which comes before any output is touched.

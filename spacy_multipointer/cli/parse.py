@@ -183,7 +183,7 @@ def _check_engine(engine: str, address: str | None) -> None:
 
 
 def _default_format(output: str | None) -> str:
-    """Nobody who names a parser's output `.txt` wants it without the trees."""
+    """Return the format that the suffix shows, but never one that drops the trees, as `.txt`."""
     shown = format_for_suffix(output or "")
     return "jsonl" if shown is None or shown in PLAIN_FORMATS else shown
 

@@ -21,8 +21,11 @@ _REMEDY = "give word2vec's text format (-binary 0): on each line a word, then it
 
 
 def start_from_word2vec(nlp: Language, *, path: Path | None, extra_words: int) -> None:
-    """Have each encoder read the file once it sees the training data, so that only the vectors of
-    those words and of the file's first `extra_words` are ever held."""
+    """Have each encoder start its word embeddings from the word2vec file at `path`.
+
+    It reads the file once it sees the training data, so that only the vectors of those words and of
+    the file's first `extra_words` are ever held.
+    """
     if path is None:
         return
     if not Path(path).is_file():

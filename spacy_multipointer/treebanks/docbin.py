@@ -13,7 +13,7 @@ _SENTENCES_PER_DOC = 10
 
 
 def is_docbin(head: bytes) -> bool:
-    """A DocBin is a compressed MessagePack map that starts with its version."""
+    """Return whether this is a compressed MessagePack map that starts with its version."""
     try:
         return zlib.decompressobj().decompress(head, 16)[1:9] == b"\xa7version"
     except zlib.error:
@@ -36,7 +36,7 @@ def read_docbin(data: bytes) -> Iterator[Sentence | InputError]:
 
 
 def doclike_to_sentences(item: Any) -> list[Sentence]:
-    """The sentences of a Doc, or those that a Span consists of."""
+    """Return the sentences of a Doc, or those that a Span consists of."""
     from spacy.tokens import Doc, Span
 
     from ..tokens.conversion import doc_to_sentences, end_with_space, span_to_sentences
@@ -48,7 +48,7 @@ def doclike_to_sentences(item: Any) -> list[Sentence]:
 
 
 def has_stored_trees(doclike: Any) -> bool:
-    """Whether the Doc, or the Span's Doc, has anything that this package stored."""
+    """Return whether the Doc, or the Span's Doc, has anything that this package stored."""
     from ..tokens.conversion import has_records
 
     return has_records(doclike.doc)

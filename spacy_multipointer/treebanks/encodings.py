@@ -70,7 +70,7 @@ class Decoder:
             yield from codecs.iterdecode(blocks, encoding, "surrogateescape")
 
     def _name_encoding(self, stream: Stream, sample: bytes) -> str:
-        """What is not recognised is called UTF-8, and is then refused at its first wrong byte."""
+        """Return the encoding. One that is not recognised is called UTF-8, and so is refused."""
         import chardet
 
         is_declared = _DECLARATION.match(stream.head)

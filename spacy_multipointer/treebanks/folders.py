@@ -15,7 +15,7 @@ _MAX_NAME_LENGTH = 200
 
 
 def write_alpino_folder(sentences: Iterable[Sentence], folder: Path) -> None:
-    """Files are named by sentence id or number, and appear only once all are written."""
+    """Write a file for each sentence, named by its id. They appear once all are written."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", suffix=".part", dir=folder) as temporary:
         for number, sentence in enumerate(sentences, start=1):

@@ -155,7 +155,7 @@ class InputFile:
                 yield InputError(f"there is no {self.format} sentence in the file{hint}", line=1)
 
     def _hints(self) -> tuple[object, ...]:
-        """What the format's reader takes beside the lines."""
+        """Return what the format's reader takes beside the lines."""
         name = uncompressed_name(self.name)
         if self.format == "alpino":
             return (None if self.name == STANDARD_INPUT else name.stem,)

@@ -66,7 +66,7 @@ def open_binary_output(path: Destination) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def naming_failed_write(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Python names the file when opening fails, but not when writing does."""
+    """Add the file's name to an error in writing, as Python does to one in opening."""
     try:
         yield
     except OSError as error:
@@ -77,7 +77,7 @@ def naming_failed_write(path: str | os.PathLike[str]) -> Iterator[None]:
 
 @contextmanager
 def _open_atomically(path: Path) -> Iterator[IO[bytes]]:
-    """boltons' `atomic_save` would leave its temporary file behind on a full disk."""
+    """Open a temporary file that replaces `path` on success, and is deleted on any failure."""
     if path.exists() and not path.is_file():
         # A pipe or a device cannot be replaced, and a folder gives the right error.
         with path.open("wb") as file:

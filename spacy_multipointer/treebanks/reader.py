@@ -74,18 +74,20 @@ def read_treebank(
     encoding: str | None = None,
     on_error: ErrorHandler | None = None,
 ) -> TreebankReader:
-    """Stream the sentences of a file, a folder or an archive, of `-`, or of several of those.
+    """Stream the `Sentence`s of a file, a folder or an archive, of `-`, or of several of those.
 
     `format` and `encoding` default to what each file shows. In a folder or an archive, files that
     hold no treebank, or none in the given `format`, are passed over with a warning. A fault raises
     `InputError`, unless `on_error` takes it: then reading goes on with the next sentence.
+
+    The iterator that is returned has the latest sentence's `format`, `source` and `document`.
     """
     files = open_inputs(source, format=format, encoding=encoding, on_error=on_error)
     return TreebankReader(_locate(files, format, on_error))
 
 
 def list_names(paths: Sequence[str]) -> str:
-    """The first few files' names, and the number of the others."""
+    """Return the first few files' names, and the number of the others."""
     names = ", ".join(PurePath(path).name for path in paths[:_NAMES_SHOWN])
     return f"{names} and {len(paths) - _NAMES_SHOWN} more" if len(paths) > _NAMES_SHOWN else names
 

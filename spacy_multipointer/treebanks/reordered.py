@@ -19,7 +19,7 @@ def read_order_file(path: str) -> Iterator[Order]:
 
 
 def restore_parses(parses: Iterator[Sentence], orders: Iterator[Order]) -> Iterator[Sentence]:
-    """Each tree over the original words in their original order, with the parser's tags."""
+    """Yield each tree over the original words in their original order, with the parser's tags."""
     number = 0
     for number, (order, following) in enumerate(pairwise(chain(orders, [None])), start=1):
         assert order is not None
@@ -53,7 +53,10 @@ def restore_parses(parses: Iterator[Sentence], orders: Iterator[Order]) -> Itera
 
 
 def describe_difference(texts: Sequence[str], parse: Sentence) -> str | None:
-    """What the parser did to these words, if anything. Escapes such as `-LRB-` do not count."""
+    """Return what the parser did to these words, if anything.
+
+    Escapes such as `-LRB-` do not count.
+    """
     given = list(map(unescape_word, texts))
     found = [unescape_word(word.text) for word in parse.words]
     for number, (one, other) in enumerate(zip_longest(given, found), start=1):

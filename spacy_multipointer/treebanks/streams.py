@@ -121,7 +121,7 @@ def _members(name: str, file: IO[bytes], kind: str) -> Iterator[tuple[str, IO[by
 
 
 def _tar_members(file: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes]]]:
-    """fsspec would read the whole archive to index it, and cannot go back in a pipe."""
+    """Yield the members in one pass. fsspec needs to seek, which a pipe cannot."""
     import tarfile
 
     with tarfile.open(fileobj=file, mode="r|", bufsize=tarfile.BLOCKSIZE) as tar:

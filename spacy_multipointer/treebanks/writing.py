@@ -88,7 +88,7 @@ def _describe_bare_docs(bare: Collection[int]) -> str:
 
 
 def _as_sentences(given: Any, bare: dict[int, bool]) -> Iterator[Sentence]:
-    """`bare` gets the number of each Doc without stored trees, and whether its tokens have arcs."""
+    """Yield the sentences. `bare` notes each Doc without stored trees, and whether it has arcs."""
     # A Doc or a Span would pass for a series, of tokens.
     is_single = isinstance(given, Sentence | str) or hasattr(given, "char_span")
     for number, item in enumerate([given] if is_single else given, start=1):
@@ -157,8 +157,10 @@ class Fitter:
     def fit(
         self, sentences: Iterable[Sentence], on_error: ErrorHandler | None = None
     ) -> Iterator[Sentence]:
-        """With `on_error`, each sentence is written once as a trial, since a writer that fails
-        cannot go on."""
+        """Yield the sentences as the format can hold them.
+
+        With `on_error`, each is written once as a trial, since a writer that fails cannot go on.
+        """
         for number, sentence in enumerate(sentences, start=1):
             self._latest = number, sentence.id
             try:
@@ -176,7 +178,7 @@ class Fitter:
                 self._n_wordless += 1
 
     def place(self, error: UnwritableError) -> InputError:
-        """The error as one of the latest sentence."""
+        """Return the error as one of the latest sentence."""
         number, id = self._latest
         return InputError(f"sentence {number}{f' (id {id})' if id else ''}: {error}")
 

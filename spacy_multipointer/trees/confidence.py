@@ -10,7 +10,7 @@ from .sentence import Sentence
 
 
 def find_least_confident(sentences: Iterable[Sentence], count: int) -> list[Sentence]:
-    """By the mean confidence of their phrases and arcs, the lowest first."""
+    """Return the sentences whose phrases and arcs have the lowest mean confidence, lowest first."""
     judged = ((fmean(values), s) for s in sentences if (values := _confidences(s)))
     if not (found := heapq.nsmallest(count, judged, key=itemgetter(0))):
         raise MultipointerError(

@@ -88,7 +88,7 @@ class Tree:
 
     @classmethod
     def from_table(cls, table: NodeTable, secondary_edges: Iterable[SecondaryEdge] = ()) -> "Tree":
-        """From nodes that are already numbered as a tree's."""
+        """Make a tree from nodes that are already numbered as a tree's."""
         notes = table.coindices or repeat(None), table.morphs or repeat(None)
         rows = zip(*table[1:5], *notes, table.confidences, strict=False)
         return cls(tuple(map(Node._make, rows)), table.n_words, tuple(secondary_edges))
@@ -122,7 +122,7 @@ class Tree:
         return tuple(find_head_words(self.children, [n.is_head for n in self.nodes], self.n_words))
 
     def head_child(self, phrase: int) -> int:
-        """The child that is marked as head, or else the first."""
+        """Return the child that is marked as head, or else the first."""
         children = self.children[phrase]
         return next((child for child in children if self.nodes[child].is_head), children[0])
 
@@ -135,7 +135,10 @@ class Tree:
         return any(map(self.has_gap, self.phrases))
 
     def select_words(self, positions: Sequence[int]) -> "Tree":
-        """The tree over these words in this order. Phrases left without words are dropped."""
+        """Return the tree over these words in this order.
+
+        Phrases left without words are dropped.
+        """
         old_numbers = [*positions, *range(self.root, len(self.nodes))]
         numbers = {old: new for new, old in enumerate(old_numbers)} | {-1: -1}
         nodes = [
@@ -146,7 +149,7 @@ class Tree:
 
 
 def renumber_edges(edges: Iterable[SecondaryEdge], numbers: dict[int, int]) -> set[SecondaryEdge]:
-    """An edge is dropped if either end has no new number."""
+    """Renumber the edges, and drop those of which either end has no new number."""
     return {
         SecondaryEdge(numbers[child], numbers[parent], function)
         for child, parent, function in edges
@@ -155,7 +158,7 @@ def renumber_edges(edges: Iterable[SecondaryEdge], numbers: dict[int, int]) -> s
 
 
 def stretches(positions: Sequence[int]) -> list[tuple[int, int]]:
-    """The unbroken runs among ascending positions, each as `(start, end)` like a slice."""
+    """Return the unbroken runs among ascending positions, each as `(start, end)` like a slice."""
     if not positions:
         return []
     breaks = [(left + 1, right) for left, right in pairwise(positions) if right > left + 1]
@@ -165,5 +168,5 @@ def stretches(positions: Sequence[int]) -> list[tuple[int, int]]:
 
 
 def count_gaps(positions: Sequence[int]) -> int:
-    """The number of gaps among ascending positions."""
+    """Return the number of gaps among ascending positions."""
     return sum(right > left + 1 for left, right in pairwise(positions))

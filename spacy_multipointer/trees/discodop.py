@@ -17,7 +17,7 @@ _HEAD = 1
 
 
 def to_discodop(sentence: Sentence) -> tuple[Any, list[str]]:
-    """A `discodop.tree.ParentedTree` with word positions as its leaves, and the words."""
+    """Return a sentence's `discodop.tree.ParentedTree`, with positions as leaves, and its words."""
     try:
         tree_class = import_module("discodop.tree").ParentedTree
     except ImportError as error:
@@ -45,7 +45,7 @@ def to_discodop(sentence: Sentence) -> tuple[Any, list[str]]:
 
 
 def from_discodop(tree: Any, words: Sequence[str | None]) -> Sentence:
-    """The sentence for one of disco-dop's trees and its list of words."""
+    """Return the `Sentence` for one of disco-dop's trees and its list of words."""
     n_words = len(words)
     tokens: dict[int, Word] = {}
     has_root = tree.label in _ROOT_LABELS

@@ -107,6 +107,7 @@ class SentenceTable(NamedTuple):
         return _join(zip(texts, spaces, is_empty, strict=True))
 
     def sentence(self) -> Sentence:
+        """Return the same sentence with an object for each word and node."""
         words = tuple(map(Word._make, zip(*self.words, strict=True)))
         return Sentence(
             words, self.tree and Tree.from_table(self.tree, self.secondary_edges), *self[3:]

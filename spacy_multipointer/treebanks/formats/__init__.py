@@ -78,6 +78,6 @@ def uncompressed_name(name: str) -> PurePath:
 
 
 def format_for_suffix(name: str) -> str | None:
-    """The format that a file's name shows, if any."""
+    """Return the format that a file's name shows, if any."""
     suffix = uncompressed_name(name).suffix.lower()
     return next((key for key, format in FORMATS.items() if suffix in format.suffixes), None)

@@ -115,7 +115,7 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 
 def format_tree(sentence: Sentence) -> str:
-    """The tree on one line. Crossing branches are refused."""
+    """Return the tree on one line. Crossing branches are refused."""
     if require_tree(sentence).is_discontinuous:
         raise UnwritableError(
             f"the sentence {quote(sentence.text)} has crossing branches, which plain brackets "

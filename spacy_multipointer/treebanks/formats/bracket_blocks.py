@@ -132,7 +132,7 @@ def _find_blocks(
 
 
 def plain_layout(text: str) -> str:
-    """With plain spaces for the no-break and other wide ones that only lay out the brackets."""
+    """Return the text with plain spaces for the wide ones that only lay out the brackets."""
     if not _HAS_WIDE_SPACE.search(text):
         return text
     return _LAYOUT_SPACE.sub(lambda match: _HAS_WIDE_SPACE.sub(" ", match[0]), text)
@@ -165,7 +165,7 @@ def _is_whole(block: Block, text: str) -> bool:
 
 
 def _is_next_in_list(block: Block, text: str) -> bool:
-    """Whether this looks like a tree a line, of which the one before lacks a bracket."""
+    """Return whether this looks like a tree a line, of which the one before lacks a bracket."""
     first = block.lines[0]
     has_same_label = first.partition(" ")[0] == text.partition(" ")[0]
     return has_same_label and first.endswith("))") and _is_whole(block, text)
@@ -174,7 +174,7 @@ def _is_next_in_list(block: Block, text: str) -> bool:
 def _recover(
     block: Block, raw: list[tuple[int, str]], one_per_margin: bool
 ) -> Iterator[Block | InputError]:
-    """An unclosed tree may have swallowed trees that have no root label to know them by."""
+    """Yield the trees that an unclosed one may have swallowed, if they have no root label."""
     if one_per_margin:
         yield block
     else:

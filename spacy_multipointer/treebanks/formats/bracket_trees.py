@@ -23,7 +23,9 @@ _Piece = tuple[Word | None, tuple[object, ...], int]
 
 
 def parse_brackets(text: str, line: int = 1) -> list[Sentence]:
-    """The trees in a text that starts on `line`, with their words in the order of the leaves."""
+    """Return the trees in a text that starts on `line`, with their words in the order of the
+    leaves.
+    """
     before, *texts = text.split("(")
     if before.strip():
         raise InputError(f"there is text outside the trees: {quote(before.strip())}", line=line)
@@ -57,8 +59,11 @@ _PIECES = _PieceCache()
 
 
 def _read_piece(text: str) -> _Piece:
-    """What lies between two opening brackets: a word or none, the node's fields after its parent,
-    and the number of phrases that end here, which is -1 where one starts."""
+    """Read the text between two opening brackets.
+
+    Return its word or `None`, the node's fields after its parent, and the number of phrases that
+    end here, which is -1 where one starts.
+    """
     match = _PIECE.fullmatch(text)
     assert match is not None
     label, word, closing, rest = match.groups()
@@ -143,7 +148,7 @@ def format_brackets(
     top: int | None = None,
     root_label: str = ROOT_LABEL,
 ) -> str:
-    """The tree under `top` on one line, with `leaves` in place of the words."""
+    """Return the tree under `top` on one line, with `leaves` in place of the words."""
     tree = require_tree(sentence)
     nodes, children, words = tree.nodes, tree.children, sentence.words
     parts = []

@@ -51,7 +51,7 @@ def _character(match: re.Match[str]) -> str:
 
 
 def one_line(text: str) -> str:
-    """The text with a space for its tabs, line breaks and NULs."""
+    """Return the text with a space for its tabs, line breaks and NULs."""
     return _LINE_BREAKS.sub(" ", text)
 
 
@@ -60,7 +60,7 @@ def value_or_none(value: str | None) -> str | None:
 
 
 def quote(text: str) -> str:
-    """A piece of the input, short enough for a message."""
+    """Return a piece of the input, short enough for a message."""
     return repr(text if len(text) <= 40 else text[:40] + "...")
 
 
@@ -74,7 +74,7 @@ def attempt(parse: Callable[..., _T], *arguments: object) -> _T | InputError:
 def build_tree(
     nodes: Sequence[Node], n_words: int, edges: Iterable[SecondaryEdge], lines: Sequence[int]
 ) -> Tree:
-    """`Tree.build`, with faults placed by the line of each node."""
+    """Call `Tree.build`, and report a fault at the line of its node."""
     try:
         return Tree.build(nodes, n_words, edges)
     except TreeError as error:
@@ -92,7 +92,7 @@ def require_tree(sentence: Sentence) -> Tree:
 
 
 def phrases_bottom_up(tree: Tree) -> list[int]:
-    """The phrases from left to right, each after those below it."""
+    """Return the phrases from left to right, each after those below it."""
     ordered, pending = [], [tree.root]
     while pending:
         ordered.append(phrase := pending.pop())

@@ -1,4 +1,7 @@
-"""CoNLL-2012, in which OntoNotes is distributed: each word's line holds its piece of the tree."""
+"""CoNLL-2012, in which OntoNotes is distributed: each word's line holds its piece of the tree.
+
+Senses, speakers, entities, arguments and coreference are not kept.
+"""
 
 import re
 from collections import Counter

@@ -21,7 +21,7 @@ _PAIRED_IN_2009 = ("LEMMA", "XPOS", "FEATS", "HEAD", "DEPREL")
 
 
 def declared_columns(comment: str) -> tuple[str, ...] | None:
-    """The names in a `global.columns` comment."""
+    """Return the names in a `global.columns` comment."""
     match = HEADER.match(comment.strip())
     return tuple(match[1].split()) if match else None
 

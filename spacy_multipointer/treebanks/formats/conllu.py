@@ -164,7 +164,7 @@ def _word(columns: Sequence[str]) -> Word:
 
 
 def _ranges(extra_rows: Iterable[ExtraRow]) -> Iterator[tuple[int, int, tuple[str, ...]]]:
-    """Each multiword token's words, like a slice, and its columns."""
+    """Yield each multiword token's words, like a slice, and its columns."""
     for _, columns in extra_rows:
         if match := _RANGE.fullmatch(columns[0]):
             yield int(match[1]) - 1, int(match[2]), columns
@@ -203,7 +203,7 @@ def _has_text(comments: Iterable[str]) -> bool:
 
 
 def _surface(sentence: Sentence) -> str:
-    """The text, with multiword tokens as they were written."""
+    """Return the text, with multiword tokens as they were written."""
     pieces = [word.text + " " * word.space_after for word in sentence.words]
     for start, end, columns in _ranges(sentence.extra_rows):
         token = columns[1] + " " * (_NO_SPACE not in columns[9].split("|"))
@@ -240,7 +240,7 @@ def write_conllx(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 
 def _comments(sentence: Sentence, number: int, ids: SentenceIds) -> list[str]:
-    """The sentence's own comments, with the id and the text that CoNLL-U requires."""
+    """Return the sentence's own comments, with the id and the text that CoNLL-U requires."""
     comments = [c for c in sentence.comments if declared_columns(c) in (None, COLUMNS)]
     place, stated = _find_id(comments)
     id = sentence.id or stated or str(number)
@@ -255,7 +255,7 @@ def _comments(sentence: Sentence, number: int, ids: SentenceIds) -> list[str]:
 
 
 def _rows(sentence: Sentence) -> Iterator[list[str]]:
-    """The first eight columns, which both versions have."""
+    """Yield the first eight columns, which both versions have."""
     arcs = sentence.dependencies
     for n, word in enumerate(sentence.words):
         values = word.text, word.lemma, word.pos, word.tag, word.morph

@@ -30,7 +30,7 @@ _WORDS_AFTER_TAB = re.compile(r"\) *\t+[^\t\n]")
 
 
 def detect_format(head: str) -> str | None:
-    """The treebank format that the start of a file shows, if any."""
+    """Return the treebank format that the start of a file shows, if any."""
     text = head.lstrip()
     if text.startswith("<"):
         if re.search(r"<(?:\w+:)?alpino_ds\b|<treebank>\s*</", text):
@@ -75,7 +75,9 @@ def _conll_dialect(text: str) -> str | None:
 
 
 def _is_untagged_tree(text: str) -> bool:
-    """Whether the text starts with a bracket that has labels throughout, and no prose follows."""
+    """Return whether the text starts with a bracket that has labels throughout, and no prose
+    follows.
+    """
     depth, labels = 0, []
     for match in _BRACKET.finditer(text) if text.startswith("(") else ():
         depth += -1 if match[0] == ")" else 1
@@ -91,7 +93,7 @@ def _is_untagged_tree(text: str) -> bool:
 
 
 def _bracket_dialect(text: str) -> str:
-    """A few leaves prove nothing: `0=0` can be a word, and an index can be mistyped."""
+    """Tell plain from discontinuous brackets by most leaves, since `0=0` can be a word too."""
     leaves = LEAF.findall(text)
     if 4 * sum(_INDEXED.match(leaf) is not None for leaf in leaves) > 3 * len(leaves):
         return "discbracket"

@@ -57,7 +57,7 @@ def _place_words(trees: Iterable[Sentence], positions: list[str]) -> list[Senten
 
 
 def _fill_in_words(trees: Sequence[Sentence], tail: str) -> tuple[Sentence, str]:
-    """A tree in the older dialect with its words, and what follows those on the line."""
+    """Return a tree in the older dialect with its words, and what follows those on the line."""
     positions = [word.text for word in trees[0].words]
     if len(trees) > 1 or not all(text.isdecimal() and len(text) < 10 for text in positions):
         raise InputError("the leaves are neither 'position=word' nor bare positions")
@@ -81,7 +81,7 @@ def _sort_leaves(as_written: Sentence, positions: list[str]) -> Sentence:
 
 
 def _order_leaves(positions: Sequence[int]) -> list[int]:
-    """The leaves in sentence order. Positions count from 0 or 1."""
+    """Return the leaves in sentence order. Positions count from 0 or 1."""
     order = sorted(range(len(positions)), key=positions.__getitem__)
     for expected, leaf in enumerate(order, start=min(positions[order[0]], 1)):
         if positions[leaf] < expected:
@@ -97,13 +97,13 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 
 def format_tree(sentence: Sentence, *, node: int | None = None) -> str:
-    """The tree on one line, or only its part under `node`. Comments are left out."""
+    """Return the tree on one line, or only its part under `node`. Comments are left out."""
     leaves = [f"{n}={escape_word(word.text, penn=False)}" for n, word in enumerate(sentence.words)]
     return format_brackets(sentence, leaves, top=node)
 
 
 def write_words_apart(sentences: Iterable[Sentence]) -> Iterator[str]:
-    """The older dialect, counting from 1 as treetools does."""
+    """Write the older dialect, counting from 1 as treetools does."""
     for sentence in sentences:
         leaves = [str(position + 1) for position in range(len(sentence.words))]
         tree = format_brackets(sentence, leaves)

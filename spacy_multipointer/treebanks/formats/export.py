@@ -1,4 +1,8 @@
-"""The NEGRA export format (Brants, 1997): a line for each node. Version 4 adds lemmas."""
+"""The NEGRA export format (Brants, 1997): a line for each node. Version 4 adds lemmas.
+
+The number of columns shows the version, `--` or `_` means no value, and `%%` comments are kept.
+Sentences are written with distinct numbers, and any other id in a comment `original_id=...`.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -86,7 +90,7 @@ def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
 
 
 def _split(text: str, version: int) -> tuple[list[str], str] | None:
-    """A line's columns and its comment, if it fits the version."""
+    """Return a line's columns and its comment, if it fits the version."""
     for separator in _SEPARATORS:
         columns, comment = separator.split(text), ""
         if "%%" in text:

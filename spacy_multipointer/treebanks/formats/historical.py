@@ -2,6 +2,8 @@
 
 An id and notes stand in the tree like words, and an empty element has no `-NONE-` above it:
 `( (IP-MAT (CODE <P_3>) (NP-SBJ *con*) (VBD left)) (ID TALE,3.1))`.
+
+A word stays as it is written, also where IcePaHC joins a lemma to it.
 """
 
 import re
@@ -24,12 +26,12 @@ _LITERAL_TAG = re.compile(r"NUM(?!\w*P)|CD|SYM|LS|FW|PU|-NONE-|[a-z]|\W+$")
 
 
 def may_be_historical(text: str) -> bool:
-    """A quick test of any stretch of a file."""
+    """Return whether any stretch of a file is worth the slower test of `is_historical`."""
     return bool(_ID.search(text) or _CLAUSE.search(text))
 
 
 def is_historical(text: str, line: int) -> bool:
-    """Whether a tree has an id beside it, or this style's clauses with its notes or traces.
+    """Return whether a tree has an id beside it, or this style's clauses with its notes or traces.
 
     Notes and traces alone show nothing: other treebanks have a label CODE and a word `*`.
     """

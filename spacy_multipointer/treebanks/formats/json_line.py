@@ -97,7 +97,7 @@ def _format_yields(tree: NodeTable) -> list[str]:
 
 @cache
 def _numbers(n_bits: int) -> tuple[str, list[int]]:
-    """The numbers of so many bits as one text, and where each starts."""
+    """Return the numbers of so many bits as one text, and where each starts."""
     parts = [f"{number}, " for number in range(1 << n_bits)]
     return "".join(parts), list(accumulate(map(len, parts), initial=0))
 
@@ -109,7 +109,7 @@ def _format_dependencies(arcs: DependencyTree) -> str:
 
 
 def _members(fields: Sequence[_Members], columns: Iterable[Any]) -> list[Iterable[str]]:
-    """For the columns that have any value but their default."""
+    """Return the JSON members of the columns that have any value but their default."""
     return [
         map(field.__getitem__, column)
         for field, column in zip(fields, columns, strict=True)

@@ -39,7 +39,7 @@ def describe_layers(layers: Layer) -> str:
 
 
 def find_layers(sentence: Sentence) -> Layer:
-    """The layers in which the sentence has anything."""
+    """Return the layers in which the sentence has anything."""
     tree, dependencies = sentence.tree, sentence.dependencies
     _, tags, coarse_tags, lemmas, morphs, spaces, empties, enhanced, misc = (
         zip(*sentence.words, strict=True) if sentence.words else [()] * 9

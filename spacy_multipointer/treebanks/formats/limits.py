@@ -25,7 +25,7 @@ def too_deep(line: int | None = None) -> InputError:
 
 
 def check_size(sentence: Sentence, line: int | None = None) -> Sentence:
-    """The sentence itself, if it has words and is within the limits."""
+    """Return the sentence itself, if it has words and is within the limits."""
     if not sentence.words:
         raise InputError("the sentence has no words", line=line)
     if len(sentence.words) > MAX_WORDS:

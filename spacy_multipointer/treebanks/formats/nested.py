@@ -20,7 +20,7 @@ class Bracket:
 
     @property
     def words(self) -> list[str]:
-        """Those that it holds directly."""
+        """The words that the bracket holds directly."""
         return [child for child in self.children if isinstance(child, str)]
 
     @property
@@ -49,7 +49,7 @@ class Bracket:
 
 
 def parse_nested(text: str, line: int) -> list[Bracket]:
-    """The trees in a text whose brackets are equal in number."""
+    """Return the trees in a text whose brackets are equal in number."""
     if text.count("(") > MAX_PARTS:
         raise too_long(line)
     path = [Bracket("")]

@@ -50,7 +50,7 @@ def read_orders(lines: Iterable[str], source: str) -> Iterator[Order]:
 
 
 def _is_header(line: str, source: str) -> bool:
-    """A header of a later format is refused."""
+    """Return whether the line is a header, and refuse one of a later format."""
     try:
         header = json.loads(line)
         name, version = header["format"], int(header["version"])

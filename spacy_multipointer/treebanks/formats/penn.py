@@ -64,7 +64,7 @@ def unescape_word(text: str) -> str:
 
 
 def escape_word(text: str, *, penn: bool) -> str:
-    """With `penn`, a parenthesis is `-LRB-`; without, disco-dop's `#LRB#`."""
+    """Escape a word. With `penn` a parenthesis is `-LRB-`, and otherwise disco-dop's `#LRB#`."""
     if text.isalnum():
         return text
     if penn:
@@ -108,7 +108,9 @@ def join_label(label: str, function: str | None, coindex: str | None, is_tag: bo
 
 @lru_cache(maxsize=4096)
 def reads_back(label: str, function: str | None, is_tag: bool) -> bool:
-    """Whether both come back from brackets, as the label `R-SIMPX` and the function `-` do not."""
+    """Return whether both come back from brackets, as the label `R-SIMPX` and the function `-` do
+    not.
+    """
     split = split_tag if is_tag else split_label
     return split(join_label(label, function, None, is_tag)) == (label, function, None)
 

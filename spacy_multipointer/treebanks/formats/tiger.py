@@ -1,4 +1,7 @@
-"""TIGER-XML: each sentence is a list of terminals, and a list of non-terminals with their edges."""
+"""TIGER-XML: each sentence is a list of terminals, and a list of non-terminals with their edges.
+
+Nodes without a parent hang from the root. Ids are written as valid `xsd:ID`s.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

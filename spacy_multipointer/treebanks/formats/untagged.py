@@ -49,7 +49,7 @@ def parse_untagged(text: str, line: int, *, may_mix: bool) -> list[Sentence] | N
 
 
 def _tag(word: str, phrase: Bracket) -> str:
-    """Penn's `.prd` files do not mark their empty elements, and `*` and `0` can be words too."""
+    """Return a bare word's tag, which marks the empty elements of Penn's `.prd` files."""
     category = split_label(phrase.label)[0]
     if word == "0":
         is_empty = phrase.children[0] == word and category.startswith(("SBAR", "WH"))

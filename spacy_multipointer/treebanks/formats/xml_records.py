@@ -33,7 +33,7 @@ class Element:
 
 
 def find_records(lines: Iterable[str], name: str) -> Iterator[list[Element] | InputError]:
-    """Each element of this name, followed by the elements inside it in document order.
+    """Yield each element of this name, followed by the elements inside it in document order.
 
     Documents may follow each other, as `cat` leaves them. A fault in the XML ends its document.
     """
@@ -176,5 +176,5 @@ def escape(text: str) -> str:
 
 
 def format_attributes(attributes: Mapping[str, object]) -> str:
-    """Those that are `None` are left out."""
+    """Return the attributes as XML, without those that are `None`."""
     return "".join(f' {k}="{escape(str(v))}"' for k, v in attributes.items() if v is not None)

@@ -25,7 +25,7 @@ def canonical_positions(tree: Tree) -> list[int]:
 
 
 def invert(permutation: Sequence[int]) -> list[int]:
-    """From each word's place to each place's word, or back."""
+    """Turn each word's place into each place's word, or the other way round."""
     return sorted(range(len(permutation)), key=permutation.__getitem__)
 
 
@@ -45,7 +45,7 @@ def restore(sentence: Sentence, positions: Sequence[int]) -> Sentence:
 
 
 def flat_tree(n_words: int) -> Tree:
-    """For parsers that read their input from trees."""
+    """Return a flat tree over the words, for parsers that read their input from trees."""
     return Tree((*[Node(n_words)] * n_words, Node(-1, "TOP")), n_words)
 
 

@@ -17,6 +17,7 @@ def make_continuous(sentence: Sentence) -> Sentence:
 
     In Penn-style trees, displaced phrases go where the Penn Treebank has them. In others, each
     phrase keeps the part with its head. A tree that needs no change comes back as it is.
+    Punctuation moves only if it makes a gap, or is left at a phrase's edge or without its partner.
     """
     tree = sentence.tree
     if tree is None:
@@ -44,7 +45,7 @@ def make_continuous(sentence: Sentence) -> Sentence:
 
 
 def _fitting_rules(tree: Tree) -> HeadRules:
-    """The built-in rules that know the most of the tree's labels."""
+    """Return the built-in rules that know the most of the tree's labels."""
     labels = {tree.nodes[phrase].label.upper() for phrase in tree.phrases}
     return max(map(load_head_rules, _RULES), key=lambda rules: len(labels & rules.by_label.keys()))
 

@@ -24,10 +24,7 @@ _ARTICLE_FEATURES = ("Definite=Def", "PronType=Art")
 
 
 def split_contractions(sentence: Sentence) -> Sentence:
-    """A parser's contractions as multiword tokens, without the constituents.
-
-    A treebank's own words, whose arcs have no confidences, stay as they are.
-    """
+    """Return the sentence with a parser's contractions as multiword tokens, and no constituents."""
     arcs = sentence.dependencies
     if arcs is None or arcs.confidences is None or sentence.extra_rows:
         return sentence
@@ -62,7 +59,7 @@ def _is_contraction(word: Word, relation: str) -> bool:
 
 
 def _parts(word: Word) -> list[Word]:
-    """The article takes the inflection."""
+    """Return the preposition and the article, which takes the inflection."""
     preposition, article = CONTRACTIONS[word.text.lower()]
     text = preposition.capitalize() if word.text[0].isupper() else preposition
     features = word.morph and "|".join(sorted({*word.morph.split("|"), *_ARTICLE_FEATURES}))

@@ -96,7 +96,10 @@ class Draft:
         return origins
 
     def path(self, left: int, right: int) -> tuple[list[int], int]:
-        """The phrases on the way from one word to another, and the highest. -1 is no word."""
+        """Return the phrases on the way from one word to another, and the highest.
+
+        -1 is no word.
+        """
         up, down = self._ancestors(left), self._ancestors(right)
         while len(up) > 1 and len(down) > 1 and up[-2] == down[-2]:
             del up[-1], down[-1]

@@ -8,7 +8,7 @@ from ..dependencies import select_arcs
 
 
 def drop_empty(sentence: Sentence) -> Sentence:
-    """Drop traces and other empty elements, the phrases that hold nothing else, and co-indices."""
+    """Return the sentence without empty elements, phrases of nothing else, and co-indices."""
     if sentence.tree is None:
         return sentence
     tree = _without_coindices(sentence.tree)

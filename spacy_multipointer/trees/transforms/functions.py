@@ -6,7 +6,7 @@ from .. import Sentence, Tree
 
 
 def drop_functions(sentence: Sentence) -> Sentence:
-    """Drop functions, and the secondary edges, which say nothing without them. Head marks stay."""
+    """Return the sentence without functions and secondary edges. Head marks stay."""
     if sentence.tree is None:
         return sentence
     nodes = tuple(node._replace(function=None) for node in sentence.tree.nodes)

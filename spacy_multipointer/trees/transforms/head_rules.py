@@ -49,7 +49,7 @@ class HeadRules:
 
 
 def load_head_rules(name_or_path: str | PathLike[str]) -> HeadRules:
-    """Built-in rules by language (`en`, `de`, `zh`, `nl`) or treebank, or the rules in a file."""
+    """Return the head rules of a language (`en`, `de`, `zh`, `nl`), of a treebank or in a file."""
     if isinstance(name_or_path, str) and name_or_path in _BUILT_IN:
         return _built_in(_BUILT_IN[name_or_path])
     path = Path(name_or_path)
@@ -61,7 +61,7 @@ def load_head_rules(name_or_path: str | PathLike[str]) -> HeadRules:
 
 
 def find_head_rules(name: str | None, lang: str | None) -> HeadRules:
-    """The named rules, or else the language's, or else none."""
+    """Return the named rules, or else the language's, or else none."""
     name = name or (lang if lang in _BUILT_IN else None)
     return load_head_rules(name) if name else HeadRules({})
 

@@ -38,11 +38,19 @@ class _Child(NamedTuple):
 def mark_heads(
     sentence: Sentence, rules: HeadRules | str | PathLike[str] | None = None
 ) -> Sentence:
-    """Mark one child of each phrase, and of the root, as its head, in place of earlier marks.
+    """Return the sentence with one child of each phrase marked as its head, in place of old marks.
 
-    A child with the function `hd` or `HD` comes first, then the rules, then a fallback. Neither
-    of these takes punctuation or an empty element where there is something else. `rules` can also
-    be what `load_head_rules` takes.
+    `rules` is a name or a path for `load_head_rules`, or what that returns. The head is the first
+    of these that applies, and after the first step it is no punctuation or empty element where
+    there is anything else:
+
+    1. the child with the function `hd` or `HD`;
+    2. the child that the rules for the phrase's category find;
+    3. a child with the function `cmp`, `rhd`, `whd` or `nucl`, or the first `cnj`, `mwp`, `dp` or
+       `CJ`;
+    4. the first child from the side of the category's last rule, or else from the left.
+
+    The root takes its largest child.
     """
     if isinstance(rules, str | PathLike):
         rules = load_head_rules(rules)
@@ -59,7 +67,7 @@ def mark_heads(
 def choose_heads(
     words: Sequence[Word], tree: Tree, rules: HeadRules | None = None
 ) -> Iterator[HeadChoice]:
-    """The head of the root and of each phrase, and what decided it."""
+    """Yield the head of the root and of each phrase, and what decided it."""
     rules = rules or HeadRules({})
     weights = _weights(words, tree)
     for phrase in (tree.root, *tree.phrases):

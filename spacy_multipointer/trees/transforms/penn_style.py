@@ -1,4 +1,16 @@
-"""Displaced phrases back where the Penn Treebank has them: the inverse of `resolve_traces`."""
+"""Put displaced phrases back where the Penn Treebank has them. This undoes `resolve_traces`.
+
+- A wh-phrase (`the cat THAT purrs`) goes under its SBAR or SBARQ, without its trace's function.
+- A topic or a fronted quotation (`HERE comes the bus`) goes under the clause.
+- An extraposed phrase (`It would help TO ASK`) goes into the phrase that it splits, or into the
+  main verb's VP.
+- A parenthetical (`Rain, SHE SAID, fell`) goes back into the quotation.
+- A complement that is shared after a modal or a stranded preposition (`may or may not GO`) goes
+  under the coordination. Other shared ones (`buys and sells BOOKS`) stay in the last conjunct.
+
+A phrase that held only empty elements, such as the SBAR of `said 0 *T*`, stays around the phrase
+that moved.
+"""
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -18,7 +30,7 @@ _OWN_LABELS = _WH_PHRASES | _WH_CLAUSES | {"SINV", "SQ"}
 
 
 def is_penn_style(words: Sequence[Word], tree: Tree) -> bool:
-    """Whether the sentence has a common tag or label that is the Penn Treebank's alone."""
+    """Return whether the sentence has a common tag or label that is the Penn Treebank's alone."""
     return any(word.tag in _OWN_TAGS for word in words) or any(
         node.label in _OWN_LABELS for node in tree.nodes
     )
@@ -88,7 +100,9 @@ def _lower_parentheticals(draft: Draft) -> None:
 
 
 def _find_quotation(draft: Draft, parenthetical: int) -> int | None:
-    """The clause that is the object of the parenthetical's verb, and begins before all of it."""
+    """Return the clause that is the object of the parenthetical's verb, and begins before all of
+    it.
+    """
     if not draft.children[parenthetical]:
         return None
     path = [draft.children[parenthetical][0]]
@@ -141,7 +155,7 @@ def _main_verb_phrase(draft: Draft, edge: Sequence[int], top: int) -> int:
 
 
 def _is_infinitive(draft: Draft, clause: int) -> bool:
-    """Whether it is the complement in `seems to be`, as opposed to an adverbial."""
+    """Return whether it is the complement in `seems to be`, as opposed to an adverbial."""
     return draft.nodes[clause].function is None and draft.words[draft.first[clause]].tag == "TO"
 
 
@@ -230,7 +244,7 @@ def _lift_shared_complement(draft: Draft, phrase: int) -> None:
 
 
 def _right_edge(draft: Draft, node: int) -> list[int]:
-    """The node, its last child, and so on down to a word."""
+    """Return the node, its last child, and so on down to a word."""
     edge = [node]
     while draft.children[edge[-1]]:
         edge.append(draft.children[edge[-1]][-1])

@@ -18,16 +18,20 @@ _POSSESSIVE_TAG = "POS"
 
 
 def is_punctuation(word: Word) -> bool:
-    """Whether the word is tagged as punctuation, or consists of punctuation marks."""
+    """Return whether the word is tagged as punctuation, or consists of punctuation marks."""
     return not word.is_empty and (word.pos == "PUNCT" or _is_mark(word.text, word.tag))
 
 
 def attach_punctuation(sentence: Sentence, *, paired_marks: bool = True) -> Sentence:
-    """Put punctuation in the lowest phrase over both neighbouring words, where it makes no gap.
+    """Return the sentence with its punctuation attached where it makes no gap.
 
-    Punctuation that makes no gap where it is stays there, so what opens or closes a sentence
-    under the root remains under the root. With `paired_marks`, the two brackets or quotation marks
-    of a pair then go into one phrase, wherever that is possible without a gap.
+    A mark that makes a gap goes into the lowest phrase over the words on either side. Other marks
+    stay, and so does a phrase of punctuation alone.
+
+    With `paired_marks`, the two brackets or quotation marks of a pair then go into the highest
+    phrase that can hold both without a gap, with any full stop or comma inside them. A pair stays
+    cut only if a phrase crosses the words between its marks, as the noun phrase does in `a "big
+    step for us"`. Without it, each mark is placed on its own, as disco-dop does.
     """
     tree = sentence.tree
     if tree is None:
@@ -46,7 +50,10 @@ def attach_punctuation(sentence: Sentence, *, paired_marks: bool = True) -> Sent
 
 
 def move_punctuation_to_root(sentence: Sentence) -> Sentence:
-    """Hang punctuation from the root, as NEGRA does. A phrase of punctuation alone stays whole."""
+    """Return the sentence with its punctuation under the root, as in NEGRA.
+
+    A phrase of punctuation alone stays whole.
+    """
     tree = sentence.tree
     if tree is None:
         return sentence
@@ -64,7 +71,7 @@ def _is_mark(text: str, tag: str | None) -> bool:
 
 
 def _movable(words: Sequence[Word], tree: Tree) -> list[bool]:
-    """For each word, whether it is punctuation that its phrase can do without."""
+    """Return for each word whether it is punctuation that its phrase can do without."""
     is_mark = [is_punctuation(word) for word in words]
     with_content = {tree.root}
     for node, mark in enumerate(is_mark):

@@ -42,7 +42,7 @@ class _Alignment(NamedTuple):
 
 
 def retokenize(sentence: Sentence, texts: Sequence[str]) -> Sentence:
-    """The sentence with `texts` as its words, less any that are white space.
+    """Return the sentence with `texts` as its words, less any that are white space.
 
     Empty elements are dropped. If the words change, so is what refers to them by number: the
     enhanced dependencies and extra rows of CoNLL-U.
@@ -70,7 +70,7 @@ def retokenize(sentence: Sentence, texts: Sequence[str]) -> Sentence:
 def retokenize_order(
     sentence: Sentence, texts: Sequence[str], positions: Sequence[int]
 ) -> list[int]:
-    """Each new token's position in another order of the words, given each old word's."""
+    """Return each new token's position in another order of the words, given each old word's."""
     sources = _align(sentence, texts).choose(_rank_in_tree(sentence.words, sentence.tree))
     return invert(sorted(range(len(texts)), key=lambda token: positions[sources[token]]))
 

@@ -23,10 +23,15 @@ class _Trace(NamedTuple):
 
 
 def resolve_traces(sentence: Sentence) -> Sentence:
-    """Move the antecedent of each `*T*`, `*ICH*`, `*EXP*` and `*RNR*` to the place of its trace.
+    """Return the sentence with its traces turned into crossing branches, and no empty elements.
 
-    Words keep their order, so branches may come to cross. Of several traces, an antecedent takes
-    the nearest. Then all empty elements are dropped.
+    The antecedent of an indexed `*T*`, `*ICH*`, `*EXP*` or `*RNR*` replaces the phrase of its
+    nearest trace, and takes that phrase's function if it has none. The index may be on the trace
+    or, as in CRAFT, on its parent. `*`, `*PRO*` and gapping indices move nothing, and punctuation
+    does not move.
+
+    A parenthetical that holds its own quotation's trace (`Rain, she said, fell`) is first lifted
+    into the quotation's place. Any other trace inside its antecedent moves nothing.
     """
     tree = sentence.tree
     if tree is None:
@@ -86,7 +91,7 @@ def _traces(words: Sequence[Word], tree: Tree) -> Iterator[_Trace]:
 
 
 def _make_way(nodes: list[Node], antecedent: int, holder: int) -> bool:
-    """Whether the antecedent can move under the holder, which it must not dominate.
+    """Return whether the antecedent can move under the holder, which it must not dominate.
 
     In `Prices, he said, will rise`, the clause holds a parenthetical with its own trace. The
     parenthetical is then lifted into the clause's place, and becomes the main clause.

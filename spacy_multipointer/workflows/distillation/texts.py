@@ -68,7 +68,7 @@ def split_paragraphs(chunks: Iterable[list[Item]], senter: Path) -> Iterator[lis
 
 
 def _drawn(source: Iterable[list[Item]]) -> Iterator[tuple[int, list[Item]]]:
-    """The chunks in a fixed random order, each with the number of words before it."""
+    """Return the chunks in a fixed random order, each with the number of words before it."""
     chunks = list(source)
     random.Random(0).shuffle(chunks)
     return zip(accumulate(map(_count_words, chunks), initial=0), chunks, strict=False)
@@ -79,7 +79,7 @@ def _count_words(chunk: Iterable[Item]) -> int:
 
 
 def words_only(sentence: Sentence) -> Sentence:
-    """The last word has a space after it, since another sentence will follow."""
+    """Return the bare words, with a space after the last, since another sentence will follow."""
     *words, last = (Word(w.text, space_after=w.space_after) for w in sentence.words)
     return Sentence((*words, Word(last.text)))
 
@@ -92,7 +92,7 @@ def _text_chunks(path: str, is_sentence: bool, encoding: str | None) -> Iterator
 
 
 def as_text(sentence: Sentence) -> Sentence:
-    """Where a treebank does not keep its spacing, punctuation is set as people would."""
+    """Return the spoken words, spaced as people would if the treebank keeps no spacing."""
     words = [word for word in sentence.words if not word.is_empty]
     spaces = [word.space_after for word in words]
     if all(spaces):
