@@ -1,9 +1,9 @@
 """The settings that configs give, with their defaults and limits. The manual describes each.
 
-A slip in a config fails here, by its name. Nothing here needs torch, so the registry can import it.
+A wrong value gets an error here that names its setting. The registry imports this module for every
+pipeline, so it must not import torch.
 """
 
-import math
 from dataclasses import KW_ONLY, dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +18,8 @@ JoinBy = Literal["auto", "id", "position", "none"]
 
 @dataclass(frozen=True, kw_only=True)
 class EncoderSettings:
+    """The settings of `multipointer.SentenceEncoder.v1`."""
+
     width: int = 256
     depth: int = 2
     residual: bool = False
@@ -41,6 +43,8 @@ class EncoderSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class WindowSettings:
+    """The settings of `multipointer.WindowEncoder.v1`."""
+
     width: int = 32
     depth: int = 2
     window: int = 1
@@ -52,6 +56,8 @@ class WindowSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class PointerSettings:
+    """The settings of `multipointer.PointerNetwork.v1`."""
+
     decoder_size: int = 128
     arc_size: int = 128
     label_size: int = 64
@@ -67,6 +73,8 @@ class PointerSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class ArrangedSettings:
+    """The settings that the networks of both continuous parsers have."""
+
     arrange_input: bool = True
     depth: int = 0
     hidden_size: int = 128
@@ -180,31 +188,15 @@ class TaggerSettings:
     overwrite: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class StepSettings:
-    """Those of the steps in `decoding/constituents.py`. The defaults are those of older models."""
-
-    gap_cost: float | None = None
-    gap_weight: float = 0.0
-    function_weight: float = 0.0
-    uncross: bool = True
-    spine_beam: int = 4
-    vote: bool = True
-
-    def check(self, component: str) -> None:
-        for name, value in vars(self).items():
-            if value is not None and not 0 <= value < math.inf:
-                raise MultipointerError(f"The {name} of '{component}' must be 0 or more: {value}.")
-
-
 def check_least(least: int, **sizes: int | None) -> None:
+    """Raise an error that names the first of the sizes that is below `least`."""
     for name, value in sizes.items():
         if value is not None and value < least:
             raise MultipointerError(f"{name} must be at least {least}, not {value}.")
 
 
 def _check(settings: Any, optional: tuple[str, ...] = ()) -> None:
-    """Whole numbers are sizes, of which 0 leaves an `optional` part out. The rest are rates."""
+    """Check that floats are rates, and that sizes are at least 1, or 0 if they are `optional`."""
     for field in fields(settings):
         name, kind, value = field.name, field.type, getattr(settings, field.name)
         if kind is float:

@@ -1,8 +1,1 @@
-"""All decoding: arrays of scores go in, and trees, spans and orders come out."""
-
-from .reordering.permutations import (
-    BeamPermutationDecoder,
-    ExactPermutationDecoder,
-    PermutationDecoder,
-)
-from .search.trees import BeamDecoder, ExactDecoder, TreeDecoder
+"""The decoders, which turn arrays of scores into trees, spans, word orders and lemmas."""

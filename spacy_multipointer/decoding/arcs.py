@@ -1,6 +1,4 @@
-"""Each word's head, found by a search, and the best labels for those arcs."""
-
-from collections.abc import Callable
+"""A batch's arcs: each word's head, found by a search, and the best labels for that arc."""
 
 import numpy as np
 
@@ -11,32 +9,31 @@ from .layout import Layout
 from .scores import ArcScores, Group, Rows, in_chunks
 from .search.trees import TreeDecoder
 
-# Both tasks' labels start with ROOT.
+# ROOT is the first label of both tasks.
 ROOT_INDEX = 0
 
 
 class Arcs:
-    """Roots are labelled ROOT. `adjust(logits, heads, rows)` changes those rows' label logits."""
+    """The best arcs for a pointer's scores, which later steps may change.
+
+    Roots get the label ROOT. With `only_roots_are_root`, no other word can get it.
+    """
 
     part_heads: Ints
-    """Counted from 0 in each part of a sentence."""
+    """Each word's head, counted from the start of its part of the sentence."""
     heads: Ints
-    """Counted over the batch."""
+    """Each word's head, counted from the start of the batch."""
     labels: dict[str, Ints]
-    """Each column's."""
+    """Each word's label in each column."""
     probabilities: Floats
-    """Of the labels in the first column."""
+    """The probability of each word's label in the first column."""
 
     def __init__(
-        self,
-        scores: ArcScores,
-        layout: Layout,
-        search: TreeDecoder,
-        adjust: Callable[[dict[str, Floats], Ints, Rows], None] | None,
+        self, scores: ArcScores, layout: Layout, search: TreeDecoder, *, only_roots_are_root: bool
     ) -> None:
-        self.layout, self._scores, self._adjust = layout, scores, adjust
+        self.layout, self._scores, self._only_roots_are_root = layout, scores, only_roots_are_root
         self.groups = list(zip(scores.groups, scores.log_probabilities(), strict=True))
-        """Each with the log-probabilities of its arcs."""
+        """Each group of sentences, paired with the log-probabilities of its arcs."""
         self.part_heads = np.empty(len(layout.texts), np.int64)
         for group, log_probabilities in self.groups:
             self.part_heads[group.rows] = search(log_probabilities, group.lengths)[group.mask]
@@ -51,7 +48,7 @@ class Arcs:
         self.labels[self._first][is_root], self.probabilities[is_root] = ROOT_INDEX, 1
 
     def padded_heads(self, group: Group) -> Ints:
-        """`(batch, length)`, with `NO_HEAD` for padding."""
+        """Return a group's `part_heads` as `(batch, length)`, with `NO_HEAD` for padding."""
         return np.where(group.mask, self.part_heads[group.words], NO_HEAD)
 
     def relabel(self) -> None:
@@ -62,15 +59,14 @@ class Arcs:
             self._choose_labels(moved)
 
     def logits(self, rows: Rows, heads: Ints | None = None) -> dict[str, Floats]:
-        """For the arcs to `heads`, by default the words' own."""
-        heads = self.heads if heads is None else heads
-        logits = self._scores.label_logits(heads, rows)
-        if self._adjust is not None:
-            self._adjust(logits, heads, rows)
+        """Return each column's label logits for these rows' arcs to `heads`, or to their own."""
+        logits = self._scores.label_logits(self.heads if heads is None else heads, rows)
+        if self._only_roots_are_root:
+            logits[self._first][:, ROOT_INDEX] = -np.inf
         return logits
 
     def log_probabilities_of(self, word: int) -> Floats:
-        """Of each word of its part as its head, and of any padding after them."""
+        """Return the log-probability of each head in the word's part, followed by any padding."""
         if not self._tables:
             for group, logs in self.groups:
                 self._tables |= zip(group.words[:, 0].tolist(), logs, strict=True)

@@ -1,4 +1,4 @@
-"""What the searches have in common."""
+"""The array types of the decoders, and the checks and helpers that the searches share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,13 +11,16 @@ Ints = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
 Lengths = Ints | Sequence[int]
 
-# Beyond any log-probability, yet small enough that a float64 sum keeps the other terms' digits.
+# This exceeds any log-probability, yet a float64 sum with it keeps the other terms' digits.
 _LIMIT = np.float32(1e9)
 _NEVER = np.float32(-np.inf)
 
 
 def checked_lengths(scores: Floats, lengths: Lengths, extra_rows: int, extra_columns: int) -> Ints:
-    """The lengths as an array, if they fit scores `(batch, n + extra_rows, n + extra_columns)`."""
+    """Return the lengths as an array, or raise a `ValueError` if they do not fit the scores.
+
+    The scores must have the shape `(batch, n + extra_rows, n + extra_columns)`.
+    """
     sizes = np.asarray(lengths, dtype=np.intp)
     n = scores.shape[1] - extra_rows if scores.ndim == 3 else -1
     if sizes.ndim != 1 or scores.shape != (len(sizes), n + extra_rows, n + extra_columns):
@@ -33,10 +36,10 @@ def checked_lengths(scores: Floats, lengths: Lengths, extra_rows: int, extra_col
 
 
 def bounded(scores: Floats, widths: Ints | None = None) -> Floats:
-    """A finite copy of `(batch, rows, columns)` scores, in which NaN is as bad as minus infinity.
+    """Return a finite copy of `(batch, rows, columns)` scores, in which NaN is the worst score.
 
-    That leaves minus infinity to mean "not allowed", as it does for the columns from a
-    sentence's width on.
+    Minus infinity is then free to mean "not allowed". If `widths` are given, each sentence's
+    columns from its width on get that value.
     """
     finite = np.fmax(scores, -_LIMIT, order="C")
     if widths is None:
@@ -46,7 +49,7 @@ def bounded(scores: Floats, widths: Ints | None = None) -> Floats:
 
 
 def crossing_arcs(heads: Ints) -> NDArray[np.bool_]:
-    """Whether each word's arc crosses another, from `(batch, n)` heads with -1 for a root.
+    """Return whether each word's arc crosses another, given `(batch, n)` heads with -1 for a root.
 
     A root's arc comes from the left. Padding is a root past every word, so it crosses nothing.
     """

@@ -10,17 +10,18 @@ from .arrays import Flags, Floats
 Weights = Sequence[float] | None
 
 _MARGIN = 1e-5
-# Pulls the weights toward the earlier ones, which matters for a tiny dev set only.
+# The prior pulls the weights toward the earlier ones, which matters only for a tiny dev set.
 _PRIOR_STRENGTH = 2.0
 
 
 def logit(probabilities: Floats) -> Floats:
+    """Return the log-odds of the probabilities, which are finite even for 0 and 1."""
     bounded = np.minimum(np.maximum(probabilities, _MARGIN), 1 - _MARGIN)
     return np.log(bounded / (1 - bounded))
 
 
 def confidence(evidence: Floats, weights: Weights) -> list[float]:
-    """`(items, features)` to probabilities, rounded since they are stored.
+    """Return a probability for each row of `(items, features)` evidence, rounded for storage.
 
     The last weight is the bias. Without weights, the first feature is taken as the logit.
     """
@@ -29,7 +30,7 @@ def confidence(evidence: Floats, weights: Weights) -> list[float]:
 
 
 def fit_weights(evidence: Floats, correct: Flags, old: Weights = None) -> list[float]:
-    """The weights for `confidence` that best predict which items are correct, near the `old`."""
+    """Return weights for `confidence` that predict which items are correct, near the `old` ones."""
     from scipy.optimize import minimize
 
     inputs = np.column_stack([evidence, np.ones(len(evidence))])

@@ -9,12 +9,12 @@ from cython.cimports.libc.math import exp
 
 from .arrays import Floats, Ints
 
-# So far below the best score, a term changes no probability in its first five digits.
+# A score this far below the best one changes no probability in its first five digits.
 NEGLIGIBLE = 14.0
 
 
 class Guess:
-    """From one column's `(words, labels)` logits."""
+    """The index of each word's best label, taken from one column's `(words, labels)` logits."""
 
     def __init__(self, logits: Floats) -> None:
         self.logits = logits
@@ -22,6 +22,7 @@ class Guess:
 
     @property
     def probabilities(self) -> Floats:
+        """The softmax probability of each word's best label."""
         logits: cython.float[:, ::1] = np.ascontiguousarray(self.logits, np.float32)
         best: cython.Py_ssize_t[::1] = self.indices
         found = np.empty(len(self.indices), np.float32)
@@ -39,6 +40,7 @@ class Guess:
 
 
 def look_up(labels: Sequence[str], indices: Ints) -> list[str]:
+    """Return the label at each of the indices."""
     names: list[str] = list(labels)
     numbers: cython.longlong[::1] = np.ascontiguousarray(indices, np.int64)
     with cython.boundscheck(True):

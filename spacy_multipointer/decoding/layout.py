@@ -10,7 +10,7 @@ from .arrays import Flags, Ints
 
 
 class Layout(NamedTuple):
-    """A value for each word: its own, and the first word of its sentence and of its part."""
+    """Each word's text and kind, and the index of the first word of its sentence and its part."""
 
     texts: Sequence[str]
     is_punctuation: Flags
@@ -20,15 +20,18 @@ class Layout(NamedTuple):
     """Whether any sentence has several parts."""
 
     def in_batch(self, heads: Ints) -> Ints:
-        """Heads that count from 0 in each part, counted over the batch."""
+        """Convert heads that count within each part to heads that count over the batch."""
         return np.where(heads == NO_HEAD, NO_HEAD, self.part_firsts + heads)
 
     def in_part(self, heads: Ints) -> Ints:
-        """Undo `in_batch`."""
+        """Convert heads that count over the batch to heads that count within each part."""
         return np.where(heads == NO_HEAD, NO_HEAD, heads - self.part_firsts)
 
     def in_sentence(self, heads: Ints) -> Ints:
-        """Those of each part counted in its sentence, whose later roots attach to its first."""
+        """Convert heads that count within each part to heads that count within the sentence.
+
+        The roots of a sentence's later parts are attached to the root of its first part.
+        """
         if not self.is_cut:
             return heads
         is_root = heads == NO_HEAD

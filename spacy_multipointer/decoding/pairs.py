@@ -1,6 +1,7 @@
-"""Paired brackets and quotation marks in predicted trees, which a network attaches one by one."""
+"""Keeping paired brackets and quotation marks together, since a network attaches each alone."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,20 +21,11 @@ def join_pairs(arcs: AugmentedTree, layout: Layout, spaces: Flags) -> AugmentedT
 
     `spaces` says for each word whether a space follows it. Only punctuation moves.
     """
-    texts, firsts = layout.texts, layout.sentence_firsts
-    marks = [n for n in np.flatnonzero(layout.is_punctuation).tolist() if texts[n] in PAIRED_MARKS]
-    if len(marks) < 2:
-        return arcs
-    columns: Any = [column and list(column) for column in arcs]
-    for start, n_marks in Counter(firsts[marks].tolist()).items():
-        if n_marks < 2:
-            continue
-        own = slice(start, int(firsts.searchsorted(start, side="right")))
-        spelled = zip(texts[own], spaces[own].tolist(), strict=True)
-        words = tuple(Word(text, space_after=space) for text, space in spelled)
+    columns: Any = arcs
+    for own, words in _sentences_with_cut_pairs(arcs, layout, spaces):
+        if columns is arcs:
+            columns = [column and list(column) for column in columns]
         old = AugmentedTree(*(column and column[own] for column in columns))
-        if all(_are_sisters(old, *pair) for pair in find_pairs(words)):
-            continue
         tree = attach_punctuation(Sentence(words, decode(old))).tree
         assert tree is not None
         for column, values in zip(columns, encode_table(tree.table(), None), strict=True):
@@ -42,8 +34,28 @@ def join_pairs(arcs: AugmentedTree, layout: Layout, spaces: Flags) -> AugmentedT
     return AugmentedTree(*columns)
 
 
-def _are_sisters(arcs: AugmentedTree, first: int, second: int) -> bool:
-    """A quick test on the arcs, which spares most sentences the building of their tree."""
-    heads, labels = arcs.heads, arcs.labels
+def _sentences_with_cut_pairs(
+    arcs: AugmentedTree, layout: Layout, spaces: Flags
+) -> Iterator[tuple[slice, tuple[Word, ...]]]:
+    """Yield the place and words of each sentence in which a pair's marks may be in two phrases.
+
+    The test reads only the arcs, which spares most sentences the building of their tree.
+    """
+    texts, firsts = layout.texts, layout.sentence_firsts
+    marks = [n for n in np.flatnonzero(layout.is_punctuation).tolist() if texts[n] in PAIRED_MARKS]
+    if len(marks) < 2:
+        return
+    for start, n_marks in Counter(firsts[marks].tolist()).items():
+        if n_marks < 2:
+            continue
+        own = slice(start, int(firsts.searchsorted(start, side="right")))
+        spelled = zip(texts[own], spaces[own].tolist(), strict=True)
+        words = tuple(Word(text, space_after=space) for text, space in spelled)
+        heads, labels = arcs.heads[own], arcs.labels[own]
+        if not all(_are_sisters(heads, labels, *pair) for pair in find_pairs(words)):
+            yield own, words
+
+
+def _are_sisters(heads: Sequence[int], labels: Sequence[str], first: int, second: int) -> bool:
     is_bare = first not in heads and second not in heads
     return is_bare and heads[first] == heads[second] and labels[first] == labels[second]

@@ -1,174 +1,39 @@
 # cython: boundscheck=False, wraparound=False
-"""What a batch of predicted augmented arcs says about phrases: their labels and their evidence.
-
-Arrays are `(batch, length)` unless stated. Heads count from 0; the root and padding have -1.
-"""
+"""The phrases that either constituent decoder finds in a batch."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import cython
-import numpy as np
-
 from ..trees import Tree
 from ..trees.transforms.augmented import AugmentedTree, decode
-from .arrays import Flags, Floats, Ints
-from .confidence import confidence, logit
-
-# The order of an arc that builds no phrase: above all that do.
-NO_PHRASE = np.iinfo(np.int32).max
+from .arrays import Floats, Ints
+from .confidence import confidence
 
 
 class Phrases(NamedTuple):
+    """Augmented arcs over a batch's words, with the evidence for each phrase's confidence."""
+
     arcs: AugmentedTree
-    """Columns over the batch's words. In place of confidences they have rows of `evidence`, or
-    `None` where a word builds no phrase."""
+    """Its columns of confidences hold row numbers of `evidence`, or `None` for no phrase."""
     evidence: Floats
 
     def with_confidences(self, weights: Sequence[float] | None) -> AugmentedTree:
+        """Return the arcs with confidences, calibrated by `weights`, in place of row numbers."""
         values = confidence(self.evidence, weights)
 
-        def look_up(rows: Any) -> Any:
+        def values_of(rows: Any) -> Any:
             return rows and [1.0 if row is None else values[row] for row in rows]
 
         return self.arcs._replace(
-            confidences=look_up(self.arcs.confidences),
-            unary_confidences=look_up(self.arcs.unary_confidences),
+            confidences=values_of(self.arcs.confidences),
+            unary_confidences=values_of(self.arcs.unary_confidences),
         )
 
     def trees(self, bounds: Ints) -> list[Tree]:
-        """Those of the sentences between consecutive `bounds`."""
+        """Return the tree of each sentence between consecutive `bounds`."""
         columns: Any = self.arcs
         return [
             decode(AugmentedTree(*(column and column[start:end] for column in columns)))
             for start, end in pairwise(bounds.tolist())
         ]
-
-
-def vote_on_labels(heads: Ints, orders: Ints, labels: Ints, weights: Floats) -> Ints:
-    """For each word, the dependent whose label wins the phrase that the word's arc joins.
-
-    The dependents of a head at one order vote, weighted by probability.
-    """
-    phrases: cython.longlong[:, ::1] = (heads.astype(np.longlong) << 32) + orders
-    choices: cython.longlong[:, ::1] = np.ascontiguousarray(labels, np.longlong)
-    shares: cython.double[:, ::1] = np.ascontiguousarray(weights, np.float64)
-    votes: cython.double[:, ::1] = np.zeros(heads.shape)
-    found = np.full(heads.shape, -1, np.intp)
-    winners: cython.Py_ssize_t[:, ::1] = found
-    n = phrases.shape[1]
-    with cython.nogil:
-        for row in range(phrases.shape[0]):
-            for word in range(n):
-                for other in range(n):
-                    is_sister: cython.bint = phrases[row, other] == phrases[row, word]
-                    if is_sister and choices[row, other] == choices[row, word]:
-                        votes[row, word] += shares[row, other]
-            for word in range(n):
-                for other in range(n):
-                    best = winners[row, word]
-                    is_sister = phrases[row, other] == phrases[row, word]
-                    if is_sister and (best < 0 or votes[row, other] > votes[row, best]):
-                        winners[row, word] = other
-    return found
-
-
-def highest_inner_sisters(heads: Ints, orders: Ints) -> Ints:
-    """For each word, the sister from it to its head that joins the highest phrase."""
-    sisters = heads[:, :, None] == heads[:, None, :]
-    reach = np.arange(heads.shape[1]) - heads
-    same_side = (reach[:, :, None] > 0) == (reach[:, None, :] > 0)
-    nearer = sisters & same_side & (np.abs(reach[:, None, :]) <= np.abs(reach[:, :, None]))
-    return np.where(nearer, orders[:, None, :], -1).argmax(-1)
-
-
-def phrase_evidence(
-    heads: Ints, orders: Ints, arcs: Floats, label_probabilities: Floats, counted: Flags
-) -> Floats:
-    """Features, `(batch, length, 5)`, of whether the phrase that a word's arc joins is right.
-
-    `arcs` is `(batch, length, length)`, the probability of each head for each word. Only `counted`
-    words, those that are not punctuation, can make a phrase wrong. The first feature is the logit
-    of a rough estimate, so that weights of (1, 0, ...) serve until better ones are fitted.
-    """
-    above: cython.longlong[:, ::1] = np.ascontiguousarray(heads, np.longlong)
-    levels: cython.longlong[:, ::1] = np.ascontiguousarray(orders, np.longlong)
-    shares: cython.double[:, :, ::1] = np.ascontiguousarray(arcs, np.float64)
-    labels: cython.double[:, ::1] = np.ascontiguousarray(label_probabilities, np.float64)
-    counts: cython.uchar[:, ::1] = np.ascontiguousarray(counted, np.uint8)
-    inside: cython.Py_ssize_t[::1] = np.empty(heads.shape[1], np.intp)
-    found = np.empty((*heads.shape, 5), np.float32)
-    evidence: cython.float[:, :, ::1] = found
-    with cython.nogil:
-        for row in range(above.shape[0]):
-            for word in range(above.shape[1]):
-                head, order = above[row, word], levels[row, word]
-                size = _find_words(above[row], levels[row], head, order, inside)
-                words_right = _agreement(
-                    above[row], levels[row], shares[row], counts[row], word, inside[:size]
-                )
-                label_right: cython.double = 0
-                sisters_right: cython.double = 1
-                for sister in range(above.shape[1]):
-                    if above[row, sister] == head and levels[row, sister] == order:
-                        label_right = max(label_right, labels[row, sister])
-                    if above[row, sister] == head and counts[row, sister]:
-                        sisters_right *= labels[row, sister]
-                evidence[row, word, 0] = words_right * label_right
-                evidence[row, word, 1] = words_right
-                evidence[row, word, 2] = label_right
-                evidence[row, word, 3] = sisters_right
-                evidence[row, word, 4] = inside[size - 1] - inside[0] >= size
-    found[:, :, :4] = logit(found[:, :, :4])
-    return found
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _find_words(
-    heads: cython.longlong[::1],
-    orders: cython.longlong[::1],
-    head: cython.longlong,
-    order: cython.longlong,
-    found: cython.Py_ssize_t[::1],
-) -> cython.Py_ssize_t:
-    """List the words of the head's phrase of this order, and give their number."""
-    size: cython.Py_ssize_t = 0
-    for word in range(heads.shape[0]):
-        top: cython.longlong = word
-        while heads[top] != head and heads[top] >= 0:
-            top = heads[top]
-        if word == head or (heads[top] == head and orders[top] <= order):
-            found[size] = word
-            size += 1
-    return size
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _agreement(
-    heads: cython.longlong[::1],
-    orders: cython.longlong[::1],
-    arcs: cython.double[:, ::1],
-    counted: cython.uchar[::1],
-    word: cython.Py_ssize_t,
-    inside: cython.Py_ssize_t[::1],
-) -> cython.double:
-    """How probable it is that the members of a phrase attach inside it, and the others outside.
-
-    The head's dependents in higher phrases do not count.
-    """
-    head = heads[word]
-    right: cython.double = 1
-    for other in range(heads.shape[0]):
-        if counted[other] and (heads[other] != head or orders[other] <= orders[word]):
-            attaches: cython.double = 0
-            is_member: cython.bint = False
-            for place in range(inside.shape[0]):
-                attaches += arcs[other, inside[place]]
-                is_member |= inside[place] == other
-            right *= attaches if is_member and other != head else 1 - attaches
-    return right

@@ -9,25 +9,25 @@ from .arrays import Flags, Floats, Ints
 
 Rows = slice | Ints
 ALL = slice(None)
-# The columns of labels to score. `None` is all of them.
+# These name the columns of labels to score, where `None` stands for all of them.
 Columns = tuple[str, ...] | None
-# Each column's `(rows, labels)`.
+# Each column's logits have the shape `(rows, labels)`.
 Logits = dict[str, Floats]
 
 _ROWS_AT_ONCE = 256
 
 
 class Group(NamedTuple):
-    """Sentences that are computed together."""
+    """Sentences that are padded to one length and computed together."""
 
     words: Ints
-    """`(batch, length)`: the word at each place. Padding repeats a sentence's last word."""
+    """The word at each place, as `(batch, length)`. Padding repeats a sentence's last word."""
     lengths: Ints
-    """`(batch,)`"""
+    """The number of words in each sentence."""
     mask: Flags
-    """`(batch, length)`: false for padding."""
+    """Whether each place holds a word and is not padding."""
     rows: Ints
-    """`words[mask]`"""
+    """All the words without the padding, which is `words[mask]`."""
 
 
 class ArcScores(Protocol):
@@ -41,32 +41,34 @@ class ArcScores(Protocol):
         """The names of the columns of labels."""
 
     def log_probabilities(self) -> Sequence[Floats]:
-        """Each group's `(batch, length, 1 + length)`, the root first."""
+        """Return each group's `(batch, length, 1 + length)` scores for heads, the root first."""
 
     def label_logits(self, targets: Ints, rows: Rows = ALL, columns: Columns = None) -> Logits:
-        """For these rows' arcs to `(words,)` targets, where -1 is the root."""
+        """Score the labels of these rows' arcs. `targets` has each word's head, or -1."""
 
 
 class SpanScores(Protocol):
     """Scores for spans. Labels are scored later, for slices of the batch's words."""
 
     def charts(self) -> Sequence[Floats]:
-        """Each group's `(batch, length + 1, length + 1)` as `[sentence, start, end]`."""
+        """Return each group's scores for spans, indexed by `[sentence, start, end]`."""
 
     def label_logits(self, starts: Ints, ends: Ints, columns: Columns = None) -> Logits: ...
 
 
 class WordScores(Protocol):
+    """Scores for the labels of single words."""
+
     def label_logits(self, rows: Rows = ALL, columns: Columns = None) -> Logits: ...
 
 
 def in_chunks(n_rows: int) -> list[slice]:
-    """So few rows at a time that their logits stay in the processor's cache."""
+    """Split the rows into slices so short that their logits stay in the processor's cache."""
     return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, n_rows, _ROWS_AT_ONCE)]
 
 
 def best_labels(label_logits: Callable[[Rows], Logits], n_rows: int) -> dict[str, Ints]:
-    """Each column's best label in each row, of which there must be one or more."""
+    """Return each column's best label for each row. There must be at least one row."""
     parts = [
         {column: logits.argmax(-1) for column, logits in label_logits(rows).items()}
         for rows in in_chunks(n_rows)

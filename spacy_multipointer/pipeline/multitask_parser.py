@@ -1,8 +1,8 @@
 """`multitask_parser`: dependencies and constituents from two pointer decoders on one encoder."""
 
+import math
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, fields
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,20 +11,20 @@ from spacy.attrs import HEAD
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..decoding import TreeDecoder
 from ..decoding.confidence import confidence
 from ..decoding.dependencies.decoder import find_dependencies
 from ..decoding.dependencies.universal import find_rules
 from ..decoding.layout import Layout
 from ..decoding.pairs import join_pairs
 from ..decoding.phrases import Phrases
-from ..decoding.pointer.decoder import ConstituentDecoder
+from ..decoding.pointer.adjustments import choose_adjustments
+from ..decoding.pointer.decoder import PointerDecoder
+from ..decoding.pointer.gap_costs import GapCosts
+from ..decoding.search.trees import ExactDecoder, TreeDecoder
 from ..decoding.spans.decoder import SPAN_COLUMNS, find_span_phrases
 from ..errors import MultipointerError, MultipointerWarning
-from ..settings import StepSettings
 from ..tokens.attributes import UNSPECIFIED, universal_tags, write_heads
 from ..tokens.corrections import parsing_again
 from ..tokens.storage.layers import tree_layers
@@ -35,11 +35,12 @@ from ..trees.transforms.augmented import split_label
 from .forking import delaying_forks
 from .hosts import Hosted
 from .labelling import LabellingPipe
+from .migration import migrate
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
 
-# Each task's columns of labels. The first is named after the task.
+# These are each task's columns of labels, of which the first is named after the task.
 _COLUMNS = {
     "dependencies": ("dependencies",),
     "constituents": ("constituents", "functions", "head_functions"),
@@ -48,47 +49,51 @@ _Decoder = Callable[[Mapping[str, Any], Layout], Phrases]
 
 
 class MultitaskParser(Hosted, LabellingPipe):
-    """A task is trained if it has a decoder and the training data has its trees."""
+    """Predicts each sentence's dependency tree and constituent tree, and stores both on the Doc.
+
+    A task is learned if `decoders` has a search for it and the training data has its trees. The
+    other settings are those of the factory, and are attributes that can be changed after training.
+    """
 
     def __init__(
         self,
-        vocab: Vocab,
+        nlp: Language,
         model: Model,
         name: str,
         *,
         decoders: Mapping[str, TreeDecoder],
         max_length: int,
-        steps: StepSettings,
-        check_ud: bool | None,
+        gap_cost: float | None,
+        gap_weight: float,
+        check_ud: bool,
         paired_marks: bool,
         overwrite: bool,
         scorer: Callable[..., Any] | None,
     ) -> None:
         if not decoders:
             raise MultipointerError(f"'{name}' needs a task: set dependencies or constituents.")
-        steps.check(name)
-        super().__init__(vocab, model, name, scorer=scorer)
+        super().__init__(nlp.vocab, model, name, scorer=scorer)
         self.decoders = decoders
         self.max_length = max_length
+        self.gap_cost = gap_cost
+        self.gap_weight = gap_weight
         self.check_ud = check_ud
         self.paired_marks = paired_marks
         self.overwrite = overwrite
-        # As attributes, such as `gap_cost`, which can be changed in a loaded pipeline.
-        for setting, value in asdict(steps).items():
-            setattr(self, setting, value)
-        # With all that it was made from.
+        self._check_settings()
+        # The pipeline is kept only until its config has been migrated.
+        self._unmigrated: Language | None = nlp
+        # The decoder is cached with all that it was made from, so that a change replaces it.
         self._decoder: tuple[Any, _Decoder] | None = None
 
     @property
-    def steps(self) -> StepSettings:
-        return StepSettings(**{f.name: getattr(self, f.name) for f in fields(StepSettings)})
-
-    @property
     def tasks(self) -> list[str]:
+        """The tasks that are switched on and have labels."""
         return [task for task in self.decoders if task in self.label_data]
 
     @property
     def scores_spans(self) -> bool:
+        """Whether span scores decide the phrases, instead of the pointer alone."""
         return "constituents" in self.decoders and self.model.attrs.get("scores_spans", False)
 
     def initialize(
@@ -98,20 +103,28 @@ class MultitaskParser(Hosted, LabellingPipe):
         nlp: Language | None = None,
         labels: dict[str, list[str]] | None = None,
     ) -> None:
+        """Collect the labels from the examples, unless they are given, and build the network."""
         super().initialize(get_examples, nlp=nlp, labels=labels)
+        # This tells `migrate` that the parser is later than version 0.1.0.
         self.cfg["check_ud"] = True
+        self._migrate()
+
+    def after_loading(self) -> None:
+        super().after_loading()
+        self._migrate()
 
     def objective(self) -> "Objective":
         from ..training.parser_objective import ParserObjective, SpanParserObjective
 
         kind = SpanParserObjective if self.scores_spans else ParserObjective
-        return kind(self.label_data, {t: self._columns(t)[t] for t in self.tasks}, self.steps)
+        columns = {task: self._columns(task)[task] for task in self.tasks}
+        return kind(self.label_data, columns, counts_gaps=self.gap_weight > 0)
 
     def column_of(self, label: str) -> str:
         return "dependencies" if split_label(label)[1] is None else "constituents"
 
     def active_columns(self) -> set[str]:
-        """Not those of a task that was switched off after training."""
+        """Return the columns of labels, without those of a task that has been switched off."""
         return {name for task in self.tasks for own in self._columns(task).values() for name in own}
 
     def wanted_columns(self) -> list[str]:
@@ -149,13 +162,12 @@ class MultitaskParser(Hosted, LabellingPipe):
         return n_labels
 
     def guess(self, words: Words) -> dict[str, Any]:
+        """Return a batch's `Dependencies` and `Phrases`, each under the name of its task."""
         scores, layout = self.model.predict(words), words.layout
         found: dict[str, Any] = {}
         if (task := "dependencies") in self.tasks:
             labels, search = self.label_data[task], self.decoders[task]
-            # A parser from before the setting existed goes on parsing as it did.
-            checks = self.cfg.get("check_ud") if self.check_ud is None else self.check_ud
-            rules = find_rules(tuple(labels)) if checks else None
+            rules = find_rules(tuple(labels)) if self.check_ud else None
             link, tags = labels.index(UNSPECIFIED), universal_tags(words)
             found[task] = find_dependencies(scores[task], layout, search, link, rules, tags)
         if "constituents" in self.tasks:
@@ -173,7 +185,7 @@ class MultitaskParser(Hosted, LabellingPipe):
         *,
         leave: Collection[int] = (),
     ) -> None:
-        """`leave` names token attributes that are left to other components."""
+        """Store the trees that `predict` found, and set the token attributes not in `leave`."""
         words, found, weights = scores[0], scores[1] or {}, self.cfg["calibration"]
         # White space gets its heads even in a batch without words.
         heads = labels = np.empty(0, np.int64)
@@ -194,6 +206,7 @@ class MultitaskParser(Hosted, LabellingPipe):
                 write_heads(words, heads, self.label_data[task], labels, overwrite=self.overwrite)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        """Return the scores of the examples' predicted trees, for the tasks that were learned."""
         return super().score(examples, **{task: task in self.tasks for task in _COLUMNS} | options)
 
     def calibrate(self, examples: Sequence[Example]) -> None:
@@ -211,27 +224,56 @@ class MultitaskParser(Hosted, LabellingPipe):
                 )
             self.cfg["calibration"][task] = weights
 
+    def _migrate(self) -> None:
+        if self._unmigrated is not None:
+            migrate(self._unmigrated, self)
+            self._unmigrated = None
+
+    def _check_settings(self) -> None:
+        for setting, value in {"gap_cost": self.gap_cost, "gap_weight": self.gap_weight}.items():
+            if value is not None and not 0 <= value < math.inf:
+                raise MultipointerError(
+                    f"The {setting} of '{self.name}' must be 0 or more, not {value}."
+                )
+        if self.scores_spans and self.gap_weight:
+            raise MultipointerError(
+                f"The gap_weight of '{self.name}' has no effect with span scores. Set it to 0 in "
+                "the config, and use gap_cost for fewer gaps."
+            )
+        if self.scores_spans and not isinstance(self.decoders["constituents"], ExactDecoder):
+            raise MultipointerError(
+                f"The search of the constituent_decoder of '{self.name}' has no effect with span "
+                "scores. Set it to multipointer.ExactDecoder.v1 in the config."
+            )
+
     def _constituent_decoder(self) -> _Decoder:
-        search, labels, steps = self.decoders["constituents"], self.label_data, self.steps
-        if self.scores_spans:
-            cost = np.inf if search.projective else steps.gap_cost or 0
-            return partial(find_span_phrases, labels=labels, gap_cost=cost)
-        counts = {"gaps": self.cfg.get("gaps"), "places": self.cfg.get("places")}
-        source = search, labels, steps, counts
+        search, counts = self.decoders["constituents"], self.cfg.get("gaps")
+        source = search, self.label_data, self.gap_cost, self.gap_weight, counts
         if self._decoder is None or self._decoder[0] != source:
-            for setting, name in (("gap_weight", "gaps"), ("function_weight", "places")):
-                if getattr(self, setting) and counts[name] is None:
-                    warnings.warn(
-                        f"The {setting} of '{self.name}' has no effect, since the counts for it "
-                        "were not taken in training. Set it to 0, or train with it above 0.",
-                        MultipointerWarning,
-                        stacklevel=1,
-                    )
-            self._decoder = source, ConstituentDecoder(*source)
+            self._check_settings()
+            self._decoder = source, self._make_constituent_decoder(search, counts)
         return self._decoder[1]
 
+    def _make_constituent_decoder(self, search: TreeDecoder, counts: Any) -> _Decoder:
+        labels, cost = self.label_data, self.gap_cost or 0
+        if self.scores_spans:
+            cost = np.inf if search.projective else cost
+            return partial(find_span_phrases, labels=labels, gap_cost=cost)
+        if self.gap_weight and counts is None:
+            warnings.warn(
+                f"The gap_weight of '{self.name}' has no effect, since the counts for it were not "
+                "taken in training. Set it to 0, or train with it above 0.",
+                MultipointerWarning,
+                stacklevel=1,
+            )
+        names, costs = labels["constituents"], None
+        if self.gap_cost is not None or (self.gap_weight and counts):
+            costs = GapCosts(counts, names, cost=cost, weight=self.gap_weight)
+        adjustments = choose_adjustments(names, costs, projective=search.projective)
+        return PointerDecoder(search, labels, adjustments)
+
     def _columns(self, task: str) -> dict[str, tuple[str, ...]]:
-        """The columns of labels of each scorer that the task has in the network."""
+        """Return the columns of labels of each scorer that the task has in the network."""
         if task == "constituents" and self.scores_spans:
             return {task: (*_COLUMNS[task], "unary_functions"), "spans": SPAN_COLUMNS}
         return {task: _COLUMNS[task]}

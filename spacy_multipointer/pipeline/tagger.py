@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..decoding.arrays import Ints
-from ..decoding.lemmas.decoder import Entries, Lexicon, merge_entries
+from ..decoding.lemmas.decoder import Entries, Lemmatizer, merge_entries
 from ..decoding.scores import WordScores, best_labels
 from ..settings import TaggerSettings
 from ..tokens.attributes import NO_FEATURES, Column, write_tagging
@@ -42,7 +42,7 @@ class Tagger(LabellingPipe):
         self.lemmas = settings.lemmas
         self.morphology = settings.morphology
         self.overwrite = settings.overwrite
-        self._lexicon: tuple[Entries, Lexicon] | None = None
+        self._lexicon: tuple[Entries, Lemmatizer] | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -118,7 +118,7 @@ class Tagger(LabellingPipe):
         # Initializing and loading replace the entries.
         entries, (indices, scores) = self.cfg["lexicon"], guesses
         if self._lexicon is None or self._lexicon[0] is not entries:
-            self._lexicon = entries, Lexicon(entries, self.label_data["lemmas"])
+            self._lexicon = entries, Lemmatizer(entries, self.label_data["lemmas"])
         pos = self.names("pos", indices["pos"]) if "pos" in indices else [""] * len(words)
         lemmas = self._lexicon[1].best_lemmas(
             words.texts, pos, lambda rows: scores.label_logits(rows, ("lemmas",))["lemmas"]

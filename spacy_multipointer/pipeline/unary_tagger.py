@@ -13,7 +13,7 @@ from ..decoding.arrays import Floats
 from ..decoding.confidence import confidence, logit
 from ..decoding.guesses import Guess
 from ..decoding.phrases import Phrases
-from ..decoding.pointer.decoder import rule_out_doubles
+from ..decoding.pointer.doubling import rule_out_doubles
 from ..tokens.storage.records import read_arcs, write_layers
 from ..tokens.words import Words
 from ..trees import NO_HEAD, ROOT_LABEL

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.util import registry
 from thinc.api import Model
 
-from ..settings import MultipointerSettings, StepSettings, TaggerSettings
+from ..settings import MultipointerSettings, TaggerSettings
 from ..tokens import register_extensions
 from .common import ENCODER, MAX_LENGTH, Scorer, checked_max_length, is_assembled
 from .signatures import spread_settings
@@ -64,9 +64,9 @@ def make_multipointer(nlp: Language, name: str, settings: MultipointerSettings) 
         "constituents": True,
         "dependency_decoder": _EXACT,
         "constituent_decoder": _EXACT,
-        **asdict(StepSettings()),
+        "gap_cost": None,
+        "gap_weight": 0.0,
         "max_length": MAX_LENGTH,
-        "check_ud": None,
         "paired_marks": True,
         "overwrite": False,
         "scorer": {"@scorers": "multipointer.TreeScorer.v1"},
@@ -77,7 +77,6 @@ def make_multipointer(nlp: Language, name: str, settings: MultipointerSettings) 
         "joint_las": 1.0,
     },
 )
-@spread_settings
 def make_multitask_parser(
     nlp: Language,
     name: str,
@@ -86,28 +85,50 @@ def make_multitask_parser(
     constituents: bool,
     dependency_decoder: Callable[..., Any],
     constituent_decoder: Callable[..., Any],
+    gap_cost: float | None,
+    gap_weight: float,
     max_length: int,
+    paired_marks: bool,
     overwrite: bool,
     scorer: Scorer | None,
-    settings: StepSettings,
     check_ud: bool | None = None,
-    paired_marks: bool = True,
+    function_weight: float | None = None,
+    uncross: bool | None = None,
+    spine_beam: int | None = None,
+    vote: bool | None = None,
 ) -> Any:
+    """Return a parser for dependencies and constituents, which share the encoder of `model`.
+
+    dependencies, constituents: Whether to learn that task.
+    dependency_decoder, constituent_decoder: The search for that task's trees.
+    gap_cost: The log-probability that a gap must gain.
+    gap_weight: How many times its surprise a gap also costs. It must be 0 with span scores.
+    max_length: The most words that are parsed in one piece.
+    check_ud: Whether to keep Universal Dependencies valid. Only 0.1.0 parsers default to false.
+    paired_marks: Whether to put both brackets or quotation marks of a pair in one phrase.
+    overwrite: Whether to replace heads that are set.
+    function_weight, uncross, spine_beam, vote: These are removed, but saved configs have them.
+    """
+    from ..pipeline.migration import warn_of_removed_settings
     from ..pipeline.multitask_parser import MultitaskParser
 
+    warn_of_removed_settings(
+        name, function_weight=function_weight, uncross=uncross, spine_beam=spine_beam, vote=vote
+    )
     decoders: dict[str, Any] = {}
     if dependencies:
         decoders["dependencies"] = dependency_decoder
     if constituents:
         decoders["constituents"] = constituent_decoder
     return MultitaskParser(
-        nlp.vocab,
+        nlp,
         model,
         name,
         decoders=decoders,
-        steps=settings,
+        gap_cost=gap_cost,
+        gap_weight=gap_weight,
         max_length=checked_max_length(nlp, max_length),
-        check_ud=check_ud,
+        check_ud=check_ud is not False,
         paired_marks=paired_marks,
         overwrite=overwrite,
         scorer=scorer,

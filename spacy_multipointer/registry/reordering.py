@@ -205,7 +205,7 @@ def attach_juxtapose_network(tok2vec: Model, settings: AttachJuxtaposeSettings) 
 @registry.misc("multipointer.ExactPermutationDecoder.v1")
 def exact_permutation_decoder() -> Callable[..., Any]:
     """Return the search that finds the best permutation by linear assignment."""
-    from ..decoding import ExactPermutationDecoder
+    from ..decoding.reordering.permutations import ExactPermutationDecoder
 
     return ExactPermutationDecoder()
 
@@ -219,7 +219,7 @@ def greedy_permutation_decoder() -> Callable[..., Any]:
 @registry.misc("multipointer.BeamPermutationDecoder.v1")
 def beam_permutation_decoder(*, beam_size: int = 10) -> Callable[..., Any]:
     """Return the paper's search, which keeps `beam_size` partial permutations."""
-    from ..decoding import BeamPermutationDecoder
+    from ..decoding.reordering.permutations import BeamPermutationDecoder
 
     return BeamPermutationDecoder(beam_size)
 

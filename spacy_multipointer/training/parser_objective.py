@@ -8,11 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..decoding.pointer.function_prior import count_places
-from ..decoding.pointer.gap_prior import count_gaps
+from ..decoding.pointer.gap_costs import count_gap_cues
 from ..decoding.spans.decoder import SPAN_COLUMNS
 from ..ml.torch.classifier import label_loss
-from ..settings import StepSettings
 from ..tokens.storage.records import UNKNOWN, read_arcs, read_columns
 from ..tokens.words import Words
 from ..trees import NO_HEAD, ROOT_LABEL
@@ -26,7 +24,7 @@ from .targets import Targets
 class ParserObjective(Objective):
     tasks: Mapping[str, Sequence[str]]
     """Each with its pointer's columns of labels."""
-    steps: StepSettings
+    counts_gaps: bool
 
     def reference_labels(self, reference: Words) -> Labels:
         defaults = {"labels": ROOT_LABEL, "functions": "", "head_functions": ""}
@@ -35,17 +33,11 @@ class ParserObjective(Objective):
         return columns | {"dependencies": dependency_labels(reference)}
 
     def counts(self, reference: Words) -> dict[str, Any]:
-        counts: dict[str, Any] = {}
-        if "constituents" in self.tasks and (self.steps.gap_weight or self.steps.function_weight):
-            defaults = {"heads": NO_HEAD, "labels": ROOT_LABEL, "functions": ""}
-            heads, phrases, functions = read_columns(reference, "constituents", defaults).values()
-            if self.steps.gap_weight:
-                counts["gaps"] = count_gaps(reference.texts, reference.bounds, heads, phrases)
-            if self.steps.function_weight:
-                places = np.arange(len(reference)) - reference.sentence_firsts
-                follows = (places > np.array([head or 0 for head in heads])).tolist()
-                counts["places"] = count_places(functions, follows, phrases)
-        return counts
+        if "constituents" not in self.tasks or not self.counts_gaps:
+            return {}
+        defaults = {"heads": NO_HEAD, "labels": ROOT_LABEL}
+        heads, labels = read_columns(reference, "constituents", defaults).values()
+        return {"gaps": count_gap_cues(reference.texts, reference.bounds, heads, labels)}
 
     def encode(self, gold: Gold) -> Targets:
         """A head is a column of the pointer's scores: the root, or else a word of its part."""
@@ -87,9 +79,6 @@ class SpanParserObjective(ParserObjective):
             "phrases": [span.chain for span in spans if span.end - span.start > 1],
             "word_phrases": [span.chain for span in spans if span.end - span.start == 1],
         }
-
-    def counts(self, reference: Words) -> dict[str, Any]:
-        return {}
 
     def encode(self, gold: Gold) -> Targets:
         if "constituents" not in self.tasks:

@@ -69,9 +69,6 @@ def save_small(nlp: Language, path: Path) -> None:
     if not any(node.name == "static_vectors" for model in models for node in model.walk()):
         nlp.vocab.reset_vectors(width=0)
     nlp.config["paths"].update(dict.fromkeys(nlp.config["paths"]))
-    # The first release scored the sentence finder on boundaries that it was given.
-    for key in ("sents_p", "sents_r", "sents_f"):
-        nlp.meta.get("performance", {}).pop(key, None)
     nlp.meta["spacy_version"] = ">=3.8.7,<3.9.0"
     extra = _required_extra(models)
     nlp.meta["requirements"] = [f"spacy-multipointer{extra}>={version('spacy-multipointer')}"]

@@ -9,6 +9,7 @@ from spacy.training import Example
 from spacy.util import fix_random_seed
 
 from spacy_multipointer import (
+    MultipointerError,
     MultipointerWarning,
     doc_to_sentences,
     mark_heads,
@@ -76,6 +77,26 @@ def test_gaps_can_be_ruled_out_and_the_phrases_stay(folder, gold, setting):
     for tree, sentence in zip(parse(spacy.load(folder, config=config), gold), gold, strict=True):
         assert not tree.is_discontinuous
         assert len(tree.phrases) == len(sentence.tree.phrases)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"gap_weight": 1.0}, {"constituent_decoder": {"@misc": "multipointer.BeamDecoder.v1"}}],
+    ids="".join,
+)
+def test_a_setting_without_effect_is_refused(setting):
+    with pytest.raises(MultipointerError, match=f"{''.join(setting)} .* no effect with span"):
+        spacy.blank("en").add_pipe("multitask_parser", config={"model": MODEL, **setting})
+    unused = {"model": MODEL, "constituents": False, **setting}
+    assert not spacy.blank("en").add_pipe("multitask_parser", config=unused).scores_spans
+
+
+def test_a_setting_without_effect_is_refused_after_loading_too(folder, gold):
+    nlp = spacy.load(folder)
+    assert all(parse(nlp, gold))
+    nlp.get_pipe("parser").gap_weight = 1.0
+    with pytest.raises(MultipointerError, match="no effect with span scores"):
+        parse(nlp, gold)
 
 
 def test_a_sentence_does_not_depend_on_its_batch(folder, gold):

@@ -1,25 +1,27 @@
-"""From a pointer's scores to dependencies, with the evidence for their confidence."""
+"""Decoding dependencies from a pointer's scores, with the evidence for their confidences."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arcs import ROOT_INDEX, Arcs
+from ..arcs import Arcs
 from ..arrays import Floats, Ints
 from ..confidence import logit
 from ..layout import Layout
-from ..scores import ArcScores, Rows
+from ..scores import ArcScores
 from ..search.trees import TreeDecoder
 from .universal import Rules
 from .valid_arcs import make_valid
 
 
 class Dependencies(NamedTuple):
+    """A batch's dependencies, with a row for each word."""
+
     heads: Ints
-    """Counted from 0 in the sentence; `NO_HEAD` at its one root."""
+    """Heads count from the start of the sentence, whose one root has `NO_HEAD`."""
     labels: Ints
     evidence: Floats
-    """`(words, features)`"""
+    """The `(words, features)` from which the confidences are computed."""
 
 
 def find_dependencies(
@@ -30,8 +32,12 @@ def find_dependencies(
     rules: Rules | None,
     tags: Ints,
 ) -> Dependencies:
-    """`link` is the label between the parts of an over-long sentence. `rules` need `tags`."""
-    arcs = Arcs(scores, layout, search, _rule_out_root_label)
+    """Return the best dependencies, mended to follow the `rules` of UD if there are any.
+
+    `link` is the label that joins the parts of an over-long sentence. `tags` has each word's
+    universal part of speech, which the rules need.
+    """
+    arcs = Arcs(scores, layout, search, only_roots_are_root=True)
     if rules is not None:
         make_valid(arcs, rules, tags, search.projective)
     arc_right, label_right = np.empty_like(arcs.probabilities), arcs.probabilities
@@ -44,7 +50,3 @@ def find_dependencies(
         labels[is_link], arc_right[is_link] = link, 0
     evidence = logit(np.array([arc_right * label_right, arc_right, label_right]).T)
     return Dependencies(heads, labels, evidence)
-
-
-def _rule_out_root_label(logits: dict[str, Floats], heads: Ints, rows: Rows) -> None:
-    logits["dependencies"][:, ROOT_INDEX] = -np.inf

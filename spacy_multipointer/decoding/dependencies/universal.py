@@ -14,10 +14,10 @@ RELATIONS = frozenset(
     punct reparandum root vocative xcomp""".split()  # noqa: SIM905
 )
 _NAMES = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
-# The first is for a word whose part of speech is unknown.
+# The first tag is for a word whose part of speech is unknown.
 TAGS = ("", *_NAMES.split())
 
-# The parts of speech that a relation takes. Any takes the others but for PUNCT.
+# These relations take only certain parts of speech. The others take any but PUNCT.
 _TAGS_OF = {
     "advmod": "ADJ ADV CCONJ DET PART SYM",
     "aux": "AUX",
@@ -32,7 +32,7 @@ _TAGS_OF = {
     "punct": "PUNCT",
 }
 _UNDER_ANY = "conj goeswith punct reparandum"
-# The only dependents that a function word may have.
+# A function word may have only these dependents.
 _DEPENDENTS_OF = {
     **dict.fromkeys(["case", "clf", "mark"], f"{_UNDER_ANY} advmod cc fixed obl"),
     **dict.fromkeys(["aux", "cop"], f"{_UNDER_ANY} cc fixed"),
@@ -50,21 +50,22 @@ NOUNS = np.isin(TAGS, ["NOUN", "PRON", "PROPN"])
 
 
 class Rules(NamedTuple):
-    """Each is an array over the labels, in the last dimension."""
+    """Tables of what is allowed, whose last dimension runs over the labels."""
 
     by_tag: Flags
+    """Whether a word with each part of speech may have the label."""
     by_head: Flags
-    """`[whether the head is a noun, the head's label]`"""
+    """Whether a head allows the label, indexed by whether it is a noun and by its own label."""
     follows_head: Flags
     roles: Ints
-    """1 for a subject and 2 for an object, of which a head has at most one each; otherwise 0."""
+    """This is 1 for subjects, 2 for objects and otherwise 0. A head has at most one of each."""
     is_fixed: Flags
     is_punctuation: Flags
 
 
 @lru_cache(maxsize=16)
 def find_rules(labels: Sequence[str]) -> Rules | None:
-    """`None` unless the labels are those of UD. The first is the root's."""
+    """Return the rules for these labels, the root's first, or `None` if they are not UD's."""
     bases = np.array(["root", *(label.partition(":")[0] for label in labels[1:])])
     # A few may be a user's own. Stanford's dependencies share many names with UD, but lack `case`.
     is_mostly_ud = np.isin(bases, list(RELATIONS)).mean() >= _LEAST_SHARE

@@ -17,7 +17,10 @@ _N_ROUNDS = 3
 
 
 def make_valid(arcs: Arcs, rules: Rules, tags: Ints, keeps_heads: bool) -> None:
-    """`tags` are indices of `TAGS`. Roots stay, and so does a fault that no one change mends."""
+    """Change the arcs that break the rules, in place. With `keeps_heads`, only punctuation moves.
+
+    `tags` are indices of `TAGS`. Roots stay, and so does a fault that no single change mends.
+    """
     forest: _Forest = _Forest(arcs, rules, tags)
     for _ in range(_N_ROUNDS):
         if not (faults := forest.find_faults()):
@@ -34,7 +37,7 @@ def make_valid(arcs: Arcs, rules: Rules, tags: Ints, keeps_heads: bool) -> None:
 
 
 def _score_options(arcs: Arcs, words: Ints, n_heads: int) -> dict[int, list[Any]]:
-    """For each word: some heads, each with its arc's log-probability and those of its labels."""
+    """Map each word to its best heads, with the log-probabilities of each arc and its labels."""
     options: dict[int, list[Any]] = {word: [] for word in words.tolist()}
     firsts, rankings = arcs.layout.part_firsts[words], []
     for word, own in zip(options, (arcs.heads[words] - firsts).tolist(), strict=True):
@@ -56,7 +59,7 @@ def _score_options(arcs: Arcs, words: Ints, n_heads: int) -> dict[int, list[Any]
 @cython.final
 @cython.cclass
 class _Forest:
-    """A batch's arcs, which it changes in place."""
+    """A batch's arcs and the rules for them. Its methods change the arcs in place."""
 
     heads: cython.longlong[::1]
     labels: cython.longlong[::1]
@@ -85,7 +88,7 @@ class _Forest:
 
     @cython.cfunc
     def find_faults(self) -> list[list[int]]:
-        """Each is a word, and then any other whose change would mend it as well."""
+        """List each word at fault, followed by any other word whose change would mend the fault."""
         faults = []
         for word in range(self.heads.shape[0]):
             if self.is_at_fault(word):
@@ -126,7 +129,7 @@ class _Forest:
     def rival(
         self, word: cython.longlong, head: cython.longlong, label: cython.longlong
     ) -> cython.longlong:
-        """Another subject or object of the head; -1 if there is none."""
+        """Return another word with this label's role of subject or object under the head, or -1."""
         if self.roles[label]:
             for other in range(self.starts[word], self.ends[word]):
                 is_sister: cython.bint = other != word and self.heads[other] == head
@@ -166,7 +169,7 @@ class _Forest:
     def can_take(
         self, word: cython.longlong, head: cython.longlong, label: cython.longlong
     ) -> cython.bint:
-        """Whether the arc is allowed, and puts none of the word's dependents at fault."""
+        """Return whether the arc is allowed, and puts none of the word's dependents at fault."""
         for other in range(self.starts[word], self.ends[word]):
             below = self.labels[other]
             is_fine: cython.bint = self.heads[other] == word and self.suits_head(
@@ -192,7 +195,7 @@ class _Forest:
 
     @cython.cfunc
     def place_punctuation(self, word: cython.longlong, heads: list[int]) -> cython.void:
-        """At the first of the heads with which it makes no gap."""
+        """Attach the word to the first of the heads that is allowed and makes no gap."""
         head: cython.longlong
         for head in heads:
             is_open: cython.bint = head < self.ends[word] and not self.is_below(head, word)
@@ -206,7 +209,7 @@ class _Forest:
 
     @cython.cfunc
     def makes_gap(self, word: cython.longlong, head: cython.longlong) -> cython.bint:
-        """Whether the arc would be non-projective, or would make another one so."""
+        """Return whether the arc would be non-projective, or would make another one so."""
         for other in range(self.starts[word], self.ends[word]):
             above = self.heads[other]
             if min(word, head) < other < max(word, head) and not self.is_below(other, head):

@@ -18,7 +18,7 @@ from ..arrays import Floats, Ints
 from ..scores import in_chunks
 from .edit_trees import apply_edit, parse_edit
 
-# For each part of speech and edit tree, the words that have both, with spaces between them.
+# Entries map a part of speech and an edit tree to the words that have both, joined by spaces.
 Entries = Mapping[str, Mapping[str, str]]
 
 # The most frequent words are kept, which bounds the time and memory that loading takes.
@@ -26,15 +26,15 @@ _MAX_ENTRIES = 40_000
 # A word's rarer lemmas are taken for mistakes.
 _RIVAL_SHARE = 0.02
 _N_CANDIDATES = 32
-# In logits. Alpino and EWT dev are level from 3 to 5.
+# A known lemma gains this many logits. On Alpino and EWT dev, any value from 3 to 5 does as well.
 _KNOWN_BONUS = 4.0
-# What Alpino puts between the parts of a compound's lemma.
+# Alpino puts this between the parts of a compound's lemma.
 _JOINER = "_"
 _ADDRESS = re.compile(r"\w@\w|://|^www\.|\w\w\.[a-z]{2,}(/|$)", re.IGNORECASE)
 
 
 def collect_entries(words: Iterable[tuple[str, str, str]], learned: Collection[str]) -> Entries:
-    """From each word's text, part of speech and edit tree."""
+    """Return the lexicon's entries, given each word's text, part of speech and edit tree."""
     counts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for (text, pos, edit), count in Counter(words).items():
         counts[text, pos][edit] = count
@@ -55,7 +55,7 @@ def collect_entries(words: Iterable[tuple[str, str, str]], learned: Collection[s
 
 
 def merge_entries(old: Entries, new: Entries) -> Entries:
-    """A word that is in both has only its new lemmas."""
+    """Return the entries of both. A word that is in both keeps only its new lemmas."""
     merged = {}
     for pos in {**old, **new}:
         added = new.get(pos, {})
@@ -71,15 +71,16 @@ def merge_entries(old: Entries, new: Entries) -> Entries:
     return merged
 
 
-class Lexicon:
+class Lemmatizer:
+    """Chooses lemmas by a lexicon's `entries`, and by the scores of the learned trees, `edits`."""
+
     def __init__(self, entries: Entries, edits: Sequence[str]) -> None:
-        """`edits` are the learned trees, in the order of their scores."""
         self.edits = list(map(parse_edit, edits))
         numbers = {edit: number for number, edit in enumerate(edits)}
         # By part of speech: the lemma of each word that has only one, and all lemmas.
         self._sure: dict[str, dict[str, str]] = {}
         self._lemmas: dict[str, set[str]] = {}
-        # The others, with the tree of each of their lemmas.
+        # The words with several lemmas have the number of the tree for each lemma.
         self.rivals: dict[tuple[str, str], dict[str, int]] = {}
         for pos, by_edit in entries.items():
             sure, lemmas, seen = {}, set(), {}
@@ -101,7 +102,7 @@ class Lexicon:
     def best_lemmas(
         self, texts: Sequence[str], tags: Sequence[str], logits: Callable[[Ints], Floats]
     ) -> list[str]:
-        """`logits(rows)` scores the trees, which only unseen and ambiguous words need."""
+        """Return each word's lemma. `logits(rows)` scores the trees of new or ambiguous words."""
         sure = {pos: self._sure.get(pos, {}) for pos in set(tags)}
         lemmas: list[str] = []
         open_rows = []
@@ -119,6 +120,7 @@ class Lexicon:
         return lemmas
 
     def plausibility(self, text: str, pos: str, lemma: str) -> int:
+        """Return 1 for a known lemma or known parts, -1 for unknown parts, and otherwise 0."""
         if lemma in self._lemmas.get(pos, ()):
             return 1
         if lemma.count(_JOINER) <= text.count(_JOINER):
@@ -126,16 +128,16 @@ class Lexicon:
         if self._parts is None:
             known = _JOINER.join(chain.from_iterable(self._lemmas.values()))
             self._parts = {part for part in known.lower().split(_JOINER) if len(part) > 1}
-        # A tree splits a compound after so many letters, which suits few words.
+        # A tree splits a compound after a fixed number of letters, which suits few words.
         return 1 if self._parts.issuperset(lemma.lower().split(_JOINER)) else -1
 
 
 @cython.cfunc
-def _best_lemma(lexicon: Lexicon, text: str, pos: str, logits: cython.double[::1]) -> str:
-    """A word to which none of the best trees applies is its own lemma."""
+def _best_lemma(owner: Lemmatizer, text: str, pos: str, logits: cython.double[::1]) -> str:
+    """Return the word's best lemma, or the word itself if none of the best trees applies."""
     best, never = text, -np.inf
     best_score: cython.double = never
-    if rivals := lexicon.rivals.get((text, pos)):
+    if rivals := owner.rivals.get((text, pos)):
         for rival, own in rivals.items():
             edit: cython.Py_ssize_t = own
             if logits[edit] > best_score:
@@ -150,13 +152,13 @@ def _best_lemma(lexicon: Lexicon, text: str, pos: str, logits: cython.double[::1
         if score + _KNOWN_BONUS <= best_score:
             break
         logits[number] = never
-        if lemma := apply_edit(lexicon.edits[number], text):
-            score += _KNOWN_BONUS * lexicon.plausibility(text, pos, lemma)
+        if lemma := apply_edit(owner.edits[number], text):
+            score += _KNOWN_BONUS * owner.plausibility(text, pos, lemma)
             if score > best_score:
                 best, best_score = lemma, score
     return best
 
 
 def _is_ordinary(text: str) -> bool:
-    """Numbers and addresses would only take room, and may be private."""
+    """Return false for numbers and addresses, which would only take room and may be private."""
     return any(map(str.isalpha, text)) and text.split() == [text] and not _ADDRESS.search(text)

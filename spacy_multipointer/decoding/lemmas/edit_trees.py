@@ -18,7 +18,7 @@ Edit = tuple[Callable[[str], str], EditTree]
 
 
 def _with_capital(word: str) -> str:
-    """Unlike a lambda, this can be pickled with the tagger that has used it."""
+    """Capitalize the first letter. A lambda could not be pickled with the tagger."""
     return word[:1].upper() + word[1:]
 
 
@@ -36,7 +36,7 @@ _MAX_LENGTH = 100
 
 @lru_cache(maxsize=2**18)
 def find_edit(word: str, lemma: str) -> str:
-    """The label that turns the word into the lemma."""
+    """Return the label that turns the word into the lemma."""
     best: tuple[int, str, EditTree] | None = None
     for casing, recase in _CASINGS.items():
         tree = _build(recase(word), lemma)
@@ -50,12 +50,13 @@ def find_edit(word: str, lemma: str) -> str:
 
 
 def parse_edit(label: str) -> Edit:
+    """Return the casing function and the tree that a label stands for."""
     casing, tree = json.loads(label)
     return _CASINGS[casing], tree
 
 
 def apply_edit(edit: Edit, word: str) -> str | None:
-    """The lemma; `None` if the word lacks what the tree replaces, or nothing would be left."""
+    """Return the lemma, or `None` if the word lacks what the tree replaces or nothing is left."""
     return _apply(edit[1], edit[0](word)) or None
 
 

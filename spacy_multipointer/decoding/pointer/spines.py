@@ -1,4 +1,4 @@
-"""Labels for all of a head's dependents that agree on the phrases over that head.
+"""Choosing labels for a head's dependents that agree on its spine, the phrases over that head.
 
 Chosen one by one, two dependents can give one phrase different categories. Often each has its own
 category right, and one of them has miscounted the phrases below.
@@ -11,26 +11,22 @@ import numpy as np
 from ...trees import NO_HEAD
 from ..arrays import Floats, Ints
 
-# Its loss, its labels so far, and the highest order so far on this side of the head.
+# A candidate has a loss, the labels so far, and the highest order on this side of the head.
 _Candidate = tuple[float, tuple[int, ...], int]
 
 # Labels and candidates that are this much less likely than the best, as a logarithm, are not tried.
 _MARGIN = 4.0
+_BEAM_SIZE = 4
 
 
 def agree_on_spines(
-    words: Ints,
-    heads: Ints,
-    logits: Floats,
-    orders: Ints,
-    weights: Floats,
-    costs: Floats,
-    beam_size: int,
+    words: Ints, heads: Ints, logits: Floats, orders: Ints, weights: Floats, costs: Floats
 ) -> Ints:
-    """Labels for the `words_in_doubt`, from their own heads and `(words, labels)` logits.
+    """Return labels for the `words_in_doubt`, from their heads and `(words, labels)` logits.
 
-    `orders` has each label's, and `weights` say how much each word's loss counts. A word that joins
-    a lower phrase than one between it and its head makes a gap, for `(words, labels)` costs.
+    `orders` has the order of each label, and `weights` say how much each word's loss counts. A word
+    that joins a lower phrase than a sister between it and its head makes a gap, and pays the
+    `(words, labels)` costs.
     """
     losses = logits.max(-1, keepdims=True) - logits
     firsts = np.flatnonzero(np.diff(heads, prepend=NO_HEAD))
@@ -43,14 +39,14 @@ def agree_on_spines(
     ):
         choices = pool.nonzero()[0]
         rows = (table[start:end].take(choices, axis=1).tolist() for table in (losses, costs))
-        labels[start:end] = choices[_search(orders[choices].tolist(), left, beam_size, *rows)]
+        labels[start:end] = choices[_search(orders[choices].tolist(), left, *rows)]
     return labels
 
 
 def words_in_doubt(heads: Ints, labels: Ints, orders: Ints) -> Ints:
-    """All dependents of the heads whose dependents' labels disagree or make a gap.
+    """Return all dependents of the heads whose dependents' labels disagree or make a gap.
 
-    `heads` count over all the words. Those on a head's left come first, and the nearest first.
+    `heads` count over the batch. A head's left dependents come first, and each side runs outward.
     """
     words = (heads != NO_HEAD).nonzero()[0]
     sides = 2 * heads[words] + (words > heads[words])
@@ -69,13 +65,9 @@ def words_in_doubt(heads: Ints, labels: Ints, orders: Ints) -> Ints:
 
 
 def _search(
-    orders: list[int],
-    n_left: int,
-    beam_size: int,
-    losses: list[list[float]],
-    costs: list[list[float]],
+    orders: list[int], n_left: int, losses: list[list[float]], costs: list[list[float]]
 ) -> list[int]:
-    """A column for each row, such that no two of the chosen columns have the same order."""
+    """Return a column for each row, such that no two different ones have the same order."""
     beam: list[_Candidate] = [(0.0, (), 0)]
     for number, row in enumerate(losses):
         options, extended, limit = sorted(zip(row, range(len(row)), strict=True)), [], np.inf
@@ -89,5 +81,5 @@ def _search(
                     loss += costs[number][column] if order < highest else 0
                     extended.append((loss, (*chosen, column), max(order, highest)))
                     limit = min(limit, loss + _MARGIN)
-        beam = sorted(extended)[:beam_size]
+        beam = sorted(extended)[:_BEAM_SIZE]
     return list(beam[0][1])

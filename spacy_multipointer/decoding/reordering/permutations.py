@@ -1,4 +1,4 @@
-"""Permutations from pointer scores: each word gets a position of its own."""
+"""Decoding word orders from a pointer's scores, such that each word gets a position of its own."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class PermutationDecoder(Protocol):
 
 @dataclass(frozen=True)
 class BeamPermutationDecoder:
-    """From left to right, keeping the best few partial permutations. A beam of 1 is greedy."""
+    """Searches from left to right with `beam_size` partial permutations. A beam of 1 is greedy."""
 
     beam_size: int = 10
 
@@ -41,7 +41,7 @@ class BeamPermutationDecoder:
 
 @dataclass(frozen=True)
 class ExactPermutationDecoder:
-    """The permutation with the highest sum of scores, by linear assignment where words compete."""
+    """Finds the permutation with the highest sum of scores, by linear assignment if needed."""
 
     def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
         sizes = checked_lengths(scores, lengths, 0, 0)
@@ -61,7 +61,7 @@ class ExactPermutationDecoder:
 def find_order(
     scores: ArcScores, n_words: int, search: PermutationDecoder, *, successors: bool
 ) -> tuple[Ints, Ints]:
-    """What each word points at, and its position, both counted from 0 in its sentence."""
+    """Return what each word points at, and its new position, both counted within its sentence."""
     targets, positions = np.empty((2, n_words), np.int64)
     for group, logs in zip(scores.groups, scores.log_probabilities(), strict=True):
         arcs = logs[:, :, 1:]
@@ -75,16 +75,17 @@ def find_order(
 
 
 def to_successors(positions: Sequence[int]) -> Ints:
-    """Each word's successor in that order, where the last word is followed by the first."""
+    """Return each word's successor in this order, where the first word follows the last."""
     places = np.asarray(positions)
     return np.argsort(places)[(places + 1) % len(places)]
 
 
 def follow_successors(successors: Ints, scores: Floats) -> Ints:
-    """The positions on the tour from word 0, given distinct successors and their `(n, n)` scores.
+    """Return the positions on the tour from word 0, given successors and `(n, n)` scores.
 
-    The successors may form several cycles, and the best single one is a travelling salesman's
-    problem. So others are spliced into the tour, each where that loses least (Karp's patching).
+    The successors are distinct, but may form several cycles. Finding the best single cycle is the
+    travelling salesman problem, so each other cycle is spliced into the tour where that loses
+    least (Karp's patching).
     """
     following = successors.tolist()
     while len(tour := _tour(following)) < len(following):
@@ -107,7 +108,7 @@ def _tour(following: Sequence[int]) -> list[int]:
 
 
 class _TakenPositions:
-    """A constraint for `beam_search`."""
+    """The constraint for `beam_search` that no two words take the same position."""
 
     def __init__(self, batch: int, n: int) -> None:
         self.taken: Flags = np.zeros((batch, n), dtype=bool)

@@ -11,13 +11,16 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..search.beam import highest_columns
+from .spans import ScoredSpans
 
-# The label of a node that is a word.
+# A node that is a word has this label.
 WORD = -1
 _NEVER = -1e9
 
 
 class Action(NamedTuple):
+    """How one word joins a partial tree."""
+
     target: int
     """A place on the rightmost chain, counted from the root."""
     parent: int
@@ -27,27 +30,25 @@ class Action(NamedTuple):
 
 
 class PartialTree(NamedTuple):
-    """Columns over the nodes, in the order in which they were made. The first is the root."""
+    """The tree over the words so far, as columns over its nodes in the order of their making."""
 
     parents: tuple[int, ...] = (-1,)
     labels: tuple[int, ...] = (0,)
     starts: tuple[int, ...] = (0,)
     ends: tuple[int, ...] = (0,)
     chain: tuple[int, ...] = (0,)
-    """The root, and the phrases from there down to the last word."""
+    """The rightmost chain: the root, which is node 0, and the phrases down to the last word."""
 
     def after(self, action: Action) -> "PartialTree":
+        """Return the tree that results when the next word joins by this action."""
         parents, labels, starts, ends = map(list, self[:4])
         word, chain = ends[0], list(self.chain[: action.target + 1])
 
         def add(parent: int, label: int, start: int) -> int:
-            for column, value in (
-                (parents, parent),
-                (labels, label),
-                (starts, start),
-                (ends, word + 1),
-            ):
-                column.append(value)
+            parents.append(parent)
+            labels.append(label)
+            starts.append(start)
+            ends.append(word + 1)
             return len(parents) - 1
 
         if action.new:
@@ -62,7 +63,7 @@ class PartialTree(NamedTuple):
         return PartialTree(*map(tuple, (parents, labels, starts, ends, chain)))
 
     def spans(self) -> list[tuple[int, int, int]]:
-        """The start, end and label of each phrase and each bare word, parents first."""
+        """Return the start, end and label of each phrase and each bare word, parents first."""
         found: dict[tuple[int, int], int] = {}
         for label, start, end in zip(self.labels[1:], self.starts[1:], self.ends[1:], strict=True):
             # A word's own phrase was made before it.
@@ -71,18 +72,20 @@ class PartialTree(NamedTuple):
 
 
 class ActionScores(NamedTuple):
-    """Log-probabilities, with a row for each partial tree."""
+    """The log-probabilities of each part of an action, with a row for each partial tree."""
 
     targets: Floats
     parents: Floats
     new: Floats
 
 
-# Given partial trees, and for each the row of its sentence's first word.
+# A scorer takes partial trees, and for each the row of its sentence's first word.
 Scorer = Callable[[Sequence[PartialTree], Ints], ActionScores]
 
 
 class Parse(NamedTuple):
+    """A partial tree in the beam, with the sum of its actions' log-probabilities."""
+
     score: float = 0.0
     tree: PartialTree = PartialTree()
     steps: tuple[float, ...] = ()
@@ -90,7 +93,7 @@ class Parse(NamedTuple):
 
 
 def to_actions(spans: Iterable[Sequence[int]]) -> Iterator[Action]:
-    """From what `PartialTree.spans` gives. Each tree has one sequence of actions."""
+    """Yield the only actions that build a tree, given its spans as `PartialTree.spans` does."""
     # The start, end and label of each phrase around the word, and the places of those made so far.
     path: list[Sequence[int]] = []
     made: list[int] = []
@@ -117,18 +120,28 @@ def to_actions(spans: Iterable[Sequence[int]]) -> Iterator[Action]:
         yield Action(target, parent, new)
 
 
+def decode_transitions(score: Scorer, bounds: Ints, beam_size: int) -> ScoredSpans:
+    """Return the spans of the best parses. Each is as probable as the actions at its edges."""
+    rows = []
+    for first, parse in zip(bounds[:-1].tolist(), search(score, bounds, beam_size), strict=True):
+        steps = [*parse.steps, 0.0]
+        for start, end, label in parse.tree.spans():
+            edges = sum(steps[word] for word in {start, end - 1, end})
+            rows.append((first + start, first + end, label, edges))
+    starts, ends, labels, logs = map(np.array, zip(*rows, strict=True))
+    return ScoredSpans(starts, ends, labels, np.exp(logs))
+
+
 def search(score: Scorer, bounds: Ints, beam_size: int) -> list[Parse]:
-    """The best parse of each sentence between consecutive `bounds`. All take each step together."""
+    """Return the best parse of each sentence between consecutive `bounds`, searched in step."""
     lengths, beams = np.diff(bounds), [[Parse()] for _ in bounds[1:]]
     for word in range(lengths.max(initial=0)):
         sentences = np.flatnonzero(lengths > word).tolist()
         sizes = [len(beams[sentence]) for sentence in sentences]
         trees = [parse.tree for sentence in sentences for parse in beams[sentence]]
-        scores, depths = (
-            score(trees, bounds[sentences].repeat(sizes)),
-            [len(t.chain) for t in trees],
-        )
-        choices = iter(_best_actions(scores, np.array(depths), beam_size))
+        scores = score(trees, bounds[sentences].repeat(sizes))
+        depths = np.array([len(tree.chain) for tree in trees])
+        choices = iter(_best_actions(scores, depths, beam_size))
         for sentence in sentences:
             candidates = [
                 (parse.score + step, step, action, parse)
@@ -147,11 +160,11 @@ def search(score: Scorer, bounds: Ints, beam_size: int) -> list[Parse]:
 def _best_actions(
     scores: ActionScores, depths: Ints, count: int
 ) -> list[list[tuple[float, Action]]]:
-    """The best so many for each row. Those that are impossible score -inf."""
+    """Return each row's `count` best actions with their scores, which are -inf if impossible."""
     targets, parents, new = (np.fmax(np.minimum(table, 0), _NEVER) for table in scores)
     rows = np.arange(len(targets))[:, None]
     targets[np.arange(targets.shape[1]) >= depths[:, None]] = -np.inf
-    # The best pairs of a target and a new label, and then the best with a parent too.
+    # Find the best pairs of a target and a new label, and then combine those with the parents.
     pairs = targets[:, :, None] + new[:, None, :]
     pairs[:, 0, 1:] = -np.inf
     pairs = pairs.reshape(len(rows), -1)

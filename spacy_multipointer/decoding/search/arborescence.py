@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints
 
 
 def best_arborescences(arcs: Floats, sizes: Ints) -> Ints:
-    """`(batch, n)` heads from finite `(batch, n, n + 1)` scores, in which column 0 is the root."""
+    """Return `(batch, n)` heads from finite `(batch, n, n + 1)` scores, with the root first."""
     scores: cython.float[:, :, ::1] = np.ascontiguousarray(arcs, np.float32)
     lengths: cython.Py_ssize_t[::1] = np.ascontiguousarray(sizes, np.intp)
     found = np.full(arcs.shape[:2], NO_HEAD, np.intp)
@@ -54,7 +54,7 @@ class _Graph:
     @cython.nogil
     @cython.exceptval(check=False)
     def take_best_heads(self, scores: cython.float[:, ::1], n: cython.Py_ssize_t) -> cython.bint:
-        """Whether those form a tree already, as they mostly do with a trained model."""
+        """Give each word its best head, and return whether that makes a tree, as it mostly does."""
         n_roots: cython.Py_ssize_t = 0
         for word in range(n):
             best: cython.Py_ssize_t = 0
@@ -106,7 +106,7 @@ class _Graph:
     @cython.nogil
     @cython.exceptval(check=False)
     def choose_head(self, node: cython.Py_ssize_t) -> cython.bint:
-        """False for a node that holds all the words."""
+        """Give the node its best head outside itself, and return whether it has one."""
         best: cython.Py_ssize_t = 0
         peak: cython.double = 0
         for column in range(1, self.n_words + 1):

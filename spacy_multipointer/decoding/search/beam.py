@@ -12,7 +12,7 @@ class Constraint(Protocol):
     """What each hypothesis may still choose. It must always leave a way to finish."""
 
     def forbidden(self, word: int) -> Flags:
-        """`(hypotheses, choices)`: what this word cannot take."""
+        """Return `(hypotheses, choices)` flags for what this word cannot take."""
         ...
 
     def advance(self, word: int, survivors: Ints, choices: Ints) -> None:
@@ -21,12 +21,13 @@ class Constraint(Protocol):
 
 
 def check_beam_size(beam_size: int) -> None:
+    """Raise an error unless the size is a whole number from 1 up."""
     if not isinstance(beam_size, int | np.integer) or beam_size < 1:
         raise MultipointerError(f"beam_size must be a whole number from 1 up, not {beam_size!r}")
 
 
 def beam_search(scores: Floats, lengths: Ints, constraint: Constraint, beam_size: int) -> Ints:
-    """Each word's choice `(batch, n)`, or -1 for padding, from scores `(batch, n, choices)`.
+    """Return each word's choice, or -1 for padding, from `(batch, n, choices)` scores.
 
     The constraint starts with one hypothesis for each sentence.
     """
@@ -60,7 +61,7 @@ def beam_search(scores: Floats, lengths: Ints, constraint: Constraint, beam_size
 
 
 def highest_columns(scores: Floats, count: int) -> Ints:
-    """The best columns of each row. The first wins a tie, so that padding cannot sway it."""
+    """Return each row's best columns. The first wins a tie, so padding cannot sway the result."""
     if count == 1:
         return scores.argmax(axis=1)[:, None]
     return np.argsort(-scores, axis=1, kind="stable")[:, :count]

@@ -1,8 +1,8 @@
 # cython: boundscheck=False, wraparound=False
 """The best set of spans that do not cross (CKY).
 
-A stretch of words is a first part and a rest. The first is a word or a span that gains something.
-Such spans are few, so most stretches and most splits are never looked at.
+Each stretch of words is split into a first part and a rest. The first part is a word, or a span
+with a positive score. Such spans are few, so most stretches and splits are never looked at.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from ..arrays import Floats, Ints, Lengths, bounded, checked_lengths
 
 
 class Spans(NamedTuple):
-    """Slices of the sentences' words: parents first, then from left to right."""
+    """Slices of the sentences' words, with parents before their children and from left to right."""
 
     sentences: Ints
     starts: Ints
@@ -22,7 +22,7 @@ class Spans(NamedTuple):
 
 
 def best_spans(scores: Floats, lengths: Lengths) -> Spans:
-    """Each sentence's spans with the highest sum of scores, and its single words.
+    """Return each sentence's spans with the highest sum of scores, and all its single words.
 
     scores: `(batch, n + 1, n + 1)` as `[sentence, start, end]`. Only spans of two or more words
         within the sentence count. Any values will do.
@@ -31,7 +31,7 @@ def best_spans(scores: Floats, lengths: Lengths) -> Spans:
     counts = checked_lengths(scores, lengths, 1, 1)
     sizes: cython.Py_ssize_t[::1] = np.ascontiguousarray(counts)
     gains: cython.double[:, :, ::1] = np.asarray(bounded(scores), np.float64)
-    chart: _Chart = _Chart(scores.shape[1], 2 * counts.sum())
+    chart: _MaxChart = _MaxChart(scores.shape[1], 2 * counts.sum())
     with cython.nogil:
         for sentence in range(sizes.shape[0]):
             chart.fill(gains[sentence], sizes[sentence])
@@ -41,7 +41,9 @@ def best_spans(scores: Floats, lengths: Lengths) -> Spans:
 
 @cython.final
 @cython.cclass
-class _Chart:
+class _MaxChart:
+    """The best sum of scores within each stretch of one sentence at a time."""
+
     # By `[end, start]`: a stretch's best sum, and the end of its first part.
     totals: cython.double[:, ::1]
     splits: cython.Py_ssize_t[:, ::1]
@@ -86,7 +88,7 @@ class _Chart:
     def collect(
         self, gains: cython.double[:, ::1], sentence: cython.Py_ssize_t, n: cython.Py_ssize_t
     ) -> cython.void:
-        """`pending` has the ends of the stretches that are open at `start`."""
+        """Add the best spans to `found`. `pending` stacks the ends of the open stretches."""
         start: cython.Py_ssize_t = 0
         top: cython.Py_ssize_t = 0
         self.pending[0] = n

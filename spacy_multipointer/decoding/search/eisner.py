@@ -13,7 +13,7 @@ _OPEN, _LEFT, _RIGHT = range(3)
 
 
 def best_projective_trees(scores: Floats, lengths: Ints) -> Ints:
-    """Each word's best column `(batch, n)`, or 0 for padding, from scores `(batch, n, n + 1)`."""
+    """Return the column of each word's head, or 0 for padding, from `(batch, n, n + 1)` scores."""
     columns = np.zeros(scores.shape[:2], dtype=np.intp)
     n = lengths.max()
     splits = _best_splits(scores[:, :n, : n + 1])
@@ -23,7 +23,7 @@ def best_projective_trees(scores: Floats, lengths: Ints) -> Ints:
 
 
 def _best_splits(scores: Floats) -> Ints:
-    """`[kind, sentence, start, width]`: the width of the left part of each span."""
+    """Return the width of each span's left part, indexed by `[kind, sentence, start, width]`."""
     batch, n, size = scores.shape
     # Charts are `[sentence, start, width]` for left parts and `[sentence, end, n - width]` for
     # right parts, so that the parts of all splits are two plain slices.

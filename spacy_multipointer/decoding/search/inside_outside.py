@@ -1,7 +1,8 @@
 # cython: boundscheck=False, wraparound=False
 """How probable each span is, among all sets of spans that do not cross (inside and outside).
 
-As in `cky`, a stretch of words is a first part, which is a word or a span of the set, and a rest.
+As in `cky`, each stretch of words is split into a first part, which is a word or a span of the set,
+and a rest.
 """
 
 from typing import NamedTuple
@@ -15,13 +16,13 @@ from ..arrays import Floats, Lengths, bounded, checked_lengths
 
 class SpanMarginals(NamedTuple):
     probabilities: Floats
-    """`(batch, n + 1, n + 1)` as `[sentence, start, end]`; 0 where there is no span."""
+    """Each span's probability by `[sentence, start, end]`, with 0 where there is no span."""
     log_totals: Floats
-    """`(batch,)`: the logarithm of the sum of all sets' weights."""
+    """For each sentence, the logarithm of the sum of all sets' weights."""
 
 
 def span_marginals(scores: Floats, lengths: Lengths, lowest: float = -np.inf) -> SpanMarginals:
-    """A set's weight is the exponential of the sum of its spans' scores.
+    """Return each span's probability, if a set's weight is the exponential of its summed scores.
 
     scores: `(batch, n + 1, n + 1)` as `[sentence, start, end]`. Only spans of two or more words
         within the sentence count. Any values will do.
@@ -33,7 +34,7 @@ def span_marginals(scores: Floats, lengths: Lengths, lowest: float = -np.inf) ->
     found = SpanMarginals(np.zeros(scores.shape), np.empty(len(scores)))
     probabilities: cython.double[:, :, ::1] = found.probabilities
     log_totals: cython.double[::1] = found.log_totals
-    chart: _Chart = _Chart(scores.shape[1])
+    chart: _SumChart = _SumChart(scores.shape[1])
     with cython.nogil:
         for sentence in range(sizes.shape[0]):
             log_totals[sentence] = chart.inside(finite[sentence], sizes[sentence], lowest)
@@ -43,7 +44,9 @@ def span_marginals(scores: Floats, lengths: Lengths, lowest: float = -np.inf) ->
 
 @cython.final
 @cython.cclass
-class _Chart:
+class _SumChart:
+    """The summed weights of all sets of spans in each stretch of one sentence at a time."""
+
     # By `[end, start]`, the log-weights of a stretch: without a span over all of it, as a span,
     # and as a rest, which is either. Then how probable it is as a first part, and as a rest.
     belows: cython.double[:, ::1]

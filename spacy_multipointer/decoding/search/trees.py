@@ -1,4 +1,4 @@
-"""Dependency trees from pointer scores."""
+"""The searches for dependency trees in a pointer's scores."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -13,7 +13,7 @@ from .eisner import best_projective_trees
 
 
 class TreeDecoder(Protocol):
-    """A search for each sentence's tree, with one root, whatever the rest of the batch is."""
+    """A search for each sentence's tree, which has one root and does not depend on the batch."""
 
     @property
     def projective(self) -> bool:
@@ -33,7 +33,7 @@ class TreeDecoder(Protocol):
 
 @dataclass(frozen=True)
 class BeamDecoder:
-    """From left to right, keeping the best few partial trees. A beam of 1 is greedy."""
+    """Searches from left to right with `beam_size` partial trees. A beam of 1 is greedy."""
 
     beam_size: int = 10
     projective: bool = False
@@ -50,7 +50,7 @@ class BeamDecoder:
 
 @dataclass(frozen=True)
 class ExactDecoder:
-    """The tree with the highest sum of scores."""
+    """Finds the tree with the highest sum of scores."""
 
     projective: bool = False
 
@@ -78,7 +78,7 @@ class _PartialTrees:
         self.projective = projective
         self.positions = np.arange(n + 1, dtype=np.int32)
         self.has_root = np.zeros(batch, dtype=bool)
-        # Each position's highest ancestor so far, and the ends of the innermost arc over it.
+        # Each position has its highest ancestor so far, and the ends of the innermost arc over it.
         self.tops = np.tile(self.positions, (batch, 1))
         self.starts = np.zeros_like(self.tops)
         self.ends = np.full_like(self.tops, n)
@@ -108,7 +108,7 @@ class _PartialTrees:
 
 
 def _allowed_arcs(scores: Floats, lengths: Lengths) -> tuple[Floats, Ints]:
-    """The scores, finite but for self-arcs and heads in the padding; and the lengths."""
+    """Return the scores, which are -inf only for self-arcs and padding, and the checked lengths."""
     sizes = checked_lengths(scores, lengths, 0, 1)
     batch, n, _ = scores.shape
     is_padded = batch != 1 or sizes.item() != n

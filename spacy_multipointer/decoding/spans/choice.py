@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False
-"""Which spans are phrases, by their own scores and by a pointer's arcs."""
+"""Choosing the spans that are phrases, by their own scores and by a pointer's arcs."""
 
 from typing import NamedTuple
 
@@ -10,15 +10,15 @@ from ..arrays import Flags, Floats, Ints
 from ..search.cky import best_spans
 from ..search.inside_outside import span_marginals
 
-__all__ = ["Chart", "choose_spans"]
+__all__ = ["ChosenSpans", "choose_spans"]
 
-# The probability above which a span is worth having.
+# A span is worth having if it is more probable than this.
 _THRESHOLD = 0.4
 # Leaving out the spans that score less makes the search about linear in a sentence's length.
 _LOWEST_SCORE = -6.0
 
 
-class Chart(NamedTuple):
+class ChosenSpans(NamedTuple):
     """Spans of a group's sentences, single words included, parents first."""
 
     sentences: Ints
@@ -27,8 +27,8 @@ class Chart(NamedTuple):
     probabilities: Floats
 
 
-def choose_spans(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) -> Chart:
-    """The spans that do not cross and have the most probability above a threshold.
+def choose_spans(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) -> ChosenSpans:
+    """Return the spans that do not cross and have the most probability above a threshold.
 
     scores: `(batch, n + 1, n + 1)` as `[sentence, start, end]`.
     arcs: `(batch, n, n)`, the probability of each head for each word.
@@ -38,17 +38,17 @@ def choose_spans(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) ->
     probabilities = span_marginals(scores, lengths, _LOWEST_SCORE).probabilities
     sentences, starts, ends = best_spans(probabilities - _THRESHOLD, lengths)
     found = np.where(ends - starts == 1, 1.0, probabilities[sentences, starts, ends])
-    return Chart(sentences, starts, ends, found)
+    return ChosenSpans(sentences, starts, ends, found)
 
 
 def _less_stray_arcs(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) -> Floats:
-    """Each span loses the number of arcs that are expected to cross its edges past its head."""
+    """Lower each span's score by the expected number of arcs that a phrase would not have."""
     lowered = np.array(scores, np.float64, order="C")
     spans: cython.double[:, :, ::1] = lowered
     shares: cython.double[:, :, ::1] = np.ascontiguousarray(arcs, np.float64)
     counts: cython.uchar[:, ::1] = np.ascontiguousarray(counted, np.uint8)
     sizes: cython.Py_ssize_t[::1] = np.ascontiguousarray(lengths, np.intp)
-    # By fencepost and word: the probability of a head before it, and the dependents there.
+    # For each fencepost and word, these sum the word's heads and its dependents before the post.
     heads: cython.double[:, ::1] = np.zeros(scores.shape[1:])
     dependents: cython.double[:, ::1] = np.zeros(scores.shape[1:])
     lowest: cython.double = _LOWEST_SCORE

@@ -1,4 +1,4 @@
-"""Constituents from a network with span scores. The spans agree, so there is nothing to repair."""
+"""Decoding constituents from a network with span scores."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -18,13 +18,17 @@ from .trees import SpanTrees
 
 __all__ = ["SPAN_COLUMNS", "find_span_phrases"]
 
-# The chains of phrases over several words, and over one word, where there can be none.
+# These columns label spans of several words, and single words, whose chain can be empty.
 SPAN_COLUMNS = ("phrases", "word_phrases")
 
 
 def find_span_phrases(
     scores: Mapping[str, Any], layout: Layout, labels: Mapping[str, Sequence[str]], gap_cost: float
 ) -> Phrases:
+    """Return a batch's phrases, given the scores of its spans and its pointer.
+
+    A displaced phrase moves, and makes a gap, only if the log-odds of that exceed `gap_cost`.
+    """
     pointer: ArcScores = scores["constituents"]
     starts, ends, span_right, arcs, rows = _find_spans(scores["spans"], pointer, layout)
     chains, label_right, odds = _label_spans(scores["spans"], starts, ends, labels)
@@ -53,7 +57,10 @@ def find_span_phrases(
 def _find_spans(
     spans: SpanScores, pointer: ArcScores, layout: Layout
 ) -> tuple[Ints, Ints, Floats, Floats, Ints]:
-    """Their starts, ends and probabilities, those of all arcs, and where each word's begin."""
+    """Return the chosen spans' starts, ends and probabilities, and the pointer's probabilities.
+
+    The pointer's come as one flat array, and the offset in it of each word's row of heads.
+    """
     found, logs = [], pointer.log_probabilities()
     arcs = np.empty(sum(group.words.size * group.words.shape[1] for group in pointer.groups))
     rows, used = np.empty(len(layout.texts), np.int64), 0
@@ -74,7 +81,7 @@ def _find_spans(
 def _label_spans(
     spans: SpanScores, starts: Ints, ends: Ints, labels: Mapping[str, Sequence[str]]
 ) -> tuple[list[str], Floats, Floats]:
-    """Their chains, the probabilities of those, and their log-odds of being displaced."""
+    """Return each span's chain of labels, its probability, and the log-odds of displacement."""
     chains, (right, odds) = np.empty_like(starts), np.empty((2, len(starts)), np.float32)
     is_wide, names = ends - starts > 1, list[str]()
     for column, is_own in zip(SPAN_COLUMNS, (is_wide, ~is_wide), strict=True):
@@ -93,7 +100,7 @@ def _without_doubles(
 ) -> Ints:
     """Return the spans to keep: of two alike that differ only in punctuation, the likelier.
 
-    They do not cross, so both can be chosen, although they are two opinions on one phrase.
+    Such spans do not cross, so the search can choose both, although they stand for one phrase.
     """
     counts = np.concatenate([[0], np.cumsum(~layout.is_punctuation)])
     firsts, lasts = counts[starts], counts[ends]

@@ -30,10 +30,11 @@ _SPAN_SHARE, _BIAS = 0.5, 0.7
 @cython.final
 @cython.cclass
 class SpanTrees:
-    """A batch's trees. Spans are slices of its words, parents first, and each word has one.
+    """A batch's trees, built from slices of its words and each slice's chain of labels.
 
-    `firsts` has the first word of each word's sentence. The probability that a word has a certain
-    head, counted from there, is `arcs[rows[word] + head]`.
+    Parents come before their children, and each word has a span of its own. `firsts` has the first
+    word of each word's sentence. The probability that a word has a certain head, counted from
+    there, is `arcs[rows[word] + head]`.
     """
 
     arcs: cython.double[::1]
@@ -93,7 +94,7 @@ class SpanTrees:
         """Choose the heads, and move the spans that their log-odds and the pointer displace.
 
         `label_logits(heads, rows)` scores the `labels` of those words' arcs. A move's log-odds must
-        exceed `cost`. The result says for each span how probable the moves are that changed it.
+        exceed `cost`. Return for each span the probability of the moves that changed it.
         """
         self.choose_heads((1 - np.tanh(odds.astype(np.float64) / 2)) / 2)
         right, heads = np.ones(len(odds), np.float32), np.full(self.n_words, NO_HEAD)
@@ -119,11 +120,11 @@ class SpanTrees:
         return right
 
     def columns(self) -> dict[str, Any]:
-        """Those of an `AugmentedTree` over the batch, with spans in place of confidences."""
+        """Return the batch's `AugmentedTree` columns, with numbers of spans as the confidences."""
         parents, head_children = np.asarray(self.parents), np.asarray(self.head_children)
         is_head = np.zeros(len(parents), bool)
         is_head[head_children[self.n_words + 1 :]] = True
-        # As one tree, which is faster to encode. What hangs from a root then gets its own head.
+        # The batch is encoded as one tree, which is faster. The roots' children are mended after.
         joined = np.where(parents[parents] < 0, self.n_words, parents).tolist()
         spans, functions = np.asarray(self.spans).tolist(), [None] * len(parents)
         table = NodeTable(
@@ -150,14 +151,14 @@ class SpanTrees:
 
     @cython.cfunc
     def choose_heads(self, stays: cython.double[::1]) -> cython.void:
-        """A phrase's head is the child whose own head word most probably attaches outside it.
+        """Give each phrase as its head the child whose head word most probably attaches outside it.
 
-        So can a displaced child's, so each counts by its span's probability of staying.
+        A displaced child attaches outside too, so each is weighted by its probability of staying.
         """
         n_nodes: cython.longlong = self.parents.shape[0]
         best_fits: cython.double[::1] = np.zeros(n_nodes)
         for step in range(n_nodes - 1):
-            # The words, and then the phrases from the bottom up.
+            # Visit the words, and then the phrases from the bottom up.
             node = step if step < self.n_words else n_nodes - 1 - step + self.n_words
             parent, word = self.parents[node], self.head_words[node]
             if parent < 0:
@@ -172,7 +173,7 @@ class SpanTrees:
 
     @cython.cfunc
     def likeliest_hosts(self, node: cython.longlong) -> list[int]:
-        """Of the phrases that the node would give a gap, those of its likeliest head word."""
+        """Return the phrases of the node's likeliest head, among those that it would give a gap."""
         hosts: list[int] = []
         if node == self.head_children[self.parents[node]]:
             return hosts
@@ -191,7 +192,7 @@ class SpanTrees:
 
     @cython.cfunc
     def choose_hosts(self, candidates: list[list[int]], logits: Floats, labels: Any) -> Any:
-        """For each span, the host that the labels of its arc fit best, and how well."""
+        """Return for each span the host that the labels of its arc fit best, and that fit."""
         label: cython.Py_ssize_t
         fit: cython.double
         weights = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
@@ -211,7 +212,7 @@ class SpanTrees:
 
     @cython.cfunc
     def order(self, phrase: cython.longlong) -> cython.longlong:
-        """The order that the label of an arc into this phrase would have."""
+        """Return the order that the label of an arc into this phrase would have."""
         order: cython.longlong = 1
         while self.head_children[phrase] > self.n_words:
             phrase = self.head_children[phrase]
@@ -220,7 +221,7 @@ class SpanTrees:
 
     @cython.cfunc
     def move(self, node: cython.longlong, host: cython.longlong) -> list[int]:
-        """Return the spans whose words change. A host that has come below the node is refused."""
+        """Move the node into the host, unless that is below it, and return the changed spans."""
         new, old = self.ancestors(host), self.ancestors(self.parents[node])
         if node in new:
             return []
@@ -229,7 +230,7 @@ class SpanTrees:
 
     @cython.cfunc
     def ancestors(self, phrase: cython.longlong) -> set[int]:
-        """With the phrase itself, and without the root."""
+        """Return the phrase and those above it, without the root."""
         found = set()
         while self.parents[phrase] >= 0:
             found.add(phrase)
@@ -239,7 +240,7 @@ class SpanTrees:
 
 @lru_cache(maxsize=16)
 def _by_category(labels: Sequence[str]) -> dict[str, list[tuple[int, int | None]]]:
-    """The number and order of each label that joins a phrase of this category."""
+    """Map each category to the number and order of each label that joins such a phrase."""
     found: dict[str, list[tuple[int, int | None]]] = {}
     for number, label in enumerate(labels):
         found.setdefault(joined_category(label), []).append((number, split_label(label)[1]))

@@ -2,19 +2,22 @@
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from ...decoding.arrays import Floats, Ints
-from ...decoding.reordering.transitions import search
+from ...decoding.reordering.spans import ScoredSpans
+from ...decoding.reordering.transitions import decode_transitions
 from ...decoding.search.beam import check_beam_size
 from ...tokens.words import Words
-from .continuous_parser import ContinuousParser
+from .continuous_parser import TrainableContinuousParser
 
 if TYPE_CHECKING:
     from ...training.objectives import Objective
 
 
-class AttachJuxtaposeParser(ContinuousParser):
+class AttachJuxtaposeParser(TrainableContinuousParser):
+    """Adds the words to a tree one at a time, keeping `beam_size` partial trees.
+
+    The other arguments are those of the base class.
+    """
+
     network = "multipointer_attach_juxtapose_network"
     architecture = "multipointer.AttachJuxtaposeNetwork.v1"
 
@@ -28,14 +31,5 @@ class AttachJuxtaposeParser(ContinuousParser):
 
         return TransitionObjective(self.label_data)
 
-    def find_spans(self, words: Words, scores: Any) -> tuple[Ints, Ints, Ints, Floats]:
-        """A span is taken to be as probable as the actions at its edges together."""
-        bounds, rows = words.part_bounds, []
-        parses = search(scores.log_probabilities, bounds, self.beam_size)
-        for first, parse in zip(bounds.tolist(), parses, strict=False):
-            steps = [*parse.steps, 0.0]
-            for start, end, label in parse.tree.spans():
-                edges = sum(steps[word] for word in {start, end - 1, end})
-                rows.append((first + start, first + end, label, edges))
-        starts, ends, labels, logs = map(np.array, zip(*rows, strict=True))
-        return starts, ends, labels, np.exp(logs)
+    def find_spans(self, words: Words, scores: Any) -> ScoredSpans:
+        return decode_transitions(scores.log_probabilities, words.part_bounds, self.beam_size)

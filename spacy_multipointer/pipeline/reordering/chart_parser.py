@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ...decoding.arrays import Floats, Ints
-from ...decoding.guesses import Guess
-from ...decoding.reordering.charts import find_spans
+from ...decoding.reordering.charts import decode_chart
+from ...decoding.reordering.spans import ScoredSpans
 from ...errors import MultipointerError
 from ...tokens.words import Words
-from .continuous_parser import ContinuousParser
+from .continuous_parser import TrainableContinuousParser
 
 if TYPE_CHECKING:
     from ...training.objectives import Objective
@@ -15,7 +14,12 @@ if TYPE_CHECKING:
 _LOSSES = ("cross_entropy", "margin")
 
 
-class ChartParser(ContinuousParser):
+class ChartParser(TrainableContinuousParser):
+    """Scores every span's label, and finds the best tree with CKY.
+
+    `loss` is `cross_entropy` or `margin`. The other arguments are those of the base class.
+    """
+
     network = "multipointer_chart_network"
     architecture = "multipointer.ChartNetwork.v1"
 
@@ -30,7 +34,5 @@ class ChartParser(ContinuousParser):
 
         return (MarginObjective if self.loss == "margin" else ChartObjective)(self.label_data)
 
-    def find_spans(self, words: Words, scores: Any) -> tuple[Ints, Ints, Ints, Floats]:
-        starts, ends, logits = find_spans(scores.groups, scores.label_logits)
-        best = Guess(logits)
-        return starts, ends, best.indices, best.probabilities
+    def find_spans(self, words: Words, scores: Any) -> ScoredSpans:
+        return decode_chart(scores.groups, scores.label_logits)

@@ -1,4 +1,4 @@
-"""What the trainable continuous parsers share. They read reordered words where a reorderer ran."""
+"""The base class of the trainable continuous parsers."""
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,9 +13,8 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ...decoding.arrays import Floats, Ints
 from ...decoding.confidence import confidence
-from ...decoding.reordering.charts import Chart
+from ...decoding.reordering.spans import ContinuousParse, ScoredSpans
 from ...errors import MultipointerError, MultipointerWarning
 from ...ml.reordering.models import Arranged
 from ...tokens.words import Words
@@ -33,8 +32,12 @@ _COLUMNS = ("labels", "functions")
 _DOCS_SEARCHED_FOR_GAPS = 200
 
 
-class ContinuousParser(LabellingPipe):
-    """A label is a chain of phrases over the same words, outermost first, such as `S+VP`."""
+class TrainableContinuousParser(LabellingPipe):
+    """Parses the words in the order that a reorderer stored, and restores their original order.
+
+    A label is a chain of phrases over the same words, outermost first, such as `S+VP`. `head_rules`
+    mark the heads of the phrases, and a sentence over `max_length` is parsed in parts.
+    """
 
     network: str
     """The name of the model that it takes."""
@@ -67,6 +70,7 @@ class ContinuousParser(LabellingPipe):
         nlp: Language | None = None,
         labels: dict[str, list[str]] | None = None,
     ) -> None:
+        """Collect the labels from the examples, build the network, and store the head rules."""
         rules = rules_to_data(find_head_rules(self.head_rules, self.vocab.lang))
         super().initialize(get_examples, nlp=nlp, labels=labels)
         self.cfg["head_rules"] = rules
@@ -80,8 +84,8 @@ class ContinuousParser(LabellingPipe):
                 stacklevel=1,
             )
 
-    def find_spans(self, words: Words, scores: Any) -> tuple[Ints, Ints, Ints, Floats]:
-        """The starts, ends, labels and probabilities of a `Chart`."""
+    def find_spans(self, words: Words, scores: Any) -> ScoredSpans:
+        """Return the best labelled spans for the network's scores."""
         raise NotImplementedError
 
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
@@ -90,36 +94,40 @@ class ContinuousParser(LabellingPipe):
         return {column: sorted({"", *labels.get(column, ())}) for column in _COLUMNS}
 
     def begin_update(self, words: Words, targets: "Targets") -> tuple[Any, Any]:
-        """Training reads the words in their gold arrangement."""
+        """Run the network for training, on the words in their gold order."""
         places = words.part_firsts + targets.words["positions"]
         return self.model.begin_update(Arranged(words, np.argsort(places)))
 
     @torch.no_grad()
-    def guess(self, words: Words) -> Chart:
+    def guess(self, words: Words) -> ContinuousParse:
+        """Return the spans of a batch, over the words in their stored order."""
         sources = stored_sources(words)
         scores = self.model.predict(Arranged(words, sources))
-        starts, ends, labels, probabilities = self.find_spans(words, scores)
-        parents = np.array(find_parents(ends.tolist()))
-        functions = scores.functions(starts, ends, parents).argmax(-1).numpy(force=True)
-        return Chart(sources, starts, ends, labels, functions, probabilities)
+        spans = self.find_spans(words, scores)
+        parents = np.array(find_parents(spans.ends.tolist()))
+        functions = scores.functions(spans.starts, spans.ends, parents).argmax(-1)
+        return ContinuousParse(sources, spans, functions.numpy(force=True))
 
     @delaying_forks()
-    def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, Chart | None]) -> None:
-        words, chart = scores
-        if chart is not None:
-            confidences = confidence(chart.evidence(), self.cfg["calibration"].get("constituents"))
-            trees = chart.trees(words.bounds, self.label_data, confidences)
+    def set_annotations(
+        self, docs: Iterable[Doc], scores: tuple[Words, ContinuousParse | None]
+    ) -> None:
+        """Store on the Docs the trees that `predict` found, with heads and confidences."""
+        words, parse = scores
+        if parse is not None:
+            confidences = confidence(parse.evidence(), self.cfg["calibration"].get("constituents"))
+            trees = parse.trees(words.bounds, self.label_data, confidences)
             write_trees(words, trees, rules_from_data(self.cfg["head_rules"]), confidences=True)
 
     def calibrate(self, examples: Sequence[Example]) -> None:
         """Fit the confidences on held-out examples that the earlier components have seen."""
         from ...training.calibration import fit_tree_weights
 
-        words, chart = self.predict(example.predicted for example in examples)
-        if chart is not None:
-            trees = chart.trees(words.bounds, self.label_data, range(len(chart.starts)))
+        words, parse = self.predict(example.predicted for example in examples)
+        if parse is not None:
+            trees = parse.trees(words.bounds, self.label_data, range(len(parse.functions)))
             old = self.cfg["calibration"].get("constituents")
-            weights = fit_tree_weights(words, examples, trees, chart.evidence(), old)
+            weights = fit_tree_weights(words, examples, trees, parse.evidence(), old)
             self.cfg["calibration"]["constituents"] = weights
 
 

@@ -7,8 +7,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ...decoding import PermutationDecoder
-from ...decoding.reordering.permutations import find_order
+from ...decoding.reordering.permutations import PermutationDecoder, find_order
 from ...errors import MultipointerError
 from ...tokens.storage.records import write_layers
 from ...tokens.words import Words
@@ -26,7 +25,12 @@ _TARGETS = ("positions", "successors")
 
 
 class Reorderer(LabellingPipe):
-    """Each word points at its position, as in the paper, or at the word that follows it there."""
+    """Predicts an order of each sentence's words in which its phrases have no gaps.
+
+    Each word points at its new position, as in the paper, or at the word that follows it there, as
+    `target` says. The `decoder` makes a permutation of that. With `labeller`, the network also
+    learns which words have moved. A sentence over `max_length` is reordered in parts.
+    """
 
     def __init__(
         self,
@@ -65,6 +69,7 @@ class Reorderer(LabellingPipe):
         return {_TASK: super().n_labels()}
 
     def guess(self, words: Words) -> dict[str, list[Any]]:
+        """Return each word's new position in its sentence, and with a labeller its label."""
         pointer = self.model.predict(words)[_TASK]
         successors = self.target == "successors"
         targets, positions = find_order(pointer, len(words), self.decoder, successors=successors)
@@ -78,6 +83,7 @@ class Reorderer(LabellingPipe):
     def set_annotations(
         self, docs: Iterable[Doc], scores: tuple[Words, dict[str, list[Any]] | None]
     ) -> None:
+        """Store on the Docs the order that `predict` found."""
         words, layer = scores
         if layer is not None:
             write_layers(words, {"order": layer})

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from spacy_multipointer.decoding import ExactDecoder
 from spacy_multipointer.decoding.arrays import crossing_arcs
-from spacy_multipointer.decoding.pointer.gaps import is_non_projective, uncross_arcs
 from spacy_multipointer.decoding.pointer.spines import agree_on_spines, words_in_doubt
+from spacy_multipointer.decoding.pointer.uncrossing import is_non_projective, uncross_arcs
+from spacy_multipointer.decoding.search.trees import ExactDecoder
 from spacy_multipointer.trees import DependencyTree
 
 
@@ -21,7 +21,7 @@ def agree(heads, labels, logits, orders, weights, cost):
     words = words_in_doubt(heads, labels, orders)
     costs = np.full(logits[words].shape, cost, np.float32)
     labels[words] = agree_on_spines(
-        words, heads[words], logits[words], orders, weights[words], costs, beam_size=4
+        words, heads[words], logits[words], orders, weights[words], costs
     )
 
 

@@ -5,7 +5,10 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from spacy_multipointer.decoding import BeamPermutationDecoder, ExactPermutationDecoder
+from spacy_multipointer.decoding.reordering.permutations import (
+    BeamPermutationDecoder,
+    ExactPermutationDecoder,
+)
 from spacy_multipointer.errors import MultipointerError
 from tests.decoding.odd_scores import spoil
 
@@ -88,7 +91,7 @@ def test_an_empty_beam_is_refused():
 def test_scipy_is_not_imported_until_words_compete():
     program = """
 import sys, numpy
-from spacy_multipointer.decoding import ExactPermutationDecoder
+from spacy_multipointer.decoding.reordering.permutations import ExactPermutationDecoder
 for scores in numpy.eye(3), numpy.ones((3, 3)):
     ExactPermutationDecoder()(scores[None], [2])
     print("scipy" in sys.modules)

@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from spacy_multipointer.decoding import BeamDecoder, ExactDecoder
+from spacy_multipointer.decoding.search.trees import BeamDecoder, ExactDecoder
 from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.trees import NO_HEAD, DependencyTree, find_cycle
 from tests.decoding.odd_scores import ODD_VALUES, spoil

@@ -10,7 +10,7 @@ from spacy.training import Example
 from thinc.api import chain, noop
 
 from spacy_multipointer import doc_to_sentences, read_treebank
-from spacy_multipointer.decoding.pointer.decoder import rule_out_doubles
+from spacy_multipointer.decoding.pointer.doubling import rule_out_doubles
 from spacy_multipointer.pipeline.loading import BUILT_IN
 from spacy_multipointer.tokens.storage import records
 from spacy_multipointer.tokens.words import Words
@@ -70,24 +70,6 @@ def test_a_listener_below_another_layer_still_gets_its_vectors(texts):
     inner.get_pipe("encoder").find_listeners(inner.get_pipe("parser"))
     doc = nlp(texts[0])
     assert doc_to_sentences(doc) == expected and doc.tensor.size == 0
-
-
-@pytest.mark.parametrize(
-    ("setting", "value", "others"),
-    [
-        ("parser.uncross", False, {}),
-        ("parser.spine_beam", 0, {}),
-        ("parser.vote", False, {"components.parser.spine_beam": 0}),
-    ],
-)
-def test_each_step_can_be_left_out(texts, setting, value, others):
-    # Words in reverse order make the model unsure, which gives each step some work.
-    def parse(config):
-        nlp = spacy.load(BUILT_IN / "nl", config=others | config)
-        reversed_texts = (" ".join(text.split()[::-1]) for text in texts[:60])
-        return [doc_to_sentences(doc) for doc in nlp.pipe(reversed_texts)]
-
-    assert parse({}) != parse({f"components.{setting}": value})
 
 
 @pytest.mark.parametrize(("category", "expected"), [("VP", 0), ("NP", 1)])

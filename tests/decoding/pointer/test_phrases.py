@@ -2,14 +2,14 @@ import random
 
 import numpy as np
 
-from spacy_multipointer.decoding import ExactDecoder
 from spacy_multipointer.decoding.confidence import confidence, fit_weights
-from spacy_multipointer.decoding.phrases import (
+from spacy_multipointer.decoding.pointer.phrases import (
     NO_PHRASE,
     highest_inner_sisters,
     phrase_evidence,
     vote_on_labels,
 )
+from spacy_multipointer.decoding.search.trees import ExactDecoder
 from spacy_multipointer.trees.transforms.augmented import AugmentedTree, decode
 
 

@@ -1,4 +1,4 @@
-"""How surprising a gap is, as counted in the training data.
+"""The cost of a gap, which rises with how surprising the training data makes it.
 
 Most gaps that the network predicts in English are accidents: two choices that are each likely, but
 do not go together. A treebank has few kinds of gap, and they come with words like *which* and *it*.
@@ -15,22 +15,22 @@ import numpy as np
 from ...trees import NO_HEAD
 from ...trees.transforms.augmented import joined_category, split_label
 from ..arrays import Floats, Ints
-from ..phrases import NO_PHRASE
-from .gaps import is_non_projective
+from .phrases import NO_PHRASE
+from .uncrossing import is_non_projective
 
 # An arc makes a gap by passing a word that is not below its head, or a sister in a higher phrase.
 _NON_PROJECTIVE, _MISORDERED = 0, 1
-# What a kind of arc, and a word, are taken to have been seen with besides.
+# These are added to the counts, to smooth the rates of rare kinds of arc and rare words.
 _EXTRA_ARCS, _EXTRA_GAPS, _EXTRA_CUES = 100, 0.1, 2
 # A word is kept as a cue if it changes the logarithm of the rate of gaps by this much.
 _LEAST_CUE = 0.5
 
 
 class GapCosts:
-    """A gap costs `cost`, and `weight` times its surprise.
+    """A gap costs `cost` plus `weight` times its surprise, by the `counts` of `count_gap_cues`.
 
-    That is minus the logarithm of the rate of gaps among arcs that join the same category on the
-    same side of the head, adjusted for the words at both ends.
+    The surprise is minus the logarithm of the rate of gaps among arcs that join the same category
+    on the same side of the head, adjusted for the words at both ends.
     """
 
     def __init__(
@@ -46,14 +46,14 @@ class GapCosts:
         self._dependents, self._heads = counts["dependents"], counts["heads"]
 
     def non_projective(self, texts: Sequence[str], heads: Ints, rows: Ints, labels: Ints) -> Floats:
-        """`(rows,)`, for those words' arcs. `heads` and `labels` are of all the words."""
+        """Return the cost of crossing for each arc in `rows`. The other arrays cover all words."""
         surprises = self._surprises[
             _NON_PROJECTIVE, (rows > heads[rows]).view(np.uint8), labels[rows]
         ]
         return self._costs(surprises - self._cues(texts, heads, rows))
 
     def misordered(self, texts: Sequence[str], heads: Ints, rows: Ints) -> Floats:
-        """`(rows, labels)`, for each label that those words' arcs could have."""
+        """Return the `(rows, labels)` costs of joining a lower phrase than an inner sister."""
         surprises = self._surprises[_MISORDERED, (rows > heads[rows]).view(np.uint8)]
         return self._costs(surprises - self._cues(texts, heads, rows)[:, None])
 
@@ -69,13 +69,16 @@ class GapCosts:
         return np.array(cues, np.float32)
 
 
-def count_gaps(
+def count_gap_cues(
     all_texts: Sequence[str],
     bounds: Ints,
     heads: Sequence[int | None],
     labels: Sequence[str | None],
 ) -> dict[str, Any]:
-    """From each word's head in its sentence, and label; `None` in a sentence without a tree."""
+    """Count how often each kind of arc and each word makes a gap, as plain data for `GapCosts`.
+
+    A word's head counts from the start of its sentence, and is `None` if that has no tree.
+    """
     phrases: Counter[tuple[str, bool, int | None]] = Counter()
     dependents: Counter[tuple[str, bool, bool]] = Counter()
     governors: Counter[tuple[str, bool, bool]] = Counter()
@@ -97,7 +100,7 @@ def count_gaps(
 def _arcs(
     heads: Sequence[Any], labels: Sequence[Any]
 ) -> Iterator[tuple[int, int, str, int | None]]:
-    """Each word with its head, its label, and the kind of gap that it makes."""
+    """Yield each word with its head, its label, and the kind of gap that it makes, if any."""
     if None in heads:
         return
     highest: dict[tuple[int, bool], int] = {}
@@ -105,18 +108,14 @@ def _arcs(
         if (head := heads[word]) != NO_HEAD:
             order = split_label(labels[word])[1] or NO_PHRASE
             highest[head, word > head] = top = max(order, highest.get((head, word > head), 0))
-            gap = (
-                _NON_PROJECTIVE
-                if is_non_projective(heads, word)
-                else _MISORDERED
-                if order < top
-                else None
-            )
-            yield word, head, labels[word], gap
+            if is_non_projective(heads, word):
+                yield word, head, labels[word], _NON_PROJECTIVE
+            else:
+                yield word, head, labels[word], _MISORDERED if order < top else None
 
 
 def _cues(counts: Counter[tuple[str, bool, bool]]) -> list[dict[str, float]]:
-    """For arcs before and after their heads: how much more often each word's make a gap."""
+    """Return, for each side of the head, the log-ratio of each word's gaps to those expected."""
     rate = sum(count for key, count in counts.items() if key[2]) / max(1, counts.total())
     sides: list[dict[str, float]] = [{}, {}]
     for text, follows in sorted({key[:2] for key in counts}):

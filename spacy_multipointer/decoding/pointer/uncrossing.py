@@ -16,7 +16,7 @@ def uncross_arcs(
 ) -> None:
     """Change `(batch, n)` heads in place, a word at a time, where that saves more than it loses.
 
-    `crossing` is their `crossing_arcs`, and `costs` what each of those costs if it is
+    `crossing` marks the arcs that cross, and `costs` says what each costs if it is
     non-projective. `scores` is `(batch, n, n + 1)` with the root first, and `weights` say how much
     each word's loss counts. Padding has `NO_HEAD` and scores -inf.
     """
@@ -29,13 +29,13 @@ def uncross_arcs(
 
 
 def is_non_projective(heads: Sequence[int], word: int) -> bool:
-    """Whether a word between this one and its head is not below that head."""
+    """Return whether a word between this one and its head is not below that head."""
     head = heads[word]
     low, high = (word, head) if word < head else (head, word)
     if head == NO_HEAD:
         return False
     for above in heads[low + 1 : high]:
-        # From a word that stays within the arc, the way up is that of another word within it.
+        # A word whose head is within the arc needs no check, since that head gets one.
         if not low <= above <= high and not _is_below(heads, above, head):
             return True
     return False
@@ -44,7 +44,7 @@ def is_non_projective(heads: Sequence[int], word: int) -> bool:
 def _cheapest_move(
     heads: Ints, words: Ints, scores: Floats, weights: Floats, costs: list[float]
 ) -> tuple[int, int] | None:
-    """One of `words` and a new head for it, whose arc crosses none and closes no cycle."""
+    """Return one of `words` and a new head for it, whose arc crosses none and makes no cycle."""
     words = words[heads[words] != NO_HEAD]
     listed = heads.tolist()
     gapped = [word for word in words.tolist() if is_non_projective(listed, word)]
@@ -61,9 +61,9 @@ def _cheapest_move(
 
 
 def _would_cross_nothing(heads: Ints, words: Ints) -> Flags:
-    """`(words, n)`: for an arc to each place, whether all words under it are tied within it."""
+    """Return `(words, n)` flags of whether an arc from the word to each place would cross none."""
     places, word = np.arange(len(heads)), words[:, None]
-    # The ends of each word's own arc and of its dependents'. Roots' arcs end in the spare place.
+    # Find the first and last word that each word has an arc with. Roots write to the spare place.
     first, last = np.append(heads, 0), np.append(heads, 0)
     np.minimum.at(first, heads, places)
     np.maximum.at(last, heads, places)
