@@ -22,8 +22,10 @@ from .targets import Targets
 
 @dataclass
 class ParserObjective(Objective):
+    """The objective of a parser whose pointers give both kinds of tree."""
+
     tasks: Mapping[str, Sequence[str]]
-    """Each with its pointer's columns of labels."""
+    """Each task's name, and the columns of labels that its pointer predicts."""
     counts_gaps: bool
 
     def reference_labels(self, reference: Words) -> Labels:
@@ -40,7 +42,7 @@ class ParserObjective(Objective):
         return {"gaps": count_gap_cues(reference.texts, reference.bounds, heads, labels)}
 
     def encode(self, gold: Gold) -> Targets:
-        """A head is a column of the pointer's scores: the root, or else a word of its part."""
+        """Return the gold heads and labels. A head is 0 for the root, or else counts from 1."""
         reference, targets = gold.reference, {}
         found = self.reference_labels(reference)
         for task, columns in self.tasks.items():
@@ -56,7 +58,7 @@ class ParserObjective(Objective):
         return Targets(targets)
 
     def loss(self, words: Words, scores: Any, targets: Targets) -> Tensor:
-        """Each pointer's and each labeller's mean over the words, summed."""
+        """Return the sum of each pointer's and each labeller's mean loss over the words."""
         losses = []
         for task in self.tasks:
             places = targets.words[f"{task}_heads"]
@@ -67,7 +69,7 @@ class ParserObjective(Objective):
 
 
 class SpanParserObjective(ParserObjective):
-    """For a network with span scores, which also give the chains above single words."""
+    """The objective of a parser with span scores, which also give the chains above words."""
 
     def reference_labels(self, reference: Words) -> Labels:
         unaries = read_columns(reference, "unaries", {"functions": ""})
