@@ -84,11 +84,23 @@ def _hits(paths: Sequence[str], reading: Reading, empty: str, punctuation: str) 
     for has_trees, group in groupby(paths, lambda path: _has_trees(path, reading)):
         if has_trees:
             with read_hits(list(group), *reading[:3], empty, punctuation, False) as hits:
-                yield from hits
+                yield from _noting_missing_fields(hits, reading.fields.keep)
         else:
             parsed, same = tee(_parse(list(group), reading))
             sentences = transform((hit.sentence for hit in same), empty, punctuation)
             yield from (hit._replace(sentence=next(sentences)) for hit in parsed)
+
+
+def _noting_missing_fields(hits: Iterator[Hit], names: Sequence[str]) -> Iterator[Hit]:
+    """Trees bring the columns that `parse` has kept, and no others can be had."""
+    unseen = set(names)
+    for hit in hits:
+        if unseen:
+            unseen.difference_update(dict(hit.document.metadata))
+        yield hit
+    for name in sorted(unseen):
+        message = f'the trees have no field "{name}": give --keep-field to `parse` as well'
+        warnings.warn(message, MultipointerWarning, stacklevel=2)
 
 
 def _has_trees(path: str, reading: Reading) -> bool:
@@ -120,7 +132,7 @@ def _parse(paths: Sequence[str], reading: Reading) -> Iterator[Hit]:
     reader = CorpusReader(paths, format=format, encoding=encoding, lines=lines, fields=fields)
     reporter = Reporter(reader, skip_errors=skip_errors, has_shards=False)
     items = reporter.items()
-    print(f"Parsing the texts with the model {model}.", file=sys.stderr)
+    print(f"Parsing the texts with --model {model}.", file=sys.stderr)
     # The libraries read these as they are imported, which is also what takes time.
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
     from ..batch.sentences import parse_sentences
