@@ -23,7 +23,7 @@ class HasName(Condition):
 
     It is tried on a universal tag only if it spells that out, or the word has no other. Otherwise
     `/^P/` would find PUNCT in the formats that have such tags, and not in the others. With
-    `is_basic`, as in `@/^N$/`, a tag is tried without its features.
+    `is_basic`, as in `@/^N$/`, it is tried on the basic name.
     """
 
     def __init__(self, regex: Regex, *, is_basic: bool = False) -> None:
@@ -33,7 +33,7 @@ class HasName(Condition):
     def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         names, words, n_words, test = index.names, index.words, index.n_words, self._test
         if self._is_basic:
-            names = [*index.short_tags, *names[n_words:]]
+            names = index.basic_names
         universal = self._spelled.difference(index.style.own_names)
         return [
             n
@@ -126,11 +126,11 @@ class HasLiteralName(Condition):
 
     def keep(self, index: TreeIndex, nodes: Collection[int]) -> Collection[int]:
         names, words, n_words, name = index.names, index.words, index.n_words, self.name
-        tags, pos = index.short_tags, "" if name in index.style.own_names else name
+        basic, pos = index.basic_names, "" if name in index.style.own_names else name
         kept = [
             n
             for n in nodes
-            if names[n] == name or (n < n_words and (tags[n] == name or words[n].pos == pos))
+            if names[n] == name or basic[n] == name or (n < n_words and words[n].pos == pos)
         ]
         if "-" in name or "=" in name:
             table = index.tree.nodes

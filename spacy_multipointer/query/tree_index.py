@@ -78,8 +78,13 @@ class TreeIndex:
         ]
 
     @cached_property
-    def short_tags(self) -> list[str | None]:
-        return [short_tag(word.tag) for word in self.words]
+    def basic_names(self) -> list[str | None]:
+        """The names without a tag's features, or the class in a label such as TüBa's `NX=PER`."""
+        names, n_words, first_leaf = self.names, self.n_words, self.first_leaf
+        labels = [
+            label and (label.partition("=")[0] or label) for label in names[n_words:first_leaf]
+        ]
+        return [*map(short_tag, names[:n_words]), *labels, *names[first_leaf:]]
 
     @cached_property
     def head_children(self) -> dict[int, int]:

@@ -126,3 +126,9 @@ def test_csv_has_the_variables_and_ids_that_join(cli, folder, tmp_path):
     expected |= {"capture_v": "which ... stole", "capture_v.gap_length": "1"}
     assert first.items() >= (expected | {"capture_v.confidence": "0.87"}).items()
     assert (last["id"], last["document"]) == ("'=1+1", "007")
+
+
+@pytest.mark.parametrize(("pattern", "count"), [("NX", 2), ("@/^NX$/", 2), ('"NX=PER"', 1)])
+def test_a_label_is_found_without_its_class(cli, pattern, count):
+    tree = "(SIMPX (NX=PER (NE Greta)) (NX (NN Boote)))"
+    assert int(cli("search", pattern, "--count", stdin=tree).stdout) == count

@@ -58,12 +58,7 @@ def test_sound_files_give_their_sentences_and_survive_their_own_format(cases, tm
 @pytest.mark.parametrize(
     "id",
     [
-        pytest.param(
-            "tueba-entity-class-hides-category",
-            marks=pytest.mark.xfail(
-                strict=True, reason="search takes =PER for part of the category"
-            ),
-        ),
+        "tueba-entity-class-hides-category",
         "tueba-function-after-colon",
         "lemma-beside-word-read-as-word",
         "punctuation-alone-in-bracket",
