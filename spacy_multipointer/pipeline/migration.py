@@ -36,11 +36,10 @@ def migrate(nlp: Language, parser: Any) -> None:
     parsed with. That is false only for version 0.1.0, whose parsers lack the key in their `cfg`.
     """
     parser.cfg.pop("places", None)
-    for name, component in nlp.components:
-        if component is parser:
-            config = nlp.get_pipe_config(name)
-            for key in _REMOVED:
-                config.pop(key, None)
-            if config["check_ud"] is None:
-                parser.check_ud &= "check_ud" in parser.cfg
-                config["check_ud"] = parser.check_ud
+    for name in [name for name, component in nlp.components if component is parser]:
+        config = nlp.get_pipe_config(name)
+        for key in _REMOVED:
+            config.pop(key, None)
+        if config["check_ud"] is None:
+            parser.check_ud &= "check_ud" in parser.cfg
+            config["check_ud"] = parser.check_ud
