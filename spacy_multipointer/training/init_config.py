@@ -22,6 +22,8 @@ _STOP_WORD_SHARE = 0.25
 # Phrases with a gap for each word. Alpino has 0.036, and the pointer does better there. The English
 # and German corpora have about 0.016. The share of trees with a gap would not tell these apart.
 _MANY_GAPS = 0.03
+# The pointer also needs much data. On 12,500 words of Alpino, span scores are 8 points of F1 ahead.
+_POINTER_WORDS = 100_000
 _FEWEST_WITHOUT_DEV = 10
 
 
@@ -55,7 +57,7 @@ def fit_config(
     if recipe == "joint":
         _set_tasks(config["components"]["parser"], counts, is_penn=train.is_penn)
         if counts["with_constituents"]:
-            reasons.append(_choose_phrase_scores(config, counts))
+            reasons.append(_choose_phrase_scores(config, counts, bool(transformer)))
     elif not counts["with_constituents"]:
         raise MultipointerError("Reordering needs constituents: use --recipe joint.")
     for name, needed in (("tagger", "tags"), ("unary_tagger", "unary_chains")):
@@ -122,10 +124,11 @@ def _set_tasks(parser: dict[str, Any], train: Report, *, is_penn: bool) -> None:
         parser["scorer"] = scorer | {"punctuation": False}
 
 
-def _choose_phrase_scores(config: Config, counts: Report) -> str:
+def _choose_phrase_scores(config: Config, counts: Report, has_transformer: bool) -> str:
     parser = config["components"]["parser"]
     gaps = f"{100 * counts['gaps_per_word']:.1f} in 100 words"
-    if counts["gaps_per_word"] >= _MANY_GAPS:
+    has_many_gaps = counts["gaps_per_word"] >= _MANY_GAPS
+    if has_many_gaps and (has_transformer or counts["words"] >= _POINTER_WORDS):
         parser["gap_weight"] = 0.25
         return f"Phrases: from the pointer, which does best where many have a gap ({gaps})"
     parser["model"]["span_size"] = 128
@@ -134,6 +137,8 @@ def _choose_phrase_scores(config: Config, counts: Report) -> str:
     # The default score, `joint_las`, judges phrases by the pointer's encoding of them.
     weights = {"joint_las": 0.0, "dep_las": 0.5 * parser["dependencies"], "const_f1": 0.5}
     config["training"]["score_weights"] = weights
+    if has_many_gaps:
+        return f"Phrases: from span scores, which do best on under {_POINTER_WORDS:,} words"
     return f"Phrases: from span scores, which do best where few have a gap ({gaps})"
 
 

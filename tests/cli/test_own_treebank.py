@@ -73,18 +73,29 @@ def test_the_config_trains_from_another_folder(arguments, layers, command, tmp_p
     assert (sentence.tree is not None, sentence.dependencies is not None) == layers
 
 
-@pytest.mark.parametrize("has_many_gaps", [True, False])
-def test_span_scores_are_chosen_unless_gaps_are_many(has_many_gaps, command, tmp_path):
+@pytest.mark.parametrize(
+    ("options", "is_large", "by_pointer"),
+    [
+        ("--empty drop", True, False),
+        ("--empty resolve", True, True),
+        ("--empty resolve", False, False),
+        ("--empty resolve --transformer some/model", False, True),
+    ],
+)
+def test_the_pointer_is_chosen_for_many_gaps_and_much_data(
+    options, is_large, by_pointer, command, tmp_path, monkeypatch
+):
+    if is_large:
+        monkeypatch.setattr("spacy_multipointer.training.init_config._POINTER_WORDS", 50)
     write(tmp_path / "trees.mrg", repeat(WSJ, range(20)))
-    empty = "resolve" if has_many_gaps else "drop"
-    printed = command("init-config", "trees.mrg", "--empty", empty, "-o", "a.cfg").err
+    printed = command("init-config", "trees.mrg", *options.split(), "-o", "a.cfg").err
     config = load_config("a.cfg")
     parser = config["components"]["parser"]
-    assert f"Phrases: from {'the pointer' if has_many_gaps else 'span scores'}" in printed
-    assert (parser["model"].get("span_size", 0) == 0) == has_many_gaps
-    assert ("const_f1" not in config["training"]["score_weights"]) == has_many_gaps
-    assert (parser["gap_weight"] > 0) == has_many_gaps
-    assert ("unary_tagger" in config["nlp"]["pipeline"]) == has_many_gaps
+    assert f"Phrases: from {'the pointer' if by_pointer else 'span scores'}" in printed
+    assert (parser["model"].get("span_size", 0) == 0) == by_pointer
+    assert ("const_f1" not in config["training"]["score_weights"]) == by_pointer
+    assert (parser["gap_weight"] > 0) == by_pointer
+    assert ("unary_tagger" in config["nlp"]["pipeline"]) == by_pointer
     assert config["training"]["optimizer"]["@optimizers"] == "multipointer.Muon.v1"
 
 
