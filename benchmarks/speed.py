@@ -28,8 +28,8 @@ from spacy_multipointer.ml.fast.layers import fast_linear
 
 from benchmarks.speed_worker import PEER
 from spacy_multipointer.ml.thinc.shim import network_shims
-from spacy_multipointer.tokens.storage.records import one_write
-from spacy_multipointer.tokens.words import SharedDocs
+from spacy_multipointer.tokens.batch import DocBatch
+from spacy_multipointer.tokens.words import Words
 
 SENTENCES_A_ROUND = 350
 PARSE_SENTENCES = 4000
@@ -158,16 +158,17 @@ def print_row(*cells):
 def print_stages(nlp, lines):
     components, rounds = nlp.get_pipe("multipointer").pipeline.pipeline, []
     for start in range(0, 12 * SENTENCES_A_ROUND, SENTENCES_A_ROUND):
-        docs = SharedDocs(nlp.tokenizer.pipe(lines[start : start + SENTENCES_A_ROUND]))
+        docs = list(nlp.tokenizer.pipe(lines[start : start + SENTENCES_A_ROUND]))
         marks = [time.process_time()]
-        with one_write(docs.words):
+        batch = DocBatch(Words(docs), is_guest=True)
+        marks.append(time.process_time())
+        for _, component in components:
+            guesses = component.predict_batch(batch)
             marks.append(time.process_time())
-            for _, component in components:
-                scores = component.predict(docs)
-                marks.append(time.process_time())
-                component.set_annotations(docs, scores)
-                marks.append(time.process_time())
-        rounds.append(np.diff([*marks, time.process_time()]) * 1e6 / len(docs.words))
+            component.store(batch, guesses)
+            marks.append(time.process_time())
+        batch.write()
+        rounds.append(np.diff([*marks, time.process_time()]) * 1e6 / len(batch.words))
     first, *stages, last = (f"{value:.1f}" for value in np.median(rounds, axis=0))
     print("\n| µs a word | predicting | writing |\n|---|---|---|")
     print_row("reading the Docs, and storing the trees", first, last)

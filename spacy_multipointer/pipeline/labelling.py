@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -17,6 +17,7 @@ from ..ml.compilation import warn_if_slow
 from ..ml.thinc.heads import initialize_head
 from ..ml.thinc.shim import network_shims
 from ..ml.thinc.threads import one_thread
+from ..tokens.batch import DocBatch
 from ..tokens.words import Words
 from .forking import delaying_forks
 from .long_sentences import warn_of_parts
@@ -27,17 +28,11 @@ if TYPE_CHECKING:
     from ..training.targets import Targets
 
 
-class Scored(NamedTuple):
-    """A model's output in training, with the words that it is about."""
-
-    words: Words
-    scores: Any
-
-
 class LabellingPipe(SavedPipe):
-    """Labels come in named columns, such as `tags` and `pos`, each with its own inventory.
+    """The base class of the components that predict labels.
 
-    As it stands, the model classifies single words.
+    Labels come in named columns, such as `tags` and `pos`, each with its own inventory. Unless a
+    subclass says otherwise, the model classifies single words.
     """
 
     max_length: int | None = None
@@ -64,6 +59,7 @@ class LabellingPipe(SavedPipe):
         return self.cfg["labels"]
 
     def add_label(self, label: str) -> int:
+        """Add a label, and return 1, or 0 if it is known. A trained network keeps its weights."""
         if not isinstance(label, str):
             raise MultipointerError(f"A label of '{self.name}' must be a string, not {label!r}.")
         column = self.column_of(label)
@@ -93,6 +89,7 @@ class LabellingPipe(SavedPipe):
         nlp: Language | None = None,
         labels: dict[str, list[str]] | None = None,
     ) -> None:
+        """Build the network for the examples, with their labels unless `labels` are given."""
         from ..training.references import reference_words
 
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
@@ -129,6 +126,10 @@ class LabellingPipe(SavedPipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
+        """Learn from the examples, and return `losses` with this component's added.
+
+        `drop` is the rate of dropout. Without `sgd`, the gradients wait for `finish_update`.
+        """
         from ..training.gold import give_sentence_starts
 
         losses = {} if losses is None else losses
@@ -149,52 +150,68 @@ class LabellingPipe(SavedPipe):
             losses[self.name] += loss.item()
         return losses
 
-    def get_loss(self, examples: Iterable[Example], scores: Scored) -> tuple[float, Any]:
-        """The loss as a number, and as the tensor that the model's backprop takes."""
-        objective, words = self.objective(), scores.words
-        loss = objective.loss(words, scores.scores, objective.targets(words, list(examples)))
-        return loss.item(), loss
-
     @delaying_forks()
     def predict(self, docs: Iterable[Doc]) -> tuple[Words, Any]:
+        """Return the words of the Docs and the guesses about them, for `set_annotations`."""
         words = Words.of(docs, max_length=self.max_length)
+        return words, self.predict_batch(DocBatch(words))
+
+    @delaying_forks()
+    def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, Any]) -> None:
+        """Annotate the Docs with what `predict` returned for them."""
+        batch = DocBatch(scores[0])
+        self.store(batch, scores[1])
+        batch.write()
+
+    def predict_batch(self, batch: DocBatch) -> Any:
+        """Return the guesses about a batch, or `None` if it has no words."""
+        words = batch.words.cut(self.max_length)
         if not len(words):
-            return words, None
+            return None
         warn_of_parts(words)
         warn_if_slow()
         with one_thread():
-            return words, self.guess(words)
+            return self.guess(words, batch)
+
+    def store(self, batch: DocBatch, guesses: Any) -> None:
+        """Add to the batch what `predict_batch` returned for it."""
+        raise NotImplementedError
 
     def objective(self) -> "Objective":
-        """What it learns from. Only training imports that, so that parsing need not load it."""
+        """Return what it learns from, which is imported here so that parsing need not load it."""
         raise NotImplementedError
 
     def column_of(self, label: str) -> str:
-        """The column that `add_label` adds to."""
+        """Return the column that `add_label` adds this label to."""
         return "labels"
 
     def active_columns(self) -> Collection[str]:
+        """Return the columns that can take new labels."""
         return self.label_data
 
     def wanted_columns(self) -> Sequence[str]:
-        """Those that it would have, if its training data had had them."""
+        """Return the columns that it would have, if its training data had had them."""
         return ()
 
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-        """The inventories to train with, from those that were found or given."""
+        """Return the inventories to train with, from those that were found or given."""
         return {column: list(values) for column, values in labels.items() if values}
 
     def n_labels(self) -> Mapping[str, Any]:
+        """Return the sizes of the network's output layers."""
         return {column: len(labels) for column, labels in self.label_data.items()}
 
     def begin_update(self, words: Words, targets: "Targets") -> tuple[Any, Any]:
+        """Run the network for training, and return its scores and their backprop."""
         return self.model.begin_update(words)
 
-    def guess(self, words: Words) -> Any:
+    def guess(self, words: Words, batch: DocBatch) -> Any:
+        """Return the guesses about the words, given what earlier components put in the batch."""
         logits = self.model.predict(words).label_logits()
         return {column: Guess(values) for column, values in logits.items()}
 
     def names(self, column: str, indices: Ints) -> list[str]:
+        """Return the labels that have these indices in a column."""
         return look_up(self.label_data[column], indices)
 
     @property
@@ -202,7 +219,7 @@ class LabellingPipe(SavedPipe):
         return network_shims(self.model)[0].is_built
 
     def _targets(self, words: Words, examples: Sequence[Example]) -> "Targets":
-        """A label that is new is added, so that it is learned."""
+        """Return the gold annotation. New labels are added first, so that they are learned."""
         known = self.label_data
         targets = self.objective().targets(words, examples, self._add_found_labels)
         return targets if self.label_data is known else self._targets(words, examples)
@@ -227,7 +244,7 @@ class LabellingPipe(SavedPipe):
             )
 
     def _grow(self, new: Mapping[str, Sequence[str]]) -> None:
-        # A new mapping, by which what was worked out from the old one is seen to be stale.
+        # The mapping is replaced, which tells the caches that were built from it to start anew.
         self.cfg["labels"] = {c: [*old, *new.get(c, ())] for c, old in self.label_data.items()}
         network_shims(self.model)[0].grow(self.n_labels())
         for label in self.labels:

@@ -2,14 +2,12 @@
 
 import math
 import warnings
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from spacy.attrs import HEAD
 from spacy.language import Language
-from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model
 
@@ -25,17 +23,15 @@ from ..decoding.pointer.gap_costs import GapCosts
 from ..decoding.search.trees import ExactDecoder, TreeDecoder
 from ..decoding.spans.decoder import SPAN_COLUMNS, find_span_phrases
 from ..errors import MultipointerError, MultipointerWarning
-from ..tokens.attributes import UNSPECIFIED, universal_tags, write_heads
-from ..tokens.corrections import parsing_again
+from ..tokens.attributes import UNSPECIFIED, Column
+from ..tokens.batch import DocBatch
 from ..tokens.storage.layers import tree_layers
-from ..tokens.storage.records import one_write, write_layers
 from ..tokens.words import Words
 from ..trees import ROOT_LABEL
 from ..trees.transforms.augmented import split_label
-from .forking import delaying_forks
-from .hosts import Hosted
 from .labelling import LabellingPipe
 from .migration import migrate
+from .neighbours import Hosted
 
 if TYPE_CHECKING:
     from ..training.objectives import Objective
@@ -81,6 +77,7 @@ class MultitaskParser(Hosted, LabellingPipe):
         self.paired_marks = paired_marks
         self.overwrite = overwrite
         self._check_settings()
+        self.join(nlp)
         # The pipeline is kept only until its config has been migrated.
         self._unmigrated: Language | None = nlp
         # The decoder is cached with all that it was made from, so that a change replaces it.
@@ -161,14 +158,14 @@ class MultitaskParser(Hosted, LabellingPipe):
             n_labels["spans"]["displaced"] = 2
         return n_labels
 
-    def guess(self, words: Words) -> dict[str, Any]:
+    def guess(self, words: Words, batch: DocBatch) -> dict[str, Any]:
         """Return a batch's `Dependencies` and `Phrases`, each under the name of its task."""
         scores, layout = self.model.predict(words), words.layout
         found: dict[str, Any] = {}
         if (task := "dependencies") in self.tasks:
             labels, search = self.label_data[task], self.decoders[task]
             rules = find_rules(tuple(labels)) if self.check_ud else None
-            link, tags = labels.index(UNSPECIFIED), universal_tags(words)
+            link, tags = labels.index(UNSPECIFIED), batch.universal_tags()
             found[task] = find_dependencies(scores[task], layout, search, link, rules, tags)
         if "constituents" in self.tasks:
             phrases = self._constituent_decoder()(scores, layout)
@@ -177,20 +174,12 @@ class MultitaskParser(Hosted, LabellingPipe):
             found["constituents"] = phrases
         return found
 
-    @delaying_forks()
-    def set_annotations(
-        self,
-        docs: Iterable[Doc],
-        scores: tuple[Words, dict[str, Any] | None],
-        *,
-        leave: Collection[int] = (),
-    ) -> None:
-        """Store the trees that `predict` found, and set the token attributes not in `leave`."""
-        words, found, weights = scores[0], scores[1] or {}, self.cfg["calibration"]
+    def store(self, batch: DocBatch, guesses: dict[str, Any] | None) -> None:
+        """Add both trees to the batch, and set the heads unless spaCy's parser is to follow."""
+        found, weights = guesses or {}, self.cfg["calibration"]
         # White space gets its heads even in a batch without words.
         heads = labels = np.empty(0, np.int64)
-        sets_heads = HEAD not in leave and not self.find_place(words.docs).precedes_parser
-        with one_write(words), parsing_again(words):
+        with batch.parsing_again():
             if (task := "dependencies") in found:
                 heads, labels, evidence = found[task]
                 layer: dict[str, Any] = {
@@ -198,12 +187,12 @@ class MultitaskParser(Hosted, LabellingPipe):
                     "labels": self.names(task, labels),
                 }
                 layer["confidences"] = confidence(evidence, weights.get(task))
-                write_layers(words, {task: layer})
+                batch.layers[task] = layer
             if phrases := found.get("constituents"):
-                arcs = phrases.with_confidences(weights.get("constituents"))
-                write_layers(words, tree_layers(arcs))
-            if task in self.tasks and sets_heads:
-                write_heads(words, heads, self.label_data[task], labels, overwrite=self.overwrite)
+                batch.layers |= tree_layers(phrases.with_confidences(weights.get("constituents")))
+            if task in self.tasks and not self.find_neighbours(batch.words.docs).precedes_parser:
+                column = Column(self.label_data[task], labels)
+                batch.set_heads(heads, column, overwrite=self.overwrite)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         """Return the scores of the examples' predicted trees, for the tasks that were learned."""

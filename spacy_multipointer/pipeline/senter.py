@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 import numpy as np
-from spacy.attrs import ENT_IOB, SENT_START
+from spacy.attrs import ENT_IOB
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
@@ -14,10 +14,8 @@ from thinc.api import Model
 
 from ..decoding.arrays import Flags
 from ..errors import MultipointerError
-from ..tokens.attributes import set_columns
-from ..tokens.storage.records import flush_layers
+from ..tokens.batch import DocBatch
 from ..tokens.words import Words
-from .forking import delaying_forks
 from .labelling import LabellingPipe
 
 if TYPE_CHECKING:
@@ -32,9 +30,10 @@ _GIVEN: WeakSet[Doc] = WeakSet()
 
 
 class SentenceFinder(LabellingPipe):
-    """What is set stays. A blank line ends a sentence, and white space ends rather than starts one.
+    """Starts a sentence where its probability exceeds `threshold`, and keeps the given boundaries.
 
-    No sentence ends inside an entity. Unlike spaCy's `senter` it looks past white space, which
+    A blank line ends a sentence, and white space belongs to the sentence before it. No sentence
+    ends inside an entity. Unlike spaCy's `senter`, the network does not see white space, which
     treebanks never show it.
     """
 
@@ -58,22 +57,23 @@ class SentenceFinder(LabellingPipe):
         return {"starts": list(_LABELS)}
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
-        """Boundaries that the Docs came with would count as found."""
+        """Return the scores of the boundaries, leaving out Docs that came with all of theirs."""
         if found := [example for example in examples if example.predicted not in _GIVEN]:
             return super().score(found, **options)
         return dict.fromkeys(["sents_p", "sents_r", "sents_f"])
 
-    def guess(self, words: Words) -> Flags | None:
+    def guess(self, words: Words, batch: DocBatch) -> Flags | None:
+        """Return whether each word starts a sentence, or `None` if all boundaries are given."""
         note_given_boundaries(words)
         if words.token_starts[words.rows].all():
             return None
-        best = super().guess(words)["starts"]
+        best = super().guess(words, batch)["starts"]
         is_start = best.indices == _LABELS.index("S")
         return np.where(is_start, best.probabilities, 1 - best.probabilities) > self.threshold
 
-    @delaying_forks()
-    def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, Flags | None]) -> None:
-        words, guesses = scores
+    def store(self, batch: DocBatch, guesses: Flags | None) -> None:
+        """Set the boundaries that are still open."""
+        words = batch.words
         starts = np.where(words.token_starts == 1, 1, -1)
         if guesses is not None:
             is_open = words.token_starts[words.rows] == 0
@@ -83,14 +83,11 @@ class SentenceFinder(LabellingPipe):
             if is_start.any():
                 is_start &= words.attribute(ENT_IOB) != INSIDE_ENTITY
             starts[words.rows[is_start]] = 1
-        for doc, rows in words.doc_slices():
-            set_columns(doc, [SENT_START], starts[rows].view(np.uint64))
-        # Layers that an earlier component left are about the old sentences.
-        flush_layers(words)
-        words.set_starts(starts)
+        batch.set_starts(starts)
 
 
 def note_given_boundaries(words: Words) -> None:
+    """Remember which Docs came with all their boundaries, so that `score` leaves them out."""
     open_docs = set(words.doc_numbers[words.token_starts[words.rows] == 0].tolist())
     _GIVEN.update(doc for number, doc in enumerate(words.docs) if number not in open_docs)
 

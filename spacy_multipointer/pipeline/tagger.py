@@ -1,6 +1,6 @@
 """`multipointer_tagger`: `tag_`, `pos_`, and optionally `lemma_` and `morph`, from one layer."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from spacy.attrs import LEMMA, MORPH, POS, TAG
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
-from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
@@ -17,9 +16,9 @@ from ..decoding.arrays import Ints
 from ..decoding.lemmas.decoder import Entries, Lemmatizer, merge_entries
 from ..decoding.scores import WordScores, best_labels
 from ..settings import TaggerSettings
-from ..tokens.attributes import NO_FEATURES, Column, write_tagging
+from ..tokens.attributes import NO_FEATURES, Column
+from ..tokens.batch import DocBatch
 from ..tokens.words import Words
-from .forking import delaying_forks
 from .labelling import LabellingPipe
 
 if TYPE_CHECKING:
@@ -30,11 +29,16 @@ _ATTRIBUTES = {"tags": TAG, "pos": POS, "lemmas": LEMMA, "morphs": MORPH}
 
 class _Guesses(NamedTuple):
     indices: Mapping[str, Ints]
-    """The best labels, but for lemmas."""
+    """The best labels of each column except the lemmas."""
     scores: WordScores
 
 
 class Tagger(LabellingPipe):
+    """Sets tags and parts of speech, and optionally lemmas and features, from one network.
+
+    Values that are set stay, unless `overwrite` is on.
+    """
+
     def __init__(
         self, vocab: Vocab, model: Model, name: str, settings: TaggerSettings, *, scorer: Any
     ) -> None:
@@ -64,7 +68,7 @@ class Tagger(LabellingPipe):
         return ["tags", "pos", *["lemmas"] * self.lemmas]
 
     def adapt(self, examples: Sequence[Example]) -> None:
-        """The new data's lemmas take the place of the old ones, for the words that it has."""
+        """Take on the labels of new data, whose lemmas replace the old ones for its words."""
         from ..training.references import reference_words
 
         super().adapt(examples)
@@ -81,38 +85,29 @@ class Tagger(LabellingPipe):
         return "pos" if label in UNIVERSAL_TAGS else "tags"
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        """Return the accuracy of each attribute that it has learned."""
         learned = {"lemmas": LEMMA in self.attributes, "morphology": MORPH in self.attributes}
         return super().score(examples, **learned | options)
 
-    def guess(self, words: Words) -> _Guesses:
+    def guess(self, words: Words, batch: DocBatch) -> _Guesses:
+        """Return the best labels, and the scores from which lemmas are chosen later."""
         scores = self.model.predict(words)
         columns = tuple(column for column in self.label_data if column != "lemmas")
         logits = partial(scores.label_logits, columns=columns)
         return _Guesses(best_labels(logits, len(words)) if columns else {}, scores)
 
-    @delaying_forks()
-    def set_annotations(
-        self,
-        docs: Iterable[Doc],
-        scores: tuple[Words, _Guesses | None],
-        *,
-        leave: Collection[int] = (),
-    ) -> None:
-        """`leave` names token attributes that are left to other components."""
-        words, guesses = scores
+    def store(self, batch: DocBatch, guesses: _Guesses | None) -> None:
+        """Set the tokens' attributes."""
         columns = {}
         for name, labels in self.label_data.items():
-            if (attribute := _ATTRIBUTES[name]) in leave:
-                continue
             if guesses is None:
-                columns[attribute] = Column([], np.empty(0, np.int64))
-            elif attribute == LEMMA:
-                columns[attribute] = self._best_lemmas(words, guesses)
-            else:
-                columns[attribute] = Column(labels, guesses.indices[name])
-        if guesses is not None and "pos" in guesses.indices:
-            words.own_tags = self.label_data["pos"], guesses.indices["pos"]
-        write_tagging(words, columns, overwrite=self.overwrite)
+                # White space gets its tags even in a batch without words.
+                columns[_ATTRIBUTES[name]] = Column([], np.empty(0, np.int64))
+            elif name != "lemmas":
+                columns[_ATTRIBUTES[name]] = Column(labels, guesses.indices[name])
+            elif LEMMA not in batch.leave:
+                columns[LEMMA] = self._best_lemmas(batch.words, guesses)
+        batch.set_tagging(columns, overwrite=self.overwrite)
 
     def _best_lemmas(self, words: Words, guesses: _Guesses) -> Column:
         # Initializing and loading replace the entries.

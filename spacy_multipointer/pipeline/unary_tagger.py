@@ -1,10 +1,9 @@
 """`unary_tagger`: the chains of phrases directly above words, which arcs cannot encode."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
@@ -14,11 +13,11 @@ from ..decoding.confidence import confidence, logit
 from ..decoding.guesses import Guess
 from ..decoding.phrases import Phrases
 from ..decoding.pointer.doubling import rule_out_doubles
-from ..tokens.storage.records import read_arcs, write_layers
+from ..tokens.batch import DocBatch
+from ..tokens.storage.records import read_arcs
 from ..tokens.words import Words
 from ..trees import NO_HEAD, ROOT_LABEL
 from ..trees.transforms.augmented import AugmentedTree
-from .forking import delaying_forks
 from .labelling import LabellingPipe
 
 if TYPE_CHECKING:
@@ -26,7 +25,11 @@ if TYPE_CHECKING:
 
 
 class UnaryTagger(LabellingPipe):
-    """A label is a chain, outermost first, such as `NP+QP`; the empty label is no chain."""
+    """Predicts the phrases that cover a single word, and adds them to the parser's tree.
+
+    A label is a chain, outermost first, such as `NP+QP`, and the empty label stands for none. With
+    `check_doubles`, a word does not get again a phrase that the parser has given it.
+    """
 
     def __init__(
         self, vocab: Vocab, model: Model, name: str, *, check_doubles: bool, scorer: Any
@@ -40,35 +43,33 @@ class UnaryTagger(LabellingPipe):
         return UnaryObjective(self.label_data)
 
     def complete_labels(self, labels: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-        # Even without any trees, so that one config serves data that has dependencies only.
+        # The empty label is always there, so that one config also serves data without phrases.
         return {name: sorted({"", *labels.get(name, ())}) for name in ("labels", "functions")}
 
-    def guess(self, words: Words) -> dict[str, Guess]:
-        guesses: dict[str, Guess] = super().guess(words)
+    def guess(self, words: Words, batch: DocBatch) -> dict[str, Guess]:
+        """Return each word's chain and its functions."""
+        guesses: dict[str, Guess] = super().guess(words, batch)
         if self.check_doubles and (undoubled := self.cfg.get("undoubled")):
             logits = guesses["labels"].logits
-            rule_out_doubles(logits, self.label_data["labels"], undoubled, *read_arcs(words))
+            arcs = read_arcs(words, batch.layers)
+            rule_out_doubles(logits, self.label_data["labels"], undoubled, *arcs)
             guesses["labels"] = Guess(logits)
         return guesses
 
-    @delaying_forks()
-    def set_annotations(
-        self, docs: Iterable[Doc], scores: tuple[Words, dict[str, Guess] | None]
-    ) -> None:
-        words, guesses = scores
+    def store(self, batch: DocBatch, guesses: dict[str, Guess] | None) -> None:
+        """Add the chains to the batch, with their confidences."""
         if guesses is None:
             return
         has_chain = guesses["labels"].indices > 0
-        confidences = np.ones(len(words))
+        confidences = np.ones(len(has_chain))
         if has_chain.any():
             weights = self.cfg["calibration"].get("unaries")
             confidences[has_chain] = confidence(_evidence(guesses)[has_chain], weights)
-        layer: dict[str, list[Any]] = {
+        batch.layers["unaries"] = {
             "labels": self.names("labels", guesses["labels"].indices),
             "functions": self.names("functions", guesses["functions"].indices * has_chain),
             "confidences": confidences.tolist(),
         }
-        write_layers(words, {"unaries": layer})
 
     def calibrate(self, examples: Sequence[Example]) -> None:
         """Fit the confidences on held-out examples that the earlier components have seen."""

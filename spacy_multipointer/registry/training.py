@@ -19,6 +19,7 @@ Reader = Callable[[Language], Iterable[Example]]
 @registry.readers("multipointer.Corpus.v1")
 @spread_settings
 def corpus(settings: CorpusSettings) -> Reader:
+    """Return a reader that makes Examples of a treebank in any format, with its trees."""
     from ..training.corpus import Corpus
 
     return Corpus(**vars(settings))
@@ -26,6 +27,7 @@ def corpus(settings: CorpusSettings) -> Reader:
 
 @registry.batchers("multipointer.BalancedBatcher.v1")
 def balanced_batcher(batcher: Callable[..., Any]) -> Callable[..., Any]:
+    """Return `batcher`, drawing equally from Docs with only phrases and with only dependencies."""
     from ..training.batchers import balanced_batches
 
     return partial(balanced_batches, batcher=batcher)
@@ -33,6 +35,7 @@ def balanced_batcher(batcher: Callable[..., Any]) -> Callable[..., Any]:
 
 @registry.callbacks("multipointer.Calibrate.v1")
 def calibrate(corpus: Reader) -> Callable[[Language], Language]:
+    """Return a callback for `before_to_disk`, which fits the confidences on `corpus`."""
     from ..training.calibration import calibrate_pipeline
 
     return partial(calibrate_pipeline, corpus=corpus)
@@ -48,6 +51,7 @@ def muon(
     grad_clip: float = 5.0,
     use_averages: bool = True,
 ) -> Optimizer:
+    """Return an optimizer that orthogonalizes the hidden layers' steps, with Adam's settings."""
     from ..ml.thinc.muon import Muon
 
     return Muon(
@@ -65,6 +69,11 @@ def plateau_decay(
     max_decays: int = 0,
     restart: bool = False,
 ) -> Iterable[float]:
+    """Return a learning rate that is multiplied by `decay` when the dev score stops improving.
+
+    It starts at `initial_rate`, waits `patience` evaluations, and needs
+    `multipointer.PlateauLogger.v1`.
+    """
     from ..training.plateau import PlateauDecay
 
     return PlateauDecay(
@@ -79,6 +88,7 @@ def plateau_decay(
 
 @registry.loggers("multipointer.PlateauLogger.v1")
 def plateau_logger(logger: Callable[..., Any]) -> Callable[..., Any]:
+    """Return `logger`, wrapped so that it reports each dev score to `PlateauDecay`."""
     from ..training.plateau import reporting_logger
 
     return partial(reporting_logger, logger=logger)
@@ -86,6 +96,7 @@ def plateau_logger(logger: Callable[..., Any]) -> Callable[..., Any]:
 
 @registry.batchers("multipointer.SentenceBatcher.v1")
 def sentence_batcher(*, size: int = 32, max_padded: int = 5000) -> Callable[..., Any]:
+    """Return a batcher that takes `size` sentences, and at most `max_padded` padded words."""
     from ..training.batchers import batch_by_sentences
 
     return partial(batch_by_sentences, size=size, max_padded=max_padded)
@@ -93,6 +104,10 @@ def sentence_batcher(*, size: int = 32, max_padded: int = 5000) -> Callable[...,
 
 @registry.callbacks("multipointer.Word2Vec.v1")
 def word2vec(path: Path | None, *, extra_words: int = 100_000) -> Callable[[Language], None]:
+    """Return a callback that starts the word embeddings from the word2vec file at `path`.
+
+    They also get the first `extra_words` words of the file.
+    """
     from ..training.word2vec import start_from_word2vec
 
     return partial(start_from_word2vec, path=path, extra_words=extra_words)
@@ -100,6 +115,7 @@ def word2vec(path: Path | None, *, extra_words: int = 100_000) -> Callable[[Lang
 
 @registry.callbacks("multipointer.FineTune.v1")
 def fine_tune(corpus: Reader) -> Callable[[Language], Language]:
+    """Return a callback for `after_init`, which shows sourced components the labels of `corpus`."""
     from ..pipeline.licences import inherit_licence, read_meta
     from ..training.fine_tuning import learn_labels
 
@@ -113,6 +129,7 @@ def fine_tune(corpus: Reader) -> Callable[[Language], Language]:
 
 @registry.callbacks("multipointer.StayNearBase.v1")
 def stay_near_base(base: Path, corpus: Reader) -> Callable[[Language, dict[str, Any]], None]:
+    """Return a callback for `before_update`, which holds the model near the one in `base`."""
     from ..training.fine_tuning import StayNearBase
 
     return StayNearBase(base, corpus)

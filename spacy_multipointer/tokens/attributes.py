@@ -10,18 +10,15 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..decoding.arrays import Flags, Ints
-from ..decoding.dependencies.universal import TAGS
 from ..trees import ROOT_LABEL
 from .glossary import explain_tags
 from .noun_chunks import enable_noun_chunks
-from .storage.records import OWN_HEADS, write_layers
-from .words import SharedDocs, Words, token_table
+from .words import Words, token_table
 
 # What spaCy's own parser calls an arc that it knows nothing about.
 UNSPECIFIED = "dep"
 # How a token holds an empty bundle of features, as opposed to an unset one.
 NO_FEATURES = "_"
-_TAG_NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
 _ROOT_ID = get_string_id(ROOT_LABEL)
 # What spaCy's own pipelines give white space. Its lemma is its text, which no one label can be.
 _SPACE_LABELS = {TAG: "_SP", POS: "SPACE", MORPH: NO_FEATURES, LEMMA: "", DEP: UNSPECIFIED}
@@ -32,16 +29,6 @@ class Column(NamedTuple):
 
     labels: Sequence[str]
     indices: Ints
-
-
-def universal_tags(words: Words) -> Ints:
-    """Indices of `TAGS`. Inside `multipointer` they are its own, whatever the user's Docs have."""
-    if words.own_tags is not None:
-        labels, indices = words.own_tags
-        return np.array([_TAG_NUMBERS.get(label, 0) for label in labels], np.int64)[indices]
-    if isinstance(words.docs, SharedDocs):
-        return np.zeros(len(words), np.int64)
-    return np.array([_TAG_NUMBERS.get(tag, 0) for tag in words.strings(POS)], np.int64)
 
 
 def write_tagging(words: Words, columns: Mapping[int, Column], *, overwrite: bool) -> None:
@@ -74,23 +61,16 @@ def write_tagging(words: Words, columns: Mapping[int, Column], *, overwrite: boo
 
 
 def _in_doc(words: Words, flags: Flags) -> Flags:
-    """For each row, whether any in its Doc is flagged."""
+    """Return, for each row, whether any row of its Doc is flagged."""
     counts = np.append(0, flags.cumsum())[words.doc_rows]
     return (np.diff(counts) > 0).repeat(np.diff(words.doc_rows))
 
 
-def write_heads(
-    words: Words,
-    heads: Ints,
-    labels: Sequence[str],
-    guesses: Ints,
-    *,
-    overwrite: bool,
-) -> None:
-    """Set heads and labels, in the Docs that have none yet, and keep the sentence boundaries.
+def write_heads(words: Words, heads: Ints, labels: Column, *, overwrite: bool) -> list[Doc]:
+    """Set heads and labels in the Docs that have none yet, or all, and return those Docs.
 
     `heads` count from 0 in each sentence, which has one root, -1. White space attaches to the word
-    before it in its sentence, or else to the word after it.
+    before it in its sentence, or else to the word after it. The sentence boundaries stay.
     """
     n_rows = int(words.doc_rows[-1])
     rows = np.arange(n_rows)
@@ -100,7 +80,7 @@ def write_heads(
 
     table = np.empty((n_rows, 2), np.uint64)
     table[:, 0] = (targets - rows).view(np.uint64)
-    table[:, 1] = _label_values(words, DEP, labels, guesses)
+    table[:, 1] = _label_values(words, DEP, *labels)
     starts = np.where(is_start, 1, -1).view(np.uint64)
     written = []
     table[targets == rows, 1] = _ROOT_ID
@@ -116,16 +96,16 @@ def write_heads(
         enable_noun_chunks(vocab)
     for doc in written:
         doc.noun_chunks_iterator = doc.vocab.get_noun_chunks  # type: ignore[attr-defined]
-    write_layers(words if len(written) == len(words.docs) else Words(written), {OWN_HEADS: {}})
+    return written
 
 
 def set_columns(doc: Doc, attributes: Sequence[int], values: NDArray[np.uint64]) -> None:
-    """`Doc.from_array`, whose annotation does not allow the arrays that it needs."""
+    """Call `Doc.from_array`, whose type annotation does not allow the arrays that it needs."""
     doc.from_array(list(attributes), values)  # type: ignore[arg-type]
 
 
 def _space_heads(words: Words, is_start: Flags) -> Ints:
-    """For each row, the row that it would attach to if it were white space."""
+    """Return, for each row, the row that it would attach to if it were white space."""
     word_rows = np.zeros(len(is_start), np.int64)
     word_rows[words.rows] = words.rows
     sentence_numbers = is_start.cumsum() - 1
@@ -139,7 +119,7 @@ def _space_heads(words: Words, is_start: Flags) -> Ints:
 def _label_values(
     words: Words, attribute: int, labels: Sequence[str], guesses: Ints
 ) -> NDArray[np.uint64]:
-    """Each row's label as a string id that its Doc's vocabulary knows."""
+    """Return each row's label as a string id that its Doc's vocabulary knows."""
     ids = np.zeros(len(labels), np.uint64)
     used = np.bincount(guesses).nonzero()[0].tolist()
     if attribute not in (LEMMA, MORPH):

@@ -27,9 +27,9 @@ _CONTINUES = "continues"
 
 
 def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
-    """One Doc with the sentences' annotation on its tokens, and their trees in the extensions.
+    """Return one Doc in `vocab` with the sentences' annotation on its tokens, and their trees.
 
-    Empty elements and words of white space are dropped, and sentences with nothing else.
+    Empty elements and words of white space are dropped, and so are sentences with nothing else.
     """
     kept = [sentence for sentence in map(_prepare, sentences) if sentence.words]
     words = [word for sentence in kept for word in sentence.words]
@@ -68,16 +68,16 @@ def sentences_to_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
 
 
 def doc_to_sentences(doc: Doc) -> list[Sentence]:
-    """The Doc's sentences as they were stored, or spaCy's if none were, without white space.
+    """Return a `Sentence` for each of the Doc's stored sentences, or for spaCy's if it has none.
 
-    The dependencies are the tokens' if this package set those, or if none were stored and the
-    tokens' are complete.
+    White space is left out. The dependencies are the tokens' if this package set those, or if none
+    were stored and the tokens' are complete.
     """
     return [table.sentence() for table in doc_to_tables(doc)]
 
 
 def span_to_sentences(span: Span) -> list[Sentence]:
-    """Like `doc_to_sentences`, for a Span of whole sentences."""
+    """Return what `doc_to_sentences` would, for a Span of whole sentences."""
     if not get_index(span.doc).records:
         return doc_to_sentences(span.as_doc())
     entries = overlapping_entries(span, None)
@@ -128,7 +128,7 @@ def _prepare(sentence: Sentence) -> Sentence:
 
 
 def _token_arcs(sentence: Sentence) -> Iterator[tuple[int, str]]:
-    """Each word's distance to its head, and its label."""
+    """Yield each word's distance to its head, and its label."""
     arcs = sentence.dependencies
     if arcs is None:
         yield from [(0, "")] * len(sentence.words)

@@ -1,7 +1,7 @@
 """A sentence's dependencies as they are now: where this package set the heads, the tokens count."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -14,8 +14,7 @@ from .attributes import UNSPECIFIED
 from .storage.index import Entry, get_index
 from .storage.keys import find_records, user_data
 from .storage.layers import ROOT_RELATION, Record, is_retokenized, word_lengths
-from .storage.records import DAMAGE, OWN_HEADS, flush_layers
-from .words import Words
+from .storage.records import DAMAGE, OWN_HEADS
 
 # A head, counted in the sentence, and the label that a token has for it.
 _Arc = tuple[int, str]
@@ -64,17 +63,17 @@ def as_token_arcs(arcs: DependencyTree) -> list[_Arc]:
     return found
 
 
-@contextmanager
-def parsing_again(words: Words) -> Iterator[None]:
-    """Decide, around a parse of Docs whose heads this package set, whether their tokens count.
+def find_marked(docs: Sequence[Doc]) -> list[tuple[Doc, bool]]:
+    """Return the Docs whose heads this package set, each with whether any has been corrected."""
+    return [(doc, _is_corrected(doc)) for doc in docs if doc.user_data and _is_marked(doc)]
+
+
+def renew_marks(marked: Sequence[tuple[Doc, bool]]) -> None:
+    """Decide, after a new parse of the Docs that `find_marked` gave, whether their tokens count.
 
     They go on counting if the user has corrected any, and wherever the new parse agrees with them.
     Otherwise they would hide that parse, as a treebank's heads would in an evaluation.
     """
-    marked = [(doc, _is_corrected(doc)) for doc in words.docs if doc.user_data and _is_marked(doc)]
-    yield
-    if marked:
-        flush_layers(words)
     for doc, is_corrected in marked:
         user_data(doc).update({key: without_mark(old) for key, old in find_records(doc).items()})
         for entry in get_index(doc).entries:

@@ -35,10 +35,10 @@ _SHARED_WITH_SPACY = {
 
 
 def enable_noun_chunks(vocab: Vocab) -> None:
-    """Chunk this vocabulary's new Docs by Universal Dependencies, if they have such labels.
+    """Make `doc.noun_chunks` follow Universal Dependencies in the new Docs of a vocabulary.
 
-    The components do this themselves. Sentences that another parser labelled keep the language's
-    own rule.
+    The components do this themselves, so call it only to load parsed Docs without a model.
+    Sentences that another parser labelled keep the language's own rule.
     """
     set_chunk_rule(vocab, presume_own=True)
 
@@ -63,7 +63,7 @@ def set_chunk_rule(vocab: Vocab, *, presume_own: bool | None = None) -> None:
 def _choose_rule(
     language_rule: _Rule | None, doclike: Doc | Span, *, presume_own: bool = False
 ) -> _Chunks:
-    """Pickled Docs name this function."""
+    """Yield the chunks, each sentence's by the rule for its labels. Pickled Docs name this."""
     doc = doclike.doc
     own = _universal_sentences(doc, presume_own) if doc.has_annotation("DEP") else []
     if not own:
@@ -134,7 +134,7 @@ def _evidence(tokens: Sequence[Token], lang: str) -> int:
 
 
 def _chunk_sentence(words: list[Token]) -> Iterator[tuple[int, int]]:
-    """From the right, so that a noun takes in its possessor before that can form a chunk."""
+    """Yield chunks from the right, so that a possessor joins its noun instead of making its own."""
     limit = len(words)
     for position in reversed(range(len(words))):
         noun = words[position]

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,39 +35,26 @@ _PAUSES = dict.fromkeys(",，、–—", 1) | dict.fromkeys(".!?;:。！？；",
 _BY_SENTENCE = ("sentence_firsts", "part_bounds", "part_firsts")
 
 
-class SharedDocs(list[Doc]):
-    """Docs that only this package's components will see for now, which so share their `Words`."""
-
-    @cached_property
-    def words(self) -> "Words":
-        return Words(self)
-
-
 class Words:
     """The tokens that are not white space, Doc after Doc, and the sentences that they form.
 
     A *row* numbers a token in the whole batch, white space included. A sentence starts wherever
-    `is_sent_start` is true; one without words is left out.
+    `is_sent_start` is true; one without words is left out. A sentence over `max_length` has several
+    *parts*. `records_of` gives a Doc's records, if they are not to be read from its user data.
+
+    Nothing here changes once it is made, so components can share one instance.
     """
 
-    token_starts: Ints
-    """For each row, 1 if it starts a sentence, -1 if it does not, and 0 if that is unset."""
-    bounds: Ints
-    """Each sentence's first word, and the number of words."""
-    identities: list[Any] | None
-    """Kept here by `records`, which would work them out for each layer."""
-    unwritten: dict[str, Any] | None = None
-    """The layers that `records.one_write` holds back."""
-    records_of: Callable[[Doc], Mapping[Any, Any]] | None = None
-    """Where `read_layer` finds the records of a Doc, if not in its user data."""
-    vectors: Any = None
-    """`(words, width)`: what the shared encoder gave for `SharedDocs`, in place of a tensor."""
-    own_tags: tuple[Sequence[str], Ints] | None = None
-    """The parts of speech that the tagger gave for `SharedDocs`, as labels and their indices."""
-
-    def __init__(self, docs: Sequence[Doc], *, max_length: int | None = None) -> None:
+    def __init__(
+        self,
+        docs: Sequence[Doc],
+        *,
+        max_length: int | None = None,
+        records_of: Callable[[Doc], Mapping[Any, Any]] | None = None,
+    ) -> None:
         self.docs = docs
         self.max_length = max_length
+        self.records_of = records_of
         table = token_table(docs, _ATTRIBUTES).view(np.int64)
         self.doc_rows: Ints = np.array([0, *accumulate(map(len, docs))])
         """Each Doc's first row, and the number of rows."""
@@ -83,41 +70,49 @@ class Words:
         self.is_punctuation: Flags = is_punctuation != 0
         # An empty Doc's first row is the next Doc's, or else one beyond the last.
         table[self.doc_rows[self.doc_rows < len(table)], 2] = 1
-        self.set_starts(table[:, 2])
+        self._divide(table[:, 2])
 
     @classmethod
     def of(
         cls, docs: Iterable[Doc], *, max_length: int | None = None, is_train: bool = False
     ) -> "Words":
-        """The same, but found only once for `SharedDocs`, and for a step of training."""
-        if isinstance(docs, SharedDocs):
-            words = docs.words
-        elif is_train:
-            docs = tuple(docs)
-            words = _last_words(docs, token_table(docs, _ATTRIBUTES).tobytes())
-        else:
+        """Return the words of the Docs. In a step of training, they are read only once."""
+        if not is_train:
             return cls(list(docs), max_length=max_length)
-        if max_length is None or len(words) <= max_length:
-            return words
-        if np.diff(words.bounds).max() > max_length:
-            words = copy.copy(words)
-            words.max_length = max_length
-            words.set_starts(words.token_starts)
-        return words
+        docs = tuple(docs)
+        return _last_words(docs, token_table(docs, _ATTRIBUTES).tobytes()).cut(max_length)
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def set_starts(self, token_starts: Ints) -> None:
-        """Take note of new sentence boundaries. The Docs are left as they are."""
-        self.token_starts = token_starts
+    def cut(self, max_length: int | None) -> Self:
+        """Return these words with each sentence over `max_length` in parts."""
+        if (
+            max_length is None
+            or len(self) <= max_length
+            or np.diff(self.bounds).max() <= max_length
+        ):
+            return self
+        words = self.with_starts(self.token_starts)
+        words.max_length = max_length
+        return words
+
+    def with_starts(self, token_starts: Ints) -> Self:
+        """Return these words with other sentence boundaries. The Docs are left as they are."""
+        words = copy.copy(self)
+        for name in _BY_SENTENCE:
+            vars(words).pop(name, None)
+        words._divide(token_starts)
+        return words
+
+    def _divide(self, token_starts: Ints) -> None:
+        self.token_starts: Ints = token_starts
+        """For each row, 1 if it starts a sentence, -1 if it does not, and 0 if that is unset."""
         numbers = (token_starts == 1).cumsum()[self.rows]
         is_bound = np.ones(len(numbers) + 1, bool)
         is_bound[1:-1] = numbers[1:] != numbers[:-1]
-        self.bounds = is_bound.nonzero()[0]
-        self.identities = None
-        for name in _BY_SENTENCE:
-            self.__dict__.pop(name, None)
+        self.bounds: Ints = is_bound.nonzero()[0]
+        """Each sentence's first word, and the number of words."""
 
     @cached_property
     def vocabs(self) -> list[Vocab]:
@@ -167,6 +162,7 @@ class Words:
 
     @property
     def layout(self) -> Layout:
+        """What the decoders need to know of the words, without the Docs."""
         firsts = self.sentence_firsts, self.part_firsts
         return Layout(self.texts, self.is_punctuation, *firsts, self.is_cut)
 
@@ -177,28 +173,30 @@ class Words:
 
     @cached_property
     def texts(self) -> list[str]:
+        """Each word's text."""
         return look_up(*self.types)
 
     def sentences(self) -> Iterator[tuple[Doc, int, int]]:
-        """Each sentence's Doc, first word, and the word after its last."""
+        """Yield each sentence's Doc, its first word, and the word after its last."""
         numbers = self.doc_numbers[self.bounds[:-1]].tolist()
         for number, (start, end) in zip(numbers, pairwise(self.bounds.tolist()), strict=True):
             yield self.docs[number], start, end
 
     def doc_slices(self) -> Iterator[tuple[Doc, slice]]:
-        """Each Doc with its rows."""
+        """Yield each Doc with its rows."""
         for doc, (start, end) in zip(self.docs, pairwise(self.doc_rows.tolist()), strict=True):
             yield doc, slice(start, end)
 
     def attributes(self, attributes: Sequence[int]) -> NDArray[np.uint64]:
-        """`(words, attributes)`: the values that the tokens have now."""
+        """Return the values that the tokens have now, as an array `(words, attributes)`."""
         return token_table(self.docs, attributes)[self.rows]
 
     def attribute(self, attribute: int) -> NDArray[np.uint64]:
+        """Return the value that each word's token has now."""
         return self.attributes([attribute])[:, 0]
 
     def strings(self, attribute: int) -> list[str]:
-        """The same for an attribute that holds a string; empty where it is unset."""
+        """Return each word's string for this attribute, which is empty where it is unset."""
         return look_up(*self._distinct(self.attribute(attribute)))
 
     def _distinct(self, ids: NDArray[np.uint64]) -> tuple[list[str], Ints]:
@@ -208,6 +206,14 @@ class Words:
         return [strings[number][value] for number, value in pairs], indices
 
 
+class EncodedWords(Words):
+    """Words with the shared encoder's `vectors`, a row for each, which its listeners read."""
+
+    def __init__(self, words: Words, vectors: Any) -> None:
+        vars(self).update(vars(words))
+        self.vectors = vectors
+
+
 @lru_cache(maxsize=1)
 def _last_words(docs: tuple[Doc, ...], tokens: bytes) -> Words:
     """`nlp.update` gives each component the same Docs. `tokens` shows if they have changed."""
@@ -215,6 +221,7 @@ def _last_words(docs: tuple[Doc, ...], tokens: bytes) -> Words:
 
 
 def token_table(docs: Sequence[Doc], attributes: Sequence[int]) -> NDArray[np.uint64]:
+    """Return the attributes of all tokens, white space included, as `(rows, attributes)`."""
     arrays: list[Any] = [doc.to_array(list(attributes)) for doc in docs]
     return np.concatenate(arrays or [np.empty(0, np.uint64)]).reshape(-1, len(attributes))
 

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..tokens.conversion import doc_to_sentences, entry_to_sentence
-from ..tokens.storage.index import Index
+from ..tokens.storage.index import RecordIndex
 from ..tokens.storage.keys import Key, find_records, user_data
 from ..tokens.storage.layers import Record, is_retokenized, repair_layers, tree_layers
 from ..tokens.storage.records import identify
@@ -28,9 +28,7 @@ PREPARED: WeakSet[Doc] = WeakSet()
 
 def reference_words(examples: Iterable[Example]) -> Words:
     """Return the words of the examples' references, with their trees prepared for training."""
-    words = Words([example.reference for example in examples])
-    words.records_of = cache(_prepared_records)
-    return words
+    return Words([example.reference for example in examples], records_of=cache(_prepared_records))
 
 
 def reference_sentences(example: Example) -> list[Sentence]:
@@ -45,7 +43,7 @@ def _prepared_records(doc: Doc) -> dict[Key, Record]:
         return user_data(doc)
     records = dict(user_data(doc))
     # Not the cached index, which would keep a whole corpus's decoded trees.
-    for entry in Index(doc, find_records(doc)).entries:
+    for entry in RecordIndex(doc, find_records(doc)).entries:
         if "constituents" in (record := entry.record):
             tree = _prepare(entry_to_sentence(doc, entry), doc.lang_).tree
             if is_retokenized(record, entry.texts):

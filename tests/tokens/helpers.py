@@ -7,7 +7,8 @@ from spacy.attrs import POS
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_multipointer.tokens.attributes import Column, write_heads, write_tagging
+from spacy_multipointer.tokens.attributes import Column
+from spacy_multipointer.tokens.batch import DocBatch
 from spacy_multipointer.tokens.conversion import sentences_to_doc
 from spacy_multipointer.tokens.storage.records import write_layers
 from spacy_multipointer.tokens.words import Words
@@ -96,6 +97,8 @@ def random_parser(doc: Doc) -> Doc:
     write_layers(words, layers)
     arcs = layers["dependencies"]
     heads, each = np.array(arcs.get("heads", []), np.int64), np.arange(len(words))
-    write_heads(words, heads, arcs.get("labels", []), each, overwrite=False)
-    write_tagging(words, {POS: Column(["NOUN"], each * 0)}, overwrite=False)
+    batch = DocBatch(words)
+    batch.set_heads(heads, Column(arcs.get("labels", []), each), overwrite=False)
+    batch.set_tagging({POS: Column(["NOUN"], each * 0)}, overwrite=False)
+    batch.write()
     return doc

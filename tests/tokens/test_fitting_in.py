@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import spacy
 from spacy import displacy
+from spacy.lang.nl.syntax_iterators import noun_chunks as dutch_chunks
 from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc, DocBin, Span, Token
 
 from spacy_multipointer.errors import MultipointerError
-from spacy_multipointer.tokens.attributes import write_heads
+from spacy_multipointer.tokens.attributes import Column, write_heads
 from spacy_multipointer.tokens.conversion import doc_to_sentences, sentences_to_doc
 from spacy_multipointer.tokens.glossary import explain_tags
 from spacy_multipointer.tokens.views.benepar import enable_benepar_extensions
@@ -44,7 +45,7 @@ def test_noun_chunks_follow_universal_dependencies(gold):
 
 def test_the_chunks_of_other_parsers_labels_stay(nlp, gold):
     def own_rule(doc):
-        return [doc[a:b].text for a, b, _ in nlp.Defaults.syntax_iterators["noun_chunks"](doc)]
+        return [doc[a:b].text for a, b, _ in dutch_chunks(doc)]
 
     assert chunks(gold) != own_rule(gold)
     earlier = Doc(nlp.vocab).from_bytes(gold.to_bytes(exclude=["user_data"]))
@@ -107,9 +108,9 @@ def test_heads_keep_the_sentences_and_reach_every_token(nlp):
 def test_heads_go_only_to_the_docs_without_any(nlp, gold):
     docs = [gold, nlp.make_doc(""), nlp.make_doc("Ja")]
     heads = np.array([-1, *[0] * 7, -1, 0, 0, -1])
-    write_heads(Words(docs), heads, ["det"], heads * 0, overwrite=False)
+    write_heads(Words(docs), heads, Column(["det"], heads * 0), overwrite=False)
     assert (gold[0].dep_, docs[2][0].dep_) == ("nsubj", "ROOT")
-    write_heads(Words(docs), heads, ["det"], heads * 0, overwrite=True)
+    write_heads(Words(docs), heads, Column(["det"], heads * 0), overwrite=True)
     assert [token.dep_ for token in gold[:2]] == ["ROOT", "det"]
 
 

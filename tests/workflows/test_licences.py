@@ -62,9 +62,12 @@ def test_a_host_keeps_them_beside_its_own(tmp_path):
     check_wheel(tmp_path / "host", tmp_path / "w", {}, f"MIT AND {LICENCE}")
 
 
-def test_so_does_a_pipeline_that_sources_the_component():
+def test_so_does_a_saved_pipeline_that_sourced_the_component(tmp_path):
     source, nlp = spacy.blank("nl"), spacy.blank("nl")
     source.add_pipe("multipointer")
     nlp.add_pipe("multipointer", source=source)
+    nlp.to_disk(tmp_path)
+    check_files(tmp_path / "multipointer")
+    nlp = spacy.load(tmp_path)
     assert nlp.meta["license"] == LICENCE and nlp.meta["sources"] == source.meta["sources"]
     assert not spacy.blank("nl").meta.get("sources")

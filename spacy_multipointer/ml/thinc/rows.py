@@ -10,7 +10,7 @@ from thinc.types import Floats2d
 from thinc.util import is_torch_array
 
 from ...errors import require_training_extra
-from ...tokens.words import Words
+from ...tokens.words import EncodedWords, Words
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -26,7 +26,7 @@ def encode_words(model: Model, words: Words, is_train: bool) -> tuple[Floats2d, 
     if encode := model.attrs.get("encode_words"):
         vectors, backprop = encode(model, words, is_train)
         return _to_array(model.ops, vectors), backprop
-    if words.vectors is not None and isinstance(model, Tok2VecListener):
+    if isinstance(words, EncodedWords) and isinstance(model, Tok2VecListener):
         return words.vectors, lambda _: []
     arrays, backprop = model(words.docs, is_train)
     return _join(model.ops, words, arrays), lambda rows: backprop(_split(model.ops, words, rows))

@@ -1,25 +1,65 @@
-"""Copies of the host's Docs, for components that would overwrite its annotation, such as spaCy's.
+"""Running a pipeline on copies of the host's Docs.
 
-A copy has the inner pipeline's vocabulary, and so its word vectors.
+Components of other packages would overwrite the host's annotation or its tensors, and word vectors
+are found only through the inner pipeline's vocabulary, which the copies have.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import ENT_IOB, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
+from spacy.attrs import ENT_IOB, LEMMA, MORPH, POS, SENT_START, TAG
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ...tokens.attributes import Column, set_columns, write_heads, write_tagging
-from ...tokens.corrections import current_arcs, parsing_again, without_mark
+from ...tokens.attributes import Column, set_columns
+from ...tokens.batch import DocBatch
+from ...tokens.corrections import current_arcs, without_mark
 from ...tokens.storage.index import get_index
 from ...tokens.storage.keys import find_records, user_data
 from ...tokens.words import Words
-from ..senter import INSIDE_ENTITY
+from ..senter import INSIDE_ENTITY, note_given_boundaries
 
 
-def copy_tokens(doc: Doc, vocab: Vocab) -> Doc:
-    """With the Doc's tokens and sentence boundaries, and its tags for a model that reads those."""
+class CopyingStep(NamedTuple):
+    """A whole pipeline, which takes a batch as one of this package's components does."""
+
+    pipeline: Language
+    overwrite: bool
+
+    def predict_batch(self, batch: DocBatch) -> Words:
+        """Return the words of the annotated copies."""
+        note_given_boundaries(batch.words)
+        copies = [_copy_tokens(doc, self.pipeline.vocab) for doc in batch.words.docs]
+        return Words(list(self.pipeline.pipe(copies)))
+
+    def store(self, batch: DocBatch, copied: Words) -> None:
+        """Give the batch the copies' sentences, trees, heads and tags."""
+        batch.set_starts(copied.token_starts)
+        with batch.parsing_again():
+            for copy, doc in zip(copied.docs, batch.words.docs, strict=True):
+                _copy_records(copy, doc)
+            if len(copied):
+                self._copy_heads(copied.docs, batch)
+        found = (key for key in (TAG, POS, LEMMA, MORPH) if copied.attribute(key).any())
+        batch.set_tagging({key: _column(copied, key) for key in found}, overwrite=self.overwrite)
+
+    def _copy_heads(self, copies: Sequence[Doc], batch: DocBatch) -> None:
+        """Copy this package's arcs, with the corrections of the model's later components."""
+        trees = [
+            current_arcs(doc, entry).tree for doc in copies for entry in get_index(doc).entries
+        ]
+        heads = [head for tree in trees if tree for head in tree.heads]
+        if len(heads) == len(batch.words):
+            labels = [label for tree in trees if tree for label in tree.labels]
+            names, indices = np.unique(labels, return_inverse=True)
+            column = Column(names.tolist(), indices)
+            batch.set_heads(np.array(heads), column, overwrite=self.overwrite)
+
+
+def _copy_tokens(doc: Doc, vocab: Vocab) -> Doc:
+    """Copy the tokens and sentence boundaries, and the tags for a model that reads those."""
     copy = Doc(
         vocab,
         words=[token.text for token in doc],
@@ -33,25 +73,6 @@ def copy_tokens(doc: Doc, vocab: Vocab) -> Doc:
     return copy
 
 
-def copy_analysis(
-    copies: Sequence[Doc], docs: Sequence[Doc], *, overwrite: bool, leave: Collection[int]
-) -> None:
-    """`leave` names token attributes that are left to the host's other components."""
-    for copy, doc in zip(copies, docs, strict=True):
-        _copy_starts(copy, doc)
-    source, words = Words(copies), Words(docs)
-    with parsing_again(words):
-        for copy, doc in zip(copies, docs, strict=True):
-            _copy_records(copy, doc)
-        if len(words) and HEAD not in leave:
-            _copy_heads(copies, words, overwrite)
-    columns = {}
-    for attribute in (TAG, POS, LEMMA, MORPH):
-        if attribute not in leave and source.attribute(attribute).any():
-            columns[attribute] = _column(source, attribute)
-    write_tagging(words, columns, overwrite=overwrite)
-
-
 def _copy_records(copy: Doc, doc: Doc) -> None:
     for key in find_records(doc):
         del user_data(doc)[key]
@@ -60,21 +81,7 @@ def _copy_records(copy: Doc, doc: Doc) -> None:
         user_data(doc)[key] = without_mark(record)
 
 
-def _copy_heads(copies: Sequence[Doc], words: Words, overwrite: bool) -> None:
-    """Copy this package's arcs, with the corrections of the model's later components."""
-    trees = [current_arcs(copy, entry).tree for copy in copies for entry in get_index(copy).entries]
-    heads = [head for tree in trees if tree for head in tree.heads]
-    if len(heads) == len(words):
-        labels = [label for tree in trees if tree for label in tree.labels]
-        names, indices = np.unique(labels, return_inverse=True)
-        write_heads(words, np.array(heads), names.tolist(), indices, overwrite=overwrite)
-
-
 def _column(words: Words, attribute: int) -> Column:
     ids, indices = np.unique(words.attribute(attribute), return_inverse=True)
     strings = words.docs[0].vocab.strings
     return Column([strings[value] for value in ids.tolist()], indices)
-
-
-def _copy_starts(source: Doc, target: Doc) -> None:
-    set_columns(target, [SENT_START], source.to_array([SENT_START]).view(np.uint64))

@@ -13,13 +13,18 @@ from ...training.references import PREPARED, reference_sentences
 from ...training.rehearsal import complete, unparsed
 from ..senter import SentenceFinder
 from ..tagger import Tagger
+from .inner_saving import pipeline_from_bytes, pipeline_to_bytes
 
 
 class InnerTraining:
-    """`original` is a copy of the pipeline, which fills in the layers that the examples lack, and
-    which the pipeline is held near while it has seen few different sentences."""
+    """Trains the pipeline beside a copy of its original state.
 
-    def __init__(self, pipeline: Language, original: Language) -> None:
+    The copy fills in the layers that the examples lack. The pipeline is held near it for as long
+    as it has seen few different sentences.
+    """
+
+    def __init__(self, pipeline: Language) -> None:
+        original = pipeline_from_bytes(pipeline_to_bytes(pipeline))
         self.pipeline, self.original = pipeline, original
         # A few trees say too little about where sentences end.
         self.frozen = [name for name, c in pipeline.pipeline if isinstance(c, SentenceFinder)]
@@ -28,6 +33,7 @@ class InnerTraining:
         self._n_words = 0
 
     def update(self, examples: Iterable[Example], drop: float) -> dict[str, float]:
+        """Collect the gradients for the examples, and return each inner component's loss."""
         sentences = [sentence for example in examples for sentence in reference_sentences(example)]
         own = []
         for sentence in complete(sentences, self.original):
@@ -46,6 +52,7 @@ class InnerTraining:
         return self.pipeline.update(own, drop=drop, sgd=False, exclude=self.frozen)  # type: ignore[arg-type]
 
     def finish_update(self, sgd: Optimizer) -> None:
+        """Apply the gradients to the components that are not frozen."""
         for name, component in self.pipeline.pipeline:
             finish: Callable[..., Any] | None = getattr(component, "finish_update", None)
             if finish and name not in self.frozen:

@@ -6,37 +6,30 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import srsly
 from spacy.attrs import HEAD, LEMMA, MORPH
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import ensure_path, load_config_from_str, load_model_from_config
+from spacy.util import ensure_path
 from thinc.api import Model, Optimizer
 
 from ...errors import MultipointerError
 from ...ml.thinc.shim import network_shims
 from ...settings import MultipointerSettings
-from ...tokens.continuous import store_continuous_trees
-from ...tokens.storage.records import one_write
-from ...tokens.words import SharedDocs, Words
 from ..forking import delaying_forks
-from ..hosts import Hosted
-from ..licences import inherit_licence, write_licence_files
+from ..licences import inherit_licence
 from ..loading import find_model, load_pipeline
-from ..multitask_parser import MultitaskParser
+from ..neighbours import Hosted
 from ..saving import SavedPipe
-from ..senter import note_given_boundaries
-from ..tagger import Tagger
-from .doc_copies import copy_analysis, copy_tokens
+from .annotation import annotate, make_batches
+from .continuous import store_continuous_trees
+from .inner_saving import pipeline_from_bytes, pipeline_to_bytes, save_pipeline
 from .other_components import assigned_attributes
 
 if TYPE_CHECKING:
     from .inner_training import InnerTraining
 
-# A batch ends at this many tokens, however many Docs spaCy would put in it.
-_BATCH_TOKENS = 4096
 _PARSERS = {
     "multitask_parser",
     "chart_parser",
@@ -49,7 +42,11 @@ _LOADING = threading.RLock()
 
 
 class Multipointer(Hosted, Pipe):
-    """Keeps the host's tokens, sentence boundaries, vectors and tensor."""
+    """Runs a trained pipeline on the host's Docs, and gives them both trees.
+
+    The host's tokens, sentence boundaries, vectors and tensors stay. Tags, lemmas, features and
+    heads are set only where its other components set none, unless `overwrite` is on.
+    """
 
     def __init__(self, nlp: Language, name: str, settings: MultipointerSettings) -> None:
         self.vocab = nlp.vocab
@@ -63,25 +60,30 @@ class Multipointer(Hosted, Pipe):
         self._overwrites_host = settings.overwrite
         self._source = (settings.model, nlp.lang)
         self._pipeline: Language | None = None
+        self.join(nlp)
 
     @property
     def pipeline(self) -> Language:
-        """The trained pipeline inside."""
+        """The trained pipeline inside, which is loaded if need be."""
         return self._pipeline or self.load_model()
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """The labels of all the inner components."""
         inner = self._pipeline.pipe_labels.values() if self._pipeline else ()
         return tuple(dict.fromkeys(label for labels in inner for label in labels))
 
     def __call__(self, doc: Doc) -> Doc:
+        """Annotate one Doc in place, and return it."""
         return next(self.pipe([doc]), doc)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in _batches(stream, batch_size):
+        """Annotate the Docs in place, at most `batch_size` at a time, and yield them in order."""
+        for docs in make_batches(stream, batch_size):
             try:
                 with delaying_forks():
-                    self._annotate(docs)
+                    leave = self._attributes_to_leave(docs)
+                    annotate(self.pipeline, docs, leave=leave, overwrite=self.overwrite)
                     if self.continuous:
                         for doc in docs:
                             store_continuous_trees(doc)
@@ -98,11 +100,12 @@ class Multipointer(Hosted, Pipe):
 
     @property
     def is_trainable(self) -> bool:
+        """Whether `nlp.update` trains the model."""
         return self.trainable
 
     @property
     def model(self) -> Model | None:
-        """spaCy steps only a component that has one."""
+        """One of the inner networks if it is `trainable`: spaCy steps only a component with one."""
         inner = self._pipeline.pipeline if self.trainable and self._pipeline else ()
         return next((c.model for _, c in inner if isinstance(c, SavedPipe)), None)
 
@@ -114,12 +117,12 @@ class Multipointer(Hosted, Pipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Nothing happens unless it is `trainable`."""
+        """Learn from the examples if it is `trainable`, and return `losses` with its own added."""
         losses = {} if losses is None else losses
         if self.trainable:
             from .inner_training import InnerTraining
 
-            self._training = self._training or InnerTraining(self.pipeline, _load(self.to_bytes()))
+            self._training = self._training or InnerTraining(self.pipeline)
             own = self._training.update(examples, drop)
             losses[self.name] = losses.get(self.name, 0.0) + sum(own.values())
             if sgd:
@@ -127,15 +130,17 @@ class Multipointer(Hosted, Pipe):
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
+        """Apply the gradients that `update` has collected."""
         if self._training is not None:
             self._training.finish_update(sgd)
 
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
-        """A plain generator, since `Language.use_params` calls `next` on it."""
+        """Use these weights for a while. `Language.use_params` expects a plain generator."""
         with self.pipeline.use_params(params) if self._training else nullcontext():
             yield
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        """Return the scores that the inner components give the examples."""
         examples = list(examples)
         scores: dict[str, Any] = {}
         for _, component in self.pipeline.pipeline:
@@ -144,22 +149,25 @@ class Multipointer(Hosted, Pipe):
         return scores
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self.pipeline.to_disk(path, exclude=["tokenizer"])
-        write_licence_files(self.pipeline.meta, ensure_path(path))
+        """Save the whole model in the folder `path`, with its licence."""
+        save_pipeline(self.pipeline, ensure_path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        """Replace the model with the one in the folder `path`, and return the component."""
         self._adopt(load_pipeline(ensure_path(path)))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        data = self.pipeline.to_bytes(exclude=["tokenizer"])
-        return srsly.msgpack_dumps({"config": self.pipeline.config.to_str(), "pipeline": data})
+        """Return the whole model as bytes."""
+        return pipeline_to_bytes(self.pipeline)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self._adopt(_load(bytes_data))
+        """Replace the model with the one that `to_bytes` gave, and return the component."""
+        self._adopt(pipeline_from_bytes(bytes_data))
         return self
 
     def load_model(self) -> Language:
+        """Return the inner pipeline. Unless it has one, it loads the one that `model` names."""
         with delaying_forks(), _LOADING:
             if self._pipeline is not None:
                 return self._pipeline
@@ -173,19 +181,12 @@ class Multipointer(Hosted, Pipe):
             )
         self._configure(pipeline)
         self._pipeline, self._training = pipeline, None
-        self._pass_on_licence()
+        if (host := self.host) is not None:
+            inherit_licence(host.meta, pipeline.meta)
         return pipeline
 
-    def _join(self, host: Language) -> None:
-        super()._join(host)
-        self._pass_on_licence()
-
-    def _pass_on_licence(self) -> None:
-        if self._hosts and self._pipeline:
-            for host in self._hosts.alive():
-                inherit_licence(host.meta, self._pipeline.meta)
-
     def _configure(self, pipeline: Language) -> None:
+        """Pass the settings on to the inner components."""
         for name, component in pipeline.pipeline:
             meta = pipeline.get_pipe_meta(name)
             if meta.retokenizes:
@@ -206,51 +207,15 @@ class Multipointer(Hosted, Pipe):
                 for shim in network_shims(component.model):
                     shim.use_fast_path = self.fast
 
-    def _annotate(self, docs: Sequence[Doc]) -> None:
-        pipeline, place = self.pipeline, self.find_place(docs)
+    def _attributes_to_leave(self, docs: Sequence[Doc]) -> set[int]:
+        """Return the token attributes that are for the host's other components to set."""
+        neighbours = self.find_neighbours(docs)
         # Lemmatizers keep the lemmas that they find, so ours would silence a later one.
-        leave = assigned_attributes(place.host, place.later) & {LEMMA, MORPH}
+        leave = assigned_attributes(self.host, neighbours.later) & {LEMMA, MORPH}
         if self.overwrite and not self._overwrites_host:
             # The host is itself the model of a `multipointer`, whose `overwrite` is about the
             # annotation that the Doc came with.
-            leave |= assigned_attributes(place.host, place.earlier)
-        if place.precedes_parser:
+            leave |= assigned_attributes(self.host, neighbours.earlier)
+        if neighbours.precedes_parser:
             leave.add(HEAD)
-        components = [component for _, component in pipeline.pipeline]
-        ours = [component for component in components if isinstance(component, SavedPipe)]
-        if len(ours) < len(components) or pipeline.vocab.vectors_length:
-            note_given_boundaries(Words(docs))
-            copies = list(pipeline.pipe([copy_tokens(doc, pipeline.vocab) for doc in docs]))
-            copy_analysis(copies, docs, overwrite=self.overwrite, leave=leave)
-            return
-        # The encoder sets tensors where one of spaCy's own layers needs them.
-        shared, tensors = SharedDocs(docs), [doc.tensor for doc in docs]
-        try:
-            with one_write(shared.words):
-                for component in ours:
-                    sets_tokens = isinstance(component, Tagger | MultitaskParser)
-                    options = {"leave": leave} if sets_tokens else {}
-                    component.set_annotations(shared, component.predict(shared), **options)
-        finally:
-            # The words and the Docs refer to each other, and would wait for the garbage collector.
-            shared.words.vectors = None
-            for doc, tensor in zip(docs, tensors, strict=True):
-                doc.tensor = tensor
-
-
-def _load(data: bytes) -> Language:
-    message = srsly.msgpack_loads(data)
-    pipeline = load_model_from_config(load_config_from_str(message["config"]), auto_fill=True)
-    return pipeline.from_bytes(message["pipeline"], exclude=["tokenizer"])
-
-
-def _batches(docs: Iterable[Doc], max_docs: int) -> Iterator[list[Doc]]:
-    batch, n_tokens = [], 0
-    for doc in docs:
-        batch.append(doc)
-        n_tokens += len(doc)
-        if len(batch) >= max_docs or n_tokens >= _BATCH_TOKENS:
-            yield batch
-            batch, n_tokens = [], 0
-    if batch:
-        yield batch
+        return leave

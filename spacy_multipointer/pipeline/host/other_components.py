@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from spacy.attrs import LEMMA, MORPH, POS, TAG
 from spacy.language import Language
-from spacy.pipeline import AttributeRuler
+from spacy.pipeline import AttributeRuler, EditTreeLemmatizer, Lemmatizer, Morphologizer
 
 from ...tokens.attributes import NO_FEATURES
 from ..tagger import Tagger
@@ -12,21 +12,29 @@ from ..tagger import Tagger
 _DECLARED = {"token.tag": TAG, "token.pos": POS, "token.lemma": LEMMA, "token.morph": MORPH}
 
 
-def assigned_attributes(nlp: Language | None, components: Iterable[tuple[str, object]]) -> set[int]:
-    """The attributes that the named components give to words in general."""
+def assigned_attributes(host: Language | None, components: Iterable[object]) -> set[int]:
+    """Return the attributes that the components give to words in general.
+
+    Only a component in the `host` has declared them. Elsewhere spaCy's own classes are known.
+    """
+    metas = {id(own): host.get_pipe_meta(name) for name, own in host.components} if host else {}
     found: set[int] = set()
-    for name, component in components:
+    for component in components:
         if isinstance(component, Tagger):
             found |= component.attributes
         elif isinstance(component, AttributeRuler):
             found |= _mapped_from_tags(component)
-        elif nlp is not None and (meta := nlp.get_pipe_meta(name)).factory != "multipointer":
+        elif isinstance(component, Lemmatizer | EditTreeLemmatizer):
+            found.add(LEMMA)
+        elif isinstance(component, Morphologizer):
+            found |= {MORPH, POS}
+        elif (meta := metas.get(id(component))) and meta.factory != "multipointer":
             found |= {_DECLARED[each] for each in meta.assigns if each in _DECLARED}
     return found
 
 
 def _mapped_from_tags(ruler: AttributeRuler) -> set[int]:
-    """A ruler declares nothing. Its tag map counts, but not its exceptions for single words."""
+    """Return what a ruler's tag map sets. Its exceptions for single words do not count."""
     found = set()
     for rule in ruler.patterns:
         tokens = [token for pattern in rule["patterns"] for token in pattern]  # type: ignore[union-attr]

@@ -7,24 +7,25 @@ import numpy as np
 from spacy.attrs import TAG
 
 from ...decoding.arrays import Ints
+from ...tokens.batch import DocBatch
 from ...tokens.storage.layers import tree_layers
-from ...tokens.storage.records import read_columns, write_layers
-from ...tokens.words import Words
+from ...tokens.storage.records import read_columns
 from ...trees import Sentence, Tree, Word
 from ...trees.transforms.augmented import AugmentedTree, encode
 from ...trees.transforms.head_rules import HeadRule, HeadRules
 from ...trees.transforms.heads import mark_heads
 
 
-def stored_sources(words: Words) -> Ints:
-    """The word at each place, counted over the batch. A sentence without an order stays."""
-    stored = read_columns(words, "order", {"positions": 0})["positions"]
+def stored_sources(batch: DocBatch) -> Ints:
+    """Return the word at each place, counted over the batch. A sentence without an order stays."""
+    words = batch.words
+    stored = read_columns(words, "order", {"positions": 0}, batch.layers)["positions"]
     positions = np.array([position or 0 for position in stored], np.int64)
     return np.lexsort((positions, words.sentence_firsts))
 
 
-def write_trees(
-    words: Words,
+def store_trees(
+    batch: DocBatch,
     trees: Sequence[Tree],
     rules: HeadRules,
     *,
@@ -32,6 +33,7 @@ def write_trees(
     spare_tags: Sequence[str | None] | None = None,
 ) -> None:
     """Store each sentence's tree with its heads. `spare_tags` serve tokens that have no tag."""
+    words = batch.words
     tags: Sequence[str | None] = words.strings(TAG)
     tags = [tag or spare for tag, spare in zip(tags, spare_tags or [None] * len(tags), strict=True)]
     fields = [name for name in AugmentedTree._fields if confidences or "confidences" not in name]
@@ -42,11 +44,11 @@ def write_trees(
         for name, values in columns.items():
             # A tree without phrases has no confidences.
             values += getattr(arcs, name) or [1.0] * tree.n_words
-    write_layers(words, tree_layers(AugmentedTree(**columns)))
+    batch.layers |= tree_layers(AugmentedTree(**columns))
 
 
 def rules_to_data(rules: HeadRules) -> dict[str, Any]:
-    """As plain data, so that a saved component needs no file of rules."""
+    """Return the rules as plain data, so that a saved component needs no file of rules."""
     by_label = {
         label: [[rule.from_right, rule.by_position, list(rule.symbols)] for rule in searches]
         for label, searches in rules.by_label.items()
@@ -55,6 +57,7 @@ def rules_to_data(rules: HeadRules) -> dict[str, Any]:
 
 
 def rules_from_data(data: Mapping[str, Any]) -> HeadRules:
+    """Undo `rules_to_data`."""
     by_label = {
         label: tuple(HeadRule(one, other, tuple(symbols)) for one, other, symbols in searches)
         for label, searches in data["by_label"].items()

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import torch
 from spacy.language import Language
-from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
@@ -17,12 +16,12 @@ from ...decoding.confidence import confidence
 from ...decoding.reordering.spans import ContinuousParse, ScoredSpans
 from ...errors import MultipointerError, MultipointerWarning
 from ...ml.reordering.models import Arranged
+from ...tokens.batch import DocBatch
 from ...tokens.words import Words
 from ...trees.transforms.head_rules import find_head_rules
 from ...trees.transforms.spans import find_parents
-from ..forking import delaying_forks
 from ..labelling import LabellingPipe
-from .arranged_trees import rules_from_data, rules_to_data, stored_sources, write_trees
+from .arranged_trees import rules_from_data, rules_to_data, store_trees, stored_sources
 from .reorderer import Reorderer
 
 if TYPE_CHECKING:
@@ -99,25 +98,22 @@ class TrainableContinuousParser(LabellingPipe):
         return self.model.begin_update(Arranged(words, np.argsort(places)))
 
     @torch.no_grad()
-    def guess(self, words: Words) -> ContinuousParse:
+    def guess(self, words: Words, batch: DocBatch) -> ContinuousParse:
         """Return the spans of a batch, over the words in their stored order."""
-        sources = stored_sources(words)
+        sources = stored_sources(batch)
         scores = self.model.predict(Arranged(words, sources))
         spans = self.find_spans(words, scores)
         parents = np.array(find_parents(spans.ends.tolist()))
         functions = scores.functions(spans.starts, spans.ends, parents).argmax(-1)
         return ContinuousParse(sources, spans, functions.numpy(force=True))
 
-    @delaying_forks()
-    def set_annotations(
-        self, docs: Iterable[Doc], scores: tuple[Words, ContinuousParse | None]
-    ) -> None:
-        """Store on the Docs the trees that `predict` found, with heads and confidences."""
-        words, parse = scores
-        if parse is not None:
-            confidences = confidence(parse.evidence(), self.cfg["calibration"].get("constituents"))
-            trees = parse.trees(words.bounds, self.label_data, confidences)
-            write_trees(words, trees, rules_from_data(self.cfg["head_rules"]), confidences=True)
+    def store(self, batch: DocBatch, guesses: ContinuousParse | None) -> None:
+        """Add the trees to the batch, with heads and confidences."""
+        if guesses is not None:
+            weights = self.cfg["calibration"].get("constituents")
+            confidences = confidence(guesses.evidence(), weights)
+            trees = guesses.trees(batch.words.bounds, self.label_data, confidences)
+            store_trees(batch, trees, rules_from_data(self.cfg["head_rules"]), confidences=True)
 
     def calibrate(self, examples: Sequence[Example]) -> None:
         """Fit the confidences on held-out examples that the earlier components have seen."""

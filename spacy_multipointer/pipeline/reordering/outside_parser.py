@@ -11,6 +11,7 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ...errors import InputError, MultipointerError
+from ...tokens.batch import DocBatch
 from ...tokens.words import Words
 from ...treebanks.formats.bracket import parse_tree
 from ...treebanks.formats.common import quote, require_tree
@@ -21,12 +22,14 @@ from ...trees.transforms.arrangement import unwrap
 from ...trees.transforms.head_rules import find_head_rules
 from ...trees.transforms.spans import LabelledSpan, from_spans, to_spans
 from ..long_sentences import warn_of_parts
-from .arranged_trees import stored_sources, write_trees
+from .arranged_trees import store_trees, stored_sources
 
 
-class ContinuousParser(Protocol):
+class ParseFunction(Protocol):
+    """What the setting `parser` must be."""
+
     def __call__(self, sentences: list[list[str]], /) -> Iterable[Any]:
-        """One bracketed tree for each sentence, as a string or as what `str` makes one of.
+        """Return a bracketed tree for each sentence, as a string or an object that prints so.
 
         The words are spelled as in bracket files: a parenthesis is `-LRB-` or `-RRB-`.
         """
@@ -34,12 +37,17 @@ class ContinuousParser(Protocol):
 
 
 class OutsideParser(Pipe):
+    """Gives `parser` the words in their stored order, and stores its trees in the original one.
+
+    `head_rules` mark the heads of the phrases, and a sentence over `max_length` is parsed in parts.
+    """
+
     def __init__(
         self,
         vocab: Vocab,
         name: str,
         *,
-        parser: ContinuousParser | None,
+        parser: ParseFunction | None,
         head_rules: str | None,
         max_length: int,
         scorer: Callable[..., Any] | None,
@@ -57,9 +65,11 @@ class OutsideParser(Pipe):
         self.scorer = scorer
 
     def __call__(self, doc: Doc) -> Doc:
+        """Parse one Doc in place, and return it."""
         return next(self.pipe([doc]), doc)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
+        """Parse the Docs in place, `batch_size` at a time, and yield them in order."""
         for docs in minibatch(stream, batch_size):
             try:
                 self._annotate(Words(docs, max_length=self.max_length))
@@ -72,7 +82,8 @@ class OutsideParser(Pipe):
         if not len(words):
             return
         warn_of_parts(words)
-        sources = stored_sources(words)
+        batch = DocBatch(words)
+        sources = stored_sources(batch)
         texts = [words.texts[word] for word in sources.tolist()]
         bounds = words.part_bounds.tolist()
         parses = self._parse(words, [texts[start:end] for start, end in pairwise(bounds)])
@@ -90,7 +101,8 @@ class OutsideParser(Pipe):
         ]
         tags = [word.tag for parse in parses for word in parse.words]
         spare_tags = [tags[place] for place in np.argsort(sources).tolist()]
-        write_trees(words, trees, self.rules, confidences=False, spare_tags=spare_tags)
+        store_trees(batch, trees, self.rules, confidences=False, spare_tags=spare_tags)
+        batch.write()
 
     def _parse(self, words: Words, sentences: Sequence[list[str]]) -> list[Sentence]:
         escaped = [[escape_word(text, penn=True) for text in texts] for texts in sentences]

@@ -1,17 +1,15 @@
 """`reorderer`: a pointer network that puts words in their continuous canonical arrangement."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ...decoding.reordering.permutations import PermutationDecoder, find_order
 from ...errors import MultipointerError
-from ...tokens.storage.records import write_layers
+from ...tokens.batch import DocBatch
 from ...tokens.words import Words
-from ..forking import delaying_forks
 from ..labelling import LabellingPipe
 
 if TYPE_CHECKING:
@@ -68,7 +66,7 @@ class Reorderer(LabellingPipe):
     def n_labels(self) -> dict[str, Any]:
         return {_TASK: super().n_labels()}
 
-    def guess(self, words: Words) -> dict[str, list[Any]]:
+    def guess(self, words: Words, batch: DocBatch) -> dict[str, list[Any]]:
         """Return each word's new position in its sentence, and with a labeller its label."""
         pointer = self.model.predict(words)[_TASK]
         successors = self.target == "successors"
@@ -79,11 +77,7 @@ class Reorderer(LabellingPipe):
             layer[_COLUMN] = logits[_COLUMN].argmax(-1).tolist()
         return layer
 
-    @delaying_forks()
-    def set_annotations(
-        self, docs: Iterable[Doc], scores: tuple[Words, dict[str, list[Any]] | None]
-    ) -> None:
-        """Store on the Docs the order that `predict` found."""
-        words, layer = scores
-        if layer is not None:
-            write_layers(words, {"order": layer})
+    def store(self, batch: DocBatch, guesses: dict[str, list[Any]] | None) -> None:
+        """Add the order to the batch."""
+        if guesses is not None:
+            batch.layers["order"] = guesses

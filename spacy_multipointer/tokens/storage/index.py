@@ -32,7 +32,7 @@ from .records import DAMAGE, damage_error
 # Beyond that, the Doc's length shows a change, and `Entry.token` checks all that is handed out.
 _WINDOW = 256
 
-_indices: "WeakKeyDictionary[Doc, Index]" = WeakKeyDictionary()
+_indices: "WeakKeyDictionary[Doc, RecordIndex]" = WeakKeyDictionary()
 
 
 class Entry:
@@ -68,7 +68,7 @@ class Entry:
         return self.tokens(doc, (word,))[0]
 
     def tokens(self, doc: Doc, words: Sequence[int]) -> list[Token]:
-        """Of ascending words."""
+        """Return the tokens of ascending words, or raise an error if the tokens have changed."""
         rows: list[int] = self.rows
         first, last = words[0], words[-1]
         if rows[last] < len(doc):
@@ -123,7 +123,7 @@ class IndexedTree:
         return self._yields[node]
 
     def links(self) -> tuple[list[list[int]], list[int]]:
-        """The children and the head words."""
+        """Return each node's children, and each node's head word."""
         if self._links is None:
             nodes = self.nodes
             children = find_children(nodes.parents, nodes.n_words)
@@ -131,7 +131,7 @@ class IndexedTree:
         return self._links
 
 
-class Index:
+class RecordIndex:
     """The Doc's words, and its sentences with a record, in order. These never overlap."""
 
     def __init__(self, doc: Doc, records: dict[Key, Record]) -> None:
@@ -151,14 +151,14 @@ class Index:
         return self.entries[number] if is_inside else None
 
     def first_loose_row(self) -> int | None:
-        """The first word that no record is about."""
+        """Return the token of the first word that no record is about."""
         if sum(len(entry.rows) for entry in self.entries) == len(self.words.rows):
             return None
         return next(row for row in self.words.rows if self.entry_at(row) is None)
 
 
-def get_index(doc: Doc) -> Index:
-    """The Doc's index, checked in full."""
+def get_index(doc: Doc) -> RecordIndex:
+    """Return the Doc's index, which is built anew if any token or record has changed."""
     index, records = _indices.get(doc), find_records(doc)
     if (
         index is None
@@ -166,12 +166,12 @@ def get_index(doc: Doc) -> Index:
         or any(index.records.get(key) is not record for key, record in records.items())
         or index.fingerprint != doc.to_array(ATTRIBUTES).tobytes()
     ):
-        index = _indices[doc] = Index(doc, records)
+        index = _indices[doc] = RecordIndex(doc, records)
     return index
 
 
 def find_entry(token: Token, *, check_all: bool = False) -> Entry | None:
-    """A word's entry, at a cost that does not depend on the size of the Doc."""
+    """Return a word's entry, at a cost that does not depend on the size of the Doc."""
     doc, row = token.doc, token.i
     index = _indices.get(doc)
     if index is not None and len(index.words.token_offsets) == len(doc):
@@ -186,9 +186,9 @@ def find_entry(token: Token, *, check_all: bool = False) -> Entry | None:
 
 
 def tidy_records(doc: Doc) -> None:
-    """Drop the stored trees of words that the Doc does not have, which `Span.as_doc` leaves.
+    """Drop from a Doc the stored trees of words that it does not have. It is changed in place.
 
-    The others are put on Spans of whole tokens.
+    `Span.as_doc` leaves such trees behind. The other trees are put on Spans of whole tokens.
     """
     index = get_index(doc)
     wanted = {

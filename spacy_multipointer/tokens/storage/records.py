@@ -14,9 +14,10 @@ optional. A stored record is replaced, never changed: copies of a Doc and reader
 """
 
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.tokens import Doc
@@ -32,98 +33,19 @@ from .layers import TREE_NOTES, Record, check_layers, repair_layers, word_length
 FORMAT_VERSION = 1
 # A layer without columns, which says that the tokens' heads and labels were set by this package.
 OWN_HEADS = "own_heads"
-# Among heads, where -1 is the root.
+# This stands for a head that is not known, since -1 is the root.
 UNKNOWN = -2
 # What reading a damaged record can raise.
 DAMAGE = (AttributeError, IndexError, KeyError, TypeError, ValueError)
 
 Columns = Mapping[str, Sequence[Any]]
 
-
-@contextmanager
-def one_write(words: Words) -> Iterator[None]:
-    """Hold back what `write_layers` is given for these words, and write each record once."""
-    if words.unwritten is not None:
-        yield
-        return
-    words.unwritten = {}
-    try:
-        yield
-        flush_layers(words)
-    finally:
-        words.unwritten = None
+# Training reads several layers of the same words.
+_IDENTITIES: "WeakKeyDictionary[Words, list[Any]]" = WeakKeyDictionary()
 
 
 def write_layers(words: Words, layers: Mapping[str, Columns]) -> None:
     """Store layers whose columns are lists over the whole batch. Other layers are kept."""
-    if words.unwritten is None:
-        _write_records(words, layers)
-    else:
-        words.unwritten.update(layers)
-
-
-def flush_layers(words: Words) -> None:
-    """Write what `one_write` holds back."""
-    if words.unwritten:
-        _write_records(words, words.unwritten)
-        words.unwritten.clear()
-
-
-def read_layer(words: Words, layer: str) -> list[Columns | None]:
-    """Each sentence's layer, repaired after merges and splits; `None` where it has none."""
-    records_of = words.records_of or user_data
-    layers = []
-    for doc, key, part, identity in _identities(words):
-        try:
-            record = _carry_over(records_of(doc).get(key), identity, words.texts[part])
-            check_layers(record, [layer])
-        except DAMAGE as error:
-            raise damage_error(key, error) from error
-        layers.append(record.get(layer))
-    return layers
-
-
-def damage_error(key: Key, error: Exception) -> MultipointerError:
-    cause = error if isinstance(error, MultipointerError) else f"{type(error).__name__}: {error}"
-    return MultipointerError(
-        f"the trees stored for characters {key[2]} to {key[3]} of this Doc are damaged ({cause}): "
-        "parse the Doc again"
-    )
-
-
-def read_columns(words: Words, layer: str, defaults: Mapping[str, Any]) -> dict[str, list[Any]]:
-    """A layer's columns over the batch's words; `None` in sentences without the layer."""
-    if words.unwritten and layer in words.unwritten:
-        pieces = [(words.unwritten[layer], len(words))]
-    else:
-        pieces = list(zip(read_layer(words, layer), np.diff(words.bounds).tolist(), strict=True))
-    columns: dict[str, list[Any]] = {name: [] for name in defaults}
-    for stored, length in pieces:
-        for name, default in defaults.items():
-            columns[name] += (
-                [None] * length if stored is None else stored.get(name) or [default] * length
-            )
-    return columns
-
-
-def read_arcs(words: Words) -> tuple[Ints, list[Any]]:
-    """The constituents' heads, counted over the batch or `UNKNOWN`, and their labels."""
-    columns = read_columns(words, "constituents", {"heads": UNKNOWN, "labels": ROOT_LABEL})
-    heads = np.array([UNKNOWN if head is None else head for head in columns["heads"]], np.int64)
-    return np.where(heads < 0, heads, heads + words.sentence_firsts), columns["labels"]
-
-
-def identify(texts: Sequence[str]) -> dict[str, Any]:
-    """A record without layers."""
-    return {"version": FORMAT_VERSION, "checksum": checksum(texts), "lengths": word_lengths(texts)}
-
-
-def checksum(texts: Iterable[str]) -> int:
-    """White space is left out, so that merging and splitting tokens keeps the checksum."""
-    return zlib.crc32(without_space("".join(texts)).encode("utf8", "surrogatepass"))
-
-
-def _write_records(words: Words, layers: Mapping[str, Columns]) -> None:
     earlier = {id(doc): find_records(doc) for doc in words.docs}
     for doc in words.docs:
         for key in earlier[id(doc)]:
@@ -145,11 +67,79 @@ def _write_records(words: Words, layers: Mapping[str, Columns]) -> None:
         user_data(doc)[key] = record
 
 
+def read_layer(words: Words, layer: str) -> list[Columns | None]:
+    """Return each sentence's layer, repaired after merges and splits, or `None` if it has none."""
+    records_of = words.records_of or user_data
+    layers = []
+    for doc, key, part, identity in _identities(words):
+        try:
+            record = _carry_over(records_of(doc).get(key), identity, words.texts[part])
+            check_layers(record, [layer])
+        except DAMAGE as error:
+            raise damage_error(key, error) from error
+        layers.append(record.get(layer))
+    return layers
+
+
+def damage_error(key: Key, error: Exception) -> MultipointerError:
+    """Return the error that users see for a record that cannot be read."""
+    cause = error if isinstance(error, MultipointerError) else f"{type(error).__name__}: {error}"
+    return MultipointerError(
+        f"the trees stored for characters {key[2]} to {key[3]} of this Doc are damaged ({cause}): "
+        "parse the Doc again"
+    )
+
+
+def read_columns(
+    words: Words,
+    layer: str,
+    defaults: Mapping[str, Any],
+    unwritten: Mapping[str, Columns] | None = None,
+) -> dict[str, list[Any]]:
+    """Return a layer's columns over all the words, with `None` in sentences without the layer.
+
+    `defaults` names the columns, and fills those that the layer lacks. An `unwritten` layer takes
+    the place of the stored one.
+    """
+    pieces: list[tuple[Columns | None, int]]
+    if unwritten and layer in unwritten:
+        pieces = [(unwritten[layer], len(words))]
+    else:
+        pieces = list(zip(read_layer(words, layer), np.diff(words.bounds).tolist(), strict=True))
+    columns: dict[str, list[Any]] = {name: [] for name in defaults}
+    for stored, length in pieces:
+        for name, default in defaults.items():
+            columns[name] += (
+                [None] * length if stored is None else stored.get(name) or [default] * length
+            )
+    return columns
+
+
+def read_arcs(
+    words: Words, unwritten: Mapping[str, Columns] | None = None
+) -> tuple[Ints, list[Any]]:
+    """Return the constituents' heads, counted over the batch or `UNKNOWN`, and their labels."""
+    defaults = {"heads": UNKNOWN, "labels": ROOT_LABEL}
+    columns = read_columns(words, "constituents", defaults, unwritten)
+    heads = np.array([UNKNOWN if head is None else head for head in columns["heads"]], np.int64)
+    return np.where(heads < 0, heads, heads + words.sentence_firsts), columns["labels"]
+
+
+def identify(texts: Sequence[str]) -> dict[str, Any]:
+    """Return a record for these words that has no layers yet."""
+    return {"version": FORMAT_VERSION, "checksum": checksum(texts), "lengths": word_lengths(texts)}
+
+
+def checksum(texts: Iterable[str]) -> int:
+    """Return a checksum without the white space, so that merging and splitting tokens keeps it."""
+    return zlib.crc32(without_space("".join(texts)).encode("utf8", "surrogatepass"))
+
+
 def _identities(words: Words) -> list[tuple[Doc, Key, slice, Record]]:
-    """Each sentence's Doc, key, words and record without layers."""
-    if words.identities is None:
+    """Return each sentence's Doc, key, words and record without layers."""
+    if words not in _IDENTITIES:
         texts, offsets = words.texts, words.offsets.tolist()
-        words.identities = [
+        _IDENTITIES[words] = [
             (
                 doc,
                 record_key(offsets[start], offsets[end - 1] + len(texts[end - 1])),
@@ -158,11 +148,11 @@ def _identities(words: Words) -> list[tuple[Doc, Key, slice, Record]]:
             )
             for doc, start, end in words.sentences()
         ]
-    return words.identities
+    return _IDENTITIES[words]
 
 
 def _carry_over(old: Record | None, identity: Record, texts: Sequence[str]) -> dict[str, Any]:
-    """A new record for these words, with the old one's layers if it is about them."""
+    """Return a new record for these words, with the old one's layers if it is about them."""
     record = dict(identity)
     if old is None or (old["version"], old["checksum"]) != (FORMAT_VERSION, record["checksum"]):
         return record

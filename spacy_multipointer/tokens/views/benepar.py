@@ -25,8 +25,10 @@ _WHITE_SPACE = re.compile(r"\s")
 
 
 def enable_benepar_extensions() -> None:
-    """Add `labels`, `parse_string`, `parent`, `children` and `constituents` to `span._`, and the
-    first three to `token._`, in place of any other extensions with those names.
+    """Register benepar's extensions, in place of any others that have those names.
+
+    Spans get `labels`, `parse_string`, `parent`, `children` and `constituents`, and Tokens get the
+    first three. They show each tree made continuous.
     """
     for owner in (Span, Token):
         owner.set_extension("labels", getter=_labels, force=True)

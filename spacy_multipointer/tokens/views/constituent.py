@@ -27,11 +27,12 @@ class Constituent:
     __slots__ = ("_doc", "_entry", "_node", "_tree")
 
     def __init__(self, doc: Doc, entry: Entry, node: int) -> None:
-        """Not for users, who get constituents from the extensions."""
+        """Make a view of one node. Users get constituents from the extensions instead."""
         self._doc, self._entry, self._node, self._tree = doc, entry, node, entry.tree
 
     @property
     def doc(self) -> Doc:
+        """The Doc that the phrase is in."""
         return self._doc
 
     @property
@@ -82,6 +83,7 @@ class Constituent:
 
     @property
     def head(self) -> Token:
+        """The head word, which is that of the head child."""
         return self._entry.token(self._doc, self._tree.links()[1][self._node])
 
     @property
@@ -105,7 +107,7 @@ class Constituent:
         return self._tree.has_gap(self._node)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, for JSON or a row of a table. Tokens are given by their index in the Doc."""
+        """Return the phrase as plain data, with its tokens and head as indices in the Doc."""
         return {
             "label": self.label,
             "function": self.function,
@@ -119,14 +121,14 @@ class Constituent:
         }
 
     def to_discbracket(self) -> str:
-        """One line of brackets, with leaves as `index=word`, counted from 0 in the sentence."""
+        """Return one line of brackets, whose leaves are `index=word`, from 0 in the sentence."""
         from ...treebanks.formats.discbracket import format_tree
 
         sentence, node = locate(self)
         return format_tree(sentence, node=node)
 
     def to_nltk(self, *, indices: bool = False) -> "nltk.Tree":
-        """An `nltk.Tree` with each word under its tag, or under `_` if it has none.
+        """Return an `nltk.Tree` with each word under its tag, or under `_` if it has none.
 
         NLTK has no crossing branches, so the leaves of a tree with gaps are not in sentence order.
         With `indices` they are the words' numbers in the sentence, which `nltk.TreePrettyPrinter`
@@ -156,10 +158,11 @@ class Constituent:
         return render_svg(sentence, node=node)
 
     def __len__(self) -> int:
-        """The number of `tokens`."""
+        """Return the number of `tokens`."""
         return self._tree.sizes[self._node]
 
     def __iter__(self) -> Iterator[Token]:
+        """Iterate over the `tokens`."""
         return iter(self.tokens)
 
     def __repr__(self) -> str:
@@ -187,6 +190,6 @@ class Constituent:
 
 
 def locate(constituent: Constituent, *, dependencies: bool = False) -> tuple[Sentence, int]:
-    """The constituent's sentence, with the tokens' tags and spacing, and its node in the tree."""
+    """Return the constituent's sentence, with the tokens' tags and spacing, and its node there."""
     sentence = entry_to_sentence(constituent._doc, constituent._entry, dependencies=dependencies)
     return sentence, constituent._node

@@ -10,8 +10,9 @@ class Dependency:
     """A word's arc. Like a `Constituent`, it equals its counterpart in a copy of the Doc."""
 
     dependent: Token
+    """The word that the arc leads to."""
     head: Token | None
-    """`None` at the root."""
+    """The word that it depends on, or `None` at the root."""
     label: str
     """The treebank's label with its subtype; `ROOT` at the root, as in `token.dep_`."""
     confidence: float | None

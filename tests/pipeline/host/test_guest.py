@@ -106,17 +106,30 @@ def test_a_sourced_component_leaves_the_heads_to_spacys_parser(nlp, tiny_model, 
     both = spacy.blank("nl", vocab=source.vocab if shares_vocab else True)
     both.add_pipe("parser", name="spacys").add_label("nsubj")
     both.initialize()
-    with both.select_pipes(disable="spacys"):
-        for own in source.pipe_names:
-            both.add_pipe(own, source=source, before="spacys")
-        assert both(TEXT).has_annotation("DEP")
+    for own in source.pipe_names:
+        both.add_pipe(own, source=source, before="spacys")
     for pipeline in (both, pickle.loads(pickle.dumps(both))):
         doc = pipeline.make_doc(TEXT)
         for _, component in pipeline.pipeline[:-1]:
             doc = component(doc)
         assert not doc.has_annotation("DEP")
     assert both(TEXT)._.dependencies == nlp(TEXT)._.dependencies
-    assert [token.dep_ for token in source(TEXT)] == [token.dep_ for token in nlp(TEXT)]
+    expected = [token.dep_ for token in nlp(TEXT)]
+    if not shares_vocab:
+        assert [token.dep_ for token in source(TEXT)] == expected
+    both.remove_pipe("spacys")
+    for pipeline in (both, source):
+        assert [token.dep_ for token in pipeline(TEXT)] == expected
+
+
+def test_a_sourced_component_leaves_the_lemmas_to_spacys_lemmatizer():
+    source, both = spacy.blank("nl"), spacy.blank("nl")
+    source.add_pipe("multipointer")
+    component = both.add_pipe("multipointer", source=source)
+    assert both(TEXT).has_annotation("LEMMA")
+    both.add_pipe("trainable_lemmatizer")
+    assert not component(both.make_doc(TEXT)).has_annotation("LEMMA")
+    assert source(TEXT).has_annotation("LEMMA")
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""What parsing loads, how often a batch is read and written, and the decoder's steps."""
+"""What parsing loads, how often a batch is read and written, and what each step passes on."""
 
 import subprocess
 import sys
@@ -6,12 +6,16 @@ import sys
 import numpy as np
 import pytest
 import spacy
+from spacy.attrs import HEAD, LEMMA
+from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import chain, noop
 
 from spacy_multipointer import doc_to_sentences, read_treebank
 from spacy_multipointer.decoding.pointer.doubling import rule_out_doubles
+from spacy_multipointer.pipeline.host.annotation import annotate
 from spacy_multipointer.pipeline.loading import BUILT_IN
+from spacy_multipointer.tokens import batch
 from spacy_multipointer.tokens.storage import records
 from spacy_multipointer.tokens.words import Words
 from tests.project import SAMPLE
@@ -44,10 +48,39 @@ def test_a_batch_is_read_once_and_its_records_are_written_once(monkeypatch, text
     nlp = spacy.blank("nl")
     nlp.add_pipe("multipointer")
     reads = count_calls(monkeypatch, Words, "__init__")
-    writes = count_calls(monkeypatch, records, "_write_records")
+    writes = count_calls(monkeypatch, batch, "write_layers")
     read_backs = count_calls(monkeypatch, records, "read_layer")
     assert all(doc._.trees for doc in nlp.pipe(texts[:5]))
     assert (len(reads), len(writes), len(read_backs)) == (1, 1, 0)
+
+
+@pytest.mark.parametrize("on_copies", [False, True])
+@pytest.mark.parametrize("leave", [(), (LEMMA, HEAD)])
+def test_the_same_rules_hold_for_a_pipeline_that_needs_copies(on_copies, leave):
+    inner = spacy.load(BUILT_IN / "nl")
+    if on_copies:
+        inner.add_pipe("attribute_ruler")
+    words = ["Zij", "leest", "een", "boek", "."]
+    doc = Doc(spacy.blank("nl").vocab, words, pos=["X"] * 5, lemmas=["mine", *[""] * 4])
+    annotate(inner, [doc], leave=leave, overwrite=False)
+    arcs = [(1, "nsubj"), (1, "ROOT"), (3, "det"), (1, "obj"), (1, "punct")]
+    assert [((arc.head or arc.dependent).i, arc.label) for arc in doc._.dependencies] == arcs
+    assert (doc[3]._.constituent.label, doc[3]._.constituent.text) == ("NP", "een boek")
+    assert [token.pos_ for token in doc] == ["X"] * 5 and doc.tensor.size == 0
+    if leave:
+        assert [token.lemma_ for token in doc] == ["mine", *[""] * 4]
+        assert not doc.has_annotation("DEP")
+    else:
+        assert [token.lemma_ for token in doc] == ["mine", "lezen", "een", "boek", "."]
+        assert [(token.head.i, token.dep_) for token in doc] == arcs
+
+
+def test_new_boundaries_leave_the_words_that_others_hold_as_they_are():
+    words = Words([Doc(spacy.blank("nl").vocab, ["Ja", ".", "Nee", "."])])
+    own = batch.DocBatch(words)
+    own.set_starts(np.array([1, -1, 1, -1]))
+    assert (words.bounds.tolist(), own.words.bounds.tolist()) == ([0, 4], [0, 2, 4])
+    assert (words.cut(3).part_bounds.tolist(), words.part_bounds.tolist()) == ([0, 2, 4], [0, 4])
 
 
 def test_a_step_of_training_reads_its_words_once(monkeypatch, texts):

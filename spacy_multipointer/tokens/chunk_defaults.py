@@ -1,17 +1,18 @@
 """Noun chunks for parsed Docs that are loaded into a pipeline without a model.
 
-A Doc takes its rule for noun chunks from its vocabulary, and spaCy has no hook for new
-vocabularies. So the function that makes them is wrapped.
+A Doc takes its rule for noun chunks from its vocabulary, and a new vocabulary takes it from the
+language's `Defaults`. Every `spacy.blank()` imports this module, so the rule loads on first use.
 """
 
 import copy
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
-import spacy.language
 from spacy.tokens import Doc, Span
-from spacy.vocab import Vocab
+from spacy.util import get_lang_class
+
+# These are the languages of the built-in models. Others need `enable_noun_chunks`.
+_LANGUAGES = ("de", "en", "nl")
 
 
 class DefaultChunkRule:
@@ -30,15 +31,10 @@ class DefaultChunkRule:
         return copy.copy, (self.language_rule,)
 
 
-def extend_new_vocabs() -> None:
-    """Give the vocabulary of each new pipeline a `DefaultChunkRule`."""
-    create_vocab = spacy.language.create_vocab
-
-    @wraps(create_vocab)
-    def create_extended_vocab(*args: Any, **kwargs: Any) -> Vocab:
-        vocab = create_vocab(*args, **kwargs)
-        if vocab.get_noun_chunks is not None:
-            vocab.get_noun_chunks = DefaultChunkRule(vocab.get_noun_chunks)
-        return vocab
-
-    spacy.language.create_vocab = create_extended_vocab
+def extend_language_defaults() -> None:
+    """Give the new pipelines of the built-in languages a `DefaultChunkRule`."""
+    for language in _LANGUAGES:
+        defaults = get_lang_class(language).Defaults
+        if rule := defaults.syntax_iterators.get("noun_chunks"):
+            extended = {"noun_chunks": DefaultChunkRule(rule)}
+            defaults.syntax_iterators = {**defaults.syntax_iterators, **extended}

@@ -1,18 +1,18 @@
-"""A Doc's stored trees, replaced with continuous ones."""
+"""The setting `continuous`, which replaces the stored trees with trees without gaps."""
 
 from spacy.tokens import Doc
 
-from ..trees import Sentence
-from ..trees.transforms.continuous import make_continuous
-from .conversion import entry_to_sentence
-from .storage.index import get_index
-from .storage.keys import user_data
-from .storage.layers import TREE_NOTES, is_retokenized, repair_layers, to_layers
-from .storage.records import identify
+from ...tokens.conversion import entry_to_sentence
+from ...tokens.storage.index import get_index
+from ...tokens.storage.keys import user_data
+from ...tokens.storage.layers import TREE_NOTES, is_retokenized, repair_layers, to_layers
+from ...tokens.storage.records import identify
+from ...trees import Sentence
+from ...trees.transforms.continuous import make_continuous
 
 
 def store_continuous_trees(doc: Doc) -> None:
-    """Sentences without constituents, and all other layers, stay as they are."""
+    """Make each stored tree continuous. All other layers stay as they are."""
     for entry in get_index(doc).entries:
         if "constituents" not in entry.record:
             continue

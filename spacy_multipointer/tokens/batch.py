@@ -1,0 +1,81 @@
+"""A batch of Docs on its way through the components, with what they pass on to each other."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+
+import numpy as np
+from spacy.attrs import HEAD, POS, SENT_START
+
+from ..decoding.arrays import Ints
+from ..decoding.dependencies.universal import TAGS
+from .attributes import Column, set_columns, write_heads, write_tagging
+from .corrections import find_marked, renew_marks
+from .storage.records import OWN_HEADS, Columns, write_layers
+from .words import Words
+
+_TAG_NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
+
+
+class DocBatch:
+    """Components read the `words`, and put their results here. `write` ends the batch.
+
+    `leave` names token attributes that must stay as they are. `is_guest` says that the Docs belong
+    to another pipeline, whose parts of speech are not to be read, nor its tensors replaced.
+    """
+
+    def __init__(self, words: Words, *, leave: Collection[int] = (), is_guest: bool = False):
+        self.words = words
+        self.leave = leave
+        self.is_guest = is_guest
+        self.layers: dict[str, Columns] = {}
+        """The layers that are not written yet, with columns over all the words."""
+        self.pos: Column | None = None
+        """The parts of speech that the tagger predicted, whether or not the tokens got them."""
+
+    def universal_tags(self) -> Ints:
+        """Return each word's part of speech as an index of `TAGS`, or 0 if it is unknown."""
+        if not self.is_guest:
+            return np.array([_TAG_NUMBERS.get(tag, 0) for tag in self.words.strings(POS)], np.int64)
+        if self.pos is None:
+            return np.zeros(len(self.words), np.int64)
+        labels, indices = self.pos
+        return np.array([_TAG_NUMBERS.get(label, 0) for label in labels], np.int64)[indices]
+
+    def set_starts(self, token_starts: Ints) -> None:
+        """Set the sentence boundaries, from a 1 or a -1 for each token."""
+        for doc, rows in self.words.doc_slices():
+            set_columns(doc, [SENT_START], token_starts[rows].view(np.uint64))
+        # An earlier component's layers are about the old sentences.
+        self.write()
+        self.words = self.words.with_starts(token_starts)
+
+    def set_tagging(self, columns: Mapping[int, Column], *, overwrite: bool) -> None:
+        """Set any of `TAG`, `POS`, `LEMMA` and `MORPH`, by the rules of `write_tagging`."""
+        self.pos = columns.get(POS, self.pos)
+        wanted = {key: column for key, column in columns.items() if key not in self.leave}
+        write_tagging(self.words, wanted, overwrite=overwrite)
+
+    def set_heads(self, heads: Ints, labels: Column, *, overwrite: bool) -> None:
+        """Set the tokens' heads by the rules of `write_heads`, and mark them as this package's."""
+        if HEAD in self.leave:
+            return
+        written = write_heads(self.words, heads, labels, overwrite=overwrite)
+        if len(written) == len(self.words.docs):
+            self.layers[OWN_HEADS] = {}
+        elif written:
+            write_layers(Words(written), {OWN_HEADS: {}})
+
+    @contextmanager
+    def parsing_again(self) -> Iterator[None]:
+        """Around a new parse, decide whether the heads that this package had set still count."""
+        marked = find_marked(self.words.docs)
+        yield
+        if marked:
+            self.write()
+            renew_marks(marked)
+
+    def write(self) -> None:
+        """Store the layers, in one record for each sentence."""
+        if self.layers:
+            write_layers(self.words, self.layers)
+            self.layers = {}
