@@ -23,7 +23,7 @@ from ..decoding.pointer.gap_costs import GapCosts
 from ..decoding.search.trees import ExactDecoder, TreeDecoder
 from ..decoding.spans.decoder import SPAN_COLUMNS, find_span_phrases
 from ..errors import MultipointerError, MultipointerWarning
-from ..tokens.attributes import UNSPECIFIED, Column
+from ..tokens.attributes import UNSPECIFIED, LabelColumn
 from ..tokens.batch import DocBatch
 from ..tokens.storage.layers import tree_layers
 from ..tokens.words import Words
@@ -191,7 +191,7 @@ class MultitaskParser(Hosted, LabellingPipe):
             if phrases := found.get("constituents"):
                 batch.layers |= tree_layers(phrases.with_confidences(weights.get("constituents")))
             if task in self.tasks and not self.find_neighbours(batch.words.docs).precedes_parser:
-                column = Column(self.label_data[task], labels)
+                column = LabelColumn(self.label_data[task], labels)
                 batch.set_heads(heads, column, overwrite=self.overwrite)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:

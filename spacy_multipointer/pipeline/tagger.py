@@ -16,7 +16,7 @@ from ..decoding.arrays import Ints
 from ..decoding.lemmas.decoder import Entries, Lemmatizer, merge_entries
 from ..decoding.scores import WordScores, best_labels
 from ..settings import TaggerSettings
-from ..tokens.attributes import NO_FEATURES, Column
+from ..tokens.attributes import NO_FEATURES, LabelColumn
 from ..tokens.batch import DocBatch
 from ..tokens.words import Words
 from .labelling import LabellingPipe
@@ -102,14 +102,14 @@ class Tagger(LabellingPipe):
         for name, labels in self.label_data.items():
             if guesses is None:
                 # White space gets its tags even in a batch without words.
-                columns[_ATTRIBUTES[name]] = Column([], np.empty(0, np.int64))
+                columns[_ATTRIBUTES[name]] = LabelColumn([], np.empty(0, np.int64))
             elif name != "lemmas":
-                columns[_ATTRIBUTES[name]] = Column(labels, guesses.indices[name])
+                columns[_ATTRIBUTES[name]] = LabelColumn(labels, guesses.indices[name])
             elif LEMMA not in batch.leave:
                 columns[LEMMA] = self._best_lemmas(batch.words, guesses)
         batch.set_tagging(columns, overwrite=self.overwrite)
 
-    def _best_lemmas(self, words: Words, guesses: _Guesses) -> Column:
+    def _best_lemmas(self, words: Words, guesses: _Guesses) -> LabelColumn:
         # Initializing and loading replace the entries.
         entries, (indices, scores) = self.cfg["lexicon"], guesses
         if self._lexicon is None or self._lexicon[0] is not entries:
@@ -119,4 +119,6 @@ class Tagger(LabellingPipe):
             words.texts, pos, lambda rows: scores.label_logits(rows, ("lemmas",))["lemmas"]
         )
         numbers = dict(zip(dict.fromkeys(lemmas), count()))
-        return Column(list(numbers), np.fromiter(map(numbers.get, lemmas), np.int64, len(lemmas)))
+        return LabelColumn(
+            list(numbers), np.fromiter(map(numbers.get, lemmas), np.int64, len(lemmas))
+        )

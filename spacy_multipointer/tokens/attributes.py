@@ -24,14 +24,14 @@ _ROOT_ID = get_string_id(ROOT_LABEL)
 _SPACE_LABELS = {TAG: "_SP", POS: "SPACE", MORPH: NO_FEATURES, LEMMA: "", DEP: UNSPECIFIED}
 
 
-class Column(NamedTuple):
+class LabelColumn(NamedTuple):
     """One attribute of a batch's words: each has `labels[index]`."""
 
     labels: Sequence[str]
     indices: Ints
 
 
-def write_tagging(words: Words, columns: Mapping[int, Column], *, overwrite: bool) -> None:
+def write_tagging(words: Words, columns: Mapping[int, LabelColumn], *, overwrite: bool) -> None:
     """Write any of `TAG`, `POS`, `LEMMA` and `MORPH`.
 
     Without `overwrite`, tags go to the Docs that have none, so that tag sets do not mix, and lemmas
@@ -66,7 +66,7 @@ def _in_doc(words: Words, flags: Flags) -> Flags:
     return (np.diff(counts) > 0).repeat(np.diff(words.doc_rows))
 
 
-def write_heads(words: Words, heads: Ints, labels: Column, *, overwrite: bool) -> list[Doc]:
+def write_heads(words: Words, heads: Ints, labels: LabelColumn, *, overwrite: bool) -> list[Doc]:
     """Set heads and labels in the Docs that have none yet, or all, and return those Docs.
 
     `heads` count from 0 in each sentence, which has one root, -1. White space attaches to the word

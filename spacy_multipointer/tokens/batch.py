@@ -8,7 +8,7 @@ from spacy.attrs import HEAD, POS, SENT_START
 
 from ..decoding.arrays import Ints
 from ..decoding.dependencies.universal import TAGS
-from .attributes import Column, set_columns, write_heads, write_tagging
+from .attributes import LabelColumn, set_columns, write_heads, write_tagging
 from .corrections import find_marked, renew_marks
 from .storage.records import OWN_HEADS, Columns, write_layers
 from .words import Words
@@ -29,7 +29,7 @@ class DocBatch:
         self.is_guest = is_guest
         self.layers: dict[str, Columns] = {}
         """The layers that are not written yet, with columns over all the words."""
-        self.pos: Column | None = None
+        self.pos: LabelColumn | None = None
         """The parts of speech that the tagger predicted, whether or not the tokens got them."""
 
     def universal_tags(self) -> Ints:
@@ -49,13 +49,13 @@ class DocBatch:
         self.write()
         self.words = self.words.with_starts(token_starts)
 
-    def set_tagging(self, columns: Mapping[int, Column], *, overwrite: bool) -> None:
+    def set_tagging(self, columns: Mapping[int, LabelColumn], *, overwrite: bool) -> None:
         """Set any of `TAG`, `POS`, `LEMMA` and `MORPH`, by the rules of `write_tagging`."""
         self.pos = columns.get(POS, self.pos)
         wanted = {key: column for key, column in columns.items() if key not in self.leave}
         write_tagging(self.words, wanted, overwrite=overwrite)
 
-    def set_heads(self, heads: Ints, labels: Column, *, overwrite: bool) -> None:
+    def set_heads(self, heads: Ints, labels: LabelColumn, *, overwrite: bool) -> None:
         """Set the tokens' heads by the rules of `write_heads`, and mark them as this package's."""
         if HEAD in self.leave:
             return

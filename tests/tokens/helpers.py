@@ -7,7 +7,7 @@ from spacy.attrs import POS
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_multipointer.tokens.attributes import Column
+from spacy_multipointer.tokens.attributes import LabelColumn
 from spacy_multipointer.tokens.batch import DocBatch
 from spacy_multipointer.tokens.conversion import sentences_to_doc
 from spacy_multipointer.tokens.storage.records import write_layers
@@ -98,7 +98,7 @@ def random_parser(doc: Doc) -> Doc:
     arcs = layers["dependencies"]
     heads, each = np.array(arcs.get("heads", []), np.int64), np.arange(len(words))
     batch = DocBatch(words)
-    batch.set_heads(heads, Column(arcs.get("labels", []), each), overwrite=False)
-    batch.set_tagging({POS: Column(["NOUN"], each * 0)}, overwrite=False)
+    batch.set_heads(heads, LabelColumn(arcs.get("labels", []), each), overwrite=False)
+    batch.set_tagging({POS: LabelColumn(["NOUN"], each * 0)}, overwrite=False)
     batch.write()
     return doc

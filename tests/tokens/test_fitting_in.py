@@ -9,7 +9,7 @@ from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc, DocBin, Span, Token
 
 from spacy_multipointer.errors import MultipointerError
-from spacy_multipointer.tokens.attributes import Column, write_heads
+from spacy_multipointer.tokens.attributes import LabelColumn, write_heads
 from spacy_multipointer.tokens.conversion import doc_to_sentences, sentences_to_doc
 from spacy_multipointer.tokens.glossary import explain_tags
 from spacy_multipointer.tokens.views.benepar import enable_benepar_extensions
@@ -108,9 +108,9 @@ def test_heads_keep_the_sentences_and_reach_every_token(nlp):
 def test_heads_go_only_to_the_docs_without_any(nlp, gold):
     docs = [gold, nlp.make_doc(""), nlp.make_doc("Ja")]
     heads = np.array([-1, *[0] * 7, -1, 0, 0, -1])
-    write_heads(Words(docs), heads, Column(["det"], heads * 0), overwrite=False)
+    write_heads(Words(docs), heads, LabelColumn(["det"], heads * 0), overwrite=False)
     assert (gold[0].dep_, docs[2][0].dep_) == ("nsubj", "ROOT")
-    write_heads(Words(docs), heads, Column(["det"], heads * 0), overwrite=True)
+    write_heads(Words(docs), heads, LabelColumn(["det"], heads * 0), overwrite=True)
     assert [token.dep_ for token in gold[:2]] == ["ROOT", "det"]
 
 

@@ -13,7 +13,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ...tokens.attributes import Column, set_columns
+from ...tokens.attributes import LabelColumn, set_columns
 from ...tokens.batch import DocBatch
 from ...tokens.corrections import current_arcs, without_mark
 from ...tokens.storage.index import get_index
@@ -54,7 +54,7 @@ class CopyingStep(NamedTuple):
         if len(heads) == len(batch.words):
             labels = [label for tree in trees if tree for label in tree.labels]
             names, indices = np.unique(labels, return_inverse=True)
-            column = Column(names.tolist(), indices)
+            column = LabelColumn(names.tolist(), indices)
             batch.set_heads(np.array(heads), column, overwrite=self.overwrite)
 
 
@@ -81,7 +81,7 @@ def _copy_records(copy: Doc, doc: Doc) -> None:
         user_data(doc)[key] = without_mark(record)
 
 
-def _column(words: Words, attribute: int) -> Column:
+def _column(words: Words, attribute: int) -> LabelColumn:
     ids, indices = np.unique(words.attribute(attribute), return_inverse=True)
     strings = words.docs[0].vocab.strings
-    return Column([strings[value] for value in ids.tolist()], indices)
+    return LabelColumn([strings[value] for value in ids.tolist()], indices)
