@@ -56,14 +56,15 @@ class FastTransformer:
         states = self.words[windows.ids[own]].astype(np.float32)
         added = self.positions[places] + self.segments[windows.segments[own]]
         states = self._normalize(states, added, 0)
-        counts, total = windows.words[own] >= 0, np.float32(0)
+        counts = windows.words[own] >= 0
+        total = np.zeros((np.count_nonzero(counts), self.width), np.float32)
         for depth, (split, merge, widen, narrow) in enumerate(self.layers, start=1):
             gathered = attend(split.multiply(mix(states)), bounds, self.n_heads)
             states = self._normalize(merge.multiply(mix(gathered)), states, 2 * depth - 1)
             hidden = gelu(widen.multiply(mix(states)))
             states = self._normalize(narrow.multiply(mix(hidden)), states, 2 * depth)
             for _ in range(self.read_layers.count(depth)):
-                total = total + states[counts]
+                total += states[counts]
         return total / np.float32(len(self.read_layers))
 
     def _normalize(self, rows: Floats, added: Floats, number: int) -> Floats:
