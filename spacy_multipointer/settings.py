@@ -179,6 +179,10 @@ class MultipointerSettings:
     fast: bool = True
     continuous: bool = False
     trainable: bool = False
+    n_threads: int = 1
+
+    def __post_init__(self) -> None:
+        check_least(1, n_threads=self.n_threads)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,6 +19,7 @@ class Settings(NamedTuple):
     max_length: int | None = None
     gpu: bool = False
     continuous: bool = False
+    n_threads: int = 1
 
 
 class Result(NamedTuple):

@@ -1,5 +1,6 @@
 """A trained model as a pipeline that parses raw text."""
 
+import os
 from pathlib import Path
 
 import spacy
@@ -7,7 +8,7 @@ from spacy.language import Language
 from spacy.util import get_model_meta, get_package_path, load_config
 from thinc.api import use_pytorch_for_gpu_memory
 
-from ..errors import MultipointerError
+from ..errors import MultipointerError, require_training_extra
 from ..pipeline.loading import find_model
 from ..tokens.tokenizer import improve_tokenizer
 from .affixes import simplify_url_pattern
@@ -26,7 +27,21 @@ def model_folder(model: str | Path) -> Path:
     return package / f"{meta['lang']}_{meta['name']}-{meta['version']}"
 
 
+def default_threads(folder: Path, n_processes: int = 1) -> int:
+    """Return each process's share of the cores for a transformer model, and 1 for any other.
+
+    The other models spend most of their time in Python, so they gain more from processes.
+    """
+    config = folder / "config.cfg"
+    if not config.is_file() or b"Transformer.v" not in config.read_bytes():
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cores or 1) // n_processes)
+
+
 def use_gpu(gpu_id: int) -> None:
+    """Make spaCy use this GPU, or raise an error that says what is missing."""
+    require_training_extra("Using a GPU")
     try:
         spacy.require_gpu(gpu_id)
         # Only now, since it does nothing until a GPU is active.
@@ -48,7 +63,8 @@ def load_parser(settings: Settings) -> Language:
             nlp.tokenizer.from_disk(folder / "tokenizer", exclude=["vocab"])  # type: ignore[union-attr]
         improve_tokenizer(nlp)
         simplify_url_pattern(nlp.tokenizer)
-        config = {name: getattr(settings, name) for name in ("model", "max_length", "continuous")}
+        passed = ("model", "max_length", "continuous", "n_threads")
+        config = {name: getattr(settings, name) for name in passed}
         nlp.add_pipe("multipointer", config=config | {"overwrite": True})
     except MultipointerError:
         raise

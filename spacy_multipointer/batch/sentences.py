@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from ..trees import Sentence
 from .chunks import Chunk, Results, Settings, make_chunks
 from .docs import parsed_sentences
+from .models import default_threads, model_folder
 from .passages import Item, Passage, Rejection
 from .reporting import Reporter
 from .worker import Worker
@@ -35,7 +36,9 @@ def parse_sentences(
     n_bytes: int | None,
 ) -> Iterator[tuple[str, Sentence]]:
     """Yield each parsed sentence with its file. The parses are those that `parse` writes."""
-    worker = _CollectingWorker(settings)
+    worker = _CollectingWorker(
+        settings._replace(n_threads=default_threads(model_folder(settings.model)))
+    )
     # Or every full collection visits all of spaCy.
     gc.freeze()
 

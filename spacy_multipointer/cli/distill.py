@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from ..errors import require_training_extra
 from . import training_options
 
 _SEVERAL = "Files or folders, separated by commas, "
@@ -54,6 +55,7 @@ def run(only: str | None, options: str, overrides: Sequence[str], **settings: An
     DIR/model-best. Run again, the command goes on where it was. Further options, such as
     --training.dropout 0.2, override the student's config.
     """
+    require_training_extra("Training")
     from ..workflows.distillation.stages import Distillation
 
     distillation = Distillation(overrides=training_options.read(overrides, options), **settings)

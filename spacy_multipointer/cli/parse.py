@@ -40,7 +40,8 @@ _FROM_HELP = f"One of {', '.join(_READ)}. Default: what the content shows."
 _TEXT_HELP = "The field of a JSON Lines record, or the column of a table, that holds the text."
 _ID_HELP = "The one that holds its id."
 _LENGTH_HELP = "Parse longer sentences in parts of N words. Default: the model's own limit."
-_PROCESSES_HELP = "How many workers, of one thread each. Default: 1, or with Ray all it has."
+_PROCESSES_HELP = "How many workers. Default: 1, or with Ray all it has."
+_THREADS_HELP = "The threads of each worker. Default: 1, or all cores for a transformer model."
 _SHARD_HELP = f"Write a folder of shards of about N words. Default: {_SHARD_WORDS:,}."
 _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on this machine."
 
@@ -62,6 +63,7 @@ _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on th
     "--max-length", type=click.IntRange(1, GREATEST_MAX_LENGTH), metavar="N", help=_LENGTH_HELP
 )
 @click.option("--processes", type=click.IntRange(min=1), metavar="N", help=_PROCESSES_HELP)
+@click.option("--threads", type=click.IntRange(min=1), metavar="N", help=_THREADS_HELP)
 @click.option("--shard-size", type=click.IntRange(min=1), metavar="N", help=_SHARD_HELP)
 @click.option("--compress", type=click.Choice(["gz", "xz", "bz2"]), help="Compress the shards.")
 @click.option(
@@ -84,6 +86,7 @@ def run(
     continuous: bool,
     max_length: int | None,
     processes: int | None,
+    threads: int | None,
     shard_size: int | None,
     compress: str | None,
     engine: str,
@@ -119,12 +122,14 @@ def run(
 
     # The libraries read these as they are imported, which is also what takes time.
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
-    from ..batch.models import model_folder
+    from ..batch.models import default_threads, model_folder
 
     weights = model_folder(model)
     if folder is None:
         refuse_overwriting(output, [weights], "text")
-    settings = Settings(model, format, max_length, gpu, continuous)
+    # Ray gives each worker one core.
+    threads = threads or (1 if engine == "ray" else default_threads(weights, processes or 1))
+    settings = Settings(model, format, max_length, gpu, continuous, threads)
     to_terminal = is_standard_output(output) and sys.stdout.isatty()
     if to_terminal and format == "spacy":
         raise MultipointerError("a .spacy file cannot be shown on a terminal: name one with -o")

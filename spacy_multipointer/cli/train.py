@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from ..errors import require_training_extra
 from . import training_options
 
 
@@ -27,6 +28,7 @@ def run(
     The result is DIR/model-best. Further options, such as --training.dropout 0.2, override the
     config.
     """
+    require_training_extra("Training")
     from ..workflows.train import train
 
     with training_options.resumable():

@@ -12,7 +12,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..decoding.arrays import Ints
 from ..decoding.guesses import Guess, look_up
-from ..errors import MultipointerError, MultipointerWarning
+from ..errors import MultipointerError, MultipointerWarning, require_training_extra
 from ..ml.compilation import warn_if_slow
 from ..ml.thinc.heads import initialize_head
 from ..ml.thinc.shim import network_shims
@@ -80,6 +80,7 @@ class LabellingPipe(SavedPipe):
         """Take on the labels of new training data, and keep the weights."""
         from ..training.references import reference_words
 
+        require_training_extra("Training")
         self._add_found_labels(self.objective().found_labels(reference_words(examples)))
 
     def initialize(
@@ -92,6 +93,7 @@ class LabellingPipe(SavedPipe):
         """Build the network for the examples, with their labels unless `labels` are given."""
         from ..training.references import reference_words
 
+        require_training_extra("Training")
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
         if not isinstance(labels, Mapping | None):
             raise MultipointerError(
@@ -132,6 +134,7 @@ class LabellingPipe(SavedPipe):
         """
         from ..training.gold import give_sentence_starts
 
+        require_training_extra("Training")
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)

@@ -6,10 +6,14 @@ the config again as soon as the parser is initialized or loaded.
 """
 
 import warnings
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.util import load_config
 
+from ..decoding.search.trees import ExactDecoder
 from ..errors import MultipointerWarning
 
 # For each removed setting, the value that describes what the parser always does now.
@@ -29,6 +33,16 @@ def warn_of_removed_settings(name: str, **given: float | None) -> None:
         )
 
 
+def was_saved_with(ignored: Mapping[str, Any], folder: Path) -> bool:
+    """Return whether the config beside a parser's folder has the settings that it would ignore."""
+    if not (path := folder.parent / "config.cfg").is_file():
+        return False
+    saved = load_config(path, interpolate=True)["components"].get(folder.name, {})
+    search = saved.get("constituent_decoder", {}).get("@misc", "Exact")
+    stored = {"gap_weight": saved.get("gap_weight"), "constituent_decoder": "Exact" not in search}
+    return all(map(stored.get, ignored))
+
+
 def migrate(nlp: Language, parser: Any) -> None:
     """Delete what the removed settings left in the parser, and in the config that `nlp` saves.
 
@@ -36,8 +50,14 @@ def migrate(nlp: Language, parser: Any) -> None:
     parsed with. That is false only for version 0.1.0, whose parsers lack the key in their `cfg`.
     """
     parser.cfg.pop("places", None)
+    # Version 0.2.0 ignored these settings in silence, so no parse changes.
+    if ignored := parser.ignored_settings():
+        parser.gap_weight = 0.0
+        search = ExactDecoder(parser.decoders["constituents"].projective)
+        parser.decoders = {**parser.decoders, "constituents": search}
     for name in [name for name, component in nlp.components if component is parser]:
         config = nlp.get_pipe_config(name)
+        config.update(ignored)
         for key in _REMOVED:
             config.pop(key, None)
         if config["check_ud"] is None:

@@ -1,10 +1,12 @@
 """`multitask_parser`: dependencies and constituents from two pointer decoders on one encoder."""
 
+import json
 import math
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from spacy.language import Language
@@ -30,7 +32,7 @@ from ..tokens.words import Words
 from ..trees import ROOT_LABEL
 from ..trees.transforms.augmented import split_label
 from .labelling import LabellingPipe
-from .migration import migrate
+from .migration import migrate, was_saved_with
 from .neighbours import Hosted
 
 if TYPE_CHECKING:
@@ -76,7 +78,6 @@ class MultitaskParser(Hosted, LabellingPipe):
         self.check_ud = check_ud
         self.paired_marks = paired_marks
         self.overwrite = overwrite
-        self._check_settings()
         self.join(nlp)
         # The pipeline is kept only until its config has been migrated.
         self._unmigrated: Language | None = nlp
@@ -101,14 +102,23 @@ class MultitaskParser(Hosted, LabellingPipe):
         labels: dict[str, list[str]] | None = None,
     ) -> None:
         """Collect the labels from the examples, unless they are given, and build the network."""
+        self.check_settings()
         super().initialize(get_examples, nlp=nlp, labels=labels)
         # This tells `migrate` that the parser is later than version 0.1.0.
         self.cfg["check_ud"] = True
         self._migrate()
 
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        """Load the parser from the folder `path`, without the excluded parts, and return it."""
+        # A setting without effect is forgiven only if it was saved, and not given for loading.
+        if self.ignored_settings() and not was_saved_with(self.ignored_settings(), Path(path)):
+            self.check_settings()
+        return super().from_disk(path, exclude=exclude)
+
     def after_loading(self) -> None:
         super().after_loading()
         self._migrate()
+        self.check_settings()
 
     def objective(self) -> "Objective":
         from ..training.parser_objective import ParserObjective, SpanParserObjective
@@ -213,33 +223,40 @@ class MultitaskParser(Hosted, LabellingPipe):
                 )
             self.cfg["calibration"][task] = weights
 
-    def _migrate(self) -> None:
-        if self._unmigrated is not None:
-            migrate(self._unmigrated, self)
-            self._unmigrated = None
+    def ignored_settings(self) -> dict[str, Any]:
+        """Return the settings that span scores would ignore, with the values that they need."""
+        if not self.scores_spans:
+            return {}
+        search = self.decoders["constituents"]
+        ignored: dict[str, Any] = {"gap_weight": 0.0} if self.gap_weight else {}
+        if not isinstance(search, ExactDecoder):
+            exact = {"@misc": "multipointer.ExactDecoder.v1", "projective": search.projective}
+            ignored["constituent_decoder"] = exact
+        return ignored
 
-    def _check_settings(self) -> None:
+    def check_settings(self) -> None:
+        """Raise an error for a setting that is out of range, or that would have no effect."""
         for setting, value in {"gap_cost": self.gap_cost, "gap_weight": self.gap_weight}.items():
             if value is not None and not 0 <= value < math.inf:
                 raise MultipointerError(
                     f"The {setting} of '{self.name}' must be 0 or more, not {value}."
                 )
-        if self.scores_spans and self.gap_weight:
+        for setting, needed in self.ignored_settings().items():
             raise MultipointerError(
-                f"The gap_weight of '{self.name}' has no effect with span scores. Set it to 0 in "
-                "the config, and use gap_cost for fewer gaps."
+                f"The {setting} of '{self.name}' has no effect with span scores. Set it to "
+                f"{json.dumps(needed)}. For fewer gaps, use gap_cost."
             )
-        if self.scores_spans and not isinstance(self.decoders["constituents"], ExactDecoder):
-            raise MultipointerError(
-                f"The search of the constituent_decoder of '{self.name}' has no effect with span "
-                "scores. Set it to multipointer.ExactDecoder.v1 in the config."
-            )
+
+    def _migrate(self) -> None:
+        if self._unmigrated is not None:
+            migrate(self._unmigrated, self)
+            self._unmigrated = None
 
     def _constituent_decoder(self) -> _Decoder:
         search, counts = self.decoders["constituents"], self.cfg.get("gaps")
         source = search, self.label_data, self.gap_cost, self.gap_weight, counts
         if self._decoder is None or self._decoder[0] != source:
-            self._check_settings()
+            self.check_settings()
             self._decoder = source, self._make_constituent_decoder(search, counts)
         return self._decoder[1]
 

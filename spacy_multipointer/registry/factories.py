@@ -120,7 +120,7 @@ def make_multitask_parser(
         decoders["dependencies"] = dependency_decoder
     if constituents:
         decoders["constituents"] = constituent_decoder
-    return MultitaskParser(
+    parser = MultitaskParser(
         nlp,
         model,
         name,
@@ -133,6 +133,10 @@ def make_multitask_parser(
         overwrite=overwrite,
         scorer=scorer,
     )
+    # A saved parser is checked once it is loaded and migrated.
+    if is_assembled(nlp):
+        parser.check_settings()
+    return parser
 
 
 @Language.factory(

@@ -1,5 +1,6 @@
 """Parsers that were saved with settings that have since been removed."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import spacy
 import srsly
 from spacy.util import load_config, registry
 
-from spacy_multipointer import MultipointerWarning
+from spacy_multipointer import MultipointerError, MultipointerWarning
 from spacy_multipointer.pipeline.loading import BUILT_IN
 from tests.project import SAMPLE
 from tests.released.contents import TEXT, describe
@@ -85,3 +86,20 @@ def test_the_settings_of_each_built_in_parser_are_accepted(path):
     settings = load_config(path, interpolate=True)["components"]["parser"]
     factory = settings.pop("factory")
     assert spacy.blank("xx").add_pipe(factory, config=settings).check_ud is True
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"gap_weight": 1.0}, {"constituent_decoder": {"@misc": "multipointer.GreedyDecoder.v1"}}],
+    ids="".join,
+)
+def test_a_setting_that_span_scores_ignored_opens_only_if_it_was_saved(setting, tmp_path):
+    overrides = {f"components.parser.{key}": value for key, value in setting.items()}
+    with pytest.raises(MultipointerError, match="no effect with span scores"):
+        spacy.load(RELEASE / "joint", config=overrides)
+    old = shutil.copytree(RELEASE / "joint", tmp_path / "old")
+    load_config(old / "config.cfg", overrides=overrides).to_disk(old / "config.cfg")
+    nlp = spacy.load(old)
+    assert describe(nlp(TEXT)) == describe(spacy.load(RELEASE / "joint")(TEXT))
+    nlp.to_disk(tmp_path / "new")
+    assert all(saved_settings(tmp_path / "new")[key] != setting[key] for key in setting)

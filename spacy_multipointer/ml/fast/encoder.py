@@ -6,16 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from ...decoding.arrays import Floats, Ints
+from ...decoding.arrays import Flags, Floats, Ints
 from ...settings import EncoderSettings
 from ..inputs.batch import EncoderBatch
 from ..inputs.lexicon import PADDING, Lexicon, Tagset
 from ..kernels import mix, pool_windows, run_lstm
 from .rows import longest_first
+from .threads import map_on_threads, thread_count
 from .weights import WeightReader
 
 # This is about 12 MB for the built-in models. Zipf's law leaves little to gain from more.
 _CACHED_TYPES = 16_384
+# Starting a thread does not pay for fewer words.
+_THREAD_WORDS = 200
 
 
 class FastSentenceEncoder:
@@ -61,7 +64,19 @@ class FastSentenceEncoder:
         if self.context is not None:
             mean, scale = self.context
             inputs = mix(np.hstack([inputs, (batch.context - mean) * scale], dtype=np.float32))
-        sentences = longest_first(batch.groups)
+        firsts, lengths = longest_first(batch.groups)
+        if (n_parts := min(thread_count(), len(inputs) // _THREAD_WORDS)) <= 1:
+            return self._read(inputs, firsts, lengths)
+
+        def read_part(own: Flags) -> Floats:
+            start = firsts[own].min()
+            rows = inputs[start : start + lengths[own].sum()]
+            return self._read(rows, firsts[own] - start, lengths[own])
+
+        parts = firsts * n_parts // len(inputs)
+        return np.concatenate(map_on_threads(read_part, [parts == n for n in np.unique(parts)]))
+
+    def _read(self, inputs: Floats, *sentences: Ints) -> Floats:
         for depth, directions in enumerate(self.layers):
             states = run_lstm(directions, inputs, *sentences)
             inputs = np.add(states, inputs, out=states) if depth and self.residual else states

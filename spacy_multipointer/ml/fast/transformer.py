@@ -1,7 +1,6 @@
 """The fast path of `WordTransformer`, for BERT and the models that have its layers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -12,10 +11,11 @@ from ...decoding.arrays import Floats, Ints
 from ..inputs.pieces import PieceSplitter, Windows
 from ..kernels import Matrix, attend, gelu, mix, normalize
 from ..saved import SavedNetwork
+from .threads import map_on_threads, thread_count
 from .transformer_weights import MATRICES, MATRIX_PARTS
 
 # So many pieces go through the layers together. Their states then stay in the processor's cache.
-_CHUNK_PIECES = 128
+_CHUNK_PIECES = 256
 
 
 class FastTransformer:
@@ -37,16 +37,10 @@ class FastTransformer:
             for layer in range(max(self.read_layers))
         ]
 
-    def __call__(self, sentences: Sequence[Sequence[str]], n_threads: int = 1) -> Floats:
+    def __call__(self, sentences: Sequence[Sequence[str]]) -> Floats:
         """Return `(words, width)` vectors, which depend on nothing but a word's own sentence."""
         windows = self.splitter(sentences)
-        chunks = list(_chunks(windows.bounds))
-        read = partial(self._read, windows)
-        if n_threads > 1 and len(chunks) > 1:
-            with ThreadPoolExecutor(n_threads) as pool:
-                states = list(pool.map(read, chunks))
-        else:
-            states = list(map(read, chunks))
+        states = map_on_threads(partial(self._read, windows), list(_chunks(windows.bounds)))
         return _word_means(np.concatenate(states), windows.words[windows.words >= 0])
 
     def _read(self, windows: Windows, bounds: Ints) -> Floats:
@@ -78,8 +72,9 @@ def _matrix(arrays: Mapping[str, Any], name: str, layer: int) -> Matrix:
 
 
 def _chunks(bounds: Ints) -> Iterator[Ints]:
-    """Yield the bounds of runs of whole windows."""
-    starts = np.flatnonzero(np.diff(bounds[:-1] // _CHUNK_PIECES, prepend=-1))
+    """Yield the bounds of runs of whole windows, about as many and as long for each thread."""
+    n_chunks = thread_count() * -(-bounds[-1] // (thread_count() * _CHUNK_PIECES))
+    starts = np.flatnonzero(np.diff(bounds[:-1] * n_chunks // bounds[-1], prepend=-1))
     for first, last in pairwise([*starts, len(bounds) - 1]):
         yield bounds[first : last + 1]
 

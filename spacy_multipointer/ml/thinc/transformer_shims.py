@@ -39,7 +39,6 @@ class TransformerShim(NetworkShim):
         super().__init__(_word_transformer)
         self.settings: Any = settings
         self.name, self.layers = settings.name, layers
-        self.n_threads = 1
 
     def __getstate__(self) -> dict[str, Any]:
         # Once the model has run, it holds hooks of the library's that cannot be pickled.
@@ -259,6 +258,6 @@ def _init(model: Any, X: Any = None, Y: Any = None) -> None:
 def _encode(model: Any, words: Words, is_train: bool) -> tuple[Any, Backprop]:
     sentences = [words.texts[start:end] for start, end in pairwise(words.bounds.tolist())]
     if fast := fast_network(model, is_train):
-        return fast(sentences, model.shims[0].n_threads), lambda _: []
+        return fast(sentences), lambda _: []
     vectors = model.shims[0].encode(sentences, is_train)
     return vectors, lambda gradient: vectors.backward(gradient) if vectors.requires_grad else []

@@ -14,7 +14,8 @@ from spacy.training import Example
 from spacy.util import ensure_path
 from thinc.api import Model, Optimizer
 
-from ...errors import MultipointerError
+from ...errors import MultipointerError, require_training_extra
+from ...ml.fast.threads import using_threads
 from ...ml.thinc.shim import network_shims
 from ...settings import MultipointerSettings
 from ..forking import delaying_forks
@@ -49,6 +50,8 @@ class Multipointer(Hosted, Pipe):
     """
 
     def __init__(self, nlp: Language, name: str, settings: MultipointerSettings) -> None:
+        if not settings.fast:
+            require_training_extra("Parsing with fast=False")
         self.vocab = nlp.vocab
         self.name = name
         self.overwrite = settings.overwrite
@@ -56,6 +59,7 @@ class Multipointer(Hosted, Pipe):
         self.fast = settings.fast
         self.continuous = settings.continuous
         self.trainable = settings.trainable
+        self.n_threads = settings.n_threads
         self._training: InnerTraining | None = None
         self._overwrites_host = settings.overwrite
         self._source = (settings.model, nlp.lang)
@@ -81,7 +85,7 @@ class Multipointer(Hosted, Pipe):
         """Annotate the Docs in place, at most `batch_size` at a time, and yield them in order."""
         for docs in make_batches(stream, batch_size):
             try:
-                with delaying_forks():
+                with delaying_forks(), using_threads(self.n_threads):
                     leave = self._attributes_to_leave(docs)
                     annotate(self.pipeline, docs, leave=leave, overwrite=self.overwrite)
                     if self.continuous:
@@ -120,6 +124,7 @@ class Multipointer(Hosted, Pipe):
         """Learn from the examples if it is `trainable`, and return `losses` with its own added."""
         losses = {} if losses is None else losses
         if self.trainable:
+            require_training_extra("Training")
             from .inner_training import InnerTraining
 
             self._training = self._training or InnerTraining(self.pipeline)

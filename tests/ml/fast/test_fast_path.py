@@ -7,7 +7,7 @@ import pytest
 import spacy
 import torch
 
-from spacy_multipointer import doc_to_sentences, read_treebank
+from spacy_multipointer import MultipointerError, doc_to_sentences, read_treebank
 from spacy_multipointer.ml.fast.encoder import FastSentenceEncoder
 from spacy_multipointer.ml.fast.pointer import FastPointerNetwork
 from spacy_multipointer.ml.fast.weights import WeightReader
@@ -191,3 +191,21 @@ def test_a_parse_is_the_same_when_threads_overflow_the_cache_of_words(monkeypatc
     expected = parse_all(1)
     monkeypatch.setattr("spacy_multipointer.ml.fast.encoder._CACHED_TYPES", 12)
     assert parse_all(4) == expected
+
+
+def test_threads_share_one_call_and_change_no_parse(monkeypatch):
+    text = " ".join(sentence.text for sentence in read_treebank(SAMPLE / "train.conllu"))
+    parses, sizes = [], []
+
+    def pool(size):
+        sizes.append(size)
+        return ThreadPoolExecutor(size)
+
+    monkeypatch.setattr("spacy_multipointer.ml.fast.threads.ThreadPoolExecutor", pool)
+    for n_threads in (1, 3):
+        nlp = spacy.blank("nl")
+        nlp.add_pipe("multipointer", config={"n_threads": n_threads})
+        parses.append(doc_to_sentences(nlp(text)))
+    assert parses[0] == parses[1] and sizes == [3]
+    with pytest.raises(MultipointerError, match="n_threads must be at least 1"):
+        spacy.blank("nl").add_pipe("multipointer", config={"n_threads": 0})

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from spacy_multipointer.ml.fast.threads import using_threads
 from tests.ml.transformers.tiny import fine_tuned, frozen, make_doc, save_transformer
 
 WORDS = ["de", "het", "kat", "slaapt", "kind", "?", "\xad", "onbekend"]
@@ -29,8 +30,8 @@ def test_neither_the_batch_nor_the_threads_change_a_vector(base, docs):
     model = frozen(base, fast=True)
     together = np.concatenate(model.predict(docs))
     assert np.array_equal(np.concatenate([model.predict([doc])[0] for doc in docs]), together)
-    model.shims[0].n_threads = 3
-    assert np.array_equal(np.concatenate(model.predict(docs)), together)
+    with using_threads(3):
+        assert np.array_equal(np.concatenate(model.predict(docs)), together)
 
 
 def test_another_kind_of_model_runs_in_torch(extra, docs, tmp_path):
