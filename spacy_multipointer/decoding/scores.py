@@ -73,4 +73,6 @@ def best_labels(label_logits: Callable[[Rows], Logits], n_rows: int) -> dict[str
         {column: logits.argmax(-1) for column, logits in label_logits(rows).items()}
         for rows in in_chunks(n_rows)
     ]
+    if len(parts) == 1:
+        return parts[0]
     return {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}

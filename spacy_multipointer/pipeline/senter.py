@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 import numpy as np
-from spacy.attrs import ENT_IOB
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
@@ -80,8 +79,8 @@ class SentenceFinder(LabellingPipe):
             # White space before such a word has already started its sentence.
             is_open[words.bounds[:-1]] = False
             is_start = is_open & (guesses | _after_blank_line(words))
-            if is_start.any():
-                is_start &= words.attribute(ENT_IOB) != INSIDE_ENTITY
+            for word in is_start.nonzero()[0].tolist():
+                is_start[word] = words.token(word).ent_iob != INSIDE_ENTITY
             starts[words.rows[is_start]] = 1
         batch.set_starts(starts)
 

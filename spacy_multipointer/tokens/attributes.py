@@ -10,6 +10,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..decoding.arrays import Flags, Ints
+from ..decoding.guesses import look_up
 from ..trees import ROOT_LABEL
 from .glossary import explain_tags
 from .noun_chunks import enable_noun_chunks
@@ -22,6 +23,9 @@ NO_FEATURES = "_"
 _ROOT_ID = get_string_id(ROOT_LABEL)
 # What spaCy's own pipelines give white space. Its lemma is its text, which no one label can be.
 _SPACE_LABELS = {TAG: "_SP", POS: "SPACE", MORPH: NO_FEATURES, LEMMA: "", DEP: UNSPECIFIED}
+_TAGGING = [TAG, POS, LEMMA, MORPH]
+
+_Columns = dict[int, NDArray[np.uint64]]
 
 
 class LabelColumn(NamedTuple):
@@ -41,11 +45,20 @@ def write_tagging(words: Words, columns: Mapping[int, LabelColumn], *, overwrite
     if not columns or not words.doc_rows[-1]:
         return
     values = {key: _label_values(words, key, *column) for key, column in columns.items()}
-    attributes = [ORTH, IS_SPACE, TAG, POS, LEMMA, MORPH]
-    old = dict(zip(attributes, token_table(words.docs, attributes).T, strict=True))
+    if LEMMA in values and len(words) < words.doc_rows[-1]:
+        orths, is_space = token_table(words.docs, [ORTH, IS_SPACE]).T
+        values[LEMMA] = np.where(is_space, orths, values[LEMMA])
+    if (table := token_table(words.docs, _TAGGING)).any():
+        _keep_old(words, values, dict(zip(_TAGGING, table.T, strict=True)), overwrite)
+    table, attributes = np.array(list(values.values())).T, list(values)
+    for doc, rows in words.doc_slices():
+        set_columns(doc, attributes, table[rows])
+
+
+def _keep_old(words: Words, values: _Columns, old: _Columns, overwrite: bool) -> None:
+    """Put into `values` what must stay of the tokens' `old` ones."""
     if LEMMA in values:
-        lemmas = np.where(old[IS_SPACE], old[ORTH], values[LEMMA])
-        values[LEMMA] = np.where(lemmas, lemmas, old[LEMMA])
+        values[LEMMA] = np.where(values[LEMMA], values[LEMMA], old[LEMMA])
     if not overwrite:
         for key, column in values.items():
             if old[key].any():
@@ -55,9 +68,6 @@ def write_tagging(words: Words, columns: Mapping[int, LabelColumn], *, overwrite
         values[MORPH] = old[MORPH].copy()
         for key in values.keys() & {TAG, POS}:
             values[MORPH][(old[key] != 0) & (old[key] != values[key])] = 0
-    table, attributes = np.array(list(values.values())).T, list(values)
-    for doc, rows in words.doc_slices():
-        set_columns(doc, attributes, table[rows])
 
 
 def _in_doc(words: Words, flags: Flags) -> Flags:
@@ -121,15 +131,18 @@ def _label_values(
 ) -> NDArray[np.uint64]:
     """Return each row's label as a string id that its Doc's vocabulary knows."""
     ids = np.zeros(len(labels), np.uint64)
-    used = np.bincount(guesses).nonzero()[0].tolist()
+    used = np.bincount(guesses).nonzero()[0]
+    names = look_up(labels, used)
     if attribute not in (LEMMA, MORPH):
-        explain_tags(labels[index] for index in used)
+        explain_tags(names)
     space_id = 0
     for vocab in words.vocabs:
         # A bundle outlives a memory zone, so its string must too.
         add = vocab.morphology.add if attribute == MORPH else vocab.strings.add
-        ids[used] = np.array([add(labels[n]) if labels[n] else 0 for n in used], np.uint64)
+        ids[used] = np.fromiter([add(name) if name else 0 for name in names], np.uint64, len(names))
         space_id = add(_SPACE_LABELS[attribute])
+    if len(words) == words.doc_rows[-1]:
+        return ids[guesses]
     values = np.full(words.doc_rows[-1], space_id, np.uint64)
     values[words.rows] = ids[guesses]
     return values

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from spacy.glossary import GLOSSARY
 
@@ -187,6 +188,7 @@ def explain_tags(labels: Iterable[str]) -> None:
             GLOSSARY[label] = explanation
 
 
+@lru_cache(maxsize=1024)
 def _explain_parts(label: str) -> str | None:
     name, *details = re.findall(r"[^|(),:]+", label) or [""]
     meaning = _DUTCH_WORD_CLASSES.get(name) or (name in UD_RELATIONS and GLOSSARY.get(name))

@@ -1,9 +1,8 @@
 """The words of a batch of Docs as flat arrays, so that no component loops over tokens."""
 
-import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, count, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +19,7 @@ from spacy.attrs import (
     SPACY,
     SUFFIX,
 )
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 from spacy.vocab import Vocab
 
 from ..decoding.arrays import Flags, Ints
@@ -99,9 +98,8 @@ class Words:
 
     def with_starts(self, token_starts: Ints) -> Self:
         """Return these words with other sentence boundaries. The Docs are left as they are."""
-        words = copy.copy(self)
-        for name in _BY_SENTENCE:
-            vars(words).pop(name, None)
+        words = object.__new__(type(self))
+        vars(words).update(item for item in vars(self).items() if item[0] not in _BY_SENTENCE)
         words._divide(token_starts)
         return words
 
@@ -133,7 +131,7 @@ class Words:
     def part_bounds(self) -> Ints:
         """Like `bounds`, with sentences over `max_length` cut, after punctuation if possible."""
         limit = self.max_length
-        if limit is None:
+        if limit is None or len(self) <= limit:
             return self.bounds
         cuts = []
         for sentence in np.flatnonzero(np.diff(self.bounds) > limit).tolist():
@@ -176,6 +174,11 @@ class Words:
         """Each word's text."""
         return look_up(*self.types)
 
+    def token(self, word: int) -> Token:
+        """Return a word's token."""
+        number = self.doc_numbers.item(word)
+        return self.docs[number][self.rows.item(word) - self.doc_rows.item(number)]
+
     def sentences(self) -> Iterator[tuple[Doc, int, int]]:
         """Yield each sentence's Doc, its first word, and the word after its last."""
         numbers = self.doc_numbers[self.bounds[:-1]].tolist()
@@ -200,10 +203,13 @@ class Words:
         return look_up(*self._distinct(self.attribute(attribute)))
 
     def _distinct(self, ids: NDArray[np.uint64]) -> tuple[list[str], Ints]:
-        values, firsts, indices = np.unique(ids, return_index=True, return_inverse=True)
-        strings: list[Any] = [doc.vocab.strings for doc in self.docs]
-        pairs = zip(self.doc_numbers[firsts].tolist(), values.tolist(), strict=True)
-        return [strings[number][value] for number, value in pairs], indices
+        listed = ids.tolist()
+        numbers = dict(zip(dict.fromkeys(listed), count()))
+        indices = np.fromiter(map(numbers.__getitem__, listed), np.int64, len(listed))
+        if len(self.vocabs) == 1:
+            return list(map(self.vocabs[0].strings.__getitem__, numbers)), indices  # type: ignore[arg-type]
+        docs = dict(zip(listed, self.doc_numbers.tolist(), strict=True))
+        return [self.docs[docs[value]].vocab.strings[value] for value in numbers], indices
 
 
 class EncodedWords(Words):
@@ -222,8 +228,9 @@ def _last_words(docs: tuple[Doc, ...], tokens: bytes) -> Words:
 
 def token_table(docs: Sequence[Doc], attributes: Sequence[int]) -> NDArray[np.uint64]:
     """Return the attributes of all tokens, white space included, as `(rows, attributes)`."""
-    arrays: list[Any] = [doc.to_array(list(attributes)) for doc in docs]
-    return np.concatenate(arrays or [np.empty(0, np.uint64)]).reshape(-1, len(attributes))
+    wanted: Any = list(attributes)
+    arrays: list[Any] = [doc.to_array(wanted) for doc in docs] or [np.empty(0, np.uint64)]
+    return (arrays[0] if len(arrays) == 1 else np.concatenate(arrays)).reshape(-1, len(attributes))
 
 
 def _firsts(bounds: Ints) -> Ints:

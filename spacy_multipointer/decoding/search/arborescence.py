@@ -48,7 +48,8 @@ class _Graph:
 
     def __init__(self, n: int) -> None:
         self.rows = np.empty((2 * n, n + 1))
-        self.columns, self.cycles, self.owners, self.path = np.empty((4, 2 * n), np.intp)
+        nodes: cython.Py_ssize_t[:, ::1] = np.empty((4, 2 * n), np.intp)
+        self.columns, self.cycles, self.owners, self.path = nodes[0], nodes[1], nodes[2], nodes[3]
 
     @cython.cfunc
     @cython.nogil

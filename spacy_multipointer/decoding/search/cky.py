@@ -31,12 +31,13 @@ def best_spans(scores: Floats, lengths: Lengths) -> Spans:
     counts = checked_lengths(scores, lengths, 1, 1)
     sizes: cython.Py_ssize_t[::1] = np.ascontiguousarray(counts)
     gains: cython.double[:, :, ::1] = np.asarray(bounded(scores), np.float64)
-    chart: _MaxChart = _MaxChart(scores.shape[1], 2 * counts.sum())
+    found = np.empty((3, 2 * scores.shape[0] * scores.shape[1]), np.intp)
+    chart: _MaxChart = _MaxChart(scores.shape[1], found)
     with cython.nogil:
         for sentence in range(sizes.shape[0]):
             chart.fill(gains[sentence], sizes[sentence])
             chart.collect(gains[sentence], sentence, sizes[sentence])
-    return Spans(*np.asarray(chart.found)[:, : chart.n_found])
+    return Spans(found[0, : chart.n_found], found[1, : chart.n_found], found[2, : chart.n_found])
 
 
 @cython.final
@@ -54,11 +55,12 @@ class _MaxChart:
     found: cython.Py_ssize_t[:, ::1]
     n_found: cython.Py_ssize_t
 
-    def __init__(self, n_fenceposts: int, max_spans: cython.Py_ssize_t) -> None:
+    def __init__(self, n_fenceposts: int, found: Ints) -> None:
         self.totals = np.empty((n_fenceposts, n_fenceposts))
-        self.splits, self.ends = np.empty((2, n_fenceposts, n_fenceposts), np.intp)
-        self.n_ends, self.pending = np.empty((2, n_fenceposts), np.intp)
-        self.found, self.n_found = np.empty((3, max_spans + 1), np.intp), 0
+        places: cython.Py_ssize_t[:, :, ::1] = np.empty((3, n_fenceposts, n_fenceposts), np.intp)
+        self.splits, self.ends = places[0], places[1]
+        self.n_ends, self.pending = places[2, 0], places[2, 1]
+        self.found, self.n_found = found, 0
 
     @cython.cfunc
     @cython.nogil

@@ -61,10 +61,12 @@ class _SumChart:
     earliest: cython.Py_ssize_t[::1]
 
     def __init__(self, n_fenceposts: int) -> None:
-        square = n_fenceposts, n_fenceposts
-        self.belows, self.firsts, self.rests, self.first_uses = np.empty((4, *square))
-        self.rest_uses, self.ends = np.empty(n_fenceposts), np.empty(square, np.intp)
-        self.n_ends, self.earliest = np.empty((2, n_fenceposts), np.intp)
+        # Slicing a typed view is far quicker than making one from an array.
+        reals: cython.double[:, :, ::1] = np.empty((5, n_fenceposts, n_fenceposts))
+        self.belows, self.firsts, self.rests = reals[0], reals[1], reals[2]
+        self.first_uses, self.rest_uses = reals[3], reals[4, 0]
+        places: cython.Py_ssize_t[:, ::1] = np.empty((n_fenceposts + 2, n_fenceposts), np.intp)
+        self.n_ends, self.earliest, self.ends = places[0], places[1], places[2:]
 
     @cython.cfunc
     @cython.nogil

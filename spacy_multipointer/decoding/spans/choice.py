@@ -1,6 +1,7 @@
 # cython: boundscheck=False, wraparound=False
 """Choosing the spans that are phrases, by their own scores and by a pointer's arcs."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import cython
@@ -10,7 +11,7 @@ from ..arrays import Flags, Floats, Ints
 from ..search.cky import best_spans
 from ..search.inside_outside import span_marginals
 
-__all__ = ["ChosenSpans", "choose_spans"]
+__all__ = ["ChosenSpans", "choose_spans", "find_doubles"]
 
 # A span is worth having if it is more probable than this.
 _THRESHOLD = 0.4
@@ -41,6 +42,43 @@ def choose_spans(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) ->
     return ChosenSpans(sentences, starts, ends, found)
 
 
+def find_doubles(
+    starts: Ints, ends: Ints, chains: list[str], probabilities: Floats, is_punctuation: Flags
+) -> list[int]:
+    """Return the less probable of any two spans that are alike but for their punctuation.
+
+    Such spans do not cross, so the search can choose both, although they stand for one phrase. The
+    spans come with parents before their children.
+    """
+    own_starts: cython.longlong[:] = starts
+    own_ends: cython.longlong[:] = ends
+    is_mark: cython.uchar[::1] = is_punctuation.view(np.uint8)
+    runs: list[list[int]] = []
+    previous: cython.Py_ssize_t = -1
+    old_start: cython.longlong = -1
+    old_end: cython.longlong = -1
+    for span in range(own_starts.shape[0]):
+        start, end = own_starts[span], own_ends[span]
+        while start < end and is_mark[start]:
+            start += 1
+        while start < end and is_mark[end - 1]:
+            end -= 1
+        if start == end:
+            continue
+        if start == old_start and end == old_end:
+            if not runs or runs[len(runs) - 1].count(previous) == 0:
+                runs.append([previous])
+            runs[len(runs) - 1].append(span)
+        previous, old_start, old_end = span, start, end
+    doubles = []
+    for run in runs:
+        for likelier, other in pairwise(sorted(run, key=probabilities.item, reverse=True)):
+            # Each single word needs its span, and has a probability of 1.
+            if chains[likelier] == chains[other] and ends[other] - starts[other] > 1:
+                doubles.append(other)
+    return doubles
+
+
 def _less_stray_arcs(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) -> Floats:
     """Lower each span's score by the expected number of arcs that a phrase would not have."""
     lowered = np.array(scores, np.float64, order="C")
@@ -49,8 +87,8 @@ def _less_stray_arcs(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints
     counts: cython.uchar[:, ::1] = np.ascontiguousarray(counted, np.uint8)
     sizes: cython.Py_ssize_t[::1] = np.ascontiguousarray(lengths, np.intp)
     # For each fencepost and word, these sum the word's heads and its dependents before the post.
-    heads: cython.double[:, ::1] = np.zeros(scores.shape[1:])
-    dependents: cython.double[:, ::1] = np.zeros(scores.shape[1:])
+    sums: cython.double[:, :, ::1] = np.zeros((2, spans.shape[1], spans.shape[2]))
+    heads, dependents = sums[0], sums[1]
     lowest: cython.double = _LOWEST_SCORE
     with cython.nogil:
         for row in range(sizes.shape[0]):

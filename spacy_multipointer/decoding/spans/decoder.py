@@ -13,7 +13,7 @@ from ..guesses import Guess, look_up
 from ..layout import Layout
 from ..phrases import Phrases
 from ..scores import ArcScores, SpanScores, best_labels, in_chunks
-from .choice import choose_spans
+from .choice import choose_spans, find_doubles
 from .trees import SpanTrees
 
 __all__ = ["SPAN_COLUMNS", "find_span_phrases"]
@@ -32,7 +32,8 @@ def find_span_phrases(
     pointer: ArcScores = scores["constituents"]
     starts, ends, span_right, arcs, rows = _find_spans(scores["spans"], pointer, layout)
     chains, label_right, odds = _label_spans(scores["spans"], starts, ends, labels)
-    if len(kept := _without_doubles(starts, ends, chains, span_right, layout)) < len(chains):
+    if doubles := find_doubles(starts, ends, chains, span_right, layout.is_punctuation):
+        kept = np.delete(np.arange(len(chains)), doubles)
         starts, ends, chains = starts[kept], ends[kept], look_up(chains, kept)
         span_right, label_right, odds = span_right[kept], label_right[kept], odds[kept]
     trees = SpanTrees(starts, ends, chains, layout.part_firsts, arcs, rows)
@@ -68,11 +69,13 @@ def _find_spans(
         (batch, length), firsts = group.words.shape, group.words[:, 0]
         own_arcs = arcs[used : used + batch * length**2].reshape(batch, length, length)
         own_arcs[:] = np.exp(log_arcs)[:, :, 1:]
-        rows[group.rows] = used + length * np.flatnonzero(group.mask)
+        rows[group.rows] = used + length * group.mask.ravel().nonzero()[0]
         used += own_arcs.size
         counted = ~layout.is_punctuation[group.words]
         sentences, starts, ends, right = choose_spans(chart, own_arcs, counted, group.lengths)
         found.append((starts + firsts[sentences], ends + firsts[sentences], right))
+    if len(found) == 1 and len(pointer.groups[0].lengths) == 1:
+        return *found[0], arcs, rows
     starts, ends, right = map(np.concatenate, zip(*found, strict=True))
     order = starts.argsort(kind="stable")
     return starts[order], ends[order], right[order], arcs, rows
@@ -93,22 +96,3 @@ def _label_spans(
             right[rows], odds[rows] = guess.probabilities, leaves - stays
         names += labels[column]
     return look_up(names, chains), right, odds
-
-
-def _without_doubles(
-    starts: Ints, ends: Ints, chains: Sequence[str], probabilities: Floats, layout: Layout
-) -> Ints:
-    """Return the spans to keep: of two alike that differ only in punctuation, the likelier.
-
-    Such spans do not cross, so the search can choose both, although they stand for one phrase.
-    """
-    counts = np.concatenate([[0], np.cumsum(~layout.is_punctuation)])
-    firsts, lasts = counts[starts], counts[ends]
-    order = np.lexsort((-probabilities, lasts, firsts))
-    likelier, other = order[:-1], order[1:]
-    are_alike = (firsts[likelier] == firsts[other]) & (lasts[likelier] == lasts[other])
-    # Each single word needs its span, and has a probability of 1.
-    are_alike &= (lasts[other] > firsts[other]) & (ends[other] - starts[other] > 1)
-    pairs = zip(likelier[are_alike].tolist(), other[are_alike].tolist(), strict=True)
-    doubles = [second for first, second in pairs if chains[first] == chains[second]]
-    return np.delete(np.arange(len(starts)), doubles)

@@ -12,8 +12,8 @@ from typing import Any
 import cython
 import numpy as np
 
-from ...trees import NO_HEAD, NodeTable
-from ...trees.transforms.augmented import encode_table, joined_category, split_chain, split_label
+from ...trees import NO_HEAD, ROOT_LABEL
+from ...trees.transforms.augmented import join_chain, joined_category, split_chain, split_label
 from ..arrays import Floats, Ints
 from ..confidence import logit
 
@@ -41,7 +41,7 @@ class SpanTrees:
     # For each word, what to add to a head that is counted over the batch, and its sentence's root.
     offsets: cython.longlong[::1]
     roots: cython.longlong[::1]
-    # The nodes are the words, one that joins the trees, and then each root followed by its phrases.
+    # The nodes are the words, an unused one, and then each root followed by its phrases.
     n_words: cython.longlong
     labels: list[str]
     parents: cython.longlong[::1]
@@ -57,13 +57,18 @@ class SpanTrees:
         self, starts: Ints, ends: Ints, chains: list[str], firsts: Ints, arcs: Floats, rows: Ints
     ) -> None:
         self.arcs, self.offsets, self.n_words = arcs, rows - firsts, len(firsts)
-        distinct = {chain: split_chain(chain) if chain else () for chain in set(chains)}
-        links: list[tuple[str, ...]] = [distinct[chain] for chain in chains]
-        n_nodes = len(firsts) + 2 + np.count_nonzero(np.diff(firsts)) + sum(map(len, links))
-        nodes = np.full((6, n_nodes), -1, np.int64)
-        self.parents, self.starts, self.ends, self.spans, self.head_children = nodes[:5]
-        self.head_words, self.labels = nodes[5], [""] * n_nodes
-        self.roots, self.tops = np.empty_like(rows), np.empty(len(chains), np.int64)
+        links: list[tuple[str, ...]] = [split_chain(chain) if chain else () for chain in chains]
+        own_firsts: cython.longlong[::1] = firsts
+        n_nodes = self.n_words + 1
+        for word in range(self.n_words):
+            n_nodes += own_firsts[word] == word
+        for own in links:
+            n_nodes += len(own)
+        nodes: cython.longlong[:, ::1] = np.full((8, max(n_nodes, len(chains))), -1, np.int64)
+        self.parents, self.starts = nodes[0, :n_nodes], nodes[1]
+        self.ends, self.spans, self.head_children = nodes[2], nodes[3], nodes[4]
+        self.head_words, self.roots, self.tops = nodes[5], nodes[6], nodes[7]
+        self.labels = [""] * n_nodes
         sentence_ends: cython.longlong[::1] = firsts.searchsorted(firsts, side="right")
         own_starts: cython.longlong[::1] = np.ascontiguousarray(starts, np.int64)
         own_ends: cython.longlong[::1] = np.ascontiguousarray(ends, np.int64)
@@ -100,7 +105,7 @@ class SpanTrees:
         right, heads = np.ones(len(odds), np.float32), np.full(self.n_words, NO_HEAD)
         spans, hosts, rows, arcs = [], [], [], []
         span: cython.longlong
-        for span in np.flatnonzero(odds > _LEAST_ODDS).tolist():
+        for span in (odds > _LEAST_ODDS).nonzero()[0].tolist():
             if own := self.likeliest_hosts(self.tops[span]):
                 host: cython.longlong = own[0]
                 word, head = self.head_words[self.tops[span]], self.head_words[host]
@@ -113,29 +118,62 @@ class SpanTrees:
             return right
         chosen, fits = self.choose_hosts(hosts, label_logits(heads, np.array(rows)), labels)
         totals = logit(np.multiply(arcs, fits)) + _SPAN_SHARE * odds[spans] + _BIAS
-        for number in np.flatnonzero(totals > cost).tolist():
+        for number in (totals > cost).nonzero()[0].tolist():
             span = spans[number]
             changed = self.move(self.tops[span], chosen[number])
             right[changed] *= min(1 / (1 + np.exp(-totals[number])), 0.999)
         return right
 
     def columns(self) -> dict[str, Any]:
-        """Return the batch's `AugmentedTree` columns, with numbers of spans as the confidences."""
-        parents, head_children = np.asarray(self.parents), np.asarray(self.head_children)
-        is_head = np.zeros(len(parents), bool)
-        is_head[head_children[self.n_words + 1 :]] = True
-        # The batch is encoded as one tree, which is faster. The roots' children are mended after.
-        joined = np.where(parents[parents] < 0, self.n_words, parents).tolist()
-        spans, functions = np.asarray(self.spans).tolist(), [None] * len(parents)
-        table = NodeTable(
-            int(self.n_words), joined, self.labels, functions, is_head.tolist(), spans
-        )
-        arcs = encode_table(table, None)
-        heads, own = np.array(arcs.heads), np.asarray(self.head_words)
-        tops = np.flatnonzero((parents >= 0) & (parents[parents] < 0))
-        heads[own[tops]] = np.where(is_head[tops], NO_HEAD, own[parents[tops]])
-        names = ["labels", "unaries", "confidences", "unary_confidences"]
-        return {"heads": heads} | {name: getattr(arcs, name) for name in names}
+        """Return the batch's `AugmentedTree` columns, with numbers of spans as the confidences.
+
+        They are those of `encode_table`, but heads count over the batch.
+        """
+        n_words, n_nodes = self.n_words, self.parents.shape[0]
+        n_children: cython.longlong[::1] = np.zeros(n_nodes, np.int64)
+        for node in range(n_nodes):
+            if self.parents[node] >= 0:
+                n_children[self.parents[node]] += 1
+        # The label of an arc into each phrase, and the highest phrase of each word.
+        arc_labels: list[str] = [ROOT_LABEL] * n_nodes
+        highest: cython.longlong[::1] = np.empty(n_words, np.int64)
+        unaries: list[str] = [""] * n_words
+        unary_spans: list[Any] = [None] * n_words
+        for word in range(n_words):
+            top: cython.longlong = word
+            lowest: cython.longlong = word
+            order: cython.longlong = 0
+            while True:
+                chain: tuple[str, ...] = (self.labels[top],) if order else ()
+                while self.is_phrase(self.parents[top]) and n_children[self.parents[top]] == 1:
+                    top = self.parents[top]
+                    chain = (self.labels[top],) + chain  # noqa: RUF005
+                if order:
+                    arc_labels[lowest] = _arc_label(chain, order)
+                elif chain:
+                    unaries[word], unary_spans[word] = _arc_label(chain, 0), int(self.spans[top])
+                lowest = self.parents[top]
+                if self.head_children[lowest] != top or not self.is_phrase(lowest):
+                    break
+                top, order = lowest, order + 1
+            highest[word] = top
+
+        found = np.empty(n_words, np.int64)
+        heads: cython.longlong[::1] = found
+        labels, spans = [], []
+        for word in range(n_words):
+            parent = self.parents[highest[word]]
+            is_root = self.head_children[parent] == highest[word]
+            heads[word] = -1 if is_root else self.head_words[parent]
+            labels.append(arc_labels[parent])
+            spans.append(int(self.spans[parent]) if self.is_phrase(parent) else None)
+        unary = {"unaries": unaries, "unary_confidences": unary_spans}
+        return {"heads": found, "labels": labels, "confidences": spans} | unary
+
+    @cython.cfunc
+    def is_phrase(self, node: cython.longlong) -> cython.bint:
+        """Return false for a root."""
+        return self.parents[node] >= 0
 
     @cython.cfunc
     def place(
@@ -236,6 +274,11 @@ class SpanTrees:
             found.add(phrase)
             phrase = self.parents[phrase]
         return found
+
+
+@lru_cache(maxsize=8192)
+def _arc_label(chain: tuple[str, ...], order: int) -> str:
+    return f"{join_chain(chain)}#{order}" if order else join_chain(chain)
 
 
 @lru_cache(maxsize=16)

@@ -38,9 +38,11 @@ class FastLabeller:
             n_outputs = next(iter(n_labels.values())) * size
             self.bilinear = weights.linear("bilinear", size, n_outputs, bias=False).quantize()
 
-    def __call__(self, words: Floats, targets: Floats, columns: Columns) -> Logits:
-        logits = self.columns(np.concatenate([words, targets, words * targets], axis=1), columns)
+    def __call__(self, features: Floats, columns: Columns) -> Logits:
+        """Score the labels of pairs, given their `pair_features`."""
+        logits = self.columns(features, columns)
         if self.bilinear is not None and (first := logits.get(self.columns.names[0])) is not None:
-            queries = self.bilinear.multiply(words).reshape(*first.shape, words.shape[1])
-            first += np.einsum("wlf,wf->wl", queries, targets)
+            size = features.shape[1] // 3
+            queries = self.bilinear.multiply(features[:, :size]).reshape(*first.shape, size)
+            first += np.einsum("wlf,wf->wl", queries, features[:, size : 2 * size])
         return logits

@@ -8,7 +8,7 @@ import numpy as np
 from ...decoding.arrays import Floats, Ints
 from ...decoding.scores import ALL, Columns, Group, Logits, Rows
 from ...settings import PointerSettings
-from ..kernels import Matrix, multiply_each, run_lstm, score_pairs
+from ..kernels import Matrix, multiply_each, pair_features, run_lstm, score_pairs
 from .labels import FastLabeller
 from .rows import longest_first, windows
 from .softmax import log_softmax
@@ -114,7 +114,7 @@ class _FastSpanScorer:
         steps = np.ones(len(inputs), np.int64)
         steps[longest_first(groups)[0]] = 2
         befores = steps.cumsum() - 2
-        spaced = np.zeros((befores[-1] + 3, inputs.shape[1]), np.float32)
+        spaced = np.zeros((befores.item(-1) + 3, inputs.shape[1]), np.float32)
         spaced[befores + 1] = inputs
         starts, openings, ends, closings = multiply_each(self.mlps, windows(spaced, 2), elu=True)
         queries = self.queries.multiply(starts)
@@ -137,7 +137,10 @@ class _FastArcScores(NamedTuple):
         return self.arcs
 
     def label_logits(self, targets: Ints, rows: Rows = ALL, columns: Columns = None) -> Logits:
-        return self.labeller(self.words[rows], self.targets.take(targets[rows], axis=0), columns)
+        own = (
+            np.arange(*rows.indices(len(targets))) if isinstance(rows, slice) else np.asarray(rows)
+        )
+        return self.labeller(pair_features(self.words, own, self.targets, targets[rows]), columns)
 
 
 class _FastSpanScores(NamedTuple):
@@ -152,5 +155,5 @@ class _FastSpanScores(NamedTuple):
         return self.spans
 
     def label_logits(self, starts: Ints, ends: Ints, columns: Columns = None) -> Logits:
-        openings = self.openings.take(self.befores[starts], axis=0)
-        return self.labeller(openings, self.closings.take(self.befores[ends - 1] + 1, 0), columns)
+        firsts, lasts = self.befores[starts], self.befores[ends - 1] + 1
+        return self.labeller(pair_features(self.openings, firsts, self.closings, lasts), columns)

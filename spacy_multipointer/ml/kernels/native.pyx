@@ -155,6 +155,33 @@ def mix(const float[:, :] given):
     return found
 
 
+def pair_features(
+    const float[:, ::1] lefts,
+    const int64_t[:] left_rows,
+    const float[:, ::1] rights,
+    const int64_t[:] right_rows,
+):
+    cdef Py_ssize_t size = lefts.shape[1], pair, i
+    _check(rights.shape[1] == size and right_rows.shape[0] == left_rows.shape[0])
+    found = np.empty((left_rows.shape[0], 3 * size), np.float32)
+    cdef float[:, ::1] features = found
+    cdef const float *left
+    cdef const float *right
+    cdef float *own
+    for pair in range(left_rows.shape[0]):
+        left = &lefts[_row(left_rows[pair], lefts.shape[0]), 0]
+        right = &rights[_row(right_rows[pair], rights.shape[0]), 0]
+        own = &features[pair, 0]
+        for i in range(size):
+            own[i], own[size + i], own[2 * size + i] = left[i], right[i], left[i] * right[i]
+    return found
+
+
+cdef inline Py_ssize_t _row(Py_ssize_t index, Py_ssize_t n_rows) except -1:
+    _check(-n_rows <= index < n_rows)
+    return index + n_rows if index < 0 else index
+
+
 def gelu(rows):
     cdef float[:, ::1] values = rows
     with nogil:

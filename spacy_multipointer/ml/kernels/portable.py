@@ -148,6 +148,12 @@ def score_pairs(queries: Floats, targets: Floats, firsts: Ints, lengths: Ints) -
     return np.where(is_word[:, :, None] & is_word[:, None], scores, 0)
 
 
+def pair_features(lefts: Floats, left_rows: Ints, rights: Floats, right_rows: Ints) -> Floats:
+    """Return each pair of rows side by side, followed by their product. -1 is the last row."""
+    left, right = lefts[left_rows], rights[right_rows]
+    return np.concatenate([left, right, left * right], axis=1)
+
+
 def gelu(rows: Floats) -> Floats:
     """Return the GELU of each value, by the approximation with tanh. `native` works in place."""
     return 0.5 * rows * (1 + _tanh(rows * (0.7978846 + 0.0356774 * (rows * rows))))

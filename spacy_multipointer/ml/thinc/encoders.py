@@ -111,7 +111,9 @@ def _encode_windows(
 ) -> tuple[Any, Backprop]:
     values = words.spellings.copy()
     # A line break separates words as a space does, and so does the end of a Doc.
-    values[:, -1] |= np.diff(words.rows + words.doc_numbers, append=-1) != 1
+    places = words.rows + words.doc_numbers
+    values[:-1, -1] |= places[1:] - places[:-1] != 1
+    values[-1, -1] = 1
     rows = ((values + _SALTS) % np.uint64(n_rows)).view(np.int64)
     vectors = run_network(model, rows, words.doc_numbers, is_train=is_train)
     return vectors, lambda gradient: vectors.backward(gradient)

@@ -1,6 +1,6 @@
 """Which tags, lemmas and features the other components of a user's pipeline give."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from spacy.attrs import LEMMA, MORPH, POS, TAG
 from spacy.language import Language
@@ -12,11 +12,13 @@ from ..tagger import Tagger
 _DECLARED = {"token.tag": TAG, "token.pos": POS, "token.lemma": LEMMA, "token.morph": MORPH}
 
 
-def assigned_attributes(host: Language | None, components: Iterable[object]) -> set[int]:
+def assigned_attributes(host: Language | None, components: Sequence[object]) -> set[int]:
     """Return the attributes that the components give to words in general.
 
     Only a component in the `host` has declared them. Elsewhere spaCy's own classes are known.
     """
+    if not components:
+        return set()
     metas = {id(own): host.get_pipe_meta(name) for name, own in host.components} if host else {}
     found: set[int] = set()
     for component in components:

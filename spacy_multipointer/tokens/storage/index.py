@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import cython
 from spacy.tokens import Doc, Token
 
 from ...errors import MultipointerError
@@ -70,15 +71,20 @@ class Entry:
     def tokens(self, doc: Doc, words: Sequence[int]) -> list[Token]:
         """Return the tokens of ascending words, or raise an error if the tokens have changed."""
         rows: list[int] = self.rows
-        first, last = words[0], words[-1]
+        first: cython.Py_ssize_t = words[0]
+        last: cython.Py_ssize_t = words[-1]
+        size: cython.Py_ssize_t = len(words)
         if rows[last] < len(doc):
-            tokens = [doc[rows[word]] for word in words]
             # A Doc's text is fixed, so a change between the ends of a stretch moves one of them.
-            checked = (0, -1) if last - first < len(words) else range(len(words))
-            for place in checked:
-                token, word = tokens[place], words[place]
+            is_stretch: cython.bint = last - first + 1 == size
+            own = rows[first : last + 1] if is_stretch else [rows[word] for word in words]
+            tokens = [doc[row] for row in own]
+            place: cython.Py_ssize_t = 0
+            while place < size:
+                token, word = tokens[place], first + place if is_stretch else words[place]
                 if token.idx != self.offsets[word] or len(token) != len(self.texts[word]):
                     break
+                place = size - 1 if is_stretch and place < size - 1 else place + 1
             else:
                 return tokens
         _indices.pop(doc, None)
@@ -116,8 +122,9 @@ class IndexedTree:
         return self.lasts[node] - self.firsts[node] >= self.sizes[node]
 
     def words(self, node: int) -> Sequence[int]:
-        if not self.has_gap(node):
-            return range(self.firsts[node], self.lasts[node] + 1)
+        first, last = self.firsts[node], self.lasts[node]
+        if last - first < self.sizes[node]:
+            return range(first, last + 1)
         if self._yields is None:
             self._yields = tuple(map(tuple, find_yields(self.nodes.parents, self.nodes.n_words)))
         return self._yields[node]

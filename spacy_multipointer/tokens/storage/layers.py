@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """A sentence as layers of plain data, and back. `docs/extensions.md` describes each layer."""
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -50,15 +51,18 @@ def check_layers(record: Record, names: Iterable[str] = _CHECKED_COLUMNS) -> Non
         if name not in record or name not in _CHECKED_COLUMNS:
             continue
         layer, (required, optional) = record[name], _CHECKED_COLUMNS[name]
-        for column in (*required, *filter(layer.__contains__, optional)):
-            if (length := len(layer.get(column, ()))) != n_words:
-                raise TreeError(f"the {name} have {length} {column} for {n_words} words")
-        if "labels" in required and set(map(type, layer["labels"])) != {str}:
-            raise TreeError(f"a label of the {name} is no string")
+        for column in required + optional:
+            values = layer.get(column, ())
+            if len(values) != n_words and (column in required or column in layer):
+                raise TreeError(f"the {name} have {len(values)} {column} for {n_words} words")
+        for label in layer["labels"] if "labels" in required else ():
+            if type(label) is not str:
+                raise TreeError(f"a label of the {name} is no string")
         if "heads" in required:
-            if min(heads := layer["heads"]) < NO_HEAD or max(heads) >= n_words:
-                raise TreeError(f"a head of the {name} is outside the sentence")
-            if cycle := find_cycle(heads):
+            for head in layer["heads"]:
+                if not NO_HEAD <= head < n_words:
+                    raise TreeError(f"a head of the {name} is outside the sentence")
+            if cycle := find_cycle(layer["heads"]):
                 raise TreeError(f"word {min(cycle) + 1} is its own ancestor in the {name}")
         if name == "order" and sorted(layer["positions"]) != list(range(n_words)):
             raise TreeError("the positions are no order of the words")
@@ -123,7 +127,8 @@ def is_retokenized(record: Record, texts: Sequence[str]) -> bool:
 def word_lengths(texts: Sequence[str]) -> list[int]:
     """Without the white space that a merged token can hold."""
     joined = "".join(texts)
-    return list(map(len, texts if joined.split() == [joined] else map(without_space, texts)))
+    plain = texts if len(without_space(joined)) == len(joined) else map(without_space, texts)
+    return [len(text) for text in plain]
 
 
 def stored_sentence(record: Record, texts: Sequence[str]) -> Sentence:

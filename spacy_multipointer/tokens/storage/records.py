@@ -19,8 +19,8 @@ from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import cython
 import numpy as np
-from spacy.tokens import Doc
 
 from ...decoding.arrays import Ints
 from ...errors import MultipointerError
@@ -46,34 +46,40 @@ _IDENTITIES: "WeakKeyDictionary[Words, list[Any]]" = WeakKeyDictionary()
 
 def write_layers(words: Words, layers: Mapping[str, Columns]) -> None:
     """Store layers whose columns are lists over the whole batch. Other layers are kept."""
-    earlier = {id(doc): find_records(doc) for doc in words.docs}
-    for doc in words.docs:
-        for key in earlier[id(doc)]:
+    earlier = {id(doc): find_records(doc) for doc in words.docs if doc.user_data}
+    for doc in words.docs if earlier else ():
+        for key in earlier.get(id(doc), ()):
             user_data(doc).pop(key, None)
     changes_tree = "constituents" in layers or "unaries" in layers
     # Tuples of numbers and strings soon drop out of the garbage collector's rounds.
     tuples = [(name, [(c, tuple(v)) for c, v in layer.items()]) for name, layer in layers.items()]
-    for doc, key, part, identity in _identities(words):
-        record = dict(identity)
-        if (old := earlier[id(doc)].get(key)) is not None:
+    start: cython.Py_ssize_t
+    end: cython.Py_ssize_t
+    values: tuple[Any, ...]
+    for doc, key, start, end, record in _identities(words):
+        if earlier and (old := earlier.get(id(doc), {}).get(key)) is not None:
             # Parsing again is the remedy for a damaged record.
             with suppress(*DAMAGE):
                 check_layers(old)
-                record = _carry_over(old, identity, words.texts[part])
+                record = _carry_over(old, record, words.texts[start:end])
             if changes_tree:
                 record.pop(TREE_NOTES, None)
         for name, columns in tuples:
-            record[name] = {column: values[part] for column, values in columns}
-        user_data(doc)[key] = record
+            record[name] = layer = {}
+            for column, values in columns:
+                layer[column] = values[start:end]
+        doc.user_data[key] = record
 
 
 def read_layer(words: Words, layer: str) -> list[Columns | None]:
     """Return each sentence's layer, repaired after merges and splits, or `None` if it has none."""
     records_of = words.records_of or user_data
     layers = []
-    for doc, key, part, identity in _identities(words):
+    if words not in _IDENTITIES:
+        _IDENTITIES[words] = _identities(words)
+    for doc, key, start, end, identity in _IDENTITIES[words]:
         try:
-            record = _carry_over(records_of(doc).get(key), identity, words.texts[part])
+            record = _carry_over(records_of(doc).get(key), identity, words.texts[start:end])
             check_layers(record, [layer])
         except DAMAGE as error:
             raise damage_error(key, error) from error
@@ -127,7 +133,8 @@ def read_arcs(
 
 def identify(texts: Sequence[str]) -> dict[str, Any]:
     """Return a record for these words that has no layers yet."""
-    return {"version": FORMAT_VERSION, "checksum": checksum(texts), "lengths": word_lengths(texts)}
+    lengths = tuple(word_lengths(texts))
+    return {"version": FORMAT_VERSION, "checksum": checksum(texts), "lengths": lengths}
 
 
 def checksum(texts: Iterable[str]) -> int:
@@ -135,20 +142,17 @@ def checksum(texts: Iterable[str]) -> int:
     return zlib.crc32(without_space("".join(texts)).encode("utf8", "surrogatepass"))
 
 
-def _identities(words: Words) -> list[tuple[Doc, Key, slice, Record]]:
-    """Return each sentence's Doc, key, words and record without layers."""
-    if words not in _IDENTITIES:
-        texts, offsets = words.texts, words.offsets.tolist()
-        _IDENTITIES[words] = [
-            (
-                doc,
-                record_key(offsets[start], offsets[end - 1] + len(texts[end - 1])),
-                slice(start, end),
-                identify(texts[start:end]),
-            )
-            for doc, start, end in words.sentences()
-        ]
-    return _IDENTITIES[words]
+def _identities(words: Words) -> list[tuple[Any, Key, int, int, dict[str, Any]]]:
+    """Return each sentence's Doc, key, first word, end, and a new record without layers."""
+    texts: list[str] = words.texts
+    offsets: cython.longlong[:] = words.offsets
+    found = []
+    start: cython.Py_ssize_t
+    end: cython.Py_ssize_t
+    for doc, start, end in words.sentences():
+        key = record_key(int(offsets[start]), int(offsets[end - 1]) + len(texts[end - 1]))
+        found.append((doc, key, start, end, identify(texts[start:end])))
+    return found
 
 
 def _carry_over(old: Record | None, identity: Record, texts: Sequence[str]) -> dict[str, Any]:
@@ -156,7 +160,7 @@ def _carry_over(old: Record | None, identity: Record, texts: Sequence[str]) -> d
     record = dict(identity)
     if old is None or (old["version"], old["checksum"]) != (FORMAT_VERSION, record["checksum"]):
         return record
-    if list(old["lengths"]) == record["lengths"]:
+    if tuple(old["lengths"]) == record["lengths"]:
         return dict(old)
     check_layers(old)
     kept: dict[str, Any] = {OWN_HEADS: {}} if OWN_HEADS in old else {}

@@ -189,6 +189,17 @@ class Constituent:
         return [self._entry.rows[word] for word in self._tree.words(self._node)]
 
 
+def phrases_of(doc: Doc, entry: Entry) -> list[Constituent]:
+    """Return all phrases of a sentence but its root, parents first."""
+    tree, found = entry.tree, []
+    for node in range(len(entry.rows) + 1, len(tree.sizes)):
+        # This is `__init__` without its call and its look-up of the tree, which cost half the time.
+        phrase = Constituent.__new__(Constituent)
+        phrase._doc, phrase._entry, phrase._node, phrase._tree = doc, entry, node, tree
+        found.append(phrase)
+    return found
+
+
 def locate(constituent: Constituent, *, dependencies: bool = False) -> tuple[Sentence, int]:
     """Return the constituent's sentence, with the tokens' tags and spacing, and its node there."""
     sentence = entry_to_sentence(constituent._doc, constituent._entry, dependencies=dependencies)

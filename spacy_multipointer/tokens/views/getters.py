@@ -5,16 +5,15 @@ from spacy.tokens import Doc, Span, Token
 from ...trees import NO_HEAD, ROOT_LABEL
 from ..corrections import current_arcs
 from ..storage.entries import doc_entries, span_entry, token_entry
-from .constituent import Constituent
+from .constituent import Constituent, phrases_of
 from .dependency import Dependency
 
 
 def constituents(doc: Doc) -> list[Constituent]:
-    return [
-        Constituent(doc, entry, node)
-        for entry in doc_entries(doc, "constituents")
-        for node in range(len(entry.rows) + 1, len(entry.tree.sizes))
-    ]
+    found = []
+    for entry in doc_entries(doc, "constituents"):
+        found += phrases_of(doc, entry)
+    return found
 
 
 def trees(doc: Doc) -> list[Constituent]:

@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """Punctuation into the phrases around it, and back to the root."""
 
 import re
@@ -5,7 +6,6 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
 
 from .. import Sentence, Tree, Word
 from .paired_marks import find_pairs
@@ -19,7 +19,7 @@ _POSSESSIVE_TAG = "POS"
 
 def is_punctuation(word: Word) -> bool:
     """Return whether the word is tagged as punctuation, or consists of punctuation marks."""
-    return not word.is_empty and (word.pos == "PUNCT" or _is_mark(word.text, word.tag))
+    return not word.is_empty and (word.pos == "PUNCT" or spells_mark(word.text, word.tag))
 
 
 def attach_punctuation(sentence: Sentence, *, paired_marks: bool = True) -> Sentence:
@@ -36,17 +36,31 @@ def attach_punctuation(sentence: Sentence, *, paired_marks: bool = True) -> Sent
     tree = sentence.tree
     if tree is None:
         return sentence
+    is_mark = [is_punctuation(word) for word in sentence.words]
+    pairs = find_pairs(sentence.words) if paired_marks else []
+    parents = place_marks([node.parent for node in tree.nodes], is_mark, pairs)
+    return replace(sentence, tree=_reattach(tree, parents))
+
+
+def place_marks(
+    parents: list[int], is_mark: list[bool], pairs: list[tuple[int, int]]
+) -> dict[int, int]:
+    """Return the parent that `attach_punctuation` gives each mark that can move.
+
+    `parents` has the parent of each node of a tree, and `is_mark` a flag for each of its words.
+    """
     runs: dict[int, _Run] = {}
-    movable = _movable(sentence.words, tree)
-    for is_movable, group in groupby(range(tree.n_words), movable.__getitem__):
+    marks: list[int] = []
+    for word, is_movable in enumerate([*_movable(parents, is_mark), False]):
         if is_movable:
-            marks = list(group)
-            runs |= dict.fromkeys(marks, _Run(tree, marks))
-    for opening, closing in find_pairs(sentence.words) if paired_marks else ():
+            marks.append(word)
+        elif marks:
+            runs |= dict.fromkeys(marks, _Run(parents, len(is_mark), marks))
+            marks = []
+    for opening, closing in pairs:
         if opening in runs and closing in runs:
             _join_pair(opening, closing, runs)
-    parents = {mark: run.parent(mark) for mark, run in runs.items()}
-    return replace(sentence, tree=_reattach(tree, parents))
+    return {mark: run.parent(mark) for mark, run in runs.items()}
 
 
 def move_punctuation_to_root(sentence: Sentence) -> Sentence:
@@ -57,12 +71,15 @@ def move_punctuation_to_root(sentence: Sentence) -> Sentence:
     tree = sentence.tree
     if tree is None:
         return sentence
-    marks = [word for word, movable in enumerate(_movable(sentence.words, tree)) if movable]
+    is_mark = [is_punctuation(word) for word in sentence.words]
+    movable = _movable([node.parent for node in tree.nodes], is_mark)
+    marks = [word for word, is_movable in enumerate(movable) if is_movable]
     return replace(sentence, tree=_reattach(tree, dict.fromkeys(marks, tree.root)))
 
 
 @lru_cache(maxsize=1 << 14)
-def _is_mark(text: str, tag: str | None) -> bool:
+def spells_mark(text: str, tag: str | None) -> bool:
+    """Return whether the text, or its tag if there is one, is that of punctuation."""
     if tag and _TAG.fullmatch(tag):
         return True
     if not text or tag == _POSSESSIVE_TAG or not _SYMBOLS.isdisjoint(text):
@@ -70,14 +87,13 @@ def _is_mark(text: str, tag: str | None) -> bool:
     return all(char == "`" or unicodedata.category(char)[0] == "P" for char in text)
 
 
-def _movable(words: Sequence[Word], tree: Tree) -> list[bool]:
+def _movable(parents: list[int], is_mark: list[bool]) -> list[bool]:
     """Return for each word whether it is punctuation that its phrase can do without."""
-    is_mark = [is_punctuation(word) for word in words]
-    with_content = {tree.root}
+    with_content = {len(is_mark)}
     for node, mark in enumerate(is_mark):
-        while not mark and (node := tree.nodes[node].parent) not in with_content:
+        while not mark and (node := parents[node]) not in with_content:
             with_content.add(node)
-    return [mark and tree.nodes[word].parent in with_content for word, mark in enumerate(is_mark)]
+    return [mark and parents[word] in with_content for word, mark in enumerate(is_mark)]
 
 
 class _Run:
@@ -86,10 +102,10 @@ class _Run:
     They make no gap as long as their steps along that path are in order.
     """
 
-    def __init__(self, tree: Tree, marks: Sequence[int]) -> None:
-        self.path, self.top = _path_between(tree, marks[0] - 1, marks[-1] + 1)
+    def __init__(self, parents: list[int], root: int, marks: Sequence[int]) -> None:
+        self.path, self.top = _path_between(parents, root, marks[0] - 1, marks[-1] + 1)
         places = {phrase: step for step, phrase in enumerate(self.path)}
-        steps = [places.get(tree.nodes[mark].parent, -1) for mark in marks]
+        steps = [places.get(parents[mark], -1) for mark in marks]
         if -1 in steps or steps != sorted(steps):
             steps = [self.top] * len(marks)
         self.steps = dict(zip(marks, steps, strict=True))
@@ -126,17 +142,17 @@ def _join_pair(opening: int, closing: int, runs: Mapping[int, _Run]) -> None:
         right.fix(closing, parent)
 
 
-def _path_between(tree: Tree, left: int, right: int) -> tuple[list[int], int]:
+def _path_between(parents: list[int], root: int, left: int, right: int) -> tuple[list[int], int]:
     """Return the phrases on the way from one word to the next, and the index of the highest.
 
     A position outside the sentence stands for the root.
     """
-    up = [tree.nodes[left].parent if left >= 0 else tree.root]
-    down = [tree.nodes[right].parent if right < tree.n_words else tree.root]
+    up = [parents[left] if left >= 0 else root]
+    down = [parents[right] if right < root else root]
     while up[-1] != down[-1]:
         # In pre-order, the node with the higher number is not above the other.
         lower = up if up[-1] > down[-1] else down
-        lower.append(tree.nodes[lower[-1]].parent)
+        lower.append(parents[lower[-1]])
     return up + down[-2::-1], len(up) - 1
 
 
