@@ -23,10 +23,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import spacy
-import torch
-from spacy_multipointer.ml.fast.layers import fast_linear
 
 from benchmarks.speed_worker import PEER
+from spacy_multipointer.ml.fast.weights import Linear
 from spacy_multipointer.ml.thinc.shim import network_shims
 from spacy_multipointer.tokens.batch import DocBatch
 from spacy_multipointer.tokens.words import Words
@@ -36,21 +35,27 @@ PARSE_SENTENCES = 4000
 
 
 class Parser:
-    """`site` is the folder in which another release is installed."""
+    """A parser in a process of its own, which `python` runs."""
 
-    def __init__(self, data, lang, model, site=None):
-        self.lang, self.model = lang, model
+    def __init__(self, data, lang, model, python=sys.executable, n_threads=1):
+        self.data, self.lang, self.model = data, lang, model
         self.lines = iter(read_lines(data, lang))
-        path = os.pathsep.join(filter(None, [site, os.environ.get("PYTHONPATH")]))
-        self.options = {"env": os.environ | {"PYTHONPATH": path}, "text": True}
-        command = [sys.executable, Path(__file__).with_name("speed_worker.py"), lang, model]
+        self.python, start = python, time.perf_counter()
+        command = [python, Path(__file__).with_name("speed_worker.py"), lang, model, str(n_threads)]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.process = subprocess.Popen(command, **pipes, **self.options)
-        self.loading = json.loads(self.process.stdout.readline())
+        self.process = subprocess.Popen(command, **pipes, text=True)
+        self.process.stdout.readline()
+        self.start = time.perf_counter() - start
 
     def ask(self, task, inputs=None):
         print(json.dumps([task, inputs]), file=self.process.stdin, flush=True)
         return float(self.process.stdout.readline())
+
+    def started_again(self):
+        """Return the seconds that a new process takes to its first parse."""
+        other = Parser(self.data, self.lang, self.model, self.python)
+        other.process.communicate()
+        return other.start
 
     def take(self, n=SENTENCES_A_ROUND):
         return list(islice(self.lines, n))
@@ -75,11 +80,11 @@ class Parser:
         return extra / sum(len(tokenize(self.lang, line)) for line in lines[10:])
 
     def _parse(self, lines):
-        command = [sys.executable, "-m", "spacy_multipointer", "parse", self.model, "--to", "jsonl"]
+        command = [self.python, "-m", "spacy_multipointer", "parse", self.model, "--to", "jsonl"]
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         with TemporaryDirectory() as folder:
             options = {"input": "\n\n".join(lines), "stdout": subprocess.DEVNULL, "cwd": folder}
-            subprocess.run(command, check=True, **options, **self.options)
+            subprocess.run(command, check=True, text=True, **options)
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
@@ -88,7 +93,9 @@ def main():
     parser.add_argument("data", type=Path, nargs="?", default=os.getenv("MULTIPOINTER_TEST_DATA"))
     parser.add_argument("--lang", choices=["en", "nl", "de"], default="en")
     parser.add_argument("--model", help="default: the built-in one")
-    parser.add_argument("--release", help="a folder from `pip install --no-deps --target`")
+    parser.add_argument(
+        "--release", metavar="PYTHON", help="of an environment with another release"
+    )
     parser.add_argument("--quick", action="store_true", help="the first three rows only")
     parser.add_argument("--rounds", type=int, default=9)
     arguments = parser.parse_args()
@@ -97,7 +104,7 @@ def main():
     data, lang, rounds = arguments.data, arguments.lang, arguments.rounds
     parsers = {"ours": Parser(data, lang, arguments.model or lang), PEER: Parser(data, "en", PEER)}
     if arguments.release:
-        parsers["release"] = Parser(data, lang, lang, arguments.release)
+        parsers["release"] = Parser(data, lang, arguments.model or lang, arguments.release)
 
     def compare(name, measure, rounds=rounds, show=lambda seconds: f"{1 / seconds:,.0f}"):
         times = np.array([list(map(measure, parsers.values())) for _ in range(rounds)])
@@ -117,13 +124,14 @@ def main():
     compare("`multipointer parse`", lambda p: p.command(p.take(PARSE_SENTENCES)), 3)
     compare("one 20-word sentence", Parser.alone, show=lambda seconds: f"{1000 * seconds:.2f} ms")
     print_row("peak memory after the first row", *peaks)
-    for number, name in enumerate(["`add_pipe`, or `spacy.load`", "the same and a first sentence"]):
-        print_row(name, *(f"{p.loading[number]:.2f} s" for p in parsers.values()))
+    starts = [[p.started_again() for p in parsers.values()] for _ in range(3)]
+    print_row("start to first sentence", *(f"{s:.2f} s" for s in np.median(starts, axis=0)))
     nlp = load(lang, arguments.model, fast=True)
     print_stages(nlp, read_lines(data, lang))
     print_arithmetic(nlp, 1 / cost)
 
 
+@cache
 def read_lines(data, lang):
     names = {"de": ["wikipedia", "wikipedia2"]}.get(lang, ["wikipedia"])
     files = (data / "text" / f"{lang}-{name}.txt.xz" for name in names)
@@ -179,19 +187,20 @@ def print_stages(nlp, lines):
 def print_arithmetic(nlp, throughput):
     """Lemmas are left out, since few words need their scores."""
     pipeline = nlp.get_pipe("multipointer").pipeline
-    networks = [shim.network for _, p in pipeline.pipeline for shim in network_shims(p.model)]
+    shims = [shim for _, pipe in pipeline.pipeline for shim in network_shims(pipe.model)]
     n_weights = sum(
-        weights.numel()
-        for network in networks
-        for name, weights in network.named_parameters()
+        weights.size
+        for shim in shims
+        for name, weights in shim.export().arrays.items()
         if weights.ndim == 2 and not name.startswith(("words", "characters", "embedding"))
     )
     tagger = pipeline.get_pipe("tagger")
-    width = network_shims(tagger.model)[0].network.output.in_features
+    width = network_shims(tagger.model)[0].export().arrays["output.weight"].shape[1]
     n_weights -= width * len(tagger.label_data.get("lemmas", ()))
     reached = 2 * n_weights * throughput / 1e9
 
-    layer, inputs = fast_linear(torch.nn.Linear(1024, 1024)), np.ones((512, 1024), np.float32)
+    weights = np.ones((1024, 1024), np.float32)
+    layer, inputs = Linear(weights, weights[0]).quantize(), weights[:512]
     peak = 2 * 512 * 1024**2 / min(seconds(layer.multiply, inputs) for _ in range(20)) / 1e9
     print(f"\nThe networks' matrices take {reached:.0f} billion operations a second, which is")
     print(f"{reached / peak:.0%} of this core's {peak:.0f} in 8-bit integers.")

@@ -14,13 +14,13 @@ from spacy.tokens import Doc
 PEER = "en_core_web_sm"
 
 
-def load(lang, model):
+def load(lang, model, n_threads):
     if model == PEER:
-        start = time.process_time()
-        return spacy.load(PEER, exclude=["attribute_ruler", "lemmatizer", "ner"]), start
-    nlp, start = spacy.blank(lang), time.process_time()
-    nlp.add_pipe("multipointer", config={"model": model})
-    return nlp, start
+        return spacy.load(PEER, exclude=["attribute_ruler", "lemmatizer", "ner"])
+    nlp = spacy.blank(lang)
+    threads = {} if n_threads == "1" else {"n_threads": int(n_threads)}
+    nlp.add_pipe("multipointer", config={"model": model} | threads)
+    return nlp
 
 
 def sentence(nlp, words):
@@ -28,18 +28,19 @@ def sentence(nlp, words):
 
 
 def run(nlp, task, inputs):
-    """CPU seconds a word, or a Doc for `alone`. Only `text` includes tokenizing."""
+    """Return the seconds for a word, or for a Doc if `alone`. Only `text` includes tokenizing."""
     if task == "text":
         start = time.process_time()
         n_words = sum(map(len, nlp.pipe(inputs)))
         return (time.process_time() - start) / n_words
     docs = [sentence(nlp, item) if task == "long" else nlp.make_doc(item) for item in inputs]
-    start = time.process_time()
+    clock = time.perf_counter if task == "clock" else time.process_time
+    start = clock()
     for doc in map(nlp, docs) if task == "alone" else nlp.pipe(docs):
         if task == "read" and "multipointer" in nlp.pipe_names:
             for phrase in doc._.constituents:
                 _ = phrase.label, phrase.tokens
-    return (time.process_time() - start) / (len(docs) if task == "alone" else sum(map(len, docs)))
+    return (clock() - start) / (len(docs) if task == "alone" else sum(map(len, docs)))
 
 
 def peak_megabytes():
@@ -49,10 +50,9 @@ def peak_megabytes():
 
 def main():
     warnings.filterwarnings("ignore", "A sentence of over")
-    nlp, start = load(*sys.argv[1:])
-    loaded = time.process_time() - start
+    nlp = load(*sys.argv[1:])
     nlp("Dit is it.")
-    print(json.dumps([loaded, time.process_time() - start]), flush=True)
+    print("ready", flush=True)
     for task, inputs in map(json.loads, sys.stdin):
         print(peak_megabytes() if task == "memory" else run(nlp, task, inputs), flush=True)
 

@@ -33,25 +33,23 @@ class Lexicon:
         self.n_words = len(words) + 1
         self.first_rare = self.n_words - n_rare
         self.n_characters = len(characters) + _FIRST_CHARACTER
-        rows = {ord(character): row for row, character in enumerate(characters, _FIRST_CHARACTER)}
-        hyphen = rows.get(ord("-"), UNKNOWN)
-        self._character_rows = _CharacterRows(dict.fromkeys(map(ord, _DASHES), hyphen) | rows)
+        codes = [ord(character) for character in characters]
+        self._character_rows = np.full(max(*codes, *map(ord, _DASHES)) + 2, UNKNOWN, np.int64)
+        self._character_rows[codes] = np.arange(_FIRST_CHARACTER, self.n_characters)
+        self._character_rows[0] = PADDING
+        for dash in set(_DASHES).difference(characters):
+            self._character_rows[ord(dash)] = self._character_rows[ord("-")]
 
     def look_up(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
         """Return the words' rows, `(words,)`, and their characters', `(words, characters)`."""
         words = np.array([self.words.get(word_key(text), UNKNOWN) for text in texts], np.int64)
-        # Each character is translated to the one whose code is its row.
-        edge, padding, rows = chr(_WORD_EDGE), chr(PADDING), self._character_rows
-        spellings = [edge + _shorten(_normalize(text)).translate(rows) + edge for text in texts]
-        width = max(3, *map(len, spellings))
-        table = "".join([spelling.ljust(width, padding) for spelling in spellings])
-        characters = np.frombuffer(table.encode("utf-32-le", "surrogatepass"), "<u4")
-        return words, characters.astype(np.int64).reshape(len(texts), width)
-
-
-class _CharacterRows(dict[int, int]):
-    def __missing__(self, code: int) -> int:
-        return UNKNOWN
+        spellings = np.array([_shorten(_normalize(text)) for text in texts], np.str_)
+        codes = spellings.view(np.uint32).reshape(len(texts), -1)
+        characters = np.full((len(texts), codes.shape[1] + 2), PADDING, np.int64)
+        characters[:, 1:-1] = self._character_rows.take(codes, mode="clip")
+        characters[:, 0] = _WORD_EDGE
+        characters[np.arange(len(texts)), np.count_nonzero(codes, axis=1) + 1] = _WORD_EDGE
+        return words, characters
 
 
 class Tagset:
