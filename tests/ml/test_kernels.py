@@ -107,6 +107,19 @@ def test_an_lstm(seed):
     np.testing.assert_array_equal(*outputs, strict=True)
 
 
+def test_features_of_pairs():
+    rng = np.random.default_rng(0)
+    arguments = (
+        floats(rng, 5, 7),
+        rng.integers(5, size=20),
+        floats(rng, 3, 7),
+        np.arange(20) % 4 - 1,
+    )
+    np.testing.assert_array_equal(*(m.pair_features(*arguments) for m in (native, portable)))
+    with pytest.raises(ValueError, match="do not fit"):
+        native.pair_features(*arguments[:3], arguments[3] + 1)
+
+
 @pytest.mark.parametrize("window", [1, 3, 4])
 def test_pooling(window):
     rng = np.random.default_rng(window)
