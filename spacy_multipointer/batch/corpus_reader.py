@@ -46,6 +46,8 @@ class CorpusReader:
     ) -> None:
         self.n_bytes = 0
         """How much was read so far, after decompression."""
+        self.blank_files: list[str] = []
+        """The text files so far that have held nothing to parse."""
         for path in inputs:
             if path != "-" and not os.path.exists(path):
                 raise InputError("No such file or directory", path)
@@ -114,6 +116,8 @@ class CorpusReader:
             except InputError as error:
                 self._faults.append(InputError(error.cause, name, error.line))
         elif file.format == "text":
+            if file.is_blank:
+                self.blank_files.append(name)
             self._warn_if_no_prose(file)
             items = read_text(file.lines(), self._lines or "wrapped", name, prefix)
             yield from _in_document(items, self._document(name, is_text=True))

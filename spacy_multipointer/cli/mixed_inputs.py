@@ -1,6 +1,5 @@
 """Inputs that may hold trees, which are read, or texts, which are parsed."""
 
-import os
 import shutil
 import sys
 import tempfile
@@ -23,12 +22,12 @@ from ..query.report import Hit
 from ..treebanks import read_treebank
 from ..treebanks.reader import list_names
 from ..trees import Document
+from .options import use_one_thread
 from .selection import read_hits
 from .transforming import transform
 
 # An input that starts with more faults than this is taken to hold no trees.
 _MOST_FAULTS = 100
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 class Reading(NamedTuple):
@@ -122,19 +121,13 @@ def _has_trees(path: str, reading: Reading) -> bool:
     return False
 
 
-def _is_blank(path: Path) -> bool:
-    with path.open("rb") as file:
-        return not file.read(1024).strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe") and not file.read(1)
-
-
 def _parse(paths: Sequence[str], reading: Reading) -> Iterator[Hit]:
     format, encoding, skip_errors, model, lines, fields = reading
     reader = CorpusReader(paths, format=format, encoding=encoding, lines=lines, fields=fields)
     reporter = Reporter(reader, skip_errors=skip_errors, has_shards=False)
     items = reporter.items()
     print(f"Parsing the texts with --model {model}.", file=sys.stderr)
-    # The libraries read these as they are imported, which is also what takes time.
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    use_one_thread()
     from ..batch.sentences import parse_sentences
 
     shows = sys.stderr.isatty()
@@ -143,9 +136,8 @@ def _parse(paths: Sequence[str], reading: Reading) -> Iterator[Hit]:
     for source, group in groupby(parsed, lambda pair: pair[0]):
         for number, (_, sentence) in enumerate(group, start=1):
             yield Hit(source, number, sentence, sentence.document or Document(source))
-    texts = (path for folder in paths for path in sorted(Path(folder).rglob("*.txt")))
-    if blank := [str(path) for path in texts if path.is_file() and _is_blank(path)]:
-        message = f"there is no text, and so no row, for {list_names(blank)}"
+    if reader.blank_files:
+        message = f"there is no text, and so no row, for {list_names(reader.blank_files)}"
         warnings.warn(message, MultipointerWarning, stacklevel=2)
     if reporter.n_rejected:
         print(f"Set aside {reporter.n_rejected:,} that could not be parsed.", file=sys.stderr)

@@ -23,6 +23,7 @@ FUNCTIONS = click.Choice(["keep", "drop"])
 INPUTS_HELP = "INPUT: files, folders or archives, compressed or not. Default: standard input."
 
 _SHELL_EXPANDS = os.name != "nt"
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 def _expand_inputs(context: object, parameter: object, names: Sequence[str]) -> Sequence[str]:
@@ -133,6 +134,11 @@ def read_inputs(
     yield reader
     if skip.count:
         print(f"Skipped {_broken(skip.count)}.", file=sys.stderr)
+
+
+def use_one_thread() -> None:
+    """Limit the numerical libraries to one thread. They read this as they are imported."""
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
 
 
 def _broken(count: int) -> str:

@@ -29,7 +29,6 @@ from .overwriting import refuse_folder_in_input, refuse_overwriting
 
 _READ = [*FORMATS, *TABLE_FORMATS]
 _SHARD_WORDS = 100_000
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 _MODEL_HELP = "a built-in model such as nl, an installed package, or a pipeline's folder."
 _OUTPUT_HELP = (
@@ -120,8 +119,7 @@ def run(
         print("Type a text, and end it with Ctrl-D on a line of its own.", file=sys.stderr)
     items = reporter.items()
 
-    # The libraries read these as they are imported, which is also what takes time.
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    options.use_one_thread()
     from ..batch.models import default_threads, model_folder
 
     weights = model_folder(model)

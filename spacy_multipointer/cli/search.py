@@ -9,6 +9,7 @@ import click
 
 from ..errors import MultipointerError
 from ..query import Pattern
+from ..query.documents import with_distinct_documents
 from ..query.frequencies import COUNTS, NODE_KEYS, Key, count_matches, read_keys
 from ..query.pattern_files import expand_macros, read_macros
 from ..query.report import Hit, match_columns, match_records, match_rows
@@ -112,7 +113,7 @@ def run(
         first = next(read, None)
         keys = read_keys(group_by, compiled.names, first.document if first else None)
         fields = [key.field.removeprefix("head_") for key in keys if not key.is_place]
-        read = chain([first] if first else [], read)
+        read = with_distinct_documents(chain([first] if first else [], read))
         hits = selection.match_sentences(
             compiled, read, continuous, head_rules, skip_errors, limit, fields
         )

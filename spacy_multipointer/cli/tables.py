@@ -22,7 +22,11 @@ _FORMULA = r"\s*[-=+@＝＋－＠]|[\t\r\n]"
 _UNSAFE_TEXT = re.compile(
     rf"{_FORMULA}|(?:true|false)\Z|(?![1-9][0-9]{{0,10}}\Z|0\Z)\W*\d[\W\de]*\Z", re.IGNORECASE
 )
-_UNSAFE_VALUE = re.compile(rf"(?![-+]?[0-9.,]*\Z)(?:{_FORMULA})")
+_UNSAFE_ID = re.compile(_FORMULA)
+# A kept column can hold numbers, such as a score below zero.
+_UNSAFE_VALUE = re.compile(rf"(?!-[0-9]*[.,]?[0-9]+\Z)(?:{_FORMULA})")
+# The columns that hold ids, each with the column that repeats it for spreadsheets.
+_KEYS = {"id": "key", "document": "document_key"}
 
 
 def table_format(output: str | None) -> str | None:
@@ -68,7 +72,7 @@ class Spool:
 def write_csv(
     rows: Iterable[Row],
     columns: Sequence[str],
-    text_columns: Container[str],
+    text_columns: Iterable[str],
     format: str,
     output: str | None,
     out: TextIO,
@@ -76,16 +80,17 @@ def write_csv(
     """Write `csv` or `tsv` for spreadsheets and for R alike.
 
     The words in `text_columns` get an apostrophe if a spreadsheet would change them. Ids and
-    metadata must still join with other tables, so they get one only if they look like a formula.
-    A last column, `key`, repeats the row's id in a form that no spreadsheet takes for a date.
+    metadata must still join with other tables, so they get one only if they start like a formula.
+    The last columns repeat the ids in a form that no spreadsheet takes for a date.
     """
     if format == "csv" and not is_standard_output(output):
         # Excel reads a file as UTF-8 only if it starts with a byte order mark.
         out.write("\ufeff")
     writer = csv.writer(out, "excel" if format == "csv" else "excel-tab")
-    ids = [name for name in ("id", "document") if name in columns][:1]
-    writer.writerow([*(_guarded(name, _UNSAFE_VALUE) for name in columns), *["key"] * len(ids)])
-    guards = [(name, _UNSAFE_TEXT if name in text_columns else _UNSAFE_VALUE) for name in columns]
+    ids = [name for name in _KEYS if name in columns]
+    writer.writerow([*(_guarded(name, _UNSAFE_ID) for name in columns), *map(_KEYS.get, ids)])
+    special = dict.fromkeys(ids, _UNSAFE_ID) | dict.fromkeys(text_columns, _UNSAFE_TEXT)
+    guards = [(name, special.get(name, _UNSAFE_VALUE)) for name in columns]
     for row in rows:
         keys = [row.get(name) and f"id_{row[name]}" for name in ids]
         writer.writerow([*(_guarded(row.get(name), unsafe) for name, unsafe in guards), *keys])

@@ -57,7 +57,8 @@ def _hits(items: Iterable[Any]) -> Iterator[Hit]:
             own = reader.document if reader else sentence.document
             # Sentences that name no document are one document together.
             own = own or Document("" if isinstance(doc, Sentence) else str(number))
-            yield Hit(_SOURCE, n_sentences, sentence, _with_context(own, context))
+            source = (reader and reader.source) or _SOURCE
+            yield Hit(source, n_sentences, sentence, _with_context(own, context))
 
 
 def _sentences(item: Any) -> list[Sentence]:

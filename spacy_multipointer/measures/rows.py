@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from ..errors import MultipointerError
 from ..query import Pattern
+from ..query.documents import with_distinct_documents
 from ..query.report import Hit, document_columns
 from ..query.search import Search
 from ..query.treebank_style import SAMPLE_SIZE, Rules
@@ -18,7 +19,7 @@ from .totals import COLUMNS, Totals
 Unit = Literal["document", "sentence"]
 
 _SENTENCE_COLUMNS = ("sentence", "id", "text")
-_RESERVED = ("document", "key", *_SENTENCE_COLUMNS, *COLUMNS)
+_RESERVED = ("document", "document_key", "key", *_SENTENCE_COLUMNS, *COLUMNS)
 # The German or the Chinese treebanks have these tags too.
 _SHARED_TAGS = frozenset(("CC", "CD", "DT", "FW", "JJ", "NN"))
 _PENN_TAGS = _SHARED_TAGS.union(
@@ -44,7 +45,7 @@ def measure_hits(
     """
     if taken := [name for name in patterns if name in _RESERVED]:
         raise MultipointerError(f"the table already has a column {taken[0]}: rename that pattern")
-    hits, names, is_english = iter(hits), list(patterns), True
+    hits, names, is_english = with_distinct_documents(hits), list(patterns), True
     sample = list(islice(hits, SAMPLE_SIZE))
     search = Search([*patterns.values()], sample, continuous=continuous, head_rules=head_rules)
 

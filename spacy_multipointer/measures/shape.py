@@ -12,6 +12,8 @@ from ..trees.transforms.punctuation import is_punctuation
 
 # Later Penn treebanks have these tags for hyphens and for marks such as `***`.
 _PUNCTUATION_TAGS = ("HYPH", "NFP")
+# These are from the Chinese Treebank, TüBa-D/Z, AnCora and Alpino.
+_OTHER_CLAUSES = ("IP", "R-SIMPX", "sentence", "smain", "ssub", "sv1")
 
 
 def find_content(words: Sequence[Word]) -> list[bool]:
@@ -57,8 +59,8 @@ def count_embedding(tree: Tree, is_content: Sequence[bool]) -> tuple[int, int, f
 
 @lru_cache(maxsize=1024)
 def _is_clause(label: str) -> bool:
-    """Clauses are S, SBAR, SMAIN and the like, or in the Chinese Treebank IP."""
-    return label[0] in "Ss" or label == "IP"
+    """Return whether it is a label such as S, SBAR or SMAIN, but not AnCora's `sn` or `sp`."""
+    return label.startswith("S") or label in _OTHER_CLAUSES
 
 
 def count_gapped(tree: Tree, is_content: Sequence[bool]) -> tuple[int, int, int]:

@@ -67,7 +67,7 @@ def count_matches(hits: Iterable[Hit], keys: Sequence[Key]) -> list[dict[str, An
     n_words: Counter[_Group] = Counter()
     places = [number for number, key in enumerate(keys) if key.is_place]
     for hit in hits:
-        where = {"file": hit.source, **_document_columns(hit.document)} if places else {}
+        where = _places(hit) if places else {}
         place = tuple(where.get(keys[number].field) for number in places)
         n_words[place] += sum(not word.is_empty for word in hit.sentence.words)
         if hit.matches:
@@ -78,16 +78,22 @@ def count_matches(hits: Iterable[Hit], keys: Sequence[Key]) -> list[dict[str, An
     for group in sorted(counts, key=lambda g: (-counts[g], [(v is not None, v) for v in g])):
         size = n_words[tuple(group[number] for number in places)]
         rate = round(1e6 * counts[group] / size, 2) if size else 0.0
-        values = (*group, counts[group], size, rate)
+        shown = (value.id if isinstance(value, Document) else value for value in group)
+        values = (*shown, counts[group], size, rate)
         rows.append(dict(zip((*(key.column for key in keys), *COUNTS), values, strict=True)))
     return rows
+
+
+def _places(hit: Hit) -> dict[str, Any]:
+    """Return the values of the places' keys. Namesakes with other metadata are other documents."""
+    return {**_document_columns(hit.document), "file": hit.source, "document": hit.document}
 
 
 def _document_columns(document: Document) -> dict[str, str]:
     return document_columns(document, ("file", *NODE_KEYS, *COUNTS))
 
 
-def _groups(matches: Matches, keys: Sequence[Key], where: dict[str, str]) -> Iterator[_Group]:
+def _groups(matches: Matches, keys: Sequence[Key], where: dict[str, Any]) -> Iterator[_Group]:
     fields = NodeFields(matches.index)
 
     def value(key: Key, node: int | None) -> Any:

@@ -165,9 +165,9 @@ class Parser:
 
     def _named(self, take_bar: Callable[[], object]) -> Condition:
         node = self._perhaps_negated(lambda: _join(self._alternatives(self._option, take_bar)))
-        if not self.scanner.take("=(?!=)", attached=True):
+        if not self.scanner.take("=(?!=)"):
             return node
-        name = self.scanner.take(r"\w+", attached=True) or self.scanner.fail("expected a name")
+        name = self.scanner.expect(r"\w+", "a name")
         if name[0] in self.names:
             self.scanner.fail(f"the name {name[0]!r} is taken: choose another", name.start())
         self.names.append(name[0])

@@ -30,7 +30,7 @@ def in_brackets(pieces: Sequence[str]) -> str:
 
 def document_columns(document: Document, taken: Iterable[str]) -> dict[str, str]:
     """Return a document's id and metadata. A name that is `taken` gets `document.` before it."""
-    taken = {"document", "key", *taken}
+    taken = {"document", "document_key", "key", *taken}
     pairs = ((f"document.{k}" if k in taken else k, value) for k, value in document.metadata)
     return {"document": document.id, **dict(pairs)}
 

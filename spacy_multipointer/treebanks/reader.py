@@ -33,8 +33,8 @@ class TreebankReader(Iterator[Sentence]):
             self._document = sentence.document
         elif self._file is not previous:
             # A shard goes on with the document of the one before it.
-            whole = _whole_of(self._file.name)
-            if previous is None or whole != _whole_of(previous.name):
+            whole = whole_of(self._file.name)
+            if previous is None or whole != whole_of(previous.name):
                 self._document = Document(whole)
         return sentence
 
@@ -62,7 +62,8 @@ class TreebankReader(Iterator[Sentence]):
         return self._file
 
 
-def _whole_of(name: str) -> str:
+def whole_of(name: str) -> str:
+    """Return a shard's folder, or any other file's own name."""
     path = PurePath(name)
     return str(path.parent) if SHARD_NAME.match(path.name) else name
 

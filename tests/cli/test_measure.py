@@ -1,6 +1,8 @@
 import csv
 import json
 
+import pytest
+
 TREE = "(ROOT (S (NP (PRP It)) (VP (VBD rained)) (. .)))\n"
 
 
@@ -14,10 +16,11 @@ def test_texts_measure_as_their_parses_do(cli, tiny_model, tmp_path):
     (tmp_path / "essays/ann.txt").write_text("Zij leest een boek.\n\nHij slaapt.")
     (tmp_path / "essays/bo.txt").write_text("De kat slaapt.")
     (tmp_path / "essays/blank.txt").write_text("\n")
+    (tmp_path / "essays/empty.TXT").write_text(" \r\n", "utf-16")
     (tmp_path / "rows.csv").write_text("id,level,text\n56-3,B1,De hond blaft.\n")
     inputs = ["essays", "rows.csv", "--keep-field", "level"]
     result = cli("measure", *inputs, "--model", tiny_model, "-o", "a.csv", cwd=tmp_path)
-    assert "no row, for blank.txt" in result.stderr
+    assert "no row, for blank.txt, empty.TXT" in result.stderr
     cli("parse", tiny_model, *inputs, "-o", "shards/", "--shard-size", 3, cwd=tmp_path)
     cli("measure", "shards", "-o", "b.csv", cwd=tmp_path)
     rows = read_csv(tmp_path / "a.csv")
@@ -27,7 +30,36 @@ def test_texts_measure_as_their_parses_do(cli, tiny_model, tmp_path):
         ("essays/bo.txt", "", "3"),
         ("56-3", "B1", "3"),
     ]
-    assert list(rows[0])[:3] == ["document", "level", "W"] and rows[2]["key"] == "id_56-3"
+    assert list(rows[0])[:3] == ["document", "level", "W"] and rows[2]["document_key"] == "id_56-3"
+
+
+def write_documents(path, *documents):
+    sentence = {"words": [{"text": "Rain"}], "dependencies": [{"head": None, "label": "root"}]}
+    lines = [sentence | {"document": id, "metadata": kept} for id, kept in documents]
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+
+
+@pytest.mark.parametrize("command", [["measure"], ["search", "Rain", "--group-by", "document"]])
+def test_namesakes_in_two_files_are_two_documents(cli, tmp_path, command):
+    (tmp_path / "shards").mkdir()
+    for name in ("pre.jsonl", "shards/part-000000.jsonl", "shards/part-000001.jsonl"):
+        write_documents(tmp_path / name, ("ana.txt", {}))
+    write_documents(tmp_path / "late.jsonl", ("ana.txt", {"wave": "3"}))
+    result = cli(*command, "pre.jsonl", "shards", "late.jsonl", "--to", "jsonl", cwd=tmp_path)
+    rows = map(json.loads, result.stdout.splitlines())
+    sizes = [(row["document"], row.get("W") or row["count"]) for row in rows]
+    assert sorted(sizes) == [("ana.txt", 1), ("ana.txt", 1), ("shards/ana.txt", 2)]
+    assert "becomes shards/ana.txt" in result.stderr
+
+
+def test_csv_keeps_signed_ids_as_text_and_scores_as_numbers(cli, tmp_path):
+    cells = ["+31", "-5", "-", "@a", "=1", "-0.5"]
+    write_documents(tmp_path / "a.jsonl", *[(cell, {"score": cell}) for cell in cells])
+    cli("measure", "a.jsonl", "--by", "sentence", "-o", "a.csv", cwd=tmp_path)
+    rows = read_csv(tmp_path / "a.csv")
+    assert [row["document"] for row in rows] == [f"'{cell}" for cell in cells]
+    assert [row["document_key"] for row in rows] == [f"id_{cell}" for cell in cells]
+    assert [row["score"] for row in rows] == ["'+31", "-5", "'-", "'@a", "'=1", "-0.5"]
 
 
 def test_trees_on_standard_input_with_patterns_and_macros(cli, tmp_path):

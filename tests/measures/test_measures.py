@@ -66,6 +66,11 @@ def test_ratios_are_of_a_documents_sums_and_none_without_a_divisor():
     assert [second[name] for name in ("document", "W", "T", "MLT")] == ["b", 1, 0, None]
 
 
+def test_ancoras_noun_phrase_is_no_clause():
+    (row,) = measure(read("(sentence (sn (n gatos)) (grup.verb (v duermen)))"))
+    assert row["frazier"] == (1.5 + 1 + 1) / 2
+
+
 def test_the_shape_of_a_tree():
     tree = "(S (NP (DT The) (NN cat)) (VP (VBD ate) (NP (DT a) (NN fish))) (. .))"
     (row,) = measure(read(tree))

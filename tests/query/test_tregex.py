@@ -51,6 +51,7 @@ def found(pattern):
         ("NP < NN=a|NNS=a", [f"{CAT} | a=cat", "mats | a=mats"]),
         ("NP < [NN=a | NNS=a]", [f"{CAT} | a=cat", "mats | a=mats"]),
         ("NN=a|NNS=a > (NP > PP)", ["mats | a=mats"]),
+        ("NP = a < NNS = b", ["mats | a=mats | b=mats"]),
         ("PP <<< mats", ["on mats"]),
         ("PP <<< NNS", []),
         ("NP <<<3 old", [CAT]),
