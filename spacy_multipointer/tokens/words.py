@@ -207,7 +207,7 @@ class Words:
         numbers = dict(zip(dict.fromkeys(listed), count()))
         indices = np.fromiter(map(numbers.__getitem__, listed), np.int64, len(listed))
         if len(self.vocabs) == 1:
-            return list(map(self.vocabs[0].strings.__getitem__, numbers)), indices  # type: ignore[arg-type]
+            return list(map(self.vocabs[0].strings.__getitem__, numbers)), indices
         docs = dict(zip(listed, self.doc_numbers.tolist(), strict=True))
         return [self.docs[docs[value]].vocab.strings[value] for value in numbers], indices
 
