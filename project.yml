@@ -48,6 +48,8 @@ vars:
   sentences: ""
   paragraphs: ""
   relabel: ""
+  # Their encoding, if it is neither UTF-8 nor Latin-1
+  encoding: ""
   # So many words of those for the student, and for the sentence finder. 0: all.
   words: 0
   senter_words: 450000
@@ -170,7 +172,7 @@ commands:
         --labelled corpus/${vars.corpus}/labelled --senter training/${vars.corpus}-senter
         --lang ${vars.lang} --only senter --senter-config configs/senter.cfg
         --sentences "${vars.sentences}" --paragraphs "${vars.paragraphs}" --relabel "${vars.relabel}"
-        --senter-words ${vars.senter_words} --senter-steps ${vars.senter_steps}
+        --encoding "${vars.encoding}" --senter-words ${vars.senter_words} --senter-steps ${vars.senter_steps}
     # Here and below, the script itself knows what is done.
     no_skip: true
 
@@ -194,7 +196,7 @@ commands:
         --labelled corpus/${vars.corpus}/labelled --senter training/${vars.corpus}-senter
         --lang ${vars.lang} --only label --gap-copies ${vars.gap_copies}
         --sentences "${vars.sentences}" --paragraphs "${vars.paragraphs}" --relabel "${vars.relabel}"
-        --words ${vars.words} --drop-labels "${vars.drop_labels}"
+        --encoding "${vars.encoding}" --words ${vars.words} --drop-labels "${vars.drop_labels}"
         --processes ${vars.processes} --gpu-id ${vars.gpu}
     no_skip: true
 
