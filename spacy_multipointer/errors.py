@@ -31,8 +31,8 @@ class MultipointerWarning(UserWarning):
 
 
 def raise_error(error: InputError) -> NoReturn:
-    """For a reader that hands its errors to a function, where none can be passed over."""
-    raise error
+    """Raise the error. This is the handler for a reader whose faults cannot be passed over."""
+    raise error from None
 
 
 def require_training_extra(purpose: str) -> None:

@@ -1,3 +1,4 @@
+import inspect
 import subprocess
 import sys
 from importlib.metadata import distribution
@@ -12,6 +13,22 @@ from spacy_multipointer.pipeline.loading import BUILT_IN
 
 def test_every_public_name_resolves():
     assert all(getattr(spacy_multipointer, name) for name in spacy_multipointer.__all__)
+
+
+def test_every_public_name_and_registered_function_has_a_docstring():
+    found = {name: getattr(spacy_multipointer, name) for name in spacy_multipointer.__all__}
+    for name, kind in list(found.items()):
+        members = vars(kind) if inspect.isclass(kind) else {}
+        found |= {
+            f"{name}.{key}": member
+            for key, member in members.items()
+            if not key.startswith("_") and (callable(member) or isinstance(member, property))
+        }
+    spacy.blank("nl")
+    for kind in registry.get_registry_names():
+        found |= {n: f for n, f in getattr(registry, kind).get_all().items() if "multipointer" in n}
+    assert {"Constituent.to_dict", "multipointer.Corpus.v1"} <= found.keys()
+    assert [name for name, value in found.items() if not value.__doc__] == []
 
 
 def test_every_registered_name_has_an_entry_point():

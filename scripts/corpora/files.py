@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NoReturn
 
 import chardet
 
-from spacy_multipointer.errors import InputError, MultipointerError
+from spacy_multipointer.errors import InputError, MultipointerError, raise_error
 from spacy_multipointer.training.join import join_layers
 from spacy_multipointer.treebanks import InputFile
 from spacy_multipointer.treebanks.encodings import Decoder
@@ -36,7 +35,7 @@ class File:
             known = ["utf-8", "utf-8-sig", encoding]
             found = chardet.detect(data, include_encodings=known, no_match_encoding=None)
             encoding = found["encoding"] or encoding
-        file = InputFile(stream, Decoder(encoding, warns=False), None, fail)
+        file = InputFile(stream, Decoder(encoding, warns=False), None, raise_error)
         if file.shown_format is None and not file.is_blank:
             raise file.fault or InputError("the content shows no treebank format", self.name)
         return file.sentences()
@@ -48,7 +47,7 @@ def find_files(folder: Path, pattern: str, *, encoding: str | None = None) -> di
     """
     wanted = re.compile(rf"(?:{pattern})(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
     files: dict[str, File] = {}
-    for stream in find_streams(folder, fail) if folder.is_dir() else ():
+    for stream in find_streams(folder, raise_error) if folder.is_dir() else ():
         if match := wanted.search(stream.name.removeprefix(str(folder)).replace("\\", "/")):
             file = File(stream.name, b"".join(stream.blocks), encoding)
             # An archive may lie beside what was unpacked from it.
@@ -99,7 +98,3 @@ def _only_arcs(sentence: Sentence, file: File) -> Sentence:
     labels = tuple("root" if head == NO_HEAD else label for head, label in pairs)
     words = tuple(word._replace(tag=None, pos=None) for word in sentence.words)
     return replace(sentence, words=words, dependencies=DependencyTree(arcs.heads, labels))
-
-
-def fail(error: InputError) -> NoReturn:
-    raise error

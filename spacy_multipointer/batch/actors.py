@@ -17,7 +17,7 @@ _MAX_WAITS = 6
 
 
 @dataclass
-class _Task:
+class _Assignment:
     chunk: Chunk
     worker: Any = None
     result: Any = None
@@ -25,13 +25,13 @@ class _Task:
 
 
 class ActorPool:
-    """Replaces the workers that die. Ray's own retries are silent, and can wait for ever."""
+    """Workers that are replaced when they die. Ray's own retries are silent, and can hang."""
 
     def __init__(self, ray: Any, settings: Settings, size: int) -> None:
         self._ray, self._settings = ray, settings
         self._actor = ray.remote(num_cpus=1, num_gpus=int(settings.gpu))(_RayWorker)
         self._deaths = ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError
-        self._tasks: deque[_Task] = deque()
+        self._tasks: deque[_Assignment] = deque()
         self._ready: list[Any] = []
         self._proven: set[Any] = set()
         """The workers that have ever answered."""
@@ -42,7 +42,7 @@ class ActorPool:
 
     def parse(self, chunks: Iterable[Chunk]) -> Iterator[Result]:
         for chunk in chunks:
-            self._tasks.append(task := _Task(chunk))
+            self._tasks.append(task := _Assignment(chunk))
             self._submit(task)
             while len(self._tasks) >= len(self._ready) * _CHUNKS_AHEAD:
                 yield self._next_result()
@@ -63,8 +63,8 @@ class ActorPool:
                 self._tasks.popleft()
                 return result
 
-    def _retry(self, task: _Task) -> None:
-        """A worker takes its chunks in order, so only the oldest can have killed it."""
+    def _retry(self, task: _Assignment) -> None:
+        """Submit a dead worker's chunks again, and blame the oldest, which it was parsing."""
         task.n_failures += 1
         first, dead = task.chunk[0], task.worker
         cause = f"a worker died on the chunk of {len(task.chunk):,} passages that starts here"
@@ -83,20 +83,20 @@ class ActorPool:
     def _ping(self, worker: Any) -> None:
         self._pings[worker.ping.remote()] = worker
 
-    def _submit(self, task: _Task) -> None:
+    def _submit(self, task: _Assignment) -> None:
         """Send the chunk to the least busy worker that has answered."""
         self._wait_for_worker()
         n_queued = Counter(id(each.worker) for each in self._unfinished())
         task.worker = min(self._ready, key=lambda worker: n_queued[id(worker)])
         task.result = task.worker.parse.remote(self._settings, task.chunk)
 
-    def _unfinished(self) -> list[_Task]:
+    def _unfinished(self) -> list[_Assignment]:
         tasks = {task.result: task for task in self._tasks if task.result is not None}
         _, unfinished = self._ray.wait(list(tasks), num_returns=len(tasks), timeout=0)
         return [tasks[result] for result in unfinished]
 
     def _wait_for_worker(self) -> None:
-        """One is enough, since a cluster may have room for the others only later, or never."""
+        """Wait until one worker is ready. A cluster may never have room for the others."""
         needs = "a CPU and a GPU" if self._settings.gpu else "a CPU"
         waits = count(1)
         self._collect_answers()
@@ -135,7 +135,7 @@ class ActorPool:
 
 class _RayWorker:
     def ping(self) -> None:
-        """Returns once Ray has found room for this worker."""
+        """Do nothing. The call returns once Ray has found room for this worker."""
 
     def parse(self, settings: Settings, chunk: Chunk) -> Result:
         # Not at the top, where the driver would load spaCy too.

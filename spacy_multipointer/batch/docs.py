@@ -1,4 +1,4 @@
-"""Passages to Docs, and parsed Docs to sentences."""
+"""Turn passages into Docs, and parsed Docs into sentences."""
 
 from typing import Any
 

@@ -1,10 +1,12 @@
-"""Facts about the files of an input or a model, found without parsing them."""
+"""Checksums and sizes of the files that a run reads, and the lock on the folder that it writes."""
 
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
+from ..errors import MultipointerError
 from ..treebanks.formats import COMPRESSIONS
 
 _PACKED = (*COMPRESSIONS, ".zip", ".tar", ".tgz")
@@ -34,6 +36,20 @@ def plain_size(paths: Sequence[str]) -> int | None:
             size += file.stat().st_size
     is_stored = all(os.path.isfile(path) or os.path.isdir(path) for path in paths)
     return size if is_stored else None
+
+
+@contextmanager
+def locked(folder: Path, refusal: str, seconds: float = 0) -> Iterator[None]:
+    """Make the folder and lock it. If another run holds it for `seconds`, raise `refusal`."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / ".lock").acquire(timeout=seconds)
+    except Timeout:
+        raise MultipointerError(refusal) from None
+    with lock:
+        yield
 
 
 def _files(path: str | Path) -> Iterator[Path]:

@@ -1,4 +1,4 @@
-"""Ids that occur twice in an input, told apart."""
+"""Make the ids of an input distinct, by numbering those that occur again."""
 
 import re
 import sqlite3

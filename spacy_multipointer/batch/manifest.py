@@ -27,14 +27,14 @@ class Shard(NamedTuple):
     passages: int
     """How many passages and rejected records of the input it stands for."""
     checksum: str
-    """Of those passages."""
+    """The checksum of those passages' ids and texts."""
     sentences: int
     words: int
     rejected: int
 
 
 class Manifest:
-    """Opening one starts it, or checks that it was started for the same job."""
+    """A folder's manifest. It is created if there is none, and must otherwise be for `job`."""
 
     def __init__(self, folder: Path, job: Mapping[str, Any]) -> None:
         self._path = folder / MANIFEST_NAME

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import spacy
 from spacy.language import Language
-from spacy.util import get_model_meta, get_package_path, load_config
+from spacy.util import dict_to_dot, get_model_meta, get_package_path, load_config
 from thinc.api import use_pytorch_for_gpu_memory
 
 from ..errors import MultipointerError, require_training_extra
@@ -79,13 +79,8 @@ def load_parser(settings: Settings) -> Language:
 
 def reads_tags(pipeline: Language) -> bool:
     """Return whether a trained pipeline takes gold tags as input."""
-    pending = [pipeline.config.interpolate()["components"]]
-    while pending:
-        section = pending.pop()
-        if section.get("tag_size"):
-            return True
-        pending += [value for value in section.values() if isinstance(value, dict)]
-    return False
+    settings = dict_to_dot(pipeline.config.interpolate()["components"])
+    return any(value for key, value in settings.items() if key.endswith(".tag_size"))
 
 
 def predicts_tags(pipeline: Language) -> bool:

@@ -23,7 +23,7 @@ class Passage(NamedTuple):
     part: int = 1
     """A very long paragraph or record comes in parts that share its id."""
     comments: tuple[str, ...] = ()
-    """For its first sentence."""
+    """The comments that its first sentence gets."""
     words: tuple[str, ...] = ()
     spaces: tuple[bool, ...] = ()
     tags: tuple[str, ...] = ()
@@ -82,7 +82,7 @@ Item = Passage | Rejection
 
 
 def count_words(item: Item) -> int:
-    """Return a cheap estimate, which is never 0, also for scripts without spaces."""
+    """Estimate the item's words cheaply, also in scripts without spaces. It is at least 1."""
     text = item.text if isinstance(item, Passage) else item.content or ""
     n_words = len(item.words) if isinstance(item, Passage) else 0
     return n_words or max(text.count(" ") + text.count("\n") + 1, len(text) // 10)

@@ -62,7 +62,7 @@ def _parse_in_pool(chunks: Iterable[Chunk], settings: Settings, size: int) -> It
 def load_worker(settings: Settings) -> Worker:
     """Return the one worker of a process that does nothing else."""
     worker = Worker(settings)
-    # Or every full collection visits all of spaCy and torch, and copies the pages that forks share.
+    # Otherwise each full collection visits all of spaCy, and copies the pages that forks share.
     gc.freeze()
     return worker
 

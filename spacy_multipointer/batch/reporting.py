@@ -22,7 +22,7 @@ _SHOWN_BESIDE_SHARDS = 20
 
 
 class Reporter:
-    """A bad record or row is always set aside, and other faults are with `skip_errors`."""
+    """Reports on a run. It sets aside bad records and rows, and with `skip_errors` any fault."""
 
     def __init__(self, reader: CorpusReader, *, skip_errors: bool, has_shards: bool) -> None:
         self.n_rejected = 0
@@ -50,7 +50,7 @@ class Reporter:
         return chain(start, items)
 
     def watch(self, engine: Engine, *, show_progress: bool, n_bytes: int | None) -> Engine:
-        """Yield the engine, with all that its results have to say passed on to standard error."""
+        """Return the engine, wrapped so that it shows progress, warnings and rejections."""
 
         def run(chunks: Iterable[Chunk]) -> Results:
             positions: deque[int] = deque()

@@ -39,7 +39,7 @@ def parse_sentences(
     worker = _CollectingWorker(
         settings._replace(n_threads=default_threads(model_folder(settings.model)))
     )
-    # Or every full collection visits all of spaCy.
+    # Otherwise each full collection visits all of spaCy.
     gc.freeze()
 
     def engine(chunks: Iterable[Chunk]) -> Results:

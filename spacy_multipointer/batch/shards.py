@@ -5,19 +5,18 @@ import json
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain, count, islice, pairwise
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from ..errors import MultipointerError
 from ..treebanks import open_output
 from ..treebanks.formats import get_format
 from ..treebanks.output import naming_failed_write
 from .chunks import Chunk, Engine, Result, make_chunks, take_words
+from .files import locked
 from .manifest import Manifest, Shard, refusal
 from .passages import Item, Passage, Rejection
 from .pieces import write_pieces
@@ -54,7 +53,7 @@ def write_shards(
     `job` holds what must be the same to resume, with the format under `to` and any compression
     under `compress`.
     """
-    with _locked(folder):
+    with locked(folder, f"another run is writing to {folder}: wait for it", _LOCK_SECONDS):
         manifest = Manifest(folder, job)
         for leftover in folder.glob(".*.part"):
             if leftover.name.startswith((".part-", ".rejected-", "..manifest")):
@@ -84,17 +83,6 @@ def _summary(shards: list[Shard], n_written: int, folder: Path) -> str:
     if n_rejected := sum(shard.rejected for shard in shards):
         summary += f". Set aside {n_rejected:,} that could not be parsed: see rejected-*.log"
     return f"{summary}."
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / ".lock").acquire(timeout=_LOCK_SECONDS)
-    except Timeout:
-        raise MultipointerError(f"another run is writing to {folder}: wait for it") from None
-    with lock:
-        yield
 
 
 def _chunks_to_parse(

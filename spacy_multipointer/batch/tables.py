@@ -27,7 +27,7 @@ _Line = tuple[int, str]
 
 class Header(NamedTuple):
     line: int
-    """Its last, if a name has a line break."""
+    """The number of its last line, since a name can hold a line break."""
     delimiter: str
     names: list[str]
 

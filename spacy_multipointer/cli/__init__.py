@@ -61,13 +61,13 @@ def main() -> None:
 
 
 def _discard_standard_output() -> None:
-    """Or Python would complain again when it flushes."""
+    """Send standard output nowhere, so that Python does not fail again when it flushes."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager
 def _unwinding_when_stopped() -> Iterator[None]:
-    """SIGTERM and SIGHUP still end the process, but only once its temporary files are removed."""
+    """Let SIGTERM and SIGHUP end the process only after its temporary files are removed."""
     received: list[int] = []
     own_process = os.getpid()
 
@@ -107,7 +107,7 @@ def _print_version(context: click.Context, _: click.Parameter, is_given: bool) -
 
 
 def _build_app(asked: list[str]) -> click.Group:
-    """With click, since typer alone takes longer to start than converting a file does."""
+    """Return the commands. They use click, since typer starts slower than `convert` runs."""
     app = click.Group(
         help="Parse text; convert, score, search, measure and draw trees; and train models.",
         context_settings={"show_default": True, "max_content_width": 100},

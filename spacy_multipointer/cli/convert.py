@@ -126,7 +126,7 @@ def _read(path: str, format: str | None, encoding: str | None, skip_errors: bool
 
 
 def _join(layers: Sequence[list[Sentence]]) -> list[Sentence]:
-    """The constituents are the first input's, unless only that has dependencies."""
+    """Join two inputs. The first gives the constituents, unless only it has dependencies."""
     if len(layers) != 2:
         raise MultipointerError("--join takes two inputs: the constituents, and the dependencies")
     trees, arcs = layers if any(s.dependencies for s in layers[1]) else layers[::-1]
@@ -155,7 +155,7 @@ def _join(layers: Sequence[list[Sentence]]) -> list[Sentence]:
 def _default_format(
     output: str | None, read: str | None, may_cross: bool, in_place: bool
 ) -> str | None:
-    """What the suffix shows, or else the input's own format where that will do."""
+    """Return the format that the suffix shows, or else the input's own where that will do."""
     shown = format_for_suffix(output or "")
     if in_place and shown and get_format(shown).module != read:
         # Brackets in a .txt file, for example, stay brackets.

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -10,6 +10,7 @@ from typing import IO, Any
 from ..errors import MultipointerError
 from ..treebanks.inputs import PLAIN_FORMATS, open_inputs
 from ..treebanks.output import is_standard_output
+from ..treebanks.streams import walk
 
 Name = str | os.PathLike[str]
 # A device and an inode, which are the same for every path and link to a file.
@@ -28,10 +29,9 @@ def refuse_overwriting(
     for name in (os.fspath(each) for each in inputs if each):
         if _identify_input(name) in written:
             raise _refusal(output, "standard input" if name == "-" else name)
-        for folder, names in _walk(name):
-            for path in (os.path.join(folder, each) for each in names):
-                if _identify(path) in written and (format in PLAIN_FORMATS or _is_treebank(path)):
-                    raise _refusal(output, path)
+        for path in _contents(name):
+            if _identify(path) in written and (format in PLAIN_FORMATS or _is_treebank(path)):
+                raise _refusal(output, str(path))
 
 
 def refuse_folder_in_input(output: Path, inputs: Sequence[str]) -> None:
@@ -39,7 +39,7 @@ def refuse_folder_in_input(output: Path, inputs: Sequence[str]) -> None:
     resolved = output.resolve()
     enclosing = set(map(_identify, [resolved, *resolved.parents])) - {None}
     for name in inputs:
-        if any(_identify(folder) in enclosing for folder, _ in _walk(name)):
+        if any(_identify(path) in enclosing for path in _contents(name)):
             raise _refusal(str(output), name)
 
 
@@ -85,17 +85,9 @@ def _descriptor(stream: IO[Any] | None) -> int | None:
     return None
 
 
-def _walk(top: str) -> Iterator[tuple[str, list[str]]]:
-    """Yield each folder with its visible files. Links are followed, as the readers follow them."""
-    seen = set()
-    for folder, folders, names in os.walk(top, followlinks=True):
-        if (real := os.path.realpath(folder)) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        yield folder, [name for name in names if not name.startswith(".")]
+def _contents(name: str) -> Iterable[Path]:
+    return walk(Path(name)) if os.path.isdir(name) else ()
 
 
-def _is_treebank(path: str) -> bool:
+def _is_treebank(path: Path) -> bool:
     return any(file.shown_format for file in open_inputs(path, on_error=lambda _: None))

@@ -16,8 +16,8 @@ from ..treebanks.formats.order import HEADER, Order, format_order
 from ..trees import Sentence
 from ..trees.transforms.arrangement import arrange, canonical_positions, flat_tree, wrap
 from . import options
-from .convert import transform
 from .overwriting import refuse_overwriting
+from .transforming import transform
 
 _FORMATS = ("bracket", "tokens")
 _ORDER_HELP = "Where to write the order file, which `multipointer restore` needs."
@@ -109,7 +109,7 @@ def _gold_orders(sentences: Iterable[Sentence]) -> Iterator[Order]:
 
 
 def _arranged(orders: Iterable[Order], file: TextIO, wrap_trees: bool) -> Iterator[Sentence]:
-    """Each sentence in its new order, once the order file has it."""
+    """Write each order to `file`, and then yield its sentence in that order."""
     file.write(HEADER)
     for order in orders:
         file.write(format_order(order))

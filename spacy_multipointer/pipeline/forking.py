@@ -38,7 +38,7 @@ if hasattr(os, "register_at_fork"):
 
 @contextmanager
 def delaying_forks() -> Iterator[None]:
-    """Another thread that forks waits for the end of this block. Blocks can be nested."""
+    """Make any other thread that forks wait for the end of this block. Blocks can be nested."""
     if (thread := threading.get_ident()) in _GATE.busy:
         yield
         return

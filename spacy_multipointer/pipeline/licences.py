@@ -50,6 +50,6 @@ def write_licence_files(meta: Mapping[str, Any], folder: Path) -> None:
 
 
 def _sources(meta: Mapping[str, Any]) -> list[dict[str, str]]:
-    """spaCy also allows a list of bare names."""
+    """Return the sources as dicts, since spaCy also allows bare names."""
     sources = meta.get("sources") or ()
     return [source if isinstance(source, dict) else {"name": source} for source in sources]

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterator
 
-from ..errors import InputError, MultipointerWarning
+from ..errors import InputError, MultipointerWarning, raise_error
 from ..trees import Sentence
 from .docbin import is_docbin, read_docbin
 from .encodings import Decoder, check_text
@@ -48,19 +48,21 @@ class InputFile:
     """Whether it was found in a folder or an archive, rather than named."""
     is_blank: bool
     """Whether it holds nothing but white space."""
+    head: list[str]
+    """The first lines, which `lines` also gives."""
 
     def __init__(
         self, stream: Stream, decoder: Decoder, format: str | None, report: ErrorHandler
     ) -> None:
         self.name, self.is_member = stream.name, stream.is_member
         self._stream, self._lines, self._report = stream, decoder.lines(stream), report
-        self._head: list[str] = []
+        self.head = []
         self._fault: InputError | None = None
         if is_docbin(stream.head):
             self.shown_format, self.is_blank = "spacy", False
         else:
             self.shown_format = self._detect_by_content() or self._detect_by_suffix()
-            self.is_blank = self._fault is None and not any(map(str.strip, self._head))
+            self.is_blank = self._fault is None and not any(map(str.strip, self.head))
         self.format = get_format(format).module if format else self.shown_format or "text"
 
     def _detect_by_content(self) -> str | None:
@@ -69,7 +71,7 @@ class InputFile:
         for size in (1,) if is_json else (_HEAD_SIZE, _LONGEST_HEAD):
             self._read_head(size)
             # A treebank in unmarked UTF-16 must get an error, and not be passed over.
-            text = "".join(self._head)[: 2 * max(size, _HEAD_SIZE)].replace("\0", "")
+            text = "".join(self.head)[: 2 * max(size, _HEAD_SIZE)].replace("\0", "")
             found = detect_format(text)
             if found or text.lstrip()[:1] not in ("", "<", "#", "%", "*"):
                 break
@@ -84,29 +86,24 @@ class InputFile:
 
     def _read_head(self, size: int) -> None:
         try:
-            length = sum(map(len, self._head))
+            length = sum(map(len, self.head))
             while length < size and (line := next(self._lines, None)) is not None:
-                self._head.append(line)
+                self.head.append(line)
                 length += len(line)
         except InputError as error:
             self._fault = error
 
     @property
-    def head(self) -> list[str]:
-        """The first lines, which `lines` also gives."""
-        return self._head
-
-    @property
     def fault(self) -> InputError | None:
         """Why the file's start cannot be read as text, if that is so."""
         try:
-            list(check_text(self._head, self.name))
+            list(check_text(self.head, self.name))
         except InputError as error:
             return error
         return self._fault
 
     def _all_lines(self) -> Iterator[str]:
-        yield from self._head
+        yield from self.head
         if self._fault is not None:
             raise self._fault
         yield from self._lines
@@ -149,7 +146,7 @@ class InputFile:
             yield error
             return
         if is_empty and not self.is_blank and self.format not in PLAIN_FORMATS:
-            shown = detect_format("".join(self._head))
+            shown = detect_format("".join(self.head))
             if shown != self.format:
                 hint = f": it looks like {shown}" if shown else ""
                 yield InputError(f"there is no {self.format} sentence in the file{hint}", line=1)
@@ -159,7 +156,7 @@ class InputFile:
         name = uncompressed_name(self.name)
         if self.format == "alpino":
             return (None if self.name == STANDARD_INPUT else name.stem,)
-        return (self._head, name.suffix.lower() == ".psd") if self.format == "bracket" else ()
+        return (self.head, name.suffix.lower() == ".psd") if self.format == "bracket" else ()
 
     def _placed(self, error: InputError) -> InputError:
         return InputError(error.cause, self.name, error.line)
@@ -178,13 +175,7 @@ def open_inputs(
     """
     if format is not None:
         get_format(format)
-    decoder = Decoder(encoding)
-
-    def report(error: InputError) -> None:
-        if on_error is None:
-            raise error from None
-        on_error(error)
-
+    decoder, report = Decoder(encoding), on_error or raise_error
     for path in [source] if isinstance(source, str | os.PathLike) else source:
         for stream in find_streams(path, report):
             yield InputFile(stream, decoder, format, report)

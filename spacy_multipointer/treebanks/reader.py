@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from ..errors import InputError, MultipointerWarning
+from ..errors import InputError, MultipointerWarning, raise_error
 from ..trees import Document, Sentence
 from .formats import FORMATS
 from .inputs import PLAIN_FORMATS, ErrorHandler, InputFile, is_about_corpus, open_inputs
@@ -84,7 +84,7 @@ def read_treebank(
     The iterator that is returned has the latest sentence's `format`, `source` and `document`.
     """
     files = open_inputs(source, format=format, encoding=encoding, on_error=on_error)
-    return TreebankReader(_locate(files, format, on_error))
+    return TreebankReader(_locate(files, format, on_error or raise_error))
 
 
 def list_names(paths: Sequence[str]) -> str:
@@ -94,7 +94,7 @@ def list_names(paths: Sequence[str]) -> str:
 
 
 def _locate(
-    files: Iterator[InputFile], format: str | None, on_error: ErrorHandler | None
+    files: Iterator[InputFile], format: str | None, report: ErrorHandler
 ) -> Iterator[tuple[InputFile, Sentence]]:
     n_read, passed = 0, []
     for file in files:
@@ -104,10 +104,7 @@ def _locate(
         if file.is_member and (is_other or is_about_corpus(file.name)):
             passed.append(file.name)
         elif format is None and file.shown_format is None:
-            error = file.fault or _unknown_format(file.name)
-            if on_error is None:
-                raise error
-            on_error(error)
+            report(file.fault or _unknown_format(file.name))
         else:
             n_read += 1
             for sentence in file.sentences():

@@ -4,7 +4,7 @@ import json
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePath
 
@@ -16,7 +16,7 @@ SHARD_NAME = re.compile(r"part-([0-9]{6})\.")
 
 
 class ShardCheck:
-    """Is shown the files of a folder or an archive, hidden ones too, and then warns."""
+    """Collects the files of a folder or an archive, hidden ones too, and warns of lost shards."""
 
     def __init__(self) -> None:
         self._sizes: defaultdict[PurePath, dict[str, int]] = defaultdict(dict)
@@ -39,13 +39,12 @@ class ShardCheck:
                 warnings.warn(message, MultipointerWarning, stacklevel=2)
 
 
-def warn_of_missing_shards(folder: Path, names: Iterable[str]) -> None:
+def warn_of_missing_shards(folder: Path) -> None:
     check = ShardCheck()
-    for name in names:
-        if name == MANIFEST_NAME or SHARD_NAME.match(name):
+    for path in folder.iterdir():
+        if path.name == MANIFEST_NAME or SHARD_NAME.match(path.name):
             # A file that cannot be opened is the reader's to report.
             with suppress(OSError):
-                path = folder / name
                 check.add(str(path), path.stat().st_size, path.read_bytes)
     check.warn()
 

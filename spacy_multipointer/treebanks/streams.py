@@ -47,7 +47,7 @@ def find_streams(
         yield from _unpack(STANDARD_INPUT, sys.stdin.buffer, report, is_member=False)
         return
     is_folder = os.path.isdir(path)
-    for name in _walk(Path(path)) if is_folder else [os.fspath(path)]:
+    for name in _files_in(Path(path)) if is_folder else [os.fspath(path)]:
         try:
             file = open(name, "rb")  # noqa: SIM115 (only a failure to open is caught)
         except OSError as error:
@@ -60,19 +60,28 @@ def find_streams(
             yield from _unpack(name, file, report, is_member=is_folder)
 
 
-def _walk(folder: Path) -> Iterator[str]:
+def walk(folder: Path) -> Iterator[Path]:
+    """Yield the folder and all that is visible below it, in natural order and through links."""
     from natsort import natsorted
 
     pending, seen = [folder], set()
     while pending:
         path = pending.pop()
         if not path.is_dir():
-            yield str(path)
+            yield path
         elif (real := path.resolve()) not in seen:
             seen.add(real)
-            names = natsorted(os.listdir(path), reverse=True)
-            warn_of_missing_shards(path, names)
-            pending += [path / name for name in names if _is_visible(name)]
+            yield path
+            names = natsorted(filter(_is_visible, os.listdir(path)), reverse=True)
+            pending += [path / name for name in names]
+
+
+def _files_in(folder: Path) -> Iterator[str]:
+    for path in walk(folder):
+        if path.is_dir():
+            warn_of_missing_shards(path)
+        else:
+            yield str(path)
 
 
 def _is_visible(name: str) -> bool:

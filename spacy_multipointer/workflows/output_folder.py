@@ -2,13 +2,9 @@
 
 import json
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from ..errors import MultipointerError
 from ..treebanks import open_output
@@ -45,19 +41,6 @@ class OutputFolder:
 
     def checkpoint(self, step: int) -> Path:
         return self._checkpoints / str(step)
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Refuse a second run at the same time, which would move the first one's checkpoints."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self.path / ".lock").acquire(blocking=False)
-        except Timeout:
-            raise MultipointerError(
-                f"Another run is training in {self.path}. Wait for it, or name another --output."
-            ) from None
-        with lock:
-            yield
 
     def start(self) -> Progress:
         """Return how far this run has come, also if another run has been started since."""

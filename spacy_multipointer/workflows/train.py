@@ -19,7 +19,7 @@ from spacy.training.initialize import init_nlp
 from spacy.util import load_config, registry, resolve_dot_names
 from thinc.api import Config, ConfigValidationError, Optimizer, fix_random_seed, set_gpu_allocator
 
-from ..batch.files import fingerprint
+from ..batch.files import fingerprint, locked
 from ..batch.models import use_gpu
 from ..errors import DivergenceError, MultipointerError
 from ..ml.thinc.shim import network_shims, pipeline_models
@@ -82,7 +82,9 @@ def train_resumably(config: Config, output: Path, gpu_id: int) -> None:
         return
     if (base := values["paths"].get("base")) and Path(base).resolve().parent == output.resolve():
         raise MultipointerError(f"Training would replace its base, {base}. Name another --output.")
-    with folder.locked():
+    # A second run at the same time would move the first one's checkpoints.
+    refusal = f"Another run is training in {output}. Wait for it, or name another --output."
+    with locked(output, refusal):
         progress = folder.start()
         with _without_garbage_collection():
             nlp = init_nlp(config, use_gpu=gpu_id)

@@ -8,7 +8,7 @@ import spacy
 
 from spacy_multipointer import MultipointerError, read_treebank
 from spacy_multipointer.workflows.distillation.teacher import Teacher
-from spacy_multipointer.workflows.distillation.texts import Sources, Text, read_chunks
+from spacy_multipointer.workflows.distillation.texts import RawText, Sources, read_chunks
 from tests.project import SAMPLE, TINY
 
 SENTENCES = ["Zij leest een boek.", "De buurman koopt één  café.", "Hij slaapt. Zij niet."]
@@ -74,7 +74,7 @@ def test_a_treebank_keeps_its_annotation_and_gains_trees(tiny_model, tmp_path):
     arcs = next(iter(read_treebank(SAMPLE / "dev.conllu")))
     odd = replace(arcs, dependencies=replace(arcs.dependencies, labels=("x",) * len(arcs.words)))
     tree = next(iter(read_treebank(SAMPLE / "dev.export")))
-    chunk = [tree, odd, Text("Zij leest een boek.", is_sentence=True)]
+    chunk = [tree, odd, RawText("Zij leest een boek.", is_sentence=True)]
 
     def label(*dropped):
         Teacher(tiny_model, dropped, -1).label(chunk, tmp_path / "chunk.jsonl")

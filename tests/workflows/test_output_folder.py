@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import spacy
+from filelock import FileLock
 from thinc.compat import has_gpu
 
 from spacy_multipointer import MultipointerError
@@ -95,7 +96,7 @@ def test_a_changed_file_of_head_rules_is_trained_on(train, tmp_path, capsys):
 
 
 def test_a_second_run_at_the_same_time_is_refused(train, tmp_path):
-    with OutputFolder(tmp_path, "").locked(), pytest.raises(MultipointerError, match="Another run"):
+    with FileLock(tmp_path / ".lock"), pytest.raises(MultipointerError, match="Another run"):
         train({})
 
 

@@ -15,7 +15,7 @@ _MAX_INDENT = 40
 
 
 def read(lines: Iterable[str], first_id: str | None = None) -> Iterator[Sentence | InputError]:
-    """`first_id` names the sentence of a file that holds only one, if it has no id of its own."""
+    """Yield the sentences. A file's only sentence gets `first_id` if it has no id of its own."""
     records = find_records(lines, "alpino_ds")
     start = list(islice(records, 2))
     for record in chain(start, records):
@@ -101,7 +101,7 @@ def _word(element: Element) -> Word:
 
 
 def write(sentences: Iterable[Sentence]) -> Iterator[str]:
-    """One sentence makes an ordinary Alpino file; more are wrapped in a `treebank` element."""
+    """Yield an ordinary Alpino file for one sentence, and a `treebank` element for several."""
     texts = map(_format, sentences)
     start = list(islice(texts, 2))
     yield DECLARATION

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...errors import InputError
 from ...trees import Sentence
-from .bracket_blocks import Block, read_blocks
+from .bracket_blocks import TreeBlock, read_blocks
 from .bracket_trees import format_brackets, parse_brackets
 from .common import UnwritableError, quote, require_tree
 from .dialects import (
@@ -51,7 +51,7 @@ class _BlockParser:
         self._parse_historical = HistoricalParser()
         self._speaker: str | None = None
 
-    def __call__(self, block: Block) -> list[Sentence]:
+    def __call__(self, block: TreeBlock) -> list[Sentence]:
         if block.tail.lstrip().startswith(("(", ")")):
             return self._parse(block.text + block.tail, block.line)
         sentences = self._parse(block.text, block.line)

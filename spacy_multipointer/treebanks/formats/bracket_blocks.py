@@ -37,7 +37,7 @@ _LONG_COMMENT_STARTS, _LONG_COMMENT_ENDS = ("/*", "/~*"), ("*/", "*~/")
 
 
 @dataclass
-class Block:
+class TreeBlock:
     """The lines of a tree, or of several that share a line."""
 
     line: int
@@ -84,18 +84,18 @@ class Block:
 
 
 def read_blocks(
-    lines: Iterable[str], parse: Callable[[Block], list[Sentence]]
+    lines: Iterable[str], parse: Callable[[TreeBlock], list[Sentence]]
 ) -> Iterator[Sentence | InputError]:
     for block in _find_blocks(enumerate(lines, start=1), one_per_margin=False):
-        result = attempt(parse, block) if isinstance(block, Block) else block
+        result = attempt(parse, block) if isinstance(block, TreeBlock) else block
         yield from result if isinstance(result, list) else (result,)
 
 
 def _find_blocks(
     lines: Iterator[tuple[int, str]], *, one_per_margin: bool
-) -> Iterator[Block | InputError]:
-    """With `one_per_margin`, any bracket at the margin starts a tree, even inside an open one."""
-    block: Block | None = None
+) -> Iterator[TreeBlock | InputError]:
+    """Yield the blocks. With `one_per_margin`, any bracket at the margin starts a new one."""
+    block: TreeBlock | None = None
     raw: list[tuple[int, str]] = []
     next_id, in_header = None, True
     for number, line in lines:
@@ -118,7 +118,7 @@ def _find_blocks(
             yield from _recover(block, raw, one_per_margin) if block.depth > 0 else (block,)
             block = None
         if text.startswith("(") and not (in_header and _ASIDE.match(text)):
-            block, raw = Block(number, line.index("("), next_id), [(number, line)]
+            block, raw = TreeBlock(number, line.index("("), next_id), [(number, line)]
             block.add(text)
             next_id, in_header = None, False
         elif text.startswith(_LONG_COMMENT_STARTS):
@@ -142,7 +142,7 @@ def _has_tree(text: str) -> bool:
     return ("))" in text or ") )" in text) and LEAF.search(text) is not None
 
 
-def _ends_block(block: Block, line: str, text: str, one_per_margin: bool) -> bool:
+def _ends_block(block: TreeBlock, line: str, text: str, one_per_margin: bool) -> bool:
     if text.startswith("("):
         at_margin = line.index("(") <= block.indent
         if len(block.lines) == 1 and _OPEN_ROOT.fullmatch(block.lines[0]) and not one_per_margin:
@@ -160,11 +160,11 @@ def _ends_block(block: Block, line: str, text: str, one_per_margin: bool) -> boo
     return not text.startswith(")")
 
 
-def _is_whole(block: Block, text: str) -> bool:
+def _is_whole(block: TreeBlock, text: str) -> bool:
     return len(block.lines) == 1 and text.count("(") == text.count(")")
 
 
-def _is_next_in_list(block: Block, text: str) -> bool:
+def _is_next_in_list(block: TreeBlock, text: str) -> bool:
     """Return whether this looks like a tree a line, of which the one before lacks a bracket."""
     first = block.lines[0]
     has_same_label = first.partition(" ")[0] == text.partition(" ")[0]
@@ -172,8 +172,8 @@ def _is_next_in_list(block: Block, text: str) -> bool:
 
 
 def _recover(
-    block: Block, raw: list[tuple[int, str]], one_per_margin: bool
-) -> Iterator[Block | InputError]:
+    block: TreeBlock, raw: list[tuple[int, str]], one_per_margin: bool
+) -> Iterator[TreeBlock | InputError]:
     """Yield the trees that an unclosed one may have swallowed, if they have no root label."""
     if one_per_margin:
         yield block

@@ -107,7 +107,7 @@ def _split_trees(pieces: list[_Piece], line: int) -> list[list[_Piece]]:
 
 
 def _build(pieces: list[_Piece], line: int) -> Sentence:
-    """Brackets come in the tree's own order, so the nodes need no renumbering."""
+    """Return one tree's sentence. Brackets come in pre-order, so no node is renumbered."""
     if len(pieces) > MAX_PARTS:
         raise too_long(line)
     words = tuple(filter(None, map(itemgetter(0), pieces)))

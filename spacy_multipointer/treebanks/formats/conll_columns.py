@@ -47,7 +47,7 @@ def reorder_columns(block: _Rows, names: Sequence[str]) -> _Rows:
 
 
 def _is_comment(text: str, names: Sequence[str]) -> bool:
-    """Without an ID in front, a row can start with the word `#`."""
+    """Tell a comment from a row, which can start with the word `#` if it has no ID."""
     return text.startswith("#") and (
         names[0] == "ID" or text.count("\t") != len(names) - 1 or len(names) == 1
     )
@@ -60,7 +60,7 @@ def is_2009_row(text: str) -> bool:
 
 
 def from_2009(block: _Rows, repairs: list[Repair]) -> _Rows:
-    """A predicted column is read where the gold one is empty throughout the sentence."""
+    """Return the rows as CoNLL-U. A predicted column replaces a gold one that is all empty."""
     table = {line: _split(text) for line, text in block if not text.startswith("#")}
     width = len(next(iter(table.values())))
     for line, columns in table.items():

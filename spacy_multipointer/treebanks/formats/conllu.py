@@ -23,8 +23,6 @@ from .conllu_ids import SentenceIds, original_comment, read_original
 from .documents import with_newdoc
 from .limits import MAX_PARTS, check_size, too_long
 
-__all__ = ["read", "write", "write_conllx"]
-
 _NO_SPACE = "SpaceAfter=No"
 _FIRST_COMMENTS = ("# sent_id", "# global.columns")
 _FIRST_WORD = ("1\t", "1 ")
@@ -76,7 +74,7 @@ def _restarts(text: str, block: Sequence[tuple[int, str]]) -> bool:
 
 
 def _lacks_words(sentence: Sentence) -> bool:
-    """A file that is cut between two lines can leave a sound tree over half the text."""
+    """Return whether the words stop short of the `text`, as in a file cut between two lines."""
     words = "".join(_surface(sentence).split())
     comments = filter(_TEXT_COMMENT.match, sentence.comments)
     texts = ("".join(comment.partition("=")[2].split()) for comment in comments)
@@ -171,7 +169,7 @@ def _ranges(extra_rows: Iterable[ExtraRow]) -> Iterator[tuple[int, int, tuple[st
 
 
 def _space_range(words: list[Word], start: int, end: int, columns: Sequence[str]) -> None:
-    """`Do` and `n't` are written together; `zu` and `dem`, which stand for `zum`, are not."""
+    """Set a multiword token's spacing. `Do` and `n't` have no space, but `zu dem` for `zum` has."""
     if "".join(word.text for word in words[start:end]) == columns[1]:
         words[start : end - 1] = [w._replace(space_after=False) for w in words[start : end - 1]]
     if _NO_SPACE in columns[9].split("|"):
@@ -265,7 +263,7 @@ def _rows(sentence: Sentence) -> Iterator[list[str]]:
 
 
 def _note(column: str | None) -> str:
-    """DEPS and MISC are read as they are written, so they have no escapes."""
+    """Return a DEPS or MISC column. Those are read as they are written, without escapes."""
     return (column and one_line(column).strip(" ")) or "_"
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from ...errors import InputError
 from ...trees import Sentence, Tree
-from .bracket_blocks import Block, read_blocks
+from .bracket_blocks import TreeBlock, read_blocks
 from .bracket_trees import format_brackets, parse_brackets
 from .common import one_line, require_tree
 from .documents import all_comments
@@ -25,8 +25,8 @@ def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
     return read_blocks(lines, _parse_block)
 
 
-def _parse_block(block: Block) -> list[Sentence]:
-    """With the positions taken out, what remains is plain brackets."""
+def _parse_block(block: TreeBlock) -> list[Sentence]:
+    """Take out the positions, read the rest as plain brackets, and put the words in order."""
     parts = _POSITION.split(block.text)
     has_words = len(parts) > 1
     # disco-dop can leave out the word of an empty element.

@@ -109,7 +109,7 @@ def _is_row(text: str) -> bool:
 
 
 def _split_rows(record: _Record, declared: int) -> tuple[list[_Row], list[str]]:
-    """The columns show the version, since many files declare none, or the wrong one."""
+    """Return the rows and comments. The columns decide the version, which is often misstated."""
     misfits = []
     for version in (declared, 7 - declared):
         split = [(number, text, _split(text, version)) for number, text in record.lines]
@@ -134,7 +134,7 @@ def _split_rows(record: _Record, declared: int) -> tuple[list[_Row], list[str]]:
 
 
 def _count_words(rows: list[_Row]) -> int:
-    """Words come before phrases, and some look like one: `#2024`."""
+    """Return how many rows are words. They come first, and `#2024` can be one."""
     n_words = len(rows)
     while n_words and _PHRASE.fullmatch(rows[n_words - 1][1][0]):
         n_words -= 1

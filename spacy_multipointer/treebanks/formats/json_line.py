@@ -80,7 +80,7 @@ def _format_tree(tree: NodeTable, edges: Sequence[SecondaryEdge]) -> str:
 
 
 def _format_yields(tree: NodeTable) -> list[str]:
-    """The words of a phrase without a gap are a slice of all the numbers."""
+    """Return each phrase's `words`. Without a gap, they are a slice of a cached text."""
     root = tree.n_words
     (numbers, offsets), yields = _numbers(root.bit_length()), None
     found = []

@@ -46,7 +46,7 @@ _LEMMA_KEYS = ("lem=", "lemma=")
 
 
 def split_features(text: str) -> tuple[str, str | None, str | None]:
-    """SPMRL's `NN-SB##lem=Haus|case=nom##` is the label `NN-SB`, a lemma and the morphology."""
+    """Split SPMRL's `NN-SB##lem=Haus|case=nom##` into a label, a lemma and the morphology."""
     if "##" not in text or (match := _SPMRL_FEATURES.fullmatch(text)) is None:
         return text, None, None
     features = [feature for feature in match[2].split("|") if feature not in ("", "_")]
@@ -75,7 +75,7 @@ def escape_word(text: str, *, penn: bool) -> str:
 
 @lru_cache(maxsize=4096)
 def split_label(text: str) -> Label:
-    """`PP-LOC-PRD=2` is `PP`, `LOC-PRD` and `=2`."""
+    """Split a label such as `PP-LOC-PRD=2` into `PP`, `LOC-PRD` and `=2`."""
     # treetools joins even an absent function to its label.
     match = _LABEL.fullmatch(text.removesuffix("---") or text)
     if match is None:
@@ -99,7 +99,7 @@ def split_tag(text: str) -> tuple[str | None, str | None, str | None]:
 
 @lru_cache(maxsize=4096)
 def join_label(label: str, function: str | None, coindex: str | None, is_tag: bool) -> str:
-    """A function is left out where it would pass for part of the label, or for a co-index."""
+    """Join the parts, without a function that would read as part of the label or a co-index."""
     if not _FUNCTION.fullmatch(f"{function}-") or (is_tag and _has_features(label)):
         function = None
     text = ("$[" if label == "$(" else label) + (f"-{function}" if function else "")

@@ -141,7 +141,7 @@ def write(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 
 def _format(sentence: Sentence, tree: Tree, id: str, prefix: str) -> Iterator[str]:
-    """The schema allows further attributes on nodes alone, so the root holds the sentence's."""
+    """Yield a sentence's lines. Its own attributes go on the root, where the schema allows any."""
     phrases = [*phrases_bottom_up(tree), tree.root]
     first = max(_FIRST_PHRASE, tree.n_words + 1)
     ids = {word: f"{prefix}_{word + 1}" for word in range(tree.n_words)}

@@ -74,7 +74,7 @@ def chunk_name(teacher_key: object, chunk: Sequence[Item]) -> str:
 
     def spell(item: Item) -> str:
         if not isinstance(item, Sentence):
-            return repr(item)
+            return f"Text(text={item.text!r}, is_sentence={item.is_sentence})"
         return repr(replace(item, document=None)).removesuffix(", document=None)") + ")"
 
     text = f"({teacher_key!r}, [{', '.join(map(spell, chunk))}])"

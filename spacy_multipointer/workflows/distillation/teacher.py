@@ -1,7 +1,6 @@
 """A teacher's labels for one chunk of text or of a treebank."""
 
-from collections.abc import Container, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +14,10 @@ from ...tokens.conversion import doc_to_sentences
 from ...tokens.tokenizer import improve_tokenizer
 from ...training.rehearsal import completed, unparsed
 from ...treebanks import write_treebank
-from ...trees import Sentence, Tree
+from ...trees import Sentence
 from ...trees.transforms.empties import drop_empty
-from .texts import Item, Text, words_only
+from ...trees.transforms.labels import drop_labels
+from .texts import Item, RawText, words_only
 from .word_vectors import save_vectors
 
 
@@ -35,10 +35,10 @@ class Teacher(NamedTuple):
         nlp = _load(self.path, self.gpu_id)
         items = [drop_empty(item) if isinstance(item, Sentence) else item for item in chunk]
         sentences = [item for item in items if isinstance(item, Sentence) and item.tree]
-        rest = [i for i in items if i.text.strip() and (isinstance(i, Text) or not i.tree)]
+        rest = [i for i in items if i.text.strip() and (isinstance(i, RawText) or not i.tree)]
         docs = list(nlp.pipe(_make_doc(nlp, item) for item in rest))
         for item, doc in zip(rest, docs, strict=True):
-            parsed = [_without_phrases(s, self.dropped) for s in doc_to_sentences(doc)]
+            parsed = [drop_labels(s, self.dropped) for s in doc_to_sentences(doc)]
             sentences += [completed(item, *parsed)] if isinstance(item, Sentence) else parsed
         save_vectors(docs, output)
         # This comes last, since the file marks the chunk as done.
@@ -62,17 +62,6 @@ def _make_doc(nlp: Language, item: Item) -> Doc:
         for token in doc:
             token.is_sent_start = token.i == 0
     return doc
-
-
-def _without_phrases(sentence: Sentence, labels: Container[str]) -> Sentence:
-    if (tree := sentence.tree) is None:
-        return sentence
-    nodes = list(tree.nodes)
-    # Phrases come before their children, so a dropped phrase's own parent is one that stays.
-    for number in (*tree.phrases, *range(tree.n_words)):
-        if (parent := nodes[nodes[number].parent]).label in labels:
-            nodes[number] = nodes[number]._replace(parent=parent.parent)
-    return replace(sentence, tree=Tree.build(nodes, tree.n_words))
 
 
 def _plain(sentence: Sentence) -> Sentence:

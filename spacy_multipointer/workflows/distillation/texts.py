@@ -21,12 +21,12 @@ CHUNK_SIZE = 500
 _CLOSING, _OPENING = frozenset(".,;:?!)]"), frozenset("([")
 
 
-class Text(NamedTuple):
+class RawText(NamedTuple):
     text: str
     is_sentence: bool
 
 
-Item = Text | Sentence
+Item = RawText | Sentence
 
 
 class Sources(NamedTuple):
@@ -64,7 +64,7 @@ def split_paragraphs(chunks: Iterable[list[Item]], senter: Path) -> Iterator[lis
             yield chunk
         else:
             docs = nlp.pipe(item.text for item in chunk)
-            yield [Text(sentence.text, True) for doc in docs for sentence in doc.sents]
+            yield [RawText(sentence.text, True) for doc in docs for sentence in doc.sents]
 
 
 def _drawn(source: Iterable[list[Item]]) -> Iterator[tuple[int, list[Item]]]:
@@ -87,7 +87,7 @@ def words_only(sentence: Sentence) -> Sentence:
 def _text_chunks(path: str, is_sentence: bool, encoding: str | None) -> Iterator[list[Item]]:
     """Cut each file on its own, so that a new file in a folder changes no other file's chunks."""
     for file in open_inputs(path, encoding=encoding):
-        texts = (Text(text, is_sentence) for line in file.lines() for text in cut_text([line]))
+        texts = (RawText(text, is_sentence) for line in file.lines() for text in cut_text([line]))
         yield from minibatch(texts, CHUNK_SIZE)
 
 
