@@ -24,8 +24,6 @@ from .tables import Spool, strip_lines, table_format, write_csv, write_json_line
 _TO_HELP = "Default: what the output's suffix shows, or else text."
 _PATTERNS_HELP = "Count these too: a file with lines such as `relative: NP < SBAR`."
 _MODEL_HELP = "The model that parses texts, as in `parse`. Trees are measured as they are."
-_LINES_HELP = "What the lines of plain text are. Default: wrapped, with blank lines as breaks."
-_TEXT_HELP = "The field of a JSON Lines record, or the column of a table, that holds the text."
 _FROM_HELP = "The input's format. Default: what its content shows."
 
 
@@ -35,9 +33,9 @@ _FROM_HELP = "The input's format. Default: what its content shows."
 @click.option("--to", type=click.Choice(["text", "csv", "tsv", "jsonl"]), help=_TO_HELP)
 @click.option("--by", type=click.Choice(get_args(Unit)), default="document", help="What a row is.")
 @click.option("--model", default="en", metavar="MODEL", help=_MODEL_HELP)
-@click.option("--lines", type=click.Choice(get_args(Lines)), help=_LINES_HELP)
-@click.option("--text-field", default="text", metavar="NAME", help=_TEXT_HELP)
-@click.option("--id-field", default="id", metavar="NAME", help="The one that holds its id.")
+@options.lines
+@options.text_field
+@options.id_field
 @options.keep_fields
 @click.option("--patterns", metavar="FILE", help=_PATTERNS_HELP)
 @selection.continuous

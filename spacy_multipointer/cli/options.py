@@ -5,9 +5,11 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import get_args
 
 import click
 
+from ..batch.paragraphs import Lines
 from ..errors import InputError, MultipointerError
 from ..treebanks import TreebankReader, read_treebank
 from ..treebanks.formats import FORMATS
@@ -69,6 +71,18 @@ encoding = click.option(
     metavar="NAME",
     help="The input's encoding, such as gb18030. Default: as declared, UTF-8 or Latin-1.",
 )
+lines = click.option(
+    "--lines",
+    type=click.Choice(get_args(Lines)),
+    help="What the lines of plain text are. Default: wrapped, with blank lines as breaks.",
+)
+text_field = click.option(
+    "--text-field",
+    default="text",
+    metavar="NAME",
+    help="The field of a JSON Lines record, or the column of a table, that holds the text.",
+)
+id_field = click.option("--id-field", default="id", metavar="NAME", help="The one with its id.")
 keep_fields = click.option(
     "--keep-field",
     "keep_fields",

@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
@@ -21,23 +21,21 @@ from ..batch.reporting import Reporter
 from ..batch.tables import TABLE_FORMATS
 from ..errors import MultipointerError
 from ..settings import GREATEST_MAX_LENGTH
-from ..treebanks.formats import FORMATS, format_for_suffix
+from ..treebanks.formats import COMPRESSIONS, FORMATS, format_for_suffix
 from ..treebanks.inputs import PLAIN_FORMATS
 from ..treebanks.output import is_standard_output
 from . import options
 from .overwriting import refuse_folder_in_input, refuse_overwriting
 
 _READ = [*FORMATS, *TABLE_FORMATS]
+_COMPRESSIONS = [suffix[1:] for suffix in COMPRESSIONS]
 _SHARD_WORDS = 100_000
 
 _MODEL_HELP = "a built-in model such as nl, an installed package, or a pipeline's folder."
 _OUTPUT_HELP = (
     "A file, or a folder (OUT/) for shards that can be resumed. Default: standard output."
 )
-_LINES_HELP = "What the lines of plain text are. Default: wrapped, with blank lines as breaks."
 _FROM_HELP = f"One of {', '.join(_READ)}. Default: what the content shows."
-_TEXT_HELP = "The field of a JSON Lines record, or the column of a table, that holds the text."
-_ID_HELP = "The one that holds its id."
 _LENGTH_HELP = "Parse longer sentences in parts of N words. Default: the model's own limit."
 _PROCESSES_HELP = "How many workers. Default: 1, or with Ray all it has."
 _THREADS_HELP = "The threads of each worker. Default: 1, or all cores for a transformer model."
@@ -51,9 +49,9 @@ _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on th
 @click.option("--output", "-o", metavar="OUT", help=_OUTPUT_HELP)
 @click.option("--from", "from_format", type=click.Choice(_READ), metavar="FORMAT", help=_FROM_HELP)
 @options.to_format
-@click.option("--lines", type=click.Choice(get_args(Lines)), help=_LINES_HELP)
-@click.option("--text-field", default="text", metavar="NAME", help=_TEXT_HELP)
-@click.option("--id-field", default="id", metavar="NAME", help=_ID_HELP)
+@options.lines
+@options.text_field
+@options.id_field
 @options.keep_fields
 @options.encoding
 @options.skip_errors
@@ -64,7 +62,7 @@ _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on th
 @click.option("--processes", type=click.IntRange(min=1), metavar="N", help=_PROCESSES_HELP)
 @click.option("--threads", type=click.IntRange(min=1), metavar="N", help=_THREADS_HELP)
 @click.option("--shard-size", type=click.IntRange(min=1), metavar="N", help=_SHARD_HELP)
-@click.option("--compress", type=click.Choice(["gz", "xz", "bz2"]), help="Compress the shards.")
+@click.option("--compress", type=click.Choice(_COMPRESSIONS), help="Compress the shards.")
 @click.option(
     "--engine", type=click.Choice(["local", "ray"]), default="local", help="What runs the workers."
 )

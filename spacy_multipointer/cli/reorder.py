@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TextIO, get_args
+from typing import TextIO
 
 import click
 
@@ -38,11 +38,7 @@ _AS_IN_CONVERT = "As in `multipointer convert`."
 @click.option("--empty", type=options.EMPTY, default="keep", help=_AS_IN_CONVERT)
 @click.option("--punctuation", type=options.PUNCTUATION, default="keep", help=_AS_IN_CONVERT)
 @click.option("--functions", type=options.FUNCTIONS, help=_AS_IN_CONVERT)
-@click.option(
-    "--lines",
-    type=click.Choice(get_args(Lines)),
-    help="As in `multipointer parse`.",
-)
+@options.lines
 @options.encoding
 def run(
     order: str,
