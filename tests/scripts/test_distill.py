@@ -66,7 +66,7 @@ def test_faulty_text_is_named(tmp_path):
         read()
     (tmp_path / "a.txt").write_text("Het regent.\n")
     (tmp_path / "b.txt").write_bytes(b"Ja\n\0\1\2")
-    with pytest.raises(MultipointerError, match=r"b\.txt.*UTF-8"):
+    with pytest.raises(MultipointerError, match=r"b\.txt:2: this is not text.*--encoding"):
         read(str(tmp_path))
 
 
