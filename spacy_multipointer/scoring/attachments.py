@@ -17,7 +17,7 @@ _UNIVERSAL_TAGS = frozenset(
 )
 
 
-class _Arc(NamedTuple):
+class _Attachment(NamedTuple):
     dependent: tuple[int, int]
     head: tuple[int, int] | None
     label: str
@@ -35,7 +35,7 @@ def count_attachments(block: Block) -> Iterator[dict[str, Counts]]:
         yield _count(_arcs(placed), share) if placed.sentence.dependencies else {}
 
 
-def _count(gold: Sequence[_Arc], predicted: Sequence[_Arc]) -> dict[str, Counts]:
+def _count(gold: Sequence[_Attachment], predicted: Sequence[_Attachment]) -> dict[str, Counts]:
     sides = gold, predicted
     content = {unit for arc in gold if not _is_punctuation(arc) for unit in range(*arc.dependent)}
     kept = [[a for a in side if not content.isdisjoint(range(*a.dependent))] for side in sides]
@@ -51,7 +51,7 @@ def _count(gold: Sequence[_Arc], predicted: Sequence[_Arc]) -> dict[str, Counts]
     }
 
 
-def _count_tags(sides: Sequence[Sequence[_Arc]], field: str) -> Counts:
+def _count_tags(sides: Sequence[Sequence[_Attachment]], field: str) -> Counts:
     gold, predicted = (
         [(arc.dependent, tag) for arc in side if (tag := getattr(arc.word, field))]
         for side in sides
@@ -59,22 +59,22 @@ def _count_tags(sides: Sequence[Sequence[_Arc]], field: str) -> Counts:
     return compare(gold, predicted) if gold else Counts()
 
 
-def _arcs(placed: Placed) -> list[_Arc]:
+def _arcs(placed: Placed) -> list[_Attachment]:
     arcs, spans = placed.sentence.dependencies, placed.spans
     if arcs is None:
         return []
     columns = zip(spans, arcs.heads, arcs.labels, placed.sentence.words, strict=True)
     # spaCy writes `ROOT` where treebanks write `root`.
     return [
-        _Arc(span, None, label.lower(), word)
+        _Attachment(span, None, label.lower(), word)
         if head == NO_HEAD
-        else _Arc(span, spans[head], label, word)
+        else _Attachment(span, spans[head], label, word)
         for span, head, label, word in columns
         if not word.is_empty
     ]
 
 
-def _is_punctuation(arc: _Arc) -> bool:
+def _is_punctuation(arc: _Attachment) -> bool:
     word = arc.word
     if word.pos in _UNIVERSAL_TAGS:
         return word.pos == "PUNCT"

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 from spacy.language import Language
+from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import get_torch_default_device, set_dropout_rate
@@ -69,10 +70,10 @@ class PseudoRehearsal:
         docs = [Doc(self.base.vocab, words, sent_starts=starts) for words in sentences]
         for name in self.names:
             component: Any = nlp.get_pipe(name)
-            if hasattr(component, "listeners"):
+            if isinstance(component, Tok2Vec):
                 component.update([Example(doc, doc) for doc in docs], drop=0.0)
             elif hasattr(component, "objective"):
-                words = Words.of(docs, max_length=component.max_length, is_train=True)
+                words = Words(docs, max_length=component.max_length)
                 in_order = Targets({"positions": np.arange(len(words)) - words.part_firsts})
                 set_dropout_rate(component.model, 0.0)
                 scores, backprop = component.begin_update(words, in_order)

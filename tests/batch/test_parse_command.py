@@ -81,9 +81,11 @@ def test_gold_tags_reach_only_a_model_that_reads_them_and_never_the_output(
     overrides = {"components.encoder.model.tag_size": tag_size}
     overrides["nlp.pipeline"] = [name for name in names if has_tagger or name != "tagger"]
     model = variant(tiny_model, tmp_path, overrides)
-    seen, predict = [], Encoder.predict
+    seen, predict = [], Encoder.predict_batch
     monkeypatch.setattr(
-        Encoder, "predict", lambda self, docs: seen.append(docs[0][0].tag_) or predict(self, docs)
+        Encoder,
+        "predict_batch",
+        lambda self, batch: seen.append(batch.words.docs[0][0].tag_) or predict(self, batch),
     )
     out = parse(stdin=GOLD.encode(), model=model).out
     assert seen == ["SECRET" if tag_size else ""]
@@ -133,11 +135,11 @@ def test_max_length_passes_through(parse):
 
 @pytest.mark.parametrize("options", [[], ["--lines", "sentences"]])
 def test_an_endless_sentence_is_refused_before_it_is_parsed(parse, monkeypatch, options):
-    predict, lengths = MultitaskParser.predict, []
+    predict, lengths = MultitaskParser.predict_batch, []
     monkeypatch.setattr(
         MultitaskParser,
-        "predict",
-        lambda self, docs: lengths.extend(map(len, docs)) or predict(self, docs),
+        "predict_batch",
+        lambda self, batch: lengths.extend(map(len, batch.words.docs)) or predict(self, batch),
     )
     error = parse(*options, stdin=b"a:" * 20_000, model="en", fails=True).error
     assert "limit of 10,000 words" in error and lengths == [1]

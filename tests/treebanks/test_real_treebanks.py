@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from spacy_multipointer.treebanks import read_treebank, write_treebank
@@ -31,8 +33,17 @@ def test_counts_and_round_trip(test_data, tmp_path, path, format, n_sentences, n
             sample.append(sentence)
         lengths.append(sum(not word.is_empty for word in sentence.words))
     assert (len(lengths), sum(lengths)) == (n_sentences, n_words)
-    assert write_and_read(sample, tmp_path, format) == sample
+    # A sample enters documents in their middle, where CoNLL-U then needs a comment to start them.
+    assert without_newdoc(write_and_read(sample, tmp_path, format)) == without_newdoc(sample)
     assert write_and_read(sample, tmp_path, "jsonl") == sample
+
+
+def without_newdoc(sentences):
+    """The fields `document` and `id` say the same. An id is a comment only if it is not first."""
+    said = "newdoc", "sent_id"
+    return [
+        replace(s, comments=[c for c in s.comments if not c.startswith(said)]) for s in sentences
+    ]
 
 
 def test_conllu_is_written_back_byte_for_byte(test_data, tmp_path):

@@ -18,7 +18,7 @@ from .weights import Linear, WeightReader
 MAX_SPAN_WIDTH = 12
 
 
-class _Task(NamedTuple):
+class _FastTask(NamedTuple):
     decoder: list[tuple[Matrix, Matrix]] | None
     mlps: list[Matrix]
     queries: Matrix
@@ -46,7 +46,7 @@ class FastPointerNetwork:
                 self.spans = _FastSpanScorer(settings, weights.part(name), input_size, columns)
                 continue
             own = weights.part(f"tasks.{name}")
-            self.tasks[name] = _Task(
+            self.tasks[name] = _FastTask(
                 [own.lstm("decoder", n_decoded, n_decoded)] if n_decoded else None,
                 own.linear("mlp", n_decoded or input_size, sum(sizes)).split(sizes),
                 _queries(own.part("pointer"), sizes[0], settings.max_distance, arc_root),

@@ -28,7 +28,7 @@ class TransitionScores(NamedTuple):
 
     def actions(self, trees: Sequence[PartialTree], firsts: Ints) -> tuple[Tensor, Tensor, Tensor]:
         """The logits of `ActionScores`. `firsts` has the first word of each tree's sentence."""
-        network, graph = self.network, _Graph(trees, firsts)
+        network, graph = self.network, _PartialTreeGraph(trees, firsts)
         nodes = (pad(self.words, graph.firsts) + pad(self.words, graph.lasts)) / 2
         nodes = nodes + pad(network.labels, graph.labels)
         for layer, needed in zip(network.layers, graph.needed(len(network.layers)), strict=True):
@@ -103,7 +103,7 @@ class AttachJuxtaposeNetwork(ArrangedNetwork):
         return TransitionScores(self.projection(states), self, dropout)
 
 
-class _Graph:
+class _PartialTreeGraph:
     """Many partial trees as one forest."""
 
     def __init__(self, trees: Sequence[PartialTree], firsts: Ints) -> None:
@@ -143,7 +143,9 @@ class _GraphLayer(nn.Module):
         self.linear = nn.Linear(3 * size, size)
         self.norm = nn.LayerNorm(size)
 
-    def forward(self, nodes: Tensor, graph: _Graph, needed: Ints, dropout: float) -> Tensor:
+    def forward(
+        self, nodes: Tensor, graph: _PartialTreeGraph, needed: Ints, dropout: float
+    ) -> Tensor:
         rows, parents = (
             torch.as_tensor(a, device=nodes.device) for a in (needed, graph.parents + 1)
         )

@@ -77,9 +77,9 @@ class NetworkShim(Shim):
     @property
     def fast_network(self) -> FastNetwork | None:
         """The network for parsing on a CPU, or `None` if torch has to do that."""
-        if not self.use_fast_path:
+        if not (self.use_fast_path and self._is_on_cpu()):
             return None
-        if self._fast_network is None and self._is_on_cpu():
+        if self._fast_network is None:
             self._fast_network = self._accelerate()
         return self._fast_network
 

@@ -49,13 +49,13 @@ def place_marks(
 
     `parents` has the parent of each node of a tree, and `is_mark` a flag for each of its words.
     """
-    runs: dict[int, _Run] = {}
+    runs: dict[int, _MarkRun] = {}
     marks: list[int] = []
     for word, is_movable in enumerate([*_movable(parents, is_mark), False]):
         if is_movable:
             marks.append(word)
         elif marks:
-            runs |= dict.fromkeys(marks, _Run(parents, len(is_mark), marks))
+            runs |= dict.fromkeys(marks, _MarkRun(parents, len(is_mark), marks))
             marks = []
     for opening, closing in pairs:
         if opening in runs and closing in runs:
@@ -96,7 +96,7 @@ def _movable(parents: list[int], is_mark: list[bool]) -> list[bool]:
     return [mark and parents[word] in with_content for word, mark in enumerate(is_mark)]
 
 
-class _Run:
+class _MarkRun:
     """The marks between two words, each in a phrase on the path from one word to the other.
 
     They make no gap as long as their steps along that path are in order.
@@ -129,7 +129,7 @@ class _Run:
         self._fixed.append(mark)
 
 
-def _join_pair(opening: int, closing: int, runs: Mapping[int, _Run]) -> None:
+def _join_pair(opening: int, closing: int, runs: Mapping[int, _MarkRun]) -> None:
     """Give both marks the highest parent that they can share, unless they share one already."""
     left, right = runs[opening], runs[closing]
     parent: int | None = left.parent(opening)
