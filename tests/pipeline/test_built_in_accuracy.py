@@ -83,7 +83,7 @@ def load_once(test_data):
     [
         ("en_trf", {"masc": {"brackets": 89}, "ewt": {"las": 90}}),
         ("nl_trf", {"alpino": {"las": 90, "brackets": 87.5, "discontinuous": 70}}),
-        ("de_trf", {"pcc": {"brackets": 83, "discontinuous": 40}, "gsd": {"las": 85}}),
+        ("de_trf", {"pcc": {"brackets": 85.5, "discontinuous": 50}, "gsd": {"las": 85}}),
     ],
 )
 def test_transformer_scores_stay_above_their_floors(dev, load_once, model, floors):
