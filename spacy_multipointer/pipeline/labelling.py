@@ -141,7 +141,7 @@ class LabellingPipe(SavedPipe):
         validate_examples(examples, f"{type(self).__name__}.update")
         give_sentence_starts(examples)
         docs = [example.predicted for example in examples]
-        words = Words(docs, max_length=self.max_length)
+        words = Words.of(docs, max_length=self.max_length, is_train=True)
         if len(words):
             targets = self._targets(words, examples)
             set_dropout_rate(self.model, drop)
@@ -156,7 +156,7 @@ class LabellingPipe(SavedPipe):
     @delaying_forks()
     def predict(self, docs: Iterable[Doc]) -> tuple[Words, Any]:
         """Return the words of the Docs and the guesses about them, for `set_annotations`."""
-        words = Words(list(docs), max_length=self.max_length)
+        words = Words.of(docs, max_length=self.max_length)
         return words, self.predict_batch(DocBatch(words))
 
     @delaying_forks()

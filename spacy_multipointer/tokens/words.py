@@ -1,7 +1,7 @@
 """The words of a batch of Docs as flat arrays, so that no component loops over tokens."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from itertools import accumulate, count, pairwise
 from typing import Any, Self
 
@@ -70,6 +70,16 @@ class Words:
         # An empty Doc's first row is the next Doc's, or else one beyond the last.
         table[self.doc_rows[self.doc_rows < len(table)], 2] = 1
         self._divide(table[:, 2])
+
+    @classmethod
+    def of(
+        cls, docs: Iterable[Doc], *, max_length: int | None = None, is_train: bool = False
+    ) -> "Words":
+        """Return the words of the Docs. In a step of training, they are read only once."""
+        if not is_train:
+            return cls(list(docs), max_length=max_length)
+        docs = tuple(docs)
+        return _last_words(docs, token_table(docs, _ATTRIBUTES).tobytes()).cut(max_length)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -208,6 +218,12 @@ class EncodedWords(Words):
     def __init__(self, words: Words, vectors: Any) -> None:
         vars(self).update(vars(words))
         self.vectors = vectors
+
+
+@lru_cache(maxsize=1)
+def _last_words(docs: tuple[Doc, ...], tokens: bytes) -> Words:
+    """`nlp.update` gives each component the same Docs. `tokens` shows if they have changed."""
+    return Words(list(docs))
 
 
 def token_table(docs: Sequence[Doc], attributes: Sequence[int]) -> NDArray[np.uint64]:

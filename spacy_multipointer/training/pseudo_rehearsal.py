@@ -73,7 +73,7 @@ class PseudoRehearsal:
             if isinstance(component, Tok2Vec):
                 component.update([Example(doc, doc) for doc in docs], drop=0.0)
             elif hasattr(component, "objective"):
-                words = Words(docs, max_length=component.max_length)
+                words = Words.of(docs, max_length=component.max_length, is_train=True)
                 in_order = Targets({"positions": np.arange(len(words)) - words.part_firsts})
                 set_dropout_rate(component.model, 0.0)
                 scores, backprop = component.begin_update(words, in_order)

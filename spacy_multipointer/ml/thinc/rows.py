@@ -34,7 +34,7 @@ def encode_words(model: Model, words: Words, is_train: bool) -> tuple[Floats2d, 
 
 def encode_docs(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Backprop]:
     """The forward pass of this package's encoders, as spaCy calls a `tok2vec` layer."""
-    words = Words(docs)
+    words = Words.of(docs, is_train=is_train)
     if not len(words):
         return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
     vectors, backprop = encode_words(model, words, is_train)
