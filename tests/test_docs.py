@@ -1,6 +1,9 @@
 """The examples of each page are run in order, in a folder that holds only the sample.
 
-What a page shows as their output is compared with what they print: see docs/development.md.
+These are its `python` and `console` blocks, unless they are marked `notest`. A `text` block
+directly after a `python` block must be its exact standard output. So must the lines after a `$`
+command, if there are any, and there a line `...` stands for any lines. Trailing white space is
+ignored.
 """
 
 import os
