@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-from spacy.util import load_config, registry
+from spacy.util import dot_to_object, load_config, registry
 
 from spacy_multipointer import MultipointerError, MultipointerWarning
 from spacy_multipointer.pipeline.loading import BUILT_IN
@@ -16,7 +16,9 @@ from tests.released.contents import TEXT, describe
 RELEASE = Path(__file__).with_name("release_0.2.0")
 REMOVED = {"function_weight", "uncross", "spine_beam", "vote"}
 
-pytestmark = pytest.mark.filterwarnings("error::spacy_multipointer.MultipointerWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error::spacy_multipointer.MultipointerWarning", "ignore:.*installed without a C compiler"
+)
 
 
 def saved_settings(folder):
@@ -89,12 +91,11 @@ def test_the_settings_of_each_built_in_parser_are_accepted(path):
 
 
 @pytest.mark.parametrize(
-    "setting",
-    [{"gap_weight": 1.0}, {"constituent_decoder": {"@misc": "multipointer.GreedyDecoder.v1"}}],
-    ids="".join,
+    ("key", "value"),
+    [("gap_weight", 1.0), ("constituent_decoder.@misc", "multipointer.GreedyDecoder.v1")],
 )
-def test_a_setting_that_span_scores_ignored_opens_only_if_it_was_saved(setting, tmp_path):
-    overrides = {f"components.parser.{key}": value for key, value in setting.items()}
+def test_a_setting_that_span_scores_ignored_opens_only_if_it_was_saved(key, value, tmp_path):
+    overrides = {f"components.parser.{key}": value}
     with pytest.raises(MultipointerError, match="no effect with span scores"):
         spacy.load(RELEASE / "joint", config=overrides)
     old = shutil.copytree(RELEASE / "joint", tmp_path / "old")
@@ -102,4 +103,4 @@ def test_a_setting_that_span_scores_ignored_opens_only_if_it_was_saved(setting, 
     nlp = spacy.load(old)
     assert describe(nlp(TEXT)) == describe(spacy.load(RELEASE / "joint")(TEXT))
     nlp.to_disk(tmp_path / "new")
-    assert all(saved_settings(tmp_path / "new")[key] != setting[key] for key in setting)
+    assert dot_to_object(saved_settings(tmp_path / "new"), key) != value
