@@ -122,6 +122,26 @@ def test_a_sourced_component_leaves_the_heads_to_spacys_parser(nlp, tiny_model, 
         assert [token.dep_ for token in pipeline(TEXT)] == expected
 
 
+@pytest.mark.xfail(reason="spaCy reports no disabled followers", raises=AssertionError, strict=True)
+def test_a_sourced_component_leaves_the_heads_to_a_parser_that_was_disabled(tiny_model):
+    both = spacy.blank("nl")
+    both.add_pipe("parser", name="spacys").add_label("nsubj")
+    both.initialize()
+    with both.select_pipes(disable="spacys"):
+        component = both.add_pipe("multipointer", source=host(tiny_model), before="spacys")
+        assert both(TEXT).has_annotation("DEP")
+    assert not component(both.make_doc(TEXT)).has_annotation("DEP")
+
+
+@pytest.mark.xfail(reason="the Docs do not show whose they are", raises=AssertionError, strict=True)
+def test_a_source_that_shares_its_vocabulary_still_sets_its_heads(nlp, tiny_model):
+    source = host(tiny_model)
+    both = spacy.blank("nl", vocab=source.vocab)
+    both.add_pipe("parser", name="spacys")
+    both.add_pipe("multipointer", source=source, before="spacys")
+    assert [token.dep_ for token in source(TEXT)] == [token.dep_ for token in nlp(TEXT)]
+
+
 def test_a_sourced_component_leaves_the_lemmas_to_spacys_lemmatizer():
     source, both = spacy.blank("nl"), spacy.blank("nl")
     source.add_pipe("multipointer")
