@@ -28,6 +28,7 @@ class EncoderSettings:
     char_filters: int = 96
     char_window: int = 3
     tag_size: int = 0
+    optional_tags: bool = False
     min_count: int = 1
     pretrained_words: int | None = None
     unk_replacement: float = 0.5
@@ -39,6 +40,8 @@ class EncoderSettings:
         _check(self, optional=("tag_size",))
         if self.width % 2:
             raise MultipointerError("The encoder's width must be even: each direction gets half.")
+        if self.tag_size and self.optional_tags:
+            raise MultipointerError("An encoder takes either a tag_size or optional_tags.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,6 +162,7 @@ class CorpusSettings:
     paired_marks: bool = True
     sentence_starts: bool = True
     gold_tags: bool = False
+    given_tags: float = 0.0
     retokenize: float = 0.0
     noise: float = 0.0
     typeset: float = 0.0

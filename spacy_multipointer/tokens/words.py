@@ -40,6 +40,7 @@ class Words:
     A *row* numbers a token in the whole batch, white space included. A sentence starts wherever
     `is_sent_start` is true; one without words is left out. A sentence over `max_length` has several
     *parts*. `records_of` gives a Doc's records, if they are not to be read from its user data.
+    `tags_are_given` says that the tags which the tokens have may steer the parse.
 
     Nothing here changes once it is made, so components can share one instance.
     """
@@ -50,8 +51,10 @@ class Words:
         *,
         max_length: int | None = None,
         records_of: Callable[[Doc], Mapping[Any, Any]] | None = None,
+        tags_are_given: bool = False,
     ) -> None:
         self.docs = docs
+        self.tags_are_given = tags_are_given
         self.max_length = max_length
         self.records_of = records_of
         table = token_table(docs, _ATTRIBUTES).view(np.int64)

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import spacy
-from spacy.attrs import ORTH, SENT_START, SPACY, TAG
+from spacy.attrs import ORTH, POS, SENT_START, SPACY, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -36,6 +36,8 @@ _READ: "WeakKeyDictionary[Language, dict[Corpus, tuple[int, list[Doc]]]]" = Weak
 
 
 _DEV_INTERVAL = 10
+# Users give a few tags or all of them.
+_SHARES_OF_TAGS = (0.15, 0.15, 1.0)
 
 
 class Corpus(CorpusSettings):
@@ -48,6 +50,8 @@ class Corpus(CorpusSettings):
             doc = Doc(nlp.vocab, words=orths, spaces=list(map(bool, spaces)))
             if given:
                 set_columns(doc, given, reference.to_array(given).view(np.uint64))
+            if self.given_tags and random.random() < self.given_tags:
+                _give_some_tags(doc, reference)
             yield Example(doc, reference)
 
     def _references(self, nlp: Language) -> list[Doc]:
@@ -109,6 +113,13 @@ class Corpus(CorpusSettings):
                 group = []
             group.append(sentence)
         yield group
+
+
+def _give_some_tags(doc: Doc, reference: Doc) -> None:
+    """Copy the tags, or else the parts of speech, of a random share of the words."""
+    attribute = random.choice((TAG, TAG, POS))
+    is_shown = np.random.random(len(doc)) < random.choice(_SHARES_OF_TAGS)
+    set_columns(doc, [attribute], reference.to_array([attribute]).view(np.uint64) * is_shown)
 
 
 def _read_sentences(settings: CorpusSettings, path: Path) -> Iterable[Sentence]:

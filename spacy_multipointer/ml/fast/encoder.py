@@ -40,6 +40,9 @@ class FastSentenceEncoder:
             self.tags = weights.array("tags.weight", len(tags) + 1, settings.tag_size)
         self.spell = _CharacterCNN(settings, weights.part("characters"), self.lexicon.n_characters)
         type_size = settings.word_size + settings.char_filters
+        self.optional_tags = None
+        if settings.optional_tags:
+            self.optional_tags = weights.array("optional_tags.weight", len(tags) + 1, type_size)
         self.cache = _TypeCache(type_size)
         self.residual = settings.residual
         self.context = None
@@ -61,6 +64,8 @@ class FastSentenceEncoder:
         inputs = table.take(type_rows[batch.type_indices], axis=0)
         if self.tags is not None:
             inputs = np.hstack([inputs, self.tags[self.tagset.look_up(batch.tags or ())]])
+        elif self.optional_tags is not None and batch.tags is not None:
+            inputs += self.optional_tags[self.tagset.look_up(batch.tags)]
         if self.context is not None:
             mean, scale = self.context
             inputs = mix(np.hstack([inputs, (batch.context - mean) * scale], dtype=np.float32))

@@ -15,7 +15,7 @@ class EncoderBatch(NamedTuple):
     type_indices: Ints
     """Each word's place in `types`."""
     tags: Sequence[str] | None
-    """Each word's gold tag, if the encoder reads those."""
+    """Each word's given tag, which is empty if it has none, or `None` if no tags are read."""
     groups: Sequence[Group]
     context: Any = None
     """Another model's `(words, context_size)` vectors, if the encoder reads those."""

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from spacy.attrs import TAG
+from spacy.attrs import POS, TAG
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
@@ -37,7 +37,7 @@ _SALTS = np.arange(5, dtype=np.uint64) * np.uint64(7919)
 
 def build_sentence_encoder(settings: EncoderSettings, context: Encoder | None) -> Encoder:
     """Return a BiLSTM encoder. It also reads the vectors of `context`, if that is given."""
-    encode = partial(_encode_sentences, reads_tags=bool(settings.tag_size))
+    encode = partial(_encode_sentences, settings=settings)
     make_fast = partial(FastSentenceEncoder, settings)
     learn = partial(
         _learn_vocabulary, settings=settings, pretrained_words=settings.pretrained_words
@@ -86,7 +86,7 @@ def _window_encoder(settings: WindowSettings) -> "nn.Module":
 
 
 def _encode_sentences(
-    model: Any, words: Words, is_train: bool, *, reads_tags: bool
+    model: Any, words: Words, is_train: bool, *, settings: EncoderSettings
 ) -> tuple[Any, Backprop]:
     context: Any = None
     if model.layers:
@@ -94,7 +94,10 @@ def _encode_sentences(
             context, backprop_context = encode_words(model.layers[0], words, is_train)
         if not fast_network(model, is_train):
             context = to_tensor(context, is_train)
-    tags = words.strings(TAG) if reads_tags else None
+    reads_tags = settings.tag_size or (
+        settings.optional_tags and (is_train or words.tags_are_given)
+    )
+    tags = _tags_of(words, settings) if reads_tags else None
     groups = group_by_length(words.bounds, is_train=is_train)
     batch = EncoderBatch(*words.types, tags, groups, context)
     vectors = run_network(model, batch, is_train=is_train)
@@ -104,6 +107,14 @@ def _encode_sentences(
         return [] if context is None else backprop_context(context.grad)
 
     return vectors, backprop
+
+
+def _tags_of(words: Words, settings: EncoderSettings) -> list[str]:
+    """Return the tokens' tags. With `optional_tags`, a part of speech stands in for one."""
+    tags = words.strings(TAG)
+    if not settings.optional_tags:
+        return tags
+    return [tag or pos for tag, pos in zip(tags, words.strings(POS), strict=True)]
 
 
 def _encode_windows(
@@ -141,7 +152,7 @@ def _learn_vocabulary(
     lexicon = learn_lexicon(
         Counter(words.texts), min_count=settings.min_count, extra_words=extra_words
     )
-    tags = sorted(set(words.strings(TAG)) - {""})
+    tags = sorted(set(_tags_of(words, settings)) - {""})
     if model.layers:
         sample = _initialize_context(model.layers[0], words)
         shim.build(lexicon=lexicon, tags=tags, context_size=sample.shape[1])

@@ -80,6 +80,11 @@ class SentenceEncoder(nn.Module):
             window=settings.char_window,
         )
         self.tags = nn.Embedding(len(tags) + 1, settings.tag_size) if settings.tag_size else None
+        self.optional_tags = None
+        if settings.optional_tags:
+            # These are added to a word's vector, so a missing tag costs nothing.
+            size = settings.word_size + settings.char_filters
+            self.optional_tags = nn.Embedding(len(tags) + 1, size, padding_idx=UNKNOWN)
         self.context = _Standardizer(context_size) if context_size else None
         self.lstm = BiLSTM(
             settings.word_size + settings.char_filters + settings.tag_size + context_size,
@@ -108,8 +113,12 @@ class SentenceEncoder(nn.Module):
             words = words.masked_fill(torch.rand_like(rates) < rates, UNKNOWN)
         spellings = self.characters(self._tensor(type_characters))
         parts = [self.words(words), spellings.index_select(0, self._tensor(batch.type_indices))]
-        if self.tags is not None and batch.tags is not None:
-            parts.append(self.tags(self._tensor(self.tagset.look_up(batch.tags))))
+        if batch.tags is not None:
+            tags = self._tensor(self.tagset.look_up(batch.tags))
+            if self.tags is not None:
+                parts.append(self.tags(tags))
+            elif self.optional_tags is not None:
+                parts = [torch.cat(parts, dim=-1) + self.optional_tags(tags)]
         if self.context is not None:
             parts.append(self.context(batch.context))
         return torch.cat(parts, dim=-1)

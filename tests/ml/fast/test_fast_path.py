@@ -82,6 +82,7 @@ def test_the_encoder_is_close_and_exactly_alike_in_any_batch(
             char_filters=9,
             char_window=char_window,
             tag_size=tag_size,
+            optional_tags=depth == 2,
             unk_replacement=0.5,
             word_dropout=0.1,
             recurrent_dropout=0.1,
