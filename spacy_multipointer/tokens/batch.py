@@ -8,6 +8,7 @@ from spacy.attrs import HEAD, POS, SENT_START
 
 from ..decoding.arrays import Ints
 from ..decoding.dependencies.universal import TAGS
+from ..trees.constraints import Constraints
 from .attributes import LabelColumn, set_columns, write_heads, write_tagging
 from .corrections import find_marked, renew_marks
 from .storage.records import OWN_HEADS, Columns, write_layers
@@ -31,6 +32,10 @@ class DocBatch:
         """The layers that are not written yet, with columns over all the words."""
         self.pos: LabelColumn | None = None
         """The parts of speech that the tagger predicted, whether or not the tokens got them."""
+        self.constraints: dict[int, Constraints] = {}
+        """What the parser must keep, for each sentence's number in the batch that has any."""
+        self.n_best = 1
+        """How many trees the parser is to find for each sentence, the parse included."""
 
     def universal_tags(self) -> Ints:
         """Return each word's part of speech as an index of `TAGS`, or 0 if it is unknown."""
