@@ -25,6 +25,7 @@ _PARSE = [
     "doc._.dependencies",
     "doc._.trees",
     "span._.tree",
+    "span._.alternatives",
     "token._.constituent",
     "token._.function",
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from spacy.attrs import HEAD, POS, SENT_START
@@ -9,8 +10,10 @@ from spacy.attrs import HEAD, POS, SENT_START
 from ..decoding.arrays import Ints
 from ..decoding.dependencies.universal import TAGS
 from ..trees.constraints import Constraints
+from ..trees.transforms.augmented import AugmentedTree
 from .attributes import LabelColumn, set_columns, write_heads, write_tagging
 from .corrections import find_marked, renew_marks
+from .storage.layers import NEXT_BEST, TREE_CONFIDENCE, tree_layers
 from .storage.records import OWN_HEADS, Columns, write_layers
 from .words import Words
 
@@ -36,6 +39,14 @@ class DocBatch:
         """What the parser must keep, for each sentence's number in the batch that has any."""
         self.n_best = 1
         """How many trees the parser is to find for each sentence, the parse included."""
+        self.tree_confidences: list[float] | None = None
+        """For each sentence, the probability that its whole constituent tree is right."""
+        self.alternatives: list[list[tuple[AugmentedTree, float]]] | None = None
+        """For each sentence, the trees after the parse with their probabilities, best first.
+
+        Their columns are lists, with heads counted in the sentence. A tree whose `unaries` are
+        `None` has those of the parse.
+        """
 
     def universal_tags(self) -> Ints:
         """Return each word's part of speech as an index of `TAGS`, or 0 if it is unknown."""
@@ -81,6 +92,14 @@ class DocBatch:
 
     def write(self) -> None:
         """Store the layers, in one record for each sentence."""
-        if self.layers:
-            write_layers(self.words, self.layers)
-            self.layers = {}
+        by_sentence: dict[str, list[Any]] = {}
+        if self.tree_confidences is not None:
+            by_sentence[TREE_CONFIDENCE] = self.tree_confidences
+        if self.alternatives is not None:
+            by_sentence[NEXT_BEST] = [
+                [tree_layers(tree) | {TREE_CONFIDENCE: float(p)} for tree, p in trees] or None
+                for trees in self.alternatives
+            ]
+        if self.layers or by_sentence:
+            write_layers(self.words, self.layers, by_sentence)
+            self.layers, self.tree_confidences, self.alternatives = {}, None, None

@@ -20,7 +20,7 @@ from .storage.index import Entry, get_index
 from .storage.keys import find_records, record_key, user_data
 from .storage.layers import to_layers
 from .storage.records import OWN_HEADS, identify
-from .tables import as_spacy_morph, doc_to_tables, entry_to_table, in_ud_order
+from .tables import as_spacy_morph, doc_to_tables, entry_to_table, in_ud_order, whole_table
 
 # A layer without columns, which says that no space follows the Doc in the treebank that it is from.
 _CONTINUES = "continues"
@@ -86,7 +86,7 @@ def span_to_sentences(span: Span) -> list[Sentence]:
             f"tokens {span.start} to {span.end} hold part of a sentence, which has no tree of its "
             "own: give whole sentences, such as those of `doc.sents`"
         )
-    return [entry_to_sentence(span.doc, entry, dependencies=True) for entry in entries]
+    return [whole_table(span.doc, entry).sentence() for entry in entries]
 
 
 def has_records(doc: Doc) -> bool:

@@ -18,7 +18,7 @@ from .storage.keys import EXTENSION
 _Owner = type[Doc] | type[Span] | type[Token]
 _VIEWS: dict[_Owner, tuple[str, ...]] = {
     Doc: ("constituents", "trees", "dependencies"),
-    Span: ("tree",),
+    Span: ("tree", "alternatives"),
     Token: ("constituent", "function", "canonical_position"),
 }
 

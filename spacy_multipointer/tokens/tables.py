@@ -18,7 +18,7 @@ from .corrections import current_arcs
 from .storage.entries import doc_entries
 from .storage.index import Entry, get_index
 from .storage.keys import find_records
-from .storage.layers import ROOT_RELATION, from_record, word_lengths
+from .storage.layers import NEXT_BEST, ROOT_RELATION, from_record, word_lengths
 
 _FEATURES = re.compile(r"[^=|]+=[^=|]+(\|[^=|]+=[^=|]+)*")
 _ATTRIBUTES = [TAG, POS, LEMMA, MORPH, SPACY, HEAD, DEP]
@@ -29,7 +29,7 @@ _MAX_LABELS = 10_000
 def doc_to_tables(doc: Doc) -> list[SentenceTable]:
     """See `doc_to_sentences`."""
     if find_records(doc):
-        return [entry_to_table(doc, entry) for entry in doc_entries(doc, None)]
+        return [whole_table(doc, entry) for entry in doc_entries(doc, None)]
     index, tables = get_index(doc).words, []
     for start, end in pairwise(index.bounds_between_trees(doc)):
         texts, rows = index.texts[start:end], index.rows[start:end]
@@ -37,6 +37,14 @@ def doc_to_tables(doc: Doc) -> list[SentenceTable]:
         words = _annotated(bare, doc, rows, _token_values(doc, rows))
         tables.append(bare._replace(words=words, dependencies=_spacy_dependencies(doc, rows)))
     return tables
+
+
+def whole_table(doc: Doc, entry: Entry, *, dependencies: bool = True) -> SentenceTable:
+    """Return what `entry_to_table` does, and the next best trees."""
+    table = entry_to_table(doc, entry, dependencies=dependencies)
+    if NEXT_BEST not in entry.record:
+        return table
+    return table._replace(next_best=[other.tree.nodes for other in entry.next_best])
 
 
 def entry_to_table(doc: Doc, entry: Entry, *, dependencies: bool = True) -> SentenceTable:

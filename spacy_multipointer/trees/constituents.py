@@ -59,6 +59,8 @@ class Tree:
     nodes: tuple[Node, ...]
     n_words: int
     secondary_edges: tuple[SecondaryEdge, ...] = ()
+    next_best: tuple["Tree", ...] = ()
+    """A parser's other trees for these words, best first. A tree that is built anew has none."""
 
     @classmethod
     def build(

@@ -1,7 +1,7 @@
 """A sentence: its words, and the trees over them that are known."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from .constituents import SecondaryEdge, Tree
@@ -73,6 +73,13 @@ class Sentence:
         """The words with their spacing, without empty elements."""
         return _join((word.text, word.space_after, word.is_empty) for word in self.words)
 
+    @property
+    def alternatives(self) -> tuple[Tree, ...]:
+        """The `tree`, followed by the next best ones that the parser was asked for."""
+        if self.tree is None:
+            return ()
+        return replace(self.tree, next_best=()), *self.tree.next_best
+
     def table(self) -> "SentenceTable":
         """Return the same sentence as columns."""
         tree = self.tree
@@ -85,6 +92,7 @@ class Sentence:
             self.comments,
             self.extra_rows,
             self.document,
+            [other.table() for other in tree.next_best] if tree else (),
         )
 
 
@@ -100,6 +108,7 @@ class SentenceTable(NamedTuple):
     comments: tuple[str, ...]
     extra_rows: tuple[ExtraRow, ...]
     document: Document | None = None
+    next_best: Sequence[NodeTable] = ()
 
     @property
     def text(self) -> str:
@@ -109,9 +118,10 @@ class SentenceTable(NamedTuple):
     def sentence(self) -> Sentence:
         """Return the same sentence with an object for each word and node."""
         words = tuple(map(Word._make, zip(*self.words, strict=True)))
-        return Sentence(
-            words, self.tree and Tree.from_table(self.tree, self.secondary_edges), *self[3:]
-        )
+        tree = self.tree and Tree.from_table(self.tree, self.secondary_edges)
+        if tree and self.next_best:
+            tree = replace(tree, next_best=tuple(map(Tree.from_table, self.next_best)))
+        return Sentence(words, tree, *self[3:-1])
 
 
 def _join(words: Iterable[tuple[str, bool, bool]]) -> str:

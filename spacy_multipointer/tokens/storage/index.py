@@ -16,6 +16,7 @@ from spacy.tokens import Doc, Token
 
 from ...errors import MultipointerError
 from ...trees import NodeTable, SentenceTable
+from ...trees.alternatives import tree_identity
 from ...trees.nodes import find_children, find_extents, find_head_words, find_yields
 from .keys import Key, find_records, record_key, user_data
 from .layers import (
@@ -23,6 +24,7 @@ from .layers import (
     check_layers,
     from_record,
     is_retokenized,
+    next_best_records,
     repair_layers,
     tree_from_record,
 )
@@ -61,6 +63,17 @@ class Entry:
     def positions(self) -> Sequence[int]:
         """Each word's place in the canonical order."""
         return self._decode(_positions)
+
+    @property
+    def next_best(self) -> list["Entry"]:
+        """An entry for each tree after the parse. Trees that a merge has made equal count once."""
+        if Entry not in self._decoded:
+            distinct = {tree_identity(self.tree.nodes): self}
+            for record in self._decode(_next_best):
+                entry = Entry(self.key, record, self.rows, self.offsets, self.texts)
+                distinct.setdefault(tree_identity(entry.tree.nodes), entry)
+            self._decoded[Entry] = list(distinct.values())[1:]
+        return self._decoded[Entry]
 
     def word(self, token: Token) -> int:
         return bisect_left(self.rows, token.i)
@@ -206,6 +219,10 @@ def tidy_records(doc: Doc) -> None:
     user_data(doc).update(wanted)
     for key in index.records.keys() - wanted.keys():
         user_data(doc).pop(key, None)
+
+
+def _next_best(record: Record, texts: list[str]) -> list[Record]:
+    return next_best_records(record)
 
 
 def _positions(record: Record, texts: list[str]) -> list[int]:

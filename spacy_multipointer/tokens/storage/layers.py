@@ -2,6 +2,7 @@
 """A sentence as layers of plain data, and back. `docs/extensions.md` describes each layer."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any, cast
 
@@ -27,6 +28,11 @@ Record = Mapping[str, Any]
 ROOT_RELATION = "root"
 # It refers to phrases by number, so it holds only while the layers of the tree do.
 TREE_NOTES = "tree_notes"
+TREE_CONFIDENCE = "tree_confidence"
+# A list with the `constituents`, the confidence and perhaps the `unaries` of each further tree.
+NEXT_BEST = "next_best"
+# What a record says about its constituents, and what therefore goes when they are replaced.
+ABOUT_TREE = (TREE_NOTES, TREE_CONFIDENCE, NEXT_BEST)
 
 _CONSTITUENT_COLUMNS = ("heads", "labels", "functions", "head_functions", "confidences")
 _UNARY_COLUMNS = {
@@ -70,13 +76,34 @@ def check_layers(record: Record, names: Iterable[str] = _CHECKED_COLUMNS) -> Non
 
 def to_layers(sentence: Sentence) -> dict[str, Any]:
     """Everything but the words' texts, spacing, tags and lemmas, which tokens hold."""
-    layers = {"source": _source_layer(sentence)}
+    layers: dict[str, Any] = {"source": _source_layer(sentence)}
     if sentence.dependencies is not None:
         layers["dependencies"] = _dependency_layer(sentence.dependencies)
-    if sentence.tree is not None:
-        layers |= tree_layers(encode(sentence.tree))
-        layers[TREE_NOTES] = _tree_notes(sentence.tree)
-    return {name: layer for name, layer in layers.items() if layer}
+    if (tree := sentence.tree) is not None:
+        layers |= _encode_tree(tree)
+        layers[TREE_NOTES] = _tree_notes(tree)
+        layers[NEXT_BEST] = [_encode_tree(other) for other in tree.next_best]
+    return {name: layer for name, layer in layers.items() if layer or name == TREE_CONFIDENCE}
+
+
+def _encode_tree(tree: Tree) -> dict[str, Any]:
+    root = tree.nodes[tree.root]
+    if root.confidence is None:
+        return tree_layers(encode(tree))
+    # Phrases without confidences would be given some, if the root had one.
+    nodes = list(tree.nodes)
+    nodes[tree.root] = root._replace(confidence=None)
+    arcs = encode(Tree(tuple(nodes), tree.n_words))
+    return tree_layers(arcs) | {TREE_CONFIDENCE: root.confidence}
+
+
+def next_best_records(record: Record) -> list[Record]:
+    """Return a record for each tree after the parse, in which that tree takes the parse's place."""
+    shared = {name: layer for name, layer in record.items() if name not in ABOUT_TREE}
+    return [
+        shared | dict(other, constituents=other["constituents"])
+        for other in record.get(NEXT_BEST, ())
+    ]
 
 
 def tree_layers(arcs: AugmentedTree) -> dict[str, Any]:
@@ -113,6 +140,9 @@ def tree_from_record(record: Record, texts: Sequence[str]) -> NodeTable:
 def repair_layers(record: Record, texts: Sequence[str]) -> dict[str, Any]:
     """The record's layers, carried over to words that were merged or split."""
     stored = stored_sentence(record, texts)
+    if stored.tree is not None and NEXT_BEST in record:
+        others = [stored_sentence(other, texts).tree for other in next_best_records(record)]
+        stored = replace(stored, tree=replace(stored.tree, next_best=tuple(filter(None, others))))
     layers = to_layers(retokenize(stored, texts))
     if "order" in record:
         positions = retokenize_order(stored, texts, record["order"]["positions"])
@@ -199,6 +229,8 @@ def _tree_notes(tree: Tree) -> dict[str, Any]:
 
 def _decode_tree(record: Record, n_words: int) -> NodeTable:
     tree = decode_table(tree_arcs(record))
+    if TREE_CONFIDENCE in record:
+        tree.confidences[n_words] = float(record[TREE_CONFIDENCE])
     if not (notes := record.get(TREE_NOTES)):
         return tree
     morphs: list[str | None] = [None] * len(tree.parents)

@@ -28,7 +28,14 @@ from ...trees import ROOT_LABEL
 from ...trees.transforms.retokenize import without_space
 from ..words import Words
 from .keys import Key, find_records, record_key, user_data
-from .layers import TREE_NOTES, Record, check_layers, repair_layers, word_lengths
+from .layers import (
+    ABOUT_TREE,
+    TREE_NOTES,
+    Record,
+    check_layers,
+    repair_layers,
+    word_lengths,
+)
 
 FORMAT_VERSION = 1
 # A layer without columns, which says that the tokens' heads and labels were set by this package.
@@ -44,30 +51,41 @@ Columns = Mapping[str, Sequence[Any]]
 _IDENTITIES: "WeakKeyDictionary[Words, list[Any]]" = WeakKeyDictionary()
 
 
-def write_layers(words: Words, layers: Mapping[str, Columns]) -> None:
-    """Store layers whose columns are lists over the whole batch. Other layers are kept."""
+def write_layers(
+    words: Words,
+    layers: Mapping[str, Columns],
+    by_sentence: Mapping[str, Sequence[Any]] | None = None,
+) -> None:
+    """Store layers whose columns are lists over the whole batch. Other layers are kept.
+
+    `by_sentence` has further keys of the records, with a value or `None` for each sentence.
+    """
     earlier = {id(doc): find_records(doc) for doc in words.docs if doc.user_data}
     for doc in words.docs if earlier else ():
         for key in earlier.get(id(doc), ()):
             user_data(doc).pop(key, None)
-    changes_tree = "constituents" in layers or "unaries" in layers
+    stale = ABOUT_TREE if "constituents" in layers else (TREE_NOTES,) * ("unaries" in layers)
+    others = list((by_sentence or {}).items())
     # Tuples of numbers and strings soon drop out of the garbage collector's rounds.
     tuples = [(name, [(c, tuple(v)) for c, v in layer.items()]) for name, layer in layers.items()]
     start: cython.Py_ssize_t
     end: cython.Py_ssize_t
     values: tuple[Any, ...]
-    for doc, key, start, end, record in _identities(words):
+    for number, (doc, key, start, end, record) in enumerate(_identities(words)):
         if earlier and (old := earlier.get(id(doc), {}).get(key)) is not None:
             # Parsing again is the remedy for a damaged record.
             with suppress(*DAMAGE):
                 check_layers(old)
                 record = _carry_over(old, record, words.texts[start:end])
-            if changes_tree:
-                record.pop(TREE_NOTES, None)
+            for name in stale:
+                record.pop(name, None)
         for name, columns in tuples:
             record[name] = layer = {}
             for column, values in columns:
                 layer[column] = values[start:end]
+        for name, each in others:
+            if each[number] is not None:
+                record[name] = each[number]
         doc.user_data[key] = record
 
 

@@ -20,8 +20,9 @@ _GAP = " ... "
 class Constituent:
     """A phrase, or the root of a sentence. Unlike a `Span` it can have gaps.
 
-    Two are equal if they have the same label, function and tokens at the same place in the same
-    sentence, so a constituent equals its counterpart in a copy of the Doc.
+    Two are equal if they have the same tokens of the same sentence, and the same labels and
+    functions from there down. So a constituent equals its counterpart in a copy of the Doc, and in
+    an alternative tree that has left it as it is.
     """
 
     __slots__ = ("_doc", "_entry", "_node", "_tree")
@@ -48,7 +49,7 @@ class Constituent:
 
     @property
     def confidence(self) -> float | None:
-        """The model's probability that the phrase is right; `None` if no model gave one."""
+        """The probability that the phrase, or a root's whole tree, is right; `None` if unknown."""
         return self._tree.nodes.confidences[self._node]
 
     @property
@@ -174,19 +175,31 @@ class Constituent:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Constituent):
             return NotImplemented
-        return self._place() == other._place() and (
-            self._entry is other._entry or self._rows() == other._rows()
-        )
+        if self._entry is other._entry:
+            return self._node == other._node
+        return self._place() == other._place() and self._contents() == other._contents()
 
     def __hash__(self) -> int:
         return hash(self._place())
 
     def _place(self) -> tuple[object, ...]:
         entry = self._entry
-        return entry.rows[0], entry.record["checksum"], self._node, self.label, self.function
+        first = entry.rows[self._tree.firsts[self._node]]
+        return first, len(self), entry.record["checksum"], self.label, self.function
 
-    def _rows(self) -> list[int]:
-        return [self._entry.rows[word] for word in self._tree.words(self._node)]
+    def _contents(self) -> list[tuple[Any, ...]]:
+        """Return the words and phrases below, each with its parent counted from this one."""
+        top, nodes, rows = self._node, self._tree.nodes, self._entry.rows
+        parents, functions = nodes.parents, nodes.functions
+        found: list[tuple[Any, ...]] = [
+            (rows[word], parents[word] - top, functions[word]) for word in self._tree.words(top)
+        ]
+        # The phrases are in pre-order, so those below this one follow it.
+        for node in range(top + 1, len(parents)):
+            if parents[node] < top:
+                break
+            found.append((nodes.labels[node], parents[node] - top, functions[node]))
+        return found
 
 
 def phrases_of(doc: Doc, entry: Entry) -> list[Constituent]:

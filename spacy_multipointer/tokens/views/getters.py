@@ -42,6 +42,12 @@ def tree(span: Span) -> Constituent | None:
     return None if entry is None else Constituent(span.doc, entry, len(entry.rows))
 
 
+def alternatives(span: Span) -> list[Constituent]:
+    entry = span_entry(span, "constituents")
+    entries = [] if entry is None else [entry, *entry.next_best]
+    return [Constituent(span.doc, each, len(each.rows)) for each in entries]
+
+
 def constituent(token: Token) -> Constituent | None:
     entry = token_entry(token, "constituents")
     if entry is None:

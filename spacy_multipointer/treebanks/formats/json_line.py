@@ -51,7 +51,10 @@ def format_line(sentence: SentenceTable) -> str:
     words = _objects([*texts, *_members(_WORDS, sentence.words[1:])])
     parts += [_member("text", sentence.text), ', "words": [', ", ".join(words), "]"]
     if sentence.tree is not None:
-        parts.append(_format_tree(sentence.tree, sentence.secondary_edges))
+        parts += [', "tree": ', tree := _format_tree(sentence.tree, sentence.secondary_edges)]
+        if sentence.next_best:
+            trees = [tree, *(_format_tree(other, ()) for other in sentence.next_best)]
+            parts += [', "alternatives": [', ", ".join(trees), "]"]
     if sentence.dependencies is not None:
         parts.append(_format_dependencies(sentence.dependencies))
     if sentence.comments:
@@ -76,7 +79,7 @@ def _format_tree(tree: NodeTable, edges: Sequence[SecondaryEdge]) -> str:
     columns = [*tree[2:5], tree.coindices, tree.morphs, tree.confidences]
     nodes = _objects([map(_PARENTS.__getitem__, parents), *_members(_NODES, columns), ends])
     leaves, phrases = ", ".join(nodes[:root]), ", ".join(nodes[root:])
-    return f', "tree": {{"leaves": [{leaves}], "phrases": [{phrases}]}}'
+    return f'{{"leaves": [{leaves}], "phrases": [{phrases}]}}'
 
 
 def _format_yields(tree: NodeTable) -> list[str]:

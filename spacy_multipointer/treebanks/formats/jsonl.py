@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError, MultipointerError
@@ -17,6 +18,7 @@ from ...trees import (
     Tree,
     Word,
 )
+from ...trees.alternatives import tree_identity
 from .common import attempt
 from .json_line import VERSION, format_line
 from .limits import MAX_PARTS, check_size, too_long
@@ -84,7 +86,7 @@ def _parse(data: object) -> Sentence:
     tree, arcs = _get(data, "tree", dict, None), _get(data, "dependencies", list, None)
     return Sentence(
         words,
-        None if tree is None else _parse_tree(tree),
+        None if tree is None else _with_alternatives(_parse_tree(tree), data),
         None if arcs is None else _parse_dependencies(arcs),
         _get(data, "id", str, None),
         _get_strings(data, "comments"),
@@ -138,6 +140,21 @@ def _parse_tree(data: _Object) -> Tree:
         for edge in _get(item, "secondary", list, ()):
             edges.append(SecondaryEdge(number, parent(edge), _get(edge, "function", str, None)))
     return Tree.build(nodes, len(leaves), edges)
+
+
+def _with_alternatives(tree: Tree, data: Any) -> Tree:
+    """Add the next best trees, unless the tree was corrected and so is no longer the first."""
+    listed = data.get("alternatives")
+    # Files from before this key had a meaning may use it for something else.
+    first = listed[0] if isinstance(listed, list) and listed else None
+    if not isinstance(first, dict) or "leaves" not in first:
+        return tree
+    parse, *others = map(_parse_tree, listed)
+    if tree_identity(parse.table()) != tree_identity(tree.table()):
+        return tree
+    if any(other.n_words != tree.n_words for other in others):
+        raise InputError(f'each of the "alternatives" must have {tree.n_words} leaves')
+    return replace(tree, next_best=tuple(others))
 
 
 def _parse_dependencies(arcs: list[object]) -> DependencyTree:

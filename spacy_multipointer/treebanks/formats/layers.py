@@ -20,6 +20,7 @@ class Layer(Flag):
     UD_EXTRAS = auto()
     HEAD_MARKS = auto()
     CONFIDENCES = auto()
+    ALTERNATIVES = auto()
     IDS = auto()
     COMMENTS = auto()
     DOCUMENTS = auto()
@@ -62,6 +63,7 @@ def find_layers(sentence: Sentence) -> Layer:
         Layer.UD_EXTRAS: sentence.extra_rows or any(enhanced) or any(misc),
         Layer.HEAD_MARKS: any(heads),
         Layer.CONFIDENCES: any(confidences) or (dependencies and dependencies.confidences),
+        Layer.ALTERNATIVES: tree and tree.next_best,
         Layer.IDS: sentence.id,
         Layer.COMMENTS: sentence.comments,
         Layer.DOCUMENTS: sentence.document,

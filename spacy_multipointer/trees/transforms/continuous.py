@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from .. import Sentence, Tree
+from ..alternatives import for_each_alternative
 from .draft import Draft
 from .heads import HeadRules, choose_heads, load_head_rules
 from .penn_style import is_penn_style, restore_penn_style
@@ -12,6 +13,7 @@ from .raising import raise_gaps
 _RULES = ("negra", "alpino", "ptb", "ctb")
 
 
+@for_each_alternative
 def make_continuous(sentence: Sentence) -> Sentence:
     """Undo crossing branches, keeping every phrase and the order of the words.
 

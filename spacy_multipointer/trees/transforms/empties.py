@@ -4,9 +4,11 @@ from bisect import bisect_left
 from dataclasses import replace
 
 from .. import Sentence, Tree
+from ..alternatives import for_each_alternative
 from ..dependencies import select_arcs
 
 
+@for_each_alternative
 def drop_empty(sentence: Sentence) -> Sentence:
     """Return the sentence without empty elements, phrases of nothing else, and co-indices."""
     if sentence.tree is None:

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from .. import Sentence, Tree
+from ..alternatives import for_each_alternative
 
 
+@for_each_alternative
 def drop_functions(sentence: Sentence) -> Sentence:
     """Return the sentence without functions and secondary edges. Head marks stay."""
     if sentence.tree is None:

@@ -8,6 +8,7 @@ from os import PathLike
 from typing import Literal, NamedTuple
 
 from .. import ROOT_LABEL, Sentence, Tree, Word
+from ..alternatives import for_each_alternative
 from .head_rules import HeadRule, HeadRules, load_head_rules
 from .punctuation import is_punctuation
 
@@ -35,6 +36,7 @@ class _Child(NamedTuple):
     function: str | None
 
 
+@for_each_alternative
 def mark_heads(
     sentence: Sentence, rules: HeadRules | str | PathLike[str] | None = None
 ) -> Sentence:

@@ -4,8 +4,10 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from .. import Sentence, Tree
+from ..alternatives import for_each_alternative
 
 
+@for_each_alternative
 def drop_labels(sentence: Sentence, labels: Collection[str]) -> Sentence:
     """Replace each phrase that has one of the labels with its children."""
     tree = sentence.tree

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from .. import Sentence, Tree, Word
+from ..alternatives import for_each_alternative
 from .paired_marks import find_pairs
 
 # The tags of Alpino, UD, the Chinese Treebank, STTS and the Penn Treebank.
@@ -22,6 +23,7 @@ def is_punctuation(word: Word) -> bool:
     return not word.is_empty and (word.pos == "PUNCT" or spells_mark(word.text, word.tag))
 
 
+@for_each_alternative
 def attach_punctuation(sentence: Sentence, *, paired_marks: bool = True) -> Sentence:
     """Return the sentence with its punctuation attached where it makes no gap.
 
@@ -63,6 +65,7 @@ def place_marks(
     return {mark: run.parent(mark) for mark, run in runs.items()}
 
 
+@for_each_alternative
 def move_punctuation_to_root(sentence: Sentence) -> Sentence:
     """Return the sentence with its punctuation under the root, as in NEGRA.
 

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from ...errors import MultipointerError
 from .. import NO_HEAD, DependencyTree, Node, Sentence, Tree, Word
+from ..alternatives import for_each_alternative
 from ..constituents import renumber_edges
 from .arrangement import invert
 from .empties import drop_empty
@@ -41,6 +42,7 @@ class _Alignment(NamedTuple):
         return [best[host] for host in self.hosts]
 
 
+@for_each_alternative
 def retokenize(sentence: Sentence, texts: Sequence[str]) -> Sentence:
     """Return the sentence with `texts` as its words, less any that are white space.
 
@@ -75,6 +77,7 @@ def retokenize_order(
     return invert(sorted(range(len(texts)), key=lambda token: positions[sources[token]]))
 
 
+@for_each_alternative
 def complete_heads(sentence: Sentence) -> Sentence:
     """Mark a head in each phrase that has none, and keep the other marks."""
     tree = sentence.tree

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from .. import Node, Sentence, Tree, Word
+from ..alternatives import for_each_alternative
 from .empties import drop_empty
 
 _MOVEMENT = re.compile(r"\*(?:T|ICH|EXP|RNR)\*")
@@ -22,6 +23,7 @@ class _Trace(NamedTuple):
     """The node that carries the index: the word in the Penn Treebank, its parent in CRAFT."""
 
 
+@for_each_alternative
 def resolve_traces(sentence: Sentence) -> Sentence:
     """Return the sentence with its traces turned into crossing branches, and no empty elements.
 
