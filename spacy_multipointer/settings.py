@@ -4,6 +4,7 @@ A wrong value gets an error here that names its setting. The registry imports th
 pipeline, so it must not import torch.
 """
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
@@ -12,6 +13,9 @@ from .errors import MultipointerError
 
 GREATEST_MAX_LENGTH = 2000
 """The most words that are parsed in one piece. Memory grows with the square of their number."""
+
+GREATEST_N_BEST = 100
+GIVEN_NAMES = ("tags", "heads", "phrases", "ents")
 
 JoinBy = Literal["auto", "id", "position", "none"]
 
@@ -184,9 +188,13 @@ class MultipointerSettings:
     continuous: bool = False
     trainable: bool = False
     n_threads: int = 1
+    given: Sequence[str] = ()
+    n_best: int = 1
 
     def __post_init__(self) -> None:
         check_least(1, n_threads=self.n_threads)
+        check_given(self.given)
+        check_n_best(self.n_best)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -201,6 +209,23 @@ def check_least(least: int, **sizes: int | None) -> None:
     for name, value in sizes.items():
         if value is not None and value < least:
             raise MultipointerError(f"{name} must be at least {least}, not {value}.")
+
+
+def check_given(names: Sequence[str]) -> None:
+    """Raise an error unless these are names of what a parse can be given."""
+    if isinstance(names, str):
+        raise MultipointerError(f'given must be a list, such as ["{names}"].')
+    for name in names:
+        if name not in GIVEN_NAMES:
+            raise MultipointerError(
+                f"{name!r} cannot be given: choose from {', '.join(GIVEN_NAMES)}."
+            )
+
+
+def check_n_best(n_best: int) -> None:
+    """Raise an error unless the parser can be asked for this many trees."""
+    if not 1 <= n_best <= GREATEST_N_BEST:
+        raise MultipointerError(f"n_best must be from 1 to {GREATEST_N_BEST}, not {n_best}.")
 
 
 def _check(settings: Any, optional: tuple[str, ...] = ()) -> None:

@@ -25,8 +25,8 @@ class BatchParser:
 
     `model` is a built-in model, a package or a folder, and is loaded once. `to` is any format but
     `spacy`. A row's id is in `id_column`, or else is a checksum of its text. Sentences of over
-    `max_length` words are parsed in parts, `continuous` gives trees without gaps, and `gpu` runs
-    the model on a GPU, for which Ray also needs `num_gpus=1`.
+    `max_length` words are parsed in parts, `continuous` gives trees without gaps, `n_best` adds
+    alternatives to `jsonl`, and `gpu` runs the model on a GPU, for which Ray needs `num_gpus=1`.
     """
 
     def __init__(
@@ -39,11 +39,12 @@ class BatchParser:
         max_length: int | None = None,
         gpu: bool = False,
         continuous: bool = False,
+        n_best: int = 1,
     ) -> None:
         if get_format(to).module == "spacy":
             raise MultipointerError("the column `parse` holds text: use a format such as jsonl")
         self._format, self._text_column, self._id_column = to, text_column, id_column
-        self._worker = Worker(Settings(str(model), to, max_length, gpu, continuous))
+        self._worker = Worker(Settings(str(model), to, max_length, gpu, continuous, n_best=n_best))
 
     def __call__(self, batch: Mapping[str, Any]) -> dict[str, Any]:
         """Return the batch's columns, and two more of which one is empty in each row.

@@ -20,6 +20,8 @@ class Settings(NamedTuple):
     gpu: bool = False
     continuous: bool = False
     n_threads: int = 1
+    given: tuple[str, ...] = ()
+    n_best: int = 1
 
 
 class Result(NamedTuple):

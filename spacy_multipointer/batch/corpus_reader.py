@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from mimetypes import MimeTypes
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from ..treebanks.inputs import is_about_corpus
 from ..treebanks.reader import list_names
 from ..treebanks.streams import STANDARD_INPUT, Stream, find_streams
 from ..trees import Document
+from .given import GivenReader
 from .ids import with_distinct_ids
 from .paragraphs import Lines, read_text
 from .passages import Item, Passage, Rejection, bare_passage
@@ -43,6 +44,7 @@ class CorpusReader:
         lines: Lines | None = None,
         fields: Fields | None = None,
         names_lone_file: bool = True,
+        given: Collection[str] = (),
     ) -> None:
         self.n_bytes = 0
         """How much was read so far, after decompression."""
@@ -56,6 +58,7 @@ class CorpusReader:
         self._decoder = Decoder(encoding)
         self._lines, self._fields = lines, fields or Fields()
         self._names_lone_file = names_lone_file
+        self._given = GivenReader(given) if given else None
         self._faults: list[InputError] = []
         self._passed: list[str] = []
         self._hints: set[str] = set()
@@ -71,6 +74,9 @@ class CorpusReader:
             yield item
         for name in sorted(unseen):
             message = f'no record or row has a value for --keep-field "{name}"'
+            warnings.warn(message, MultipointerWarning, stacklevel=2)
+        if self._given and (names := " or ".join(self._given.unseen)):
+            message = f"the input has no {names} for --given to keep"
             warnings.warn(message, MultipointerWarning, stacklevel=2)
 
     def _items(self) -> Iterator[Item]:
@@ -121,6 +127,8 @@ class CorpusReader:
             self._warn_if_no_prose(file)
             items = read_text(file.lines(), self._lines or "wrapped", name, prefix)
             yield from _in_document(items, self._document(name, is_text=True))
+        elif self._given:
+            yield from _in_document(self._given.read(file, prefix), self._document(name))
         else:
             numbered = enumerate(file.sentences(), start=1)
             passages = (bare_passage(each, f"{prefix}{n}", name) for n, each in numbered)

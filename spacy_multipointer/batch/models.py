@@ -63,7 +63,7 @@ def load_parser(settings: Settings) -> Language:
             nlp.tokenizer.from_disk(folder / "tokenizer", exclude=["vocab"])  # type: ignore[union-attr]
         improve_tokenizer(nlp)
         simplify_url_pattern(nlp.tokenizer)
-        passed = ("model", "max_length", "continuous", "n_threads")
+        passed = ("model", "max_length", "continuous", "n_threads", "given", "n_best")
         config = {name: getattr(settings, name) for name in passed}
         nlp.add_pipe("multipointer", config=config | {"overwrite": True})
     except MultipointerError:

@@ -5,10 +5,17 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..trees import Document, ExtraRow, Sentence, Word
+from ..trees.constraints import Constraints
 
 # Any other comment may hold annotation.
 _NEUTRAL_COMMENT = re.compile(r"(?:newdoc|newpar)(?: id\s*=|\s*$)|text\s*=")
 _NO_SPACE = "SpaceAfter=No"
+
+
+class GivenSentence(NamedTuple):
+    words: tuple[Word, ...]
+    """The words, with their tags if those are given."""
+    constraints: Constraints
 
 
 class Passage(NamedTuple):
@@ -34,6 +41,8 @@ class Passage(NamedTuple):
     repeat: int = 1
     """Above 1 if an earlier passage has its id."""
     document: Document | None = None
+    given: "GivenSentence | bytes | None" = None
+    """The annotation that the parse must keep: a sentence's, or a DocBin with a whole Doc."""
 
     @property
     def distinct_id(self) -> str:
@@ -90,7 +99,7 @@ def count_words(item: Item) -> int:
 
 def bare_passage(sentence: Sentence, default_id: str, source: str) -> Passage:
     """Return a treebank's sentence without its trees, its empty elements and other annotation."""
-    words = list(filter(_is_spoken, sentence.words))
+    words = list(filter(is_spoken, sentence.words))
     rows = sentence.extra_rows if len(words) == len(sentence.words) else ()
     return Passage(
         sentence.text,
@@ -106,7 +115,8 @@ def bare_passage(sentence: Sentence, default_id: str, source: str) -> Passage:
     )
 
 
-def _is_spoken(word: Word) -> bool:
+def is_spoken(word: Word) -> bool:
+    """Return whether the parser gets this word, which it does unless that is empty or blank."""
     return not word.is_empty and bool(word.text.strip())
 
 

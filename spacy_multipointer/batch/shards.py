@@ -38,6 +38,8 @@ class _Share:
             self.n_items += 1
             content = [item.id, item.text] if isinstance(item, Passage) else None
             self.digest.update(json.dumps(content).encode())
+            if isinstance(item, Passage) and item.given:
+                self.digest.update(ascii(item.given).encode())
             yield item
 
 

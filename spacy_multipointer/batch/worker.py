@@ -3,10 +3,13 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import cast
 
 from spacy.tokens import Doc, DocBin
 
 from ..errors import InputError, MultipointerWarning
+from ..pipeline.host.multipointer import Multipointer
 from ..pipeline.senter import SentenceFinder
 from ..tokens.storage.entries import doc_entries
 from ..treebanks.formats.common import UnwritableError
@@ -14,7 +17,7 @@ from ..treebanks.formats.json_line import format_line
 from ..treebanks.formats.limits import MAX_WORDS, too_long
 from ..trees import Sentence
 from .chunks import Chunk, Result, Settings
-from .docs import clear_tags, make_doc, parsed_sentences, parsed_tables, store_ids
+from .docs import clear_tags, given_in, make_doc, parsed_sentences, parsed_tables, store_ids
 from .models import load_parser, predicts_tags, reads_tags
 from .passages import Passage, Rejection
 from .pieces import format_piece, format_sentences
@@ -29,9 +32,12 @@ class Worker:
     def __init__(self, settings: Settings) -> None:
         self._format = settings.format
         self._nlp = load_parser(settings)
-        self._inner = self._nlp.get_pipe("multipointer").pipeline  # type: ignore[attr-defined]
+        self._parser = cast(Multipointer, self._nlp.get_pipe("multipointer"))
+        self._inner = self._parser.pipeline
         self._reads_tags = reads_tags(self._inner)
-        self._echoes_tags = self._reads_tags and not predicts_tags(self._inner)
+        self._echoes_tags = (
+            self._reads_tags and not predicts_tags(self._inner) and "tags" not in settings.given
+        )
 
     def __call__(self, chunk: Chunk) -> Result:
         passages = [item for item in chunk if isinstance(item, Passage)]
@@ -81,11 +87,19 @@ class Worker:
             if len(doc) > MAX_WORDS and (finder := self._sentence_finder()):
                 # Finding the sentences takes a fraction of the time that parsing them does.
                 _check_lengths(finder(doc.copy()))
-        docs = list(self._nlp.pipe(unparsed))
+        docs = self._annotate(unparsed, passages)
         for doc in docs:
             _check_lengths(doc)
             if self._echoes_tags:
                 clear_tags(doc)
+        return docs
+
+    def _annotate(self, docs: list[Doc], passages: Sequence[Passage]) -> list[Doc]:
+        if not any(in_file := list(map(given_in, passages))):
+            return list(self._nlp.pipe(docs))
+        request = self._parser.read_request(docs)
+        given = [own or found for own, found in zip(in_file, request.given, strict=True)]
+        self._parser.annotate(docs, replace(request, given=given))
         return docs
 
     def _sentence_finder(self) -> SentenceFinder | None:

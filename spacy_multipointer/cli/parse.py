@@ -20,7 +20,7 @@ from ..batch.records import Fields
 from ..batch.reporting import Reporter
 from ..batch.tables import TABLE_FORMATS
 from ..errors import MultipointerError
-from ..settings import GREATEST_MAX_LENGTH
+from ..settings import GIVEN_NAMES, GREATEST_MAX_LENGTH, GREATEST_N_BEST, check_given
 from ..treebanks.formats import COMPRESSIONS, FORMATS, format_for_suffix
 from ..treebanks.inputs import PLAIN_FORMATS
 from ..treebanks.output import is_standard_output
@@ -37,6 +37,8 @@ _OUTPUT_HELP = (
 )
 _FROM_HELP = f"One of {', '.join(_READ)}. Default: what the content shows."
 _LENGTH_HELP = "Parse longer sentences in parts of N words. Default: the model's own limit."
+_GIVEN_HELP = f"Keep what the input has of {', '.join(GIVEN_NAMES)}. Join several with commas."
+_N_BEST_HELP = "Give each sentence its N best trees, which jsonl and spacy hold."
 _PROCESSES_HELP = "How many workers. Default: 1, or with Ray all it has."
 _THREADS_HELP = "The threads of each worker. Default: 1, or all cores for a transformer model."
 _SHARD_HELP = f"Write a folder of shards of about N words. Default: {_SHARD_WORDS:,}."
@@ -56,6 +58,10 @@ _ADDRESS_HELP = "The Ray cluster to use. Default: RAY_ADDRESS, or else Ray on th
 @options.encoding
 @options.skip_errors
 @options.continuous
+@click.option("--given", multiple=True, metavar="NAMES", help=_GIVEN_HELP)
+@click.option(
+    "--n-best", type=click.IntRange(1, GREATEST_N_BEST), default=1, metavar="N", help=_N_BEST_HELP
+)
 @click.option(
     "--max-length", type=click.IntRange(1, GREATEST_MAX_LENGTH), metavar="N", help=_LENGTH_HELP
 )
@@ -81,6 +87,8 @@ def run(
     encoding: str | None,
     skip_errors: bool,
     continuous: bool,
+    given: tuple[str, ...],
+    n_best: int,
     max_length: int | None,
     processes: int | None,
     threads: int | None,
@@ -96,6 +104,7 @@ def run(
     trees. On a terminal the trees are drawn.
     """
     inputs = inputs or ["-"]
+    given = _given_names(given)
     folder = _shard_folder(output, is_asked=bool(shard_size or compress))
     if folder is None:
         refuse_overwriting(output, inputs, "text")
@@ -111,6 +120,7 @@ def run(
         fields=Fields(text_field, id_field, tuple(dict.fromkeys(keep_fields))),
         # In discbracket, the one file's name would follow every tree.
         names_lone_file=format != "discbracket",
+        given=given,
     )
     reporter = Reporter(reader, skip_errors=skip_errors, has_shards=folder is not None)
     if "-" in inputs and sys.stdin.isatty():
@@ -125,7 +135,7 @@ def run(
         refuse_overwriting(output, [weights], "text")
     # Ray gives each worker one core.
     threads = threads or (1 if engine == "ray" else default_threads(weights, processes or 1))
-    settings = Settings(model, format, max_length, gpu, continuous, threads)
+    settings = Settings(model, format, max_length, gpu, continuous, threads, given, n_best)
     to_terminal = is_standard_output(output) and sys.stdout.isatty()
     if to_terminal and format == "spacy":
         raise MultipointerError("a .spacy file cannot be shown on a terminal: name one with -o")
@@ -150,6 +160,8 @@ def run(
         job |= {"max-length": max_length, "compress": compress}
         # Off is `None`, which is also what a manifest without the key gives.
         job["continuous"] = continuous or None
+        job["given"] = ",".join(given) or None
+        job["n-best"] = n_best if n_best > 1 else None
         job["keep-field"] = " --keep-field ".join(keep_fields) or None
         summary = write_shards(items, parse, folder, job, shard_size or _SHARD_WORDS)
         print(summary, file=sys.stderr)
@@ -162,6 +174,13 @@ def run(
             write_pieces(pieces, output, format)
     if reporter.n_rejected:
         print(f"Set aside {reporter.n_rejected:,} that could not be parsed.", file=sys.stderr)
+
+
+def _given_names(values: Sequence[str]) -> tuple[str, ...]:
+    """Return the names in one order, so that a resumed run may give them in another."""
+    names = [name.strip() for value in values for name in value.split(",")]
+    check_given(names)
+    return tuple(name for name in GIVEN_NAMES if name in names)
 
 
 def _shard_folder(output: str | None, *, is_asked: bool) -> Path | None:

@@ -40,7 +40,7 @@ def write_tagging(words: Words, columns: Mapping[int, LabelColumn], *, overwrite
 
     Without `overwrite`, tags go to the Docs that have none, so that tag sets do not mix, and lemmas
     and features to the tokens that have none. With it, a token whose tag changes loses its old
-    features even if there are no new ones.
+    features even if there are no new ones. Where the tags are given, all that a token has stays.
     """
     if not columns or not words.doc_rows[-1]:
         return
@@ -49,10 +49,22 @@ def write_tagging(words: Words, columns: Mapping[int, LabelColumn], *, overwrite
         orths, is_space = token_table(words.docs, [ORTH, IS_SPACE]).T
         values[LEMMA] = np.where(is_space, orths, values[LEMMA])
     if (table := token_table(words.docs, _TAGGING)).any():
-        _keep_old(words, values, dict(zip(_TAGGING, table.T, strict=True)), overwrite)
+        old = dict(zip(_TAGGING, table.T, strict=True))
+        if words.tags_are_given:
+            _keep_given(values, old)
+        else:
+            _keep_old(words, values, old, overwrite)
     table, attributes = np.array(list(values.values())).T, list(values)
     for doc, rows in words.doc_slices():
         set_columns(doc, attributes, table[rows])
+
+
+def _keep_given(values: _Columns, old: _Columns) -> None:
+    """Put into `values` all the tokens' `old` ones, and drop the features of overruled tags."""
+    for key in values.keys() & {TAG, POS} if MORPH in values else ():
+        values[MORPH][(old[key] != 0) & (old[key] != values[key])] = 0
+    for key, column in values.items():
+        values[key] = np.where(old[key], old[key], column)
 
 
 def _keep_old(words: Words, values: _Columns, old: _Columns, overwrite: bool) -> None:
@@ -76,9 +88,17 @@ def _in_doc(words: Words, flags: Flags) -> Flags:
     return (np.diff(counts) > 0).repeat(np.diff(words.doc_rows))
 
 
-def write_heads(words: Words, heads: Ints, labels: LabelColumn, *, overwrite: bool) -> list[Doc]:
+def write_heads(
+    words: Words,
+    heads: Ints,
+    labels: LabelColumn,
+    *,
+    overwrite: bool,
+    choices: Mapping[Doc, bool] = {},
+) -> list[Doc]:
     """Set heads and labels in the Docs that have none yet, or all, and return those Docs.
 
+    For a Doc in `choices`, its value decides instead.
     `heads` count from 0 in each sentence, which has one root, -1. White space attaches to the word
     before it in its sentence, or else to the word after it. The sentence boundaries stay.
     """
@@ -97,7 +117,7 @@ def write_heads(words: Words, heads: Ints, labels: LabelColumn, *, overwrite: bo
     for vocab in words.vocabs:
         vocab.strings.add(ROOT_LABEL)
     for doc, doc_rows in words.doc_slices():
-        if not len(doc) or overwrite or not doc.has_annotation(DEP):
+        if choices.get(doc, not len(doc) or overwrite or not doc.has_annotation(DEP)):
             written.append(doc)
             set_columns(doc, [HEAD, DEP], table[doc_rows])
             # spaCy derives boundaries from subtree edges, which crossing arcs can mislead.

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from spacy.attrs import HEAD, POS, SENT_START
+from spacy.tokens import Doc
 
 from ..decoding.arrays import Ints
 from ..decoding.dependencies.universal import TAGS
@@ -37,6 +38,8 @@ class DocBatch:
         """The parts of speech that the tagger predicted, whether or not the tokens got them."""
         self.constraints: dict[int, Constraints] = {}
         """What the parser must keep, for each sentence's number in the batch that has any."""
+        self.head_choices: Mapping[Doc, bool] = {}
+        """The Docs that get the parse's heads, or keep their own, whatever `overwrite` is."""
         self.n_best = 1
         """How many trees the parser is to find for each sentence, the parse included."""
         self.tree_confidences: list[float] | None = None
@@ -50,7 +53,7 @@ class DocBatch:
 
     def universal_tags(self) -> Ints:
         """Return each word's part of speech as an index of `TAGS`, or 0 if it is unknown."""
-        if not self.is_guest:
+        if not self.is_guest or self.words.tags_are_given:
             return np.array([_TAG_NUMBERS.get(tag, 0) for tag in self.words.strings(POS)], np.int64)
         if self.pos is None:
             return np.zeros(len(self.words), np.int64)
@@ -75,7 +78,9 @@ class DocBatch:
         """Set the tokens' heads by the rules of `write_heads`, and mark them as this package's."""
         if HEAD in self.leave:
             return
-        written = write_heads(self.words, heads, labels, overwrite=overwrite)
+        written = write_heads(
+            self.words, heads, labels, overwrite=overwrite, choices=self.head_choices
+        )
         if len(written) == len(self.words.docs):
             self.layers[OWN_HEADS] = {}
         elif written:

@@ -68,6 +68,16 @@ def find_marked(docs: Sequence[Doc]) -> list[tuple[Doc, bool]]:
     return [(doc, _is_corrected(doc)) for doc in docs if doc.user_data and _is_marked(doc)]
 
 
+def has_predicted_heads(doc: Doc) -> bool:
+    """Return whether the tokens' heads are all from a parse by this package, and uncorrected."""
+    if not (doc.user_data and _is_marked(doc)) or _is_corrected(doc):
+        return False
+    return all(
+        OWN_HEADS in entry.record and "confidences" in entry.record.get("dependencies", ())
+        for entry in get_index(doc).entries
+    )
+
+
 def renew_marks(marked: Sequence[tuple[Doc, bool]]) -> None:
     """Decide, after a new parse of the Docs that `find_marked` gave, whether their tokens count.
 

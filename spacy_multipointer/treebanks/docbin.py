@@ -1,15 +1,16 @@
 """spaCy's `.spacy` files. spaCy is imported only for one of those, or for a Doc."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import InputError, MultipointerError
 from ..trees import Sentence
 from .formats.documents import all_comments, restore_document
 
 _SENTENCES_PER_DOC = 10
+_T = TypeVar("_T")
 
 
 def is_docbin(head: bytes) -> bool:
@@ -21,6 +22,12 @@ def is_docbin(head: bytes) -> bool:
 
 
 def read_docbin(data: bytes) -> Iterator[Sentence | InputError]:
+    """Yield the sentences of a DocBin's Docs, with a fault in place of what cannot be read."""
+    return convert_docs(data, doclike_to_sentences)
+
+
+def convert_docs(data: bytes, convert: Callable[[Any], Iterable[_T]]) -> Iterator[_T | InputError]:
+    """Yield what `convert` makes of each Doc in a DocBin, or else a fault."""
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
@@ -28,7 +35,7 @@ def read_docbin(data: bytes) -> Iterator[Sentence | InputError]:
         docs = DocBin(store_user_data=True).from_bytes(data).get_docs(Vocab())
         for number, doc in enumerate(docs, start=1):
             try:
-                yield from doclike_to_sentences(doc)
+                yield from convert(doc)
             except MultipointerError as error:
                 yield InputError(f"Doc {number}: {error}")
     except (ValueError, KeyError, IndexError, TypeError) as error:

@@ -115,10 +115,13 @@ class InputFile:
         except InputError as error:
             self._report(error)
 
-    def sentences(self) -> Iterator[Sentence]:
-        """Yield the sentences, and report each fault in its place."""
+    def sentences(self, *, partial: bool = False) -> Iterator[Sentence]:
+        """Yield the sentences, and report each fault in its place.
+
+        With `partial`, the sentences of a CoNLL file have `partial_arcs`, which may lack heads.
+        """
         has_warned = False
-        for result in follow_newdocs(self._results()):
+        for result in follow_newdocs(self._results(partial)):
             if not isinstance(result, InputError):
                 yield result
             elif not isinstance(result, Repair):
@@ -128,16 +131,20 @@ class InputFile:
                 message = f"{self._placed(result)} (as in any later case in this file)"
                 warnings.warn(message, MultipointerWarning, stacklevel=2)
 
-    def _results(self) -> Iterator[Sentence | InputError]:
+    def data(self) -> bytes:
+        """Return the whole of a `.spacy` file."""
+        if not is_docbin(self._stream.head):
+            raise InputError("this is no .spacy file")
+        return b"".join(self._stream.blocks)
+
+    def _results(self, partial: bool) -> Iterator[Sentence | InputError]:
         is_empty = True
         try:
             if self.format == "spacy":
-                if not is_docbin(self._stream.head):
-                    raise InputError("this is no .spacy file")
-                yield from read_docbin(b"".join(self._stream.blocks))
+                yield from read_docbin(self.data())
                 return
             lines = check_text(self._all_lines(), self.name)
-            for result in FORMATS[self.format].read(lines, *self._hints()):
+            for result in FORMATS[self.format].read(lines, *self._hints(partial)):
                 is_empty = False
                 if isinstance(result, Sentence) and self.format != "conllu":
                     result = restore_document(result)
@@ -151,9 +158,11 @@ class InputFile:
                 hint = f": it looks like {shown}" if shown else ""
                 yield InputError(f"there is no {self.format} sentence in the file{hint}", line=1)
 
-    def _hints(self) -> tuple[object, ...]:
+    def _hints(self, partial: bool) -> tuple[object, ...]:
         """Return what the format's reader takes beside the lines."""
         name = uncompressed_name(self.name)
+        if self.format == "conllu":
+            return (partial,)
         if self.format == "alpino":
             return (None if self.name == STANDARD_INPUT else name.stem,)
         return (self.head, name.suffix.lower() == ".psd") if self.format == "bracket" else ()

@@ -31,3 +31,8 @@ class Constraints:
     """The dependency labels of words. A word can have one without having a head."""
     absent_arcs: Collection[tuple[int, int]] = ()
     """Pairs of a word and a head that it must not have."""
+
+
+def is_root_label(label: str) -> bool:
+    """Return whether this is spaCy's or a treebank's name for the root's relation."""
+    return label.lower() == "root"

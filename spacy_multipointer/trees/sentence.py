@@ -45,6 +45,13 @@ class Document(NamedTuple):
     """The names and values of the fields that were kept with it, such as a learner's level."""
 
 
+class PartialArc(NamedTuple):
+    """What a file gives of a word's arc: the head or `None`, and the label or nothing."""
+
+    head: int | None
+    label: str
+
+
 @dataclass(frozen=True)
 class Sentence:
     """An immutable sentence: its `words`, its constituent `tree` and its `dependencies`.
@@ -60,6 +67,8 @@ class Sentence:
     """Comment lines, without the format's comment marker."""
     extra_rows: tuple[ExtraRow, ...] = ()
     document: Document | None = None
+    partial_arcs: tuple[PartialArc, ...] = ()
+    """In place of `dependencies`, for a reader that was told to accept missing heads."""
 
     def __post_init__(self) -> None:
         n_words = len(self.words)

@@ -1,20 +1,17 @@
 """Running the inner pipeline on the host's Docs, a batch at a time."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...tokens.batch import DocBatch
-from ...tokens.words import Words
-from ..encoder import Encoder
-from ..labelling import LabellingPipe
 from .doc_copies import CopyingStep
+from .request import Request
+from .steps import run_steps, takes_batches
 
 # A batch ends at this many tokens, however many Docs spaCy would put in it.
 _BATCH_TOKENS = 4096
-
-_Step = Encoder | LabellingPipe | CopyingStep
 
 
 def make_batches(docs: Iterable[Doc], max_docs: int) -> Iterator[list[Doc]]:
@@ -31,24 +28,20 @@ def make_batches(docs: Iterable[Doc], max_docs: int) -> Iterator[list[Doc]]:
 
 
 def annotate(
-    pipeline: Language, docs: Sequence[Doc], *, leave: Collection[int], overwrite: bool
+    pipeline: Language,
+    docs: Sequence[Doc],
+    *,
+    leave: Collection[int],
+    overwrite: bool,
+    request: Request | None = None,
 ) -> None:
     """Give the Docs the pipeline's analysis, except for the token attributes in `leave`."""
-    batch = DocBatch(Words(docs), leave=leave, is_guest=True)
-    for step in _find_steps(pipeline, overwrite):
-        step.store(batch, step.predict_batch(batch))
-    batch.write()
-
-
-def _find_steps(pipeline: Language, overwrite: bool) -> Sequence[_Step]:
-    """Return the components, or a single step for a pipeline that needs Docs of its own."""
-    components = [component for _, component in pipeline.pipeline]
-    steps = [
-        component
-        for component in components
-        if isinstance(component, LabellingPipe)
-        or (isinstance(component, Encoder) and not component.needs_tensors)
-    ]
-    if len(steps) < len(components) or pipeline.vocab.vectors_length:
-        return [CopyingStep(pipeline, overwrite)]
-    return steps
+    request = request or Request()
+    with nullcontext() if request.is_plain else request.keeping(docs):
+        batch = request.make_batch(docs, leave=leave, is_guest=True)
+        if pipeline.vocab.vectors_length or not all(takes_batches(c) for _, c in pipeline.pipeline):
+            step = CopyingStep(pipeline, overwrite, request)
+            step.store(batch, step.predict_batch(batch))
+            batch.write()
+        else:
+            run_steps(pipeline, batch, request)

@@ -5,6 +5,8 @@ are found only through the inner pipeline's vocabulary, which the copies have.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +20,11 @@ from ...tokens.batch import DocBatch
 from ...tokens.corrections import current_arcs, without_mark
 from ...tokens.storage.index import get_index
 from ...tokens.storage.keys import find_records, user_data
+from ...tokens.storage.records import DAMAGE
 from ...tokens.words import Words
 from ..senter import INSIDE_ENTITY, note_given_boundaries
+from .request import Request
+from .steps import run_steps
 
 
 class CopyingStep(NamedTuple):
@@ -27,12 +32,22 @@ class CopyingStep(NamedTuple):
 
     pipeline: Language
     overwrite: bool
+    request: Request
 
     def predict_batch(self, batch: DocBatch) -> Words:
         """Return the words of the annotated copies."""
         note_given_boundaries(batch.words)
         copies = [_copy_tokens(doc, self.pipeline.vocab) for doc in batch.words.docs]
-        return Words(list(self.pipeline.pipe(copies)))
+        if self.request.is_plain:
+            return Words(list(self.pipeline.pipe(copies)))
+        if self.request.tags_are_given:
+            for copy, doc in zip(copies, batch.words.docs, strict=True):
+                set_columns(copy, [POS], doc.to_array([POS]))
+        # The copies have no heads of their own to keep, or to derive sentence starts from.
+        given = [each and replace(each, sets_heads=None) for each in self.request.given]
+        request = replace(self.request, given=given)
+        run_steps(self.pipeline, own := request.make_batch(copies), request)
+        return Words(own.words.docs)
 
     def store(self, batch: DocBatch, copied: Words) -> None:
         """Give the batch the copies' sentences, trees, heads and tags."""
@@ -74,9 +89,11 @@ def _copy_tokens(doc: Doc, vocab: Vocab) -> Doc:
 
 
 def _copy_records(copy: Doc, doc: Doc) -> None:
-    for key in find_records(doc):
-        del user_data(doc)[key]
+    old = {key: user_data(doc).pop(key) for key in find_records(doc)}
     for key, record in find_records(copy).items():
+        with suppress(*DAMAGE):
+            if tuple(old[key]["lengths"]) == tuple(record["lengths"]):
+                record = {**record, "source": old[key]["source"]}
         # The mark is about the host's tokens, whose heads may stay as they are.
         user_data(doc)[key] = without_mark(record)
 

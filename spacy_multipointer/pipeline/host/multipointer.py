@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,7 +19,8 @@ from thinc.api import Model, Optimizer
 from ...errors import MultipointerError, require_training_extra
 from ...ml.fast.threads import using_threads
 from ...ml.thinc.shim import network_shims
-from ...settings import MultipointerSettings
+from ...settings import GREATEST_N_BEST, MultipointerSettings
+from ...tokens.given.reading import read_given
 from ..forking import delaying_forks
 from ..licences import inherit_licence
 from ..loading import find_model, load_pipeline
@@ -27,6 +30,7 @@ from .annotation import annotate, make_batches
 from .continuous import store_continuous_trees
 from .inner_saving import pipeline_from_bytes, pipeline_to_bytes, save_pipeline
 from .other_components import assigned_attributes
+from .request import Request, check_model
 
 if TYPE_CHECKING:
     from .inner_training import InnerTraining
@@ -60,6 +64,8 @@ class Multipointer(Hosted, Pipe):
         self.continuous = settings.continuous
         self.trainable = settings.trainable
         self.n_threads = settings.n_threads
+        self.given = settings.given
+        self.n_best = settings.n_best
         self._training: InnerTraining | None = None
         self._overwrites_host = settings.overwrite
         self._source = (settings.model, nlp.lang)
@@ -85,16 +91,29 @@ class Multipointer(Hosted, Pipe):
         """Annotate the Docs in place, at most `batch_size` at a time, and yield them in order."""
         for docs in make_batches(stream, batch_size):
             try:
-                with delaying_forks(), using_threads(self.n_threads):
-                    leave = self._attributes_to_leave(docs)
-                    annotate(self.pipeline, docs, leave=leave, overwrite=self.overwrite)
-                    if self.continuous:
-                        for doc in docs:
-                            store_continuous_trees(doc)
+                self.annotate(docs, self.read_request(docs))
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
             else:
                 yield from docs
+
+    def read_request(self, docs: Sequence[Doc]) -> Request:
+        """Return what the settings ask for these Docs."""
+        has_constraints = not {"tags"}.issuperset(self.given)
+        given = [read_given(doc, self.given) for doc in docs] if has_constraints else []
+        return Request(given, "tags" in self.given, self.n_best, self.continuous)
+
+    def annotate(self, docs: Sequence[Doc], request: Request) -> None:
+        """Annotate one batch of Docs in place."""
+        asked = request
+        if self.continuous and request.n_best > 1:
+            # Trees that differ only in their gaps become equal.
+            asked = replace(request, n_best=min(2 * request.n_best, GREATEST_N_BEST))
+        with delaying_forks(), using_threads(self.n_threads):
+            leave = self._attributes_to_leave(docs)
+            annotate(self.pipeline, docs, leave=leave, overwrite=self.overwrite, request=asked)
+            for doc, given in zip_longest(docs, request.given) if self.continuous else ():
+                store_continuous_trees(doc, given, request.n_best)
 
     @contextmanager
     def memory_zone(self, mem: Any = None) -> Iterator[Any]:
@@ -185,6 +204,7 @@ class Multipointer(Hosted, Pipe):
                 f"parses, only {pipeline.pipe_names}. Name a pipeline that was trained with it."
             )
         self._configure(pipeline)
+        check_model(pipeline, self.given, self.n_best)
         self._pipeline, self._training = pipeline, None
         if (host := self.host) is not None:
             inherit_licence(host.meta, pipeline.meta)

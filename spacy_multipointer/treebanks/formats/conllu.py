@@ -8,6 +8,7 @@ from itertools import chain
 
 from ...errors import InputError
 from ...trees import NO_HEAD, DependencyTree, ExtraRow, Sentence, TreeError, Word
+from ...trees.sentence import PartialArc
 from ...trees.transforms.contractions import split_contractions
 from .common import (
     ESCAPE_CODE,
@@ -34,7 +35,8 @@ _SPACES = re.compile(r"[ \t]+")
 _SPECIAL = re.compile(rf"[\0\t\n\r]|#(?={ESCAPE_CODE}[#\0\t\n\r])")
 
 
-def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
+def read(lines: Iterable[str], partial: bool = False) -> Iterator[Sentence | InputError]:
+    """Yield the sentences. With `partial`, they have `partial_arcs`, which may lack heads."""
     block: list[tuple[int, str]] = []
     has_rows = False
     names: tuple[str, ...] = COLUMNS
@@ -47,7 +49,7 @@ def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
         if has_rows and (not text or starts):
             if len(block) <= MAX_PARTS:
                 repairs: list[Repair] = []
-                result = attempt(_parse, block, names, repairs)
+                result = attempt(_parse, block, names, repairs, partial)
                 if line is None and isinstance(result, Sentence) and _lacks_words(result):
                     cause = "the file ends before this sentence has all the words of its `text`"
                     result = InputError(cause, line=block[0][0])
@@ -97,7 +99,9 @@ def _split(text: str, line: int, *, may_be_short: bool) -> list[str]:
     raise InputError(f"expected 10 columns, but found {found} in {quote(text)}", line=line)
 
 
-def _parse(block: list[tuple[int, str]], names: Sequence[str], repairs: list[Repair]) -> Sentence:
+def _parse(
+    block: list[tuple[int, str]], names: Sequence[str], repairs: list[Repair], partial: bool
+) -> Sentence:
     if names != COLUMNS:
         block = reorder_columns(block, names)
     elif is_2009_row(next(text for _, text in block if not text.startswith("#"))):
@@ -129,8 +133,9 @@ def _parse(block: list[tuple[int, str]], names: Sequence[str], repairs: list[Rep
     if id and comments[place + 1 :] and (original := read_original(id, comments[place + 1])):
         id = original
         comments[place : place + 2] = [f"sent_id = {id}"]
-    dependencies = _dependencies(rows, lines, repairs)
-    sentence = Sentence(tuple(words), None, dependencies, id, (), tuple(extra_rows))
+    dependencies = None if partial else _dependencies(rows, lines, repairs)
+    arcs = tuple(_partial_arcs(rows, lines)) if partial else ()
+    sentence = Sentence(tuple(words), None, dependencies, id, (), tuple(extra_rows), None, arcs)
     # The writer puts these two back in the same places.
     if comments[:1] == [f"sent_id = {id}"]:
         del comments[0]
@@ -181,10 +186,7 @@ def _dependencies(
 ) -> DependencyTree | None:
     if all(row[6] == "_" for row in rows):
         return None
-    for row, line in zip(rows, lines, strict=True):
-        if not (row[6].isdecimal() and len(row[6]) < 10):
-            raise InputError(f"the head {quote(row[6])} is not a word's number or 0", line=line)
-    heads = [int(row[6]) - 1 for row in rows]
+    heads = [_head(row[6], line) for row, line in zip(rows, lines, strict=True)]
     # Released treebanks have this slip, and the rest of such a tree is sound.
     for word in [word for word, head in enumerate(heads) if word == head and NO_HEAD in heads]:
         heads[word] = NO_HEAD
@@ -194,6 +196,21 @@ def _dependencies(
         return DependencyTree(tuple(heads), tuple(row[7] for row in rows))
     except TreeError as error:
         raise InputError(str(error), line=lines[error.node or 0]) from None
+
+
+def _partial_arcs(rows: Sequence[Sequence[str]], lines: Sequence[int]) -> Iterator[PartialArc]:
+    for word, (row, line) in enumerate(zip(rows, lines, strict=True), start=1):
+        head = None if row[6] == "_" else _head(row[6], line)
+        if head is not None and head >= len(rows):
+            raise InputError(f"the head of word {word} is outside the sentence", line=line)
+        yield PartialArc(head, "" if row[7] == "_" else row[7])
+
+
+def _head(column: str, line: int) -> int:
+    if not (column.isdecimal() and len(column) < 10):
+        remedy = ": `parse --given heads` fills in the missing ones" * (column == "_")
+        raise InputError(f"the head {quote(column)} is not a word's number or 0{remedy}", line=line)
+    return int(column) - 1
 
 
 def _has_text(comments: Iterable[str]) -> bool:

@@ -1,0 +1,1 @@
+"""What a Doc already has and its parse must keep."""
