@@ -21,7 +21,10 @@ from .transforming import transform
 _EMPTY_HELP = "Empty elements: `resolve` turns traces into crossing branches, then drops them."
 _PUNCTUATION_HELP = "`attach` moves punctuation into the phrases around it, `root` out of them."
 _DROP_HELP = "Replace these phrases, such as NML, with their children. Can be repeated."
-_DOUBT_HELP = "Only the N sentences that the model was least sure of, the least sure first."
+_DOUBT_HELP = (
+    "Only the N sentences that are most worth correcting: those with the most doubtful parses, "
+    "whole ones of moderate length first, and no near-duplicates."
+)
 _JOIN_HELP = "Of two inputs, take constituents and tags from one, and dependencies from the other."
 _FUNCTIONS_HELP = (
     "Default: keep them, but add no lower-case ones (Alpino's) to the labels of bracket formats."

@@ -1,10 +1,9 @@
 """A round of corrections: the least confident sentences out, and the edited trees back in."""
 
-from statistics import fmean
-
 import pytest
 
 from spacy_multipointer import read_treebank
+from spacy_multipointer.trees.confidence import find_least_confident
 from tests.project import SAMPLE
 
 
@@ -15,18 +14,13 @@ def parsed(cli, tiny_model, tmp_path_factory):
     return path
 
 
-def confidence(sentence):
-    phrases = [sentence.tree.nodes[phrase].confidence for phrase in sentence.tree.phrases]
-    return fmean([*phrases, *sentence.dependencies.confidences])
-
-
 @pytest.mark.parametrize("suffix", ["export", "discbracket"])
 @pytest.mark.parametrize("step", [1, -1])
 def test_edited_trees_are_joined_to_their_dependencies(cli, parsed, suffix, step, tmp_path):
     doubtful, edited = tmp_path / "doubtful.jsonl", tmp_path / f"edited.{suffix}"
     cli("convert", parsed, "--least-confident", 5, "-o", doubtful)
     chosen = list(read_treebank(doubtful))
-    assert chosen == sorted(read_treebank(parsed), key=confidence)[:5]
+    assert len(chosen) == 5 and chosen == find_least_confident(read_treebank(parsed), 5)
 
     cli("convert", doubtful, "-o", edited, "--functions", "keep")
     edited.write_text(edited.read_text().replace("NP", "XP").replace("LET", "MARK"))
