@@ -24,6 +24,7 @@ COMMANDS = (
     "search",
     "measure",
     "draw",
+    "serve",
     "reorder",
     "restore",
     "inspect",
@@ -109,7 +110,7 @@ def _print_version(context: click.Context, _: click.Parameter, is_given: bool) -
 def _build_app(asked: list[str]) -> click.Group:
     """Return the commands. They use click, since typer starts slower than `convert` runs."""
     app = click.Group(
-        help="Parse text; convert, score, search, measure and draw trees; and train models.",
+        help="Parse text; convert, score, search, measure, draw and correct trees; train models.",
         context_settings={"show_default": True, "max_content_width": 100},
         params=[
             click.Option(

@@ -43,12 +43,12 @@ class ConstituentLayout:
         for node, x in xs.items():
             y = rows.get(node, height)
             if function := self.functions[node]:
-                picture.texts.append(Text(x, y - 1, function, "function"))
+                picture.texts.append(Text(x, y - 1, function, "function", node=node))
             if (parent := self.tree.nodes[node].parent) in rows:
                 stems.append(Line(x, rows[parent] + 1, x, y - bool(function) - 0.5))
             if node in rows:
                 picture.texts.append(
-                    Text(x, y, self.labels[node], "phrase", node in self.highlight)
+                    Text(x, y, self.labels[node], "phrase", node in self.highlight, node)
                 )
                 stems.append(Line(x, y + 0.5, x, y + 1))
                 ends = [x, *(xs[child] for child in self.tree.children[node])]

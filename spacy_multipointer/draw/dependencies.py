@@ -35,7 +35,7 @@ class _Arc(NamedTuple):
 def lay_out_words(figure: Figure, metrics: Metrics) -> Picture:
     """The picture of a sentence that has no tree."""
     columns = list(figure.columns())
-    xs, width = _centres(columns, [], metrics)
+    xs, width = _centres(columns, [], metrics, may_cross=False)
     picture = Picture(width, 0)
     picture.add_words(columns, xs)
     return picture
@@ -50,7 +50,8 @@ def lay_out_dependencies(figure: Figure, tree: DependencyTree, metrics: Metrics)
         if word is not None
     ]
     check_spans(sum(abs(arc.head - arc.dependent) for arc in arcs))
-    xs, width = _centres(columns, arcs, metrics)
+    may_cross = figure.node is not None or not tree.is_projective
+    xs, width = _centres(columns, arcs, metrics, may_cross=may_cross)
     levels = _levels(arcs, len(columns))
     foot = max(levels.values(), default=0)
     rows = {arc: foot - level for arc, level in levels.items()}
@@ -79,7 +80,9 @@ def lay_out_dependencies(figure: Figure, tree: DependencyTree, metrics: Metrics)
             size = metrics.measure(arc.label, "function")
             left, right = x - size // 2 - metrics.clearance, x + (size - 1) // 2 + metrics.clearance
             bars += [Line(start, y, left, y), Line(right, y, end, y)]
-        picture.texts.append(Text(x, y, arc.label, "function"))
+        picture.texts.append(
+            Text(x, y, arc.label, "function", node=columns[arc.dependent].position)
+        )
     picture.add_crossing_lines(bars, stems, metrics.clearance)
     picture.add_words(columns, xs)
     return picture
@@ -90,7 +93,7 @@ def _departure(arc: _Arc, xs: Sequence[int], metrics: Metrics) -> int:
 
 
 def _centres(
-    columns: Sequence[Column], arcs: Sequence[_Arc], metrics: Metrics
+    columns: Sequence[Column], arcs: Sequence[_Arc], metrics: Metrics, *, may_cross: bool
 ) -> tuple[list[int], int]:
     """The middle of each column, and the width of them all."""
     measure = metrics.measure
@@ -103,10 +106,12 @@ def _centres(
         max((left + 1) // 2 + right // 2 + metrics.space, margin if arcs else 0)
         for left, right in zip([0, *widths], [*widths, 0], strict=True)
     ]
-    for arc in arcs:
+    for arc in sorted(arcs, key=lambda arc: abs(arc.head - arc.dependent)):
         if arc.head != arc.dependent:
-            needed = measure(arc.label, "function") + margin
-            steps[arc.last_space + 1] = max(steps[arc.last_space + 1], needed)
+            # The label of an arc that is crossed stands over its last space alone.
+            spaces = slice(arc.last_space, arc.last_space + 1) if may_cross else arc.span
+            room = sum(steps[spaces.start + 1 : spaces.stop + 1])
+            steps[arc.last_space + 1] += max(0, measure(arc.label, "function") + margin - room)
     *xs, width = accumulate(steps)
     return xs, width
 

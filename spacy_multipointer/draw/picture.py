@@ -48,6 +48,8 @@ class Text(NamedTuple):
     text: str
     style: Style
     is_highlighted: bool = False
+    node: int | None = None
+    """The word or phrase that it is about."""
 
 
 class Line(NamedTuple):
@@ -73,9 +75,11 @@ class Picture:
         has_tags = any(column.tag for column in columns)
         for column, x in zip(columns, xs, strict=False):
             if column.tag:
-                self.texts.append(Text(x, self.height, column.tag, "tag"))
+                self.texts.append(Text(x, self.height, column.tag, "tag", node=column.position))
             y = self.height + has_tags
-            self.texts.append(Text(x, y, column.text, "word", column.is_highlighted))
+            self.texts.append(
+                Text(x, y, column.text, "word", column.is_highlighted, column.position)
+            )
         self.height += has_tags + 1
 
     def add_crossing_lines(self, bars: Iterable[Line], stems: list[Line], clearance: float) -> None:

@@ -30,12 +30,13 @@ def write_svg(figures: Iterable[Figure], layer: Layer | None = None) -> Iterator
     yield svg_element(pictures, figures[0].text if len(figures) == 1 else "Trees")
 
 
-def svg_element(pictures: Sequence[Picture], title: str) -> str:
+def svg_element(pictures: Sequence[Picture], title: str, *, numbered: bool = False) -> str:
+    """Return one `svg` element. If it is `numbered`, each text names its node in `data-node`."""
     width, height, origins = stacked(pictures)
     body = []
     for picture, origin in zip(pictures, origins, strict=True):
         body.append(f'<g transform="translate({MARGIN} {origin})">')
-        body += [*_shapes(picture), *_texts(picture), "</g>"]
+        body += [*_shapes(picture), *_texts(picture, numbered), "</g>"]
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" role="img" font-family="{_FONTS}" text-anchor="middle">'
@@ -59,12 +60,13 @@ def _shapes(picture: Picture) -> Iterator[str]:
         yield f'<path d="{path}" fill="{LINE_COLOUR}"/>'
 
 
-def _texts(picture: Picture) -> Iterator[str]:
+def _texts(picture: Picture, numbered: bool) -> Iterator[str]:
     for style, colour in COLOURS.items():
         size = FONT_SIZES[style]
         if texts := sorted(text for text in picture.texts if text.style == style):
             yield f'<g class="{style}" font-size="{size}" fill="{colour}"{_SHAPES.get(style, "")}>'
             for text in texts:
                 place = f'x="{text.x}" y="{text.y * ROW + round(size * 0.35)}"'
+                place += f' data-node="{text.node}"' * (numbered and text.node is not None)
                 yield f"<text {place}{_HIGHLIGHT * text.is_highlighted}>{escape(text.text)}</text>"
             yield "</g>"

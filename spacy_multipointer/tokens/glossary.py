@@ -184,12 +184,12 @@ def explain_labels() -> None:
 def explain_tags(labels: Iterable[str]) -> None:
     """Add labels that are made of parts, such as `WW|pv|tgw|ev`, `nmod:tmod` and `LOC-PRD`."""
     for label in labels:
-        if label not in GLOSSARY and (explanation := _explain_parts(label)):
+        if label not in GLOSSARY and (explanation := explain_parts(label)):
             GLOSSARY[label] = explanation
 
 
 @lru_cache(maxsize=1024)
-def _explain_parts(label: str) -> str | None:
+def explain_parts(label: str) -> str | None:
     name, *details = re.findall(r"[^|(),:]+", label) or [""]
     meaning = _DUTCH_WORD_CLASSES.get(name) or (name in UD_RELATIONS and GLOSSARY.get(name))
     if meaning:
