@@ -63,10 +63,10 @@ class GivenReader:
     def _of_doc(self, doc: Any, ids: Iterator[str], source: str) -> list[Passage]:
         from spacy.tokens import DocBin
 
-        from ..tokens.given.reading import SPANS_KEY
+        from ..tokens.given.reading import SPANS_KEY, has_unstored_arcs
 
         spans = doc.spans.get(SPANS_KEY)
-        if has_stored_trees(doc) and not doc.ents and not spans:
+        if has_stored_trees(doc) and not (doc.ents or spans or has_unstored_arcs(doc)):
             return [self._of_sentence(s, next(ids), source) for s in doclike_to_sentences(doc)]
         if not doc.text.strip():
             return []

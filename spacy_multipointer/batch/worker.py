@@ -105,8 +105,8 @@ class Worker:
     def _sentence_finder(self) -> SentenceFinder | None:
         """Return the model's first component, if that finds sentences and needs no vectors."""
         first = self._inner.pipeline[0][1]
-        is_usable = isinstance(first, SentenceFinder) and not self._inner.vocab.vectors_length
-        return first if is_usable else None
+        has_vectors = self._inner.vocab.vectors_length
+        return first if isinstance(first, SentenceFinder) and not has_vectors else None
 
     def _format_docs(
         self, parsed: Sequence[tuple[Doc, Passage]], rejections: list[Rejection]

@@ -38,4 +38,4 @@ def for_each_alternative(
         first, *others = distinct.values()
         return replace(results[0], tree=replace(first, next_best=tuple(others)))
 
-    return transform_each  # type: ignore[return-value]
+    return transform_each

@@ -21,7 +21,7 @@ from ...tokens.corrections import current_arcs, without_mark
 from ...tokens.storage.index import get_index
 from ...tokens.storage.keys import find_records, user_data
 from ...tokens.storage.records import DAMAGE
-from ...tokens.words import Words
+from ...tokens.words import Words, token_table
 from ..senter import INSIDE_ENTITY, note_given_boundaries
 from .request import Request
 from .steps import run_steps
@@ -42,7 +42,7 @@ class CopyingStep(NamedTuple):
             return Words(list(self.pipeline.pipe(copies)))
         if self.request.tags_are_given:
             for copy, doc in zip(copies, batch.words.docs, strict=True):
-                set_columns(copy, [POS], doc.to_array([POS]))
+                set_columns(copy, [POS], token_table([doc], [POS]))
         # The copies have no heads of their own to keep, or to derive sentence starts from.
         given = [each and replace(each, sets_heads=None) for each in self.request.given]
         request = replace(self.request, given=given)

@@ -15,7 +15,7 @@ from ...tokens.batch import DocBatch
 from ...tokens.given.reading import Given
 from ...tokens.given.restoring import keeping_stored_tags, restore_root_labels
 from ...tokens.given.sentences import allowed_starts, divide, part_roots
-from ...tokens.words import Words
+from ...tokens.words import Words, token_table
 from ...trees.conflicts import ConflictError, Wording
 from ..multitask_parser import MultitaskParser
 
@@ -41,7 +41,7 @@ class Request:
     def keeping(self, docs: Sequence[Doc]) -> Iterator[None]:
         """Around a parse, prepare the Docs' sentence starts, and restore what it leaves out."""
         pairs = [(doc, given) for doc, given in zip(docs, self.given, strict=False) if given]
-        old_starts = [doc.to_array([SENT_START]) for doc, _ in pairs]
+        old_starts = [token_table([doc], [SENT_START]) for doc, _ in pairs]
         for doc, given in pairs:
             set_columns(doc, [SENT_START], allowed_starts(doc, given).view(np.uint64))
         try:

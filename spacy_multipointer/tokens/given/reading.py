@@ -13,6 +13,7 @@ from ...trees.given import tree_constraints
 from ..corrections import has_predicted_heads
 from ..storage.index import get_index
 from ..storage.keys import find_records
+from ..storage.records import OWN_HEADS
 
 SPANS_KEY = "phrases"
 
@@ -51,6 +52,13 @@ def read_given(doc: Doc, names: Collection[str]) -> Given | None:
         # The heads of an earlier parse would hide those that follow the given phrases.
         return Given(constraints, entities, sets_heads=has_predicted_heads(doc) or None)
     return None
+
+
+def has_unstored_arcs(doc: Doc) -> bool:
+    """Return whether the tokens have heads or labels that are partial, or another parser's."""
+    table = doc.to_array([HEAD, DEP]).reshape(-1, 2)
+    are_own = all(OWN_HEADS in entry.record for entry in get_index(doc).entries)
+    return bool(table.any() and not (are_own and table[:, 1].all()))
 
 
 def _words(span: Span) -> tuple[int, ...]:

@@ -48,4 +48,4 @@ def keeping_stored_tags(docs: Sequence[Doc]) -> Iterator[None]:
         if name == "pos":
             token.pos = 0
         else:
-            token.set_morph(None)
+            token.set_morph(None)  # type: ignore[attr-defined]

@@ -143,7 +143,7 @@ def _parse_tree(data: _Object) -> Tree:
 
 
 def _with_alternatives(tree: Tree, data: Any) -> Tree:
-    """Add the next best trees, unless the tree was corrected and so is no longer the first."""
+    """Add the next best trees. A corrected tree gets none, and loses its root's confidence."""
     listed = data.get("alternatives")
     # Files from before this key had a meaning may use it for something else.
     first = listed[0] if isinstance(listed, list) and listed else None
@@ -151,7 +151,9 @@ def _with_alternatives(tree: Tree, data: Any) -> Tree:
         return tree
     parse, *others = map(_parse_tree, listed)
     if tree_identity(parse.table()) != tree_identity(tree.table()):
-        return tree
+        nodes = list(tree.nodes)
+        nodes[tree.root] = nodes[tree.root]._replace(confidence=None)
+        return replace(tree, nodes=tuple(nodes))
     if any(other.n_words != tree.n_words for other in others):
         raise InputError(f'each of the "alternatives" must have {tree.n_words} leaves')
     return replace(tree, next_best=tuple(others))

@@ -186,6 +186,7 @@ def test_correcting_a_line_of_json_drops_them(tmp_path):
     line["tree"]["phrases"][1]["label"] = "NP"
     path.write_text(json.dumps(line) + "\n" + json.dumps(line | {"alternatives": ["mine"]}))
     assert [len(each.alternatives) for each in read_treebank(path)] == [1, 1]
+    assert next(read_treebank(path)).tree.nodes[2].confidence is None
 
 
 def test_other_formats_keep_the_parse_and_say_so(doc, tmp_path):
