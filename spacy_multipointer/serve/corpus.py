@@ -6,7 +6,6 @@ import json
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -15,22 +14,18 @@ from ..errors import InputError, MultipointerError
 from ..query.report import Hit
 from ..query.treebank_style import SAMPLE_SIZE
 from ..trees import DependencyTree, Sentence
-from ..trees.confidence import find_least_confident
+from ..trees.confidence import expected_errors, find_least_confident
 from .labels import Labels, add_labels
 
 MAX_WORDS = 10_000_000
+# So many sentences are chosen as worth correcting, which takes quadratic time. The others follow.
+_N_CHOSEN = 2000
 
 
 def sentence_key(sentence: Sentence) -> str:
     """Return a name that depends only on the sentence's words, and so outlasts any reordering."""
     texts = [word.text for word in sentence.words if not word.is_empty]
     return hashlib.blake2b(json.dumps(texts).encode(), digest_size=10).hexdigest()
-
-
-def has_confidences(sentence: Sentence) -> bool:
-    """Return whether a sentence is a parse that still says how sure its model was."""
-    nodes, arcs = sentence.tree.nodes if sentence.tree else (), sentence.dependencies
-    return any(node.confidence is not None for node in nodes) or bool(arcs and arcs.confidences)
 
 
 class Corpus:
@@ -85,12 +80,12 @@ class Corpus:
                 gc.freeze()
 
     def _rank(self) -> None:
-        sentences = [self.hits[place].sentence for place in self.places.values()]
-        ranked = []
-        with suppress(MultipointerError):
-            ranked = find_least_confident(sentences, len(sentences))
-        self.is_ranked = bool(ranked)
-        self.queue = list(dict.fromkeys([*map(sentence_key, ranked), *self.places]))
+        sentences = {key: self.hits[place].sentence for key, place in self.places.items()}
+        errors = {key: expected_errors(sentence) for key, sentence in sentences.items()}
+        self.is_ranked = any(value is not None for value in errors.values())
+        first = find_least_confident(sentences.values(), _N_CHOSEN) if self.is_ranked else []
+        rest = sorted(errors, key=lambda key: -(errors[key] or 0))
+        self.queue = list(dict.fromkeys([*map(sentence_key, first), *rest]))
 
 
 def _compact(sentence: Sentence, shared: dict[Any, Any]) -> Sentence:

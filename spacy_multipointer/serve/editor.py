@@ -9,10 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import MultipointerError
+from ..trees import Sentence
+from ..trees.confidence import expected_errors
 from ..trees.transforms.traces import resolve_traces
 from .concordance import place_name, searched_sentence
-from .corpus import Corpus, has_confidences
+from .corpus import Corpus
 from .edits import Correction
+from .labels import Labels, add_labels
 from .models import Model
 from .reparsing import parse_around
 from .store import Store, format_correction
@@ -112,6 +115,14 @@ class Editor:
             (sentence,) = self._model.readings(sentence, 1)
         return Correction(sentence)
 
+    def _suits_model(self, sentence: Sentence) -> bool:
+        """Return whether this is a parse in the model's own labels, and so no loss to replace."""
+        own: Labels = defaultdict(set)
+        add_labels(own, sentence)
+        known = self._model.labels
+        fits = all(own[field] - {""} <= known[field] for field in ("label", "tag"))
+        return fits and expected_errors(sentence) is not None
+
     def _resume(self, saved: Mapping[str, Correction]) -> str:
         latest = next((key for key in reversed(list(saved)) if key in self._corpus.places), None)
         if latest and not saved[latest].is_done:
@@ -138,7 +149,7 @@ class Editor:
             "fixed": sorted(correction.fixed),
             "isDone": correction.is_done,
             "isSaved": key in saved,
-            "isParse": has_confidences(self._original(key).sentence),
+            "parsesAgain": self._suits_model(self._original(key).sentence),
             "canUndo": bool(history.past),
             "canRedo": bool(history.future),
             "rank": rank,

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -118,11 +119,24 @@ def test_a_treebank_with_one_layer_keeps_to_it(serve, tmp_path, name):
     for pattern, _ in client.call("setup")["examples"]:
         assert not any("the input" in warning for warning in client.search(pattern)["warnings"])
     state = client.open()
-    assert not state["isParse"] and state["name"] == f"{name}:1"
+    assert not state["parsesAgain"] and state["name"] == f"{name}:1"
     assert not client.set(state, 0, "tag", "NN", parseAgain=True)["parseFault"]
     (own,), gold = read_treebank(tmp_path / "own.jsonl"), next(read_treebank(SAMPLE / name))
     assert (bool(own.tree), bool(own.dependencies)) == (bool(gold.tree), bool(gold.dependencies))
     assert (own.id, own.words[0].tag) == (gold.id, "NN")
+
+
+def test_only_a_parse_in_the_models_labels_is_parsed_again_unasked(serve, corpus):
+    assert serve(corpus).open("buy")["parsesAgain"]
+    corpus.write_text(corpus.read_text().replace('"VP"', '"SV"'))
+    assert not serve(corpus).open("buy")["parsesAgain"]
+
+
+def test_the_most_doubtful_sentence_comes_first(serve, corpus):
+    lines = corpus.read_text().splitlines()
+    lines[2] = re.sub(r'"confidence": [\d.]+', '"confidence": 0.1', lines[2])
+    corpus.write_text("\n".join(lines))
+    assert serve(corpus).open()["name"] == "corpus.jsonl:3"
 
 
 def test_the_model_suits_the_corpus():

@@ -11,6 +11,7 @@ const NO_HEAD = -1;
 const HINTS = {
   constituents: "Drag a word or a phrase onto the phrase that should hold it.",
   dependencies: "Drag a word onto its head.",
+  differs: "just changed",
 };
 const PROMPTS = { move: "Choose the phrase to hold", head: "Choose the head of" };
 
@@ -36,13 +37,13 @@ export function startCorrect(setup, whenRead) {
   }
 
   function showState(state, isSameSentence) {
+    const before = isSameSentence ? selection.view : state.view;
     if (isSameSentence) {
       selection.follow(state.view);
     } else {
       selection.view = state.view;
       selection.choose(null);
-      // A treebank's own trees are not given up to the parser unasked.
-      if (!hasChosenParsing) parseAgain.checked = state.isParse;
+      if (!hasChosenParsing) parseAgain.checked = state.parsesAgain;
       scrollTo(0, 0);
     }
     pending = null;
@@ -51,6 +52,7 @@ export function startCorrect(setup, whenRead) {
     showProgress(state, corpus);
     placeSentence(state.rank, state.nSentences);
     trees.show(state.view, isSameSentence);
+    trees.compare(before);
     trees.mark("fixed", isFixed(state.fixed));
     showSelection();
   }

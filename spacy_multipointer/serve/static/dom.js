@@ -26,7 +26,19 @@ export function asSentence(message) {
 export function notify(notice, kind, ...content) {
   notice.hidden = !kind;
   notice.className = `notice ${kind ?? ""}`;
-  notice.replaceChildren(...content);
+  notice.replaceChildren(
+    ...content.map((part) => (typeof part === "string" ? withCode(part) : part)),
+  );
+}
+
+/** Sets the parts of a message that stand between backticks as code. */
+function withCode(message) {
+  const parts = message.split(/`([^`]+)`/);
+  return element(
+    "span",
+    {},
+    ...parts.map((part, index) => (index % 2 ? element("code", {}, part) : part)),
+  );
 }
 
 /** A button to start from: something to enter, and what it shows. */

@@ -64,7 +64,7 @@ export function startSearch(setup) {
 
   function showPage({ rows, pageSize, nMatches, nSentences, nSearched, isComplete, warnings }) {
     result.hidden = false;
-    byId("search-empty").hidden = true;
+    byId("search-empty").hidden = nMatches > 0 || !isComplete;
     byId("count").textContent = counted(nMatches, "match", "matches");
     byId("count").classList.toggle("busy", !isComplete);
     const searched = counted(nSearched, "sentence");
@@ -84,7 +84,7 @@ export function startSearch(setup) {
     const button = element(
       "button",
       { type: "button", className: "row", ariaExpanded: "false", title: row.pieces.join("") },
-      element("span", { className: "left" }, element("bdi", {}, left)),
+      element("span", { className: "left" }, element("bdi", {}, left.trimEnd())),
       element("span", {}, ...match),
       element("span", { className: "captures" }, captures.join("  ")),
       element("span", { className: "quiet place" }, element("bdi", {}, row.name)),

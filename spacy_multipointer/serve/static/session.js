@@ -10,6 +10,7 @@ export class Session {
   #notice = byId("correct-notice");
   #tasks = Promise.resolve();
   #nWaiting = 0;
+  #nFailures = 0;
 
   /** Calls `onState(state, isSameSentence)` after each change. */
   constructor(onState) {
@@ -70,6 +71,7 @@ export class Session {
       return true;
     } catch (error) {
       await this.#report(error, fields);
+      this.#nFailures += 1;
       return false;
     }
   }
@@ -82,7 +84,7 @@ export class Session {
     }
     const onclick = () => this.#enqueue(() => this.#send(fields));
     const remedy =
-      error.status === NOT_SAVED ? " Make room, or start with --corrections FILE." : "";
+      error.status === NOT_SAVED ? " Make room, or start with `--corrections FILE`." : "";
     showSaving("failed", "Not saved");
     this.notify(
       "error",
@@ -104,7 +106,11 @@ export class Session {
   }
 
   #enqueue(task) {
-    this.#tasks = this.#tasks.then(task).catch(reportError);
+    // What was asked for before a failure could be seen is dropped, so that it does not hide it.
+    const nFailures = this.#nFailures;
+    this.#tasks = this.#tasks
+      .then(() => nFailures === this.#nFailures && task())
+      .catch(reportError);
     return this.#tasks;
   }
 }

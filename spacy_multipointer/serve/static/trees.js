@@ -7,7 +7,7 @@ const TITLES = { constituents: "Constituents", dependencies: "Dependencies", wor
 const ruler = document.createElement("canvas").getContext("2d");
 
 export class Trees {
-  /** `hints` has a line of help for each picture. */
+  /** `hints` has a line of help for each picture, and the name of what `differs`. */
   constructor(container, hints = {}) {
     this.container = container;
     this.hints = hints;
@@ -41,6 +41,17 @@ export class Trees {
     this.mark("covered", (node, field) => words.has(node) && field === "text");
   }
 
+  /** Marks the phrases and arcs that another view of the sentence does not have. */
+  compare(other) {
+    const name = ({ label, words }) => `${label} ${words}`;
+    const known = new Set(other.nodes.map(name));
+    this.mark("differs", (node, field) => {
+      const [own, old] = [this.view.nodes[node], other.nodes[node]];
+      if (field === "relation") return own.head !== old.head || own.relation !== old.relation;
+      return field === "label" && !known.has(name(own));
+    });
+  }
+
   /** Scrolls a node into view, in the picture of this layer or else the first. */
   reveal(node, layer) {
     const texts = `.node[data-node="${node}"]:is([data-field=label], [data-field=text])`;
@@ -72,7 +83,7 @@ export class Trees {
         "doubtful",
       ),
       element("span", { className: "fixed", title: "It stays as you have set it" }, "fixed"),
-      element("span", { className: "differs" }, "not in the best reading"),
+      element("span", { className: "differs" }, this.hints.differs ?? ""),
     );
     const caption = element(
       "figcaption",

@@ -8,13 +8,13 @@ import { Trees } from "./trees.js";
 const EXAMPLES = [
   ["en", "English", "Which book did you say that she wanted to read?"],
   ["nl", "Dutch", "Anna heeft een boek gelezen dat niemand kent."],
-  ["de", "German", "Darüber muss noch lange nachgedacht werden."],
+  ["de", "German", "Den Brief hat sie gestern im Zug geschrieben."],
 ];
 
 export function startTry(setup) {
   const [text, model, continuous] = ["text", "model", "try-continuous"].map(byId);
   const [form, notice, result] = ["try-form", "try-notice", "try-result"].map(byId);
-  const trees = new Trees(byId("try-trees"));
+  const trees = new Trees(byId("try-trees"), { differs: "not in the best reading" });
   const nextTurn = turns();
   const placeSentence = stepper(byId("sentences"), "Sentence", (step) =>
     openSentence(index + step),
@@ -78,7 +78,7 @@ export function startTry(setup) {
     byId("probability").textContent =
       typeof chance === "number" ? `Chance that the whole tree is right: ${percent(chance)}` : "";
     trees.show(view, reading > 0);
-    trees.mark("differs", differsFrom(readings[0], view));
+    trees.compare(readings[0]);
     showGlossary(view);
   }
 
@@ -114,17 +114,6 @@ export function startTry(setup) {
   }));
   noteModel();
   return () => text.focus();
-}
-
-/** Returns a test of whether a label of `view` stands for something that the best reading lacks. */
-function differsFrom(best, view) {
-  const name = ({ label, words }) => `${label} ${words}`;
-  const known = new Set(best.nodes.map(name));
-  return (node, field) => {
-    const [own, other] = [view.nodes[node], best.nodes[node]];
-    if (field === "relation") return own.head !== other.head || own.relation !== other.relation;
-    return field === "label" && !known.has(name(own));
-  };
 }
 
 function showGlossary(view) {
