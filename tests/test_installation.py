@@ -91,6 +91,8 @@ def test_an_installed_plugin_gives_the_same_trees(source, get, compiles, tmp_pat
     assert found.stderr.count("without a C compiler") == (not compiles)
     marked = [path for path in site.rglob("*.py*") if path.read_bytes().startswith(b"# cython:")]
     assert len(list(site.rglob("*.so"))) == len(marked) * compiles
+    page = "spacy_multipointer/serve/static"
+    assert sorted(os.listdir(site / page)) == sorted(os.listdir(source / page))
     (metadata,) = site.glob("*.dist-info")
     assert "MIT AND CC-BY-SA-4.0" in (metadata / "METADATA").read_text("utf8")
     assert {"LICENSE", "CC-BY-SA-4.0.txt"} <= {path.name for path in metadata.rglob("*")}

@@ -143,14 +143,17 @@ def intruders(correction: Correction, node: int) -> list[Bracket]:
     These lie between the node and the nearest fixed phrase above it, and have more words than the
     node. So the parser may still put a phrase around a single word that was moved.
     """
-    tree, found = _tree(correction), list[int]()
+    tree, found = _tree(correction), list[Bracket]()
     for above in ancestors(tree, node):
+        bracket = Bracket(tree.yields[above], tree.nodes[above].label)
         if above == tree.root or ("label", above) in correction.fixed:
             break
-        if tree.yields[above] != tree.yields[node]:
-            found.append(above)
-    limit = None if above == tree.root else tree.yields[above]
-    return [Bracket(tree.yields[p], tree.nodes[p].label * (tree.yields[p] == limit)) for p in found]
+        if bracket.words != tree.yields[node]:
+            found.append(bracket)
+    if above == tree.root:
+        return [Bracket(each.words) for each in found]
+    # Over the fixed phrase's own words only a label can be ruled out, and not its own.
+    return [b if b.words == bracket.words else Bracket(b.words) for b in found if b != bracket]
 
 
 def brackets(tree: Tree) -> set[Bracket]:

@@ -19,6 +19,8 @@ _CHAINED_FIELDS = {
     **dict.fromkeys(("constituents", "phrases", "word_phrases", "labels"), "label"),
     **dict.fromkeys(("functions", "head_functions"), "function"),
 }
+# spaCy explains the first as a chunk, which is only the conjunction, and the other for Chinese too.
+_MEANINGS = {"SBAR": "subordinate clause", "JJ": "adjective"}
 
 
 def model_labels(pipeline: Language) -> Labels:
@@ -61,9 +63,8 @@ def explain(field: str, value: str) -> str | None:
     """Return the meaning of a field's value, if it is known."""
     if value.upper() == ROOT_LABEL:
         return None
-    if (field, value) == ("label", "SBAR"):
-        # spaCy explains it as the chunk of that name, which is only the conjunction.
-        return "subordinate clause"
+    if value in _MEANINGS:
+        return _MEANINGS[value]
     if field == "function":
         # `LOC` and `CD` are also a kind of entity and a tag, which the glossary puts first.
         return explain_parts(value) or GLOSSARY.get(value.lower()) or GLOSSARY.get(value)

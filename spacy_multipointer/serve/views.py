@@ -1,11 +1,13 @@
 """A sentence as the page shows it: its pictures, and the facts about each word and phrase."""
 
 from dataclasses import replace
+from itertools import accumulate
+from math import ceil
 from typing import Any
 
 from ..draw import Figure, Layer, printable
 from ..draw.layout import lay_out
-from ..draw.picture import PIXELS
+from ..draw.picture import PIXELS, Picture
 from ..draw.svg import svg_element
 from ..treebanks.formats import jsonl
 from ..treebanks.formats.json_line import format_line
@@ -47,7 +49,24 @@ def read_source(line: str) -> Sentence:
 
 
 def _picture(figure: Figure, layer: Layer) -> str:
-    return svg_element(lay_out(figure, layer, _METRICS), figure.text, numbered=True)
+    (picture,) = lay_out(figure, layer, _METRICS)
+    picture = _flattened(picture) if layer == "constituents" else picture
+    return svg_element([picture], figure.text, numbered=True)
+
+
+def _flattened(picture: Picture) -> Picture:
+    """Halve the rows that hold no text, so that a deep tree and its words fit one screen."""
+    filled = {text.y for text in picture.texts}
+    heights = [1 if row in filled else 0.5 for row in range(picture.height)]
+    tops = list(accumulate(heights, initial=-0.5))
+
+    def place(y: float) -> Any:
+        row, part = divmod(y + 0.5, 1)
+        return tops[int(row)] + part * heights[int(row)]
+
+    texts = [text._replace(y=place(text.y)) for text in picture.texts]
+    lines = [line._replace(y1=place(line.y1), y2=place(line.y2)) for line in picture.lines]
+    return Picture(picture.width, ceil(sum(heights)), texts, lines)
 
 
 def _describe(sentence: Sentence, node: int) -> dict[str, Any]:

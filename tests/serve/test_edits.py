@@ -93,6 +93,12 @@ def test_phrases_that_come_between_a_moved_node_and_its_parent_are_ruled_out():
         parse_around(moved, lambda *_: low.sentence)
 
 
+def test_the_parser_may_repeat_the_phrase_that_a_node_was_moved_to():
+    moved = edits.move(start := read("(S (VP (V go)) (N home))"), [1], node(start, "VP go"))
+    twice = read("(S (VP (VP (V go) (N home))))").sentence
+    assert parse_around(moved, lambda *_: twice).sentence == twice
+
+
 def random_edit(rng, correction):
     tree = correction.sentence.tree
     one, other = (rng.randrange(len(tree.nodes)) for _ in range(2))

@@ -12,6 +12,7 @@ import pytest
 from spacy_multipointer.treebanks import read_treebank
 from tests.project import SAMPLE
 from tests.serve.helpers import default_path, phrases, saved
+from tests.test_without_torch import COMMAND, PRELUDE
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -220,26 +221,17 @@ def test_a_second_tab_cannot_overwrite_what_it_has_not_seen(page, context, serve
 def test_a_full_disk_a_reload_and_a_kill_lose_nothing(page, serve, corpus, cli):
     import resource
 
-    command = [
-        sys.executable,
-        "-m",
-        "spacy_multipointer",
-        "serve",
-        corpus,
-        "--port=0",
-        "--no-browser",
-    ]
+    without_torch = [sys.executable, "-c", PRELUDE + COMMAND]
+    command = [*without_torch, "serve", corpus, "--port=0", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            page.goto(
-                re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0] + "#correct"
-            )
+            url = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+            page.goto(f"{url}#correct")
             page.locator("#correct-trees .sentence span").first.click()
+            enter(page, "t", "UH")
             enter(page, "e", "one")
-            before, limits = (
-                default_path(corpus).read_bytes(),
-                resource.getrlimit(resource.RLIMIT_FSIZE),
-            )
+            before = default_path(corpus).read_bytes()
+            limits = resource.getrlimit(resource.RLIMIT_FSIZE)
             resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (len(before) // 2, limits[1]))
             press(page, "e", "2", "Enter")
             expect(page.locator("#correct-notice.error")).to_contain_text("was not saved")

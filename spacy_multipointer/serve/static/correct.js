@@ -220,7 +220,7 @@ function showProgress(state, corpus) {
     ? ` Of these, the corpus no longer has ${number(state.nMissing)}.`
     : "";
   byId("training-note").textContent = state.nSaved
-    ? `${state.file} holds the ${counted(state.nSaved, "sentence")} that you have changed or marked as done.${missing} To adapt the model:`
-    : `Each sentence that you change or mark as done is saved at once to ${state.file}. To adapt the model then:`;
+    ? `${state.file} holds the ${counted(state.nSaved, "sentence")} that you have changed or marked as done.${missing}`
+    : `Each sentence that you change or mark as done is saved at once to ${state.file}.`;
   byId("commands").textContent = state.commands.join("\n");
 }

@@ -107,6 +107,7 @@ export function startSearch(setup) {
       hit.hidden = false;
       trees.show(view);
       trees.highlight(nodes);
+      hit.querySelector("figure").scrollIntoView({ block: "nearest" });
       trees.reveal(nodes[0]);
     } catch (error) {
       notify(notice, "error", asSentence(error.message));
