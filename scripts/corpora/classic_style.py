@@ -6,7 +6,7 @@ Each rule here rewrites one construction in which they differ, and leaves a clas
 
 import re
 from collections.abc import Callable
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from spacy_multipointer.trees import ROOT_LABEL, Sentence
 
@@ -19,6 +19,7 @@ _BE = frozenset(("is", "are", "was", "were", "'s", "'re", "s"))
 _DEFINITE = re.compile(r"(DT/(the|this|that|these|those)|PRP\$?/.*|NNPS?/.*)")
 # Their object is the subject of the infinitive, and not their own.
 _RAISING_VERBS = re.compile(r"(allow|caus|enabl|expect|help|permitt?|requir|want)(e|e?s|ed|ing)?")
+_SMALL_CLAUSE_VERBS = re.compile(r"(find|found|gett?|got|keep|kept|leav|left|made|mak)(e|e?s|ing)?")
 
 
 def in_classic_style(sentence: Sentence) -> Sentence:
@@ -227,6 +228,44 @@ def _lower_subject_of_infinitive(phrase: Part) -> None:
             clause.take([subject], phrase)
 
 
+def _lift_conjunction(phrase: Part) -> None:
+    """`(S (S it rained) , so (S we left))`. Before a clause, `so` and `yet` are no phrases."""
+    if phrase.label not in _CLAUSES:
+        return
+    for before, clause in pairwise(_content(phrase)):
+        if before.label in _CLAUSES and clause.label in _CLAUSES and len(clause.children) > 1:
+            opener = clause.children[0]
+            if _text(opener) in ("so", "yet", "for") and opener.function != "PRD":
+                phrase.take([opener], clause)
+    for adverb, following in pairwise(_content(phrase)):
+        opens_clause = adverb is _content(phrase)[0] or following.label in _CLAUSES
+        is_conjunction = opens_clause and adverb.function != "PRD" and phrase.label != "SINV"
+        is_adverb = adverb.label == "ADVP" and bool(adverb.children[0].text)
+        if is_conjunction and is_adverb and _text(adverb) in ("so", "yet"):
+            adverb.children[0].label = "CC"
+            phrase.splice_out(adverb)
+
+
+def _lower_subject_of_adjective(phrase: Part) -> None:
+    """`keep (S (NP it) (ADJP simple))`"""
+    if phrase.label == "VP" and re.match(r"VB.? NP S\b", _labels(phrase.children)):
+        verb, subject, clause = phrase.children[:3]
+        if _labels(clause.children) == "ADJP" and _SMALL_CLAUSE_VERBS.fullmatch(verb.text):
+            subject.function, clause.function = "SBJ", None
+            clause.take([subject], phrase)
+
+
+def _drop_needless_phrases(phrase: Part) -> None:
+    """A single word is no NML, and `and then` is no CONJP."""
+    for child in list(phrase.children):
+        if child.label == "CONJP" and len(child.children) == 2 and _text(child) == "and then":
+            if child.children[1].text:
+                child.wrap(child.children[1:], "ADVP", None)
+            phrase.splice_out(child)
+        elif child.label == "NML" and len(child.children) == 1 and child.children[0].text:
+            phrase.splice_out(child)
+
+
 def _retag_preposition(phrase: Part) -> None:
     """`to` before a noun is IN, as in EWT and GUM, which the tagger also learns from."""
     for child in phrase.children if phrase.label in ("PP", "WHPP", "QP") else ():
@@ -237,6 +276,7 @@ def _retag_preposition(phrase: Part) -> None:
 _RULES: tuple[Callable[[Part], None], ...] = (
     _drop_repeated_phrase,
     _retag_preposition,
+    _drop_needless_phrases,
     _uninvert_small_clause,
     _flatten_complement_of_adjective,
     _flatten_complement_of_noun,
@@ -251,5 +291,7 @@ _RULES: tuple[Callable[[Part], None], ...] = (
     _lower_adverbs,
     _invert_copular_question,
     _lower_subject_of_infinitive,
+    _lower_subject_of_adjective,
+    _lift_conjunction,
     _drop_repeated_phrase,
 )

@@ -17,9 +17,11 @@ from .extraposition import extraposed
 from .hyphens import vary_hyphens
 from .penn_style import in_penn_style
 from .sources import Source, member, sentences_of
+from .wrong_trees import without_listed
 
 _ASSETS = Path(__file__).parents[2] / "assets"
 _SPLITS = _ASSETS / "english-splits.txt"
+_WRONG_TREES = _ASSETS / "english-wrong-trees.txt"
 # Checkpoints are chosen, and confidences fitted, on about this many sentences of each treebank.
 _DEV_SENTENCES = 400
 # More biomedical text than this would crowd out the everyday kind.
@@ -96,7 +98,7 @@ def splits(files: Mapping[str, Members]) -> dict[str, list[Sentence]]:
     samples = (sentences[:: max(1, len(sentences) // _DEV_SENTENCES)] for sentences in dev)
     # In turns, so that a reader's `limit` takes from each.
     mixed = filter(None, chain.from_iterable(zip_longest(*samples)))
-    gold, rng = list(chain.from_iterable(train)), random.Random(0)
+    gold, rng = without_listed(chain.from_iterable(train), _WRONG_TREES), random.Random(0)
     return {"train": vary_hyphens([*gold, *_constructed(gold, rng)], rng), "dev": list(mixed)}
 
 

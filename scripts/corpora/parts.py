@@ -61,7 +61,7 @@ def to_parts(sentence: Sentence) -> Part:
             return Part(word.tag or "", node.function, [], number, word.text.lower())
         return Part(node.label, node.function, list(map(convert, tree.children[number])))
 
-    return convert(tree.root)
+    return Part(ROOT_LABEL, None, list(map(convert, tree.children[tree.root])))
 
 
 def from_parts(root: Part, sentence: Sentence) -> Sentence:

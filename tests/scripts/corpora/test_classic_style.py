@@ -6,12 +6,32 @@ from scripts.corpora.classic_style import in_classic_style
 from scripts.corpora.files import File
 
 
-def read(brackets):
-    (sentence,) = File("a.mrg", f"(ROOT {brackets})".encode(), None).sentences()
+def read(brackets, root="ROOT"):
+    (sentence,) = File("a.mrg", f"({root} {brackets})".encode(), None).sentences()
     return sentence
 
 
 CONVERSIONS = [
+    (
+        "(UCP (NP (NN Note)) (: :) (S (NP-SBJ (PRP we)) (VP (VBP talk))))",
+        "(S (NP (NN Note)) (: :) (S (NP-SBJ (PRP we)) (VP (VBP talk))))",
+    ),
+    (
+        "(NP (NML (NML (NN tea)) (CC and) (NML (JJ hot) (NN milk))) (NNS cups))",
+        "(NP (NML (NN tea) (CC and) (NML (JJ hot) (NN milk))) (NNS cups))",
+    ),
+    (
+        "(VP (VP (VB sit)) (CONJP (CC and) (RB then)) (VP (VB talk)))",
+        "(VP (VP (VB sit)) (CC and) (VP (ADVP (RB then)) (VB talk)))",
+    ),
+    (
+        "(S (S (VP (VB Sit))) (, ,) (S (ADVP (RB so)) (NP-SBJ (PRP we)) (VP (VBP talk))))",
+        "(S (S (VP (VB Sit))) (, ,) (CC so) (S (NP-SBJ (PRP we)) (VP (VBP talk))))",
+    ),
+    (
+        "(VP (VBD kept) (NP (PRP it)) (S-CLR (ADJP-PRD (JJ warm))))",
+        "(VP (VBD kept) (S (NP-SBJ (PRP it)) (ADJP-PRD (JJ warm))))",
+    ),
     (
         "(ADJP (ADJP (RB very) (JJ fond)) (PP (IN of) (NP (NN tea))))",
         "(ADJP (RB very) (JJ fond) (PP (IN of) (NP (NN tea))))",
@@ -65,7 +85,8 @@ CONVERSIONS = [
 def test_a_later_tree_becomes_classic_and_stays_so(later, classic):
     expected = read(classic)
     for source in (later, classic):
-        found = in_classic_style(read(source))
+        # MASC's outermost brackets have no label.
+        found = in_classic_style(read(source, root=""))
         assert (found.words, found.tree) == (expected.words, expected.tree)
 
 
