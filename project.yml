@@ -60,7 +60,8 @@ vars:
   gap_copies: 1
   processes: 1
 
-  # For `label-by-agreement`, which also reads sentences and words: two models, separated by a comma
+  # For `label-by-agreement`, which also reads sentences and words: two models, separated by a comma.
+  # For `learn-conventions`: any number.
   models: ""
 
   # For the workflow `paper`, which also reads treebanks, steps and gpu. Its corpus is ptb, lctb,
@@ -153,6 +154,12 @@ commands:
         python -m spacy_multipointer package training/${vars.corpus}-${vars.config}/model-best --built-in
         --name ${vars.name} --version ${vars.version} --license "${vars.license}" --base "${vars.base}"
     deps: ["training/${vars.corpus}-${vars.config}/model-best"]
+    no_skip: true
+
+  - name: "learn-conventions"
+    help: "Teach built-in models that were trained without them the corpus's conventions"
+    script:
+      - "python -m scripts.learn_conventions corpus/${vars.corpus} --models ${vars.models}"
     no_skip: true
 
   - name: "label-by-agreement"

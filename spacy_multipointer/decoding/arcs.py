@@ -6,7 +6,7 @@ from ..trees import NO_HEAD
 from .arrays import Floats, Ints
 from .guesses import Guess
 from .layout import Layout
-from .scores import ArcScores, Group, Rows, in_chunks
+from .scores import ArcScores, Group, in_chunks
 from .search.trees import TreeDecoder
 
 # ROOT is the first label of both tasks.
@@ -42,8 +42,9 @@ class Arcs:
         self.probabilities = np.empty(len(heads), np.float32)
         self._tables: dict[int, Floats] = {}
         self._first = scores.columns[0]
+        words = np.arange(len(heads))
         for rows in in_chunks(len(heads)):
-            self._choose_labels(rows)
+            self._choose_labels(words[rows])
         is_root = heads == NO_HEAD
         self.labels[self._first][is_root], self.probabilities[is_root] = ROOT_INDEX, 1
 
@@ -58,9 +59,9 @@ class Arcs:
         if len(moved):
             self._choose_labels(moved)
 
-    def logits(self, rows: Rows, heads: Ints | None = None) -> dict[str, Floats]:
+    def logits(self, rows: Ints, heads: Ints | None = None) -> dict[str, Floats]:
         """Return each column's label logits for these rows' arcs to `heads`, or to their own."""
-        logits = self._scores.label_logits(self.heads if heads is None else heads, rows)
+        logits = self._scores.label_logits(rows, self.heads[rows] if heads is None else heads)
         if self._only_roots_are_root:
             logits[self._first][:, ROOT_INDEX] = -np.inf
         return logits
@@ -73,7 +74,7 @@ class Arcs:
         first = self.layout.part_firsts.item(word)
         return self._tables[first][word - first, 1:]
 
-    def _choose_labels(self, rows: Rows) -> None:
+    def _choose_labels(self, rows: Ints) -> None:
         for column, logits in self.logits(rows).items():
             guess = Guess(logits)
             self.labels[column][rows] = guess.indices

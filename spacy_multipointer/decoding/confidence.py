@@ -9,14 +9,15 @@ from .arrays import Flags, Floats
 
 Weights = Sequence[float] | None
 
-_MARGIN = 1e-5
+# No probability counts as nearer than this to 0 or 1.
+TINY = 1e-5
 # The prior pulls the weights toward the earlier ones, which matters only for a tiny dev set.
 _PRIOR_STRENGTH = 2.0
 
 
 def logit(probabilities: Floats) -> Floats:
     """Return the log-odds of the probabilities, which are finite even for 0 and 1."""
-    bounded = np.minimum(np.maximum(probabilities, _MARGIN), 1 - _MARGIN)
+    bounded = np.minimum(np.maximum(probabilities, TINY), 1 - TINY)
     return np.log(bounded / (1 - bounded))
 
 

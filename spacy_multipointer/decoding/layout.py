@@ -1,6 +1,6 @@
 """How a batch's words form sentences, of which the over-long ones are parsed in parts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,16 @@ class Layout(NamedTuple):
     part_firsts: Ints
     is_cut: bool
     """Whether any sentence has several parts."""
+    fixed_spans: Collection[tuple[int, int]] = ()
+    """The starts and ends of given phrases, into and out of which nothing may move."""
+    tags: Ints | None = None
+    """Each word's tag, as the model's conventions number it."""
+
+    @property
+    def part_bounds(self) -> Ints:
+        """Each part's first word, and the number of words."""
+        is_first = self.part_firsts == np.arange(len(self.part_firsts))
+        return np.append(is_first, True).nonzero()[0]
 
     def in_batch(self, heads: Ints) -> Ints:
         """Convert heads that count within each part to heads that count over the batch."""

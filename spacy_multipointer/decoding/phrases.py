@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..trees import Tree
 from ..trees.transforms.augmented import AugmentedTree, decode
 from .arrays import Floats, Ints
-from .confidence import confidence
+from .confidence import confidence, logit
 
 
 class Phrases(NamedTuple):
@@ -17,6 +19,8 @@ class Phrases(NamedTuple):
     arcs: AugmentedTree
     """Its columns of confidences hold row numbers of `evidence`, or `None` for no phrase."""
     evidence: Floats
+    losses: Floats
+    """For each word, its share of minus the logarithm of the probability of its sentence's tree."""
 
     def with_confidences(self, weights: Sequence[float] | None) -> AugmentedTree:
         """Return the arcs with confidences, calibrated by `weights`, in place of row numbers."""
@@ -30,10 +34,29 @@ class Phrases(NamedTuple):
             unary_confidences=values_of(self.arcs.unary_confidences),
         )
 
+    def tree_evidence(self, bounds: Ints) -> Floats:
+        """Return `(sentences, 3)` features of whether each sentence's whole tree is right."""
+        losses = np.maximum(np.add.reduceat(self.losses, bounds[: len(bounds) - 1]), 0)
+        return np.array([logit(np.exp(-losses)), np.sqrt(losses), np.log(np.diff(bounds))]).T
+
+    def replacing(self, words: Ints, others: "Phrases") -> "Phrases":
+        """Put the phrases of some sentences, which have these words, in the place of their own.
+
+        The columns are changed in place.
+        """
+        places: list[int] = words.tolist()
+        shift = len(self.evidence)
+        columns: Any = self.arcs
+        for name, column, values in zip(columns._fields, columns, others.arcs, strict=True):
+            if column is not None:
+                own: Any = values
+                if name.endswith("confidences"):
+                    own = [None if row is None else row + shift for row in own]
+                for number in range(len(places)):
+                    column[places[number]] = own[number]
+        self.losses[words] = others.losses
+        return self._replace(evidence=np.concatenate([self.evidence, others.evidence]))
+
     def trees(self, bounds: Ints) -> list[Tree]:
         """Return the tree of each sentence between consecutive `bounds`."""
-        columns: Any = self.arcs
-        return [
-            decode(AugmentedTree(*(column and column[start:end] for column in columns)))
-            for start, end in pairwise(bounds.tolist())
-        ]
+        return [decode(self.arcs.part(*own)) for own in pairwise(bounds.tolist())]

@@ -43,8 +43,8 @@ class ArcScores(Protocol):
     def log_probabilities(self) -> Sequence[Floats]:
         """Return each group's `(batch, length, 1 + length)` scores for heads, the root first."""
 
-    def label_logits(self, targets: Ints, rows: Rows = ALL, columns: Columns = None) -> Logits:
-        """Score the labels of these rows' arcs. `targets` has each word's head, or -1."""
+    def label_logits(self, words: Ints, heads: Ints, columns: Columns = None) -> Logits:
+        """Score the labels of the arcs from these words to these heads, of which -1 is the root."""
 
 
 class SpanScores(Protocol):

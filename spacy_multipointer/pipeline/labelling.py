@@ -168,7 +168,7 @@ class LabellingPipe(SavedPipe):
 
     def predict_batch(self, batch: DocBatch) -> Any:
         """Return the guesses about a batch, or `None` if it has no words."""
-        words = batch.words.cut(self.max_length)
+        words = batch.words.cut(self.max_length, whole=batch.constraints)
         if not len(words):
             return None
         warn_of_parts(words)

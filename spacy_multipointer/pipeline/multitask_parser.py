@@ -4,7 +4,7 @@ import json
 import math
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,17 +13,13 @@ from spacy.language import Language
 from spacy.training import Example
 from thinc.api import Model
 
+from ..decoding.alternatives import Alternatives, with_probabilities
 from ..decoding.confidence import confidence
-from ..decoding.dependencies.decoder import find_dependencies
-from ..decoding.dependencies.universal import find_rules
-from ..decoding.layout import Layout
-from ..decoding.pairs import join_pairs
+from ..decoding.guesses import look_up
+from ..decoding.joint import Analysis, JointDecoder, Request
 from ..decoding.phrases import Phrases
-from ..decoding.pointer.adjustments import choose_adjustments
-from ..decoding.pointer.decoder import PointerDecoder
-from ..decoding.pointer.gap_costs import GapCosts
 from ..decoding.search.trees import ExactDecoder, TreeDecoder
-from ..decoding.spans.decoder import SPAN_COLUMNS, find_span_phrases
+from ..decoding.spans.choice import SPAN_COLUMNS
 from ..errors import MultipointerError, MultipointerWarning
 from ..tokens.attributes import UNSPECIFIED, LabelColumn
 from ..tokens.batch import DocBatch
@@ -31,6 +27,8 @@ from ..tokens.storage.layers import tree_layers
 from ..tokens.words import Words
 from ..trees import ROOT_LABEL
 from ..trees.transforms.augmented import split_label
+from .constraints import by_first_word, with_given_relations
+from .decoders import DecoderSettings, make_decoder
 from .labelling import LabellingPipe
 from .migration import migrate, was_saved_with
 from .neighbours import Hosted
@@ -43,7 +41,6 @@ _COLUMNS = {
     "dependencies": ("dependencies",),
     "constituents": ("constituents", "functions", "head_functions"),
 }
-_Decoder = Callable[[Mapping[str, Any], Layout], Phrases]
 
 
 class MultitaskParser(Hosted, LabellingPipe):
@@ -65,6 +62,7 @@ class MultitaskParser(Hosted, LabellingPipe):
         gap_weight: float,
         check_ud: bool,
         paired_marks: bool,
+        agreement: bool,
         overwrite: bool,
         scorer: Callable[..., Any] | None,
     ) -> None:
@@ -77,12 +75,13 @@ class MultitaskParser(Hosted, LabellingPipe):
         self.gap_weight = gap_weight
         self.check_ud = check_ud
         self.paired_marks = paired_marks
+        self.agreement = agreement
         self.overwrite = overwrite
         self.join(nlp)
         # The pipeline is kept only until its config has been migrated.
         self._unmigrated: Language | None = nlp
         # The decoder is cached with all that it was made from, so that a change replaces it.
-        self._decoder: tuple[Any, _Decoder] | None = None
+        self._decoder: tuple[DecoderSettings, JointDecoder] | None = None
 
     @property
     def tasks(self) -> list[str]:
@@ -168,60 +167,56 @@ class MultitaskParser(Hosted, LabellingPipe):
             n_labels["spans"]["displaced"] = 2
         return n_labels
 
-    def guess(self, words: Words, batch: DocBatch) -> dict[str, Any]:
-        """Return a batch's `Dependencies` and `Phrases`, each under the name of its task."""
-        scores, layout = self.model.predict(words), words.layout
-        found: dict[str, Any] = {}
-        if (task := "dependencies") in self.tasks:
-            labels, search = self.label_data[task], self.decoders[task]
-            rules = find_rules(tuple(labels)) if self.check_ud else None
-            link, tags = labels.index(UNSPECIFIED), batch.universal_tags()
-            found[task] = find_dependencies(scores[task], layout, search, link, rules, tags)
-        if "constituents" in self.tasks:
-            phrases = self._constituent_decoder()(scores, layout)
-            if self.paired_marks:
-                phrases = phrases._replace(arcs=join_pairs(phrases.arcs, layout, words.spaces))
-            found["constituents"] = phrases
-        return found
+    def guess(self, words: Words, batch: DocBatch) -> Analysis:
+        """Return a batch's trees."""
+        decoder, layout = self._joint_decoder(), words.layout
+        if decoder.costs is not None:
+            names, indices = batch.predicted_tags()
+            layout = layout._replace(tags=decoder.costs.number_tags(names)[indices])
+        constraints = by_first_word(batch.constraints, words, self.tasks)
+        request = Request(layout, words.spaces, batch.universal_tags(), constraints, batch.n_best)
+        return decoder(self.model.predict(words), request)
 
-    def store(self, batch: DocBatch, guesses: dict[str, Any] | None) -> None:
+    def store(self, batch: DocBatch, guesses: Analysis | None) -> None:
         """Add both trees to the batch, and set the heads unless spaCy's parser is to follow."""
-        found, weights = guesses or {}, self.cfg["calibration"]
+        dependencies, phrases, alternatives = guesses or (None, None, None)
         # White space gets its heads even in a batch without words.
-        heads = labels = np.empty(0, np.int64)
+        heads = np.empty(0, np.int64)
+        labels = LabelColumn([], heads)
         with batch.parsing_again():
-            if (task := "dependencies") in found:
-                heads, labels, evidence = found[task]
-                layer: dict[str, Any] = {
+            if (task := "dependencies") in self.tasks and dependencies is not None:
+                heads, indices, evidence = dependencies
+                labels = with_given_relations(LabelColumn(self.label_data[task], indices), batch)
+                batch.layers[task] = {
                     "heads": heads.tolist(),
-                    "labels": self.names(task, labels),
+                    "labels": look_up(*labels),
+                    "confidences": confidence(evidence, self.cfg["calibration"].get(task)),
                 }
-                layer["confidences"] = confidence(evidence, weights.get(task))
-                batch.layers[task] = layer
-            if phrases := found.get("constituents"):
-                batch.layers |= tree_layers(phrases.with_confidences(weights.get("constituents")))
+            if phrases is not None:
+                self._store_phrases(batch, phrases, alternatives)
             if task in self.tasks and not self.find_neighbours(batch.words.docs).precedes_parser:
-                column = LabelColumn(self.label_data[task], labels)
-                batch.set_heads(heads, column, overwrite=self.overwrite)
+                batch.set_heads(heads, labels, overwrite=self.overwrite)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         """Return the scores of the examples' predicted trees, for the tasks that were learned."""
         return super().score(examples, **{task: task in self.tasks for task in _COLUMNS} | options)
 
     def calibrate(self, examples: Sequence[Example]) -> None:
-        """Fit the confidences on held-out examples that the earlier components have seen."""
-        from ..training.calibration import fit_arc_weights, fit_tree_weights
+        """Fit the confidences on held-out examples that the whole pipeline has parsed."""
+        from ..training.calibration import fit_arc_weights, fit_root_weights, fit_tree_weights
 
         words, found = self.predict(example.predicted for example in examples)
-        for task, own in (found or {}).items():
-            old = self.cfg["calibration"].get(task)
-            if task == "dependencies":
-                weights = fit_arc_weights(words, examples, own, self.label_data[task], old)
-            else:
-                weights = fit_tree_weights(
-                    words, examples, own.trees(words.bounds), own.evidence, old
-                )
-            self.cfg["calibration"][task] = weights
+        (arcs, phrases, _), weights = found or (None, None, None), self.cfg["calibration"]
+        if arcs is not None:
+            labels, old = self.label_data["dependencies"], weights.get("dependencies")
+            weights["dependencies"] = fit_arc_weights(words, examples, arcs, labels, old)
+        if phrases is not None:
+            trees, old = phrases.trees(words.bounds), weights.get("constituents")
+            weights["constituents"] = fit_tree_weights(
+                words, examples, trees, phrases.evidence, old
+            )
+            evidence = phrases.tree_evidence(words.bounds)
+            weights["trees"] = fit_root_weights(examples, evidence, weights.get("trees"))
 
     def ignored_settings(self) -> dict[str, Any]:
         """Return the settings that span scores would ignore, with the values that they need."""
@@ -252,31 +247,41 @@ class MultitaskParser(Hosted, LabellingPipe):
             migrate(self._unmigrated, self)
             self._unmigrated = None
 
-    def _constituent_decoder(self) -> _Decoder:
-        search, counts = self.decoders["constituents"], self.cfg.get("gaps")
-        source = search, self.label_data, self.gap_cost, self.gap_weight, counts
-        if self._decoder is None or self._decoder[0] != source:
-            self.check_settings()
-            self._decoder = source, self._make_constituent_decoder(search, counts)
-        return self._decoder[1]
+    def _store_phrases(
+        self, batch: DocBatch, phrases: Phrases, alternatives: list[Alternatives] | None
+    ) -> None:
+        words, weights = batch.words, self.cfg["calibration"]
+        arcs = phrases.with_confidences(weights.get("constituents"))
+        batch.layers |= tree_layers(arcs)
+        # No tree is so unlikely that its alternatives could not be less so.
+        roots = confidence(phrases.tree_evidence(words.bounds), weights.get("trees"))
+        batch.tree_confidences = roots = [value or 0.001 for value in roots]
+        if alternatives is not None:
+            sentences = zip(alternatives, pairwise(words.bounds.tolist()), roots, strict=True)
+            batch.alternatives = [
+                with_probabilities(
+                    own, arcs.part(start, end), root, words.is_punctuation[start:end]
+                )
+                for own, (start, end), root in sentences
+            ]
 
-    def _make_constituent_decoder(self, search: TreeDecoder, counts: Any) -> _Decoder:
-        labels, cost = self.label_data, self.gap_cost or 0
-        if self.scores_spans:
-            cost = np.inf if search.projective else cost
-            return partial(find_span_phrases, labels=labels, gap_cost=cost)
-        if self.gap_weight and counts is None:
-            warnings.warn(
-                f"The gap_weight of '{self.name}' has no effect, since the counts for it were not "
-                "taken in training. Set it to 0, or train with it above 0.",
-                MultipointerWarning,
-                stacklevel=1,
-            )
-        names, costs = labels["constituents"], None
-        if self.gap_cost is not None or (self.gap_weight and counts):
-            costs = GapCosts(counts, names, cost=cost, weight=self.gap_weight)
-        adjustments = choose_adjustments(names, costs, projective=search.projective)
-        return PointerDecoder(search, labels, adjustments)
+    def _joint_decoder(self) -> JointDecoder:
+        settings = DecoderSettings(
+            self.name,
+            {task: self.decoders[task] for task in self.tasks},
+            self.label_data,
+            self.scores_spans,
+            self.gap_cost,
+            self.gap_weight,
+            self.cfg.get("gaps"),
+            self.check_ud,
+            self.paired_marks,
+            self.cfg.get("conventions") if self.agreement else None,
+        )
+        if self._decoder is None or self._decoder[0] != settings:
+            self.check_settings()
+            self._decoder = settings, make_decoder(settings)
+        return self._decoder[1]
 
     def _columns(self, task: str) -> dict[str, tuple[str, ...]]:
         """Return the columns of labels of each scorer that the task has in the network."""

@@ -18,6 +18,7 @@ from ..tokens.storage.records import read_arcs
 from ..tokens.words import Words
 from ..trees import NO_HEAD, ROOT_LABEL
 from ..trees.transforms.augmented import AugmentedTree
+from .constraints import impose_on_chains, require_chains
 from .labelling import LabellingPipe
 
 if TYPE_CHECKING:
@@ -54,6 +55,9 @@ class UnaryTagger(LabellingPipe):
             arcs = read_arcs(words, batch.layers)
             rule_out_doubles(logits, self.label_data["labels"], undoubled, *arcs)
             guesses["labels"] = Guess(logits)
+        if batch.constraints:
+            require_chains(guesses["labels"].logits, batch)
+            guesses["labels"] = Guess(guesses["labels"].logits)
         return guesses
 
     def store(self, batch: DocBatch, guesses: dict[str, Guess] | None) -> None:
@@ -65,11 +69,13 @@ class UnaryTagger(LabellingPipe):
         if has_chain.any():
             weights = self.cfg["calibration"].get("unaries")
             confidences[has_chain] = confidence(_evidence(guesses)[has_chain], weights)
-        batch.layers["unaries"] = {
+        layer: dict[str, Any] = {
             "labels": self.names("labels", guesses["labels"].indices),
             "functions": self.names("functions", guesses["functions"].indices * has_chain),
             "confidences": confidences.tolist(),
         }
+        impose_on_chains(layer, batch)
+        batch.layers["unaries"] = layer
 
     def calibrate(self, examples: Sequence[Example]) -> None:
         """Fit the confidences on held-out examples that the earlier components have seen."""
@@ -79,9 +85,8 @@ class UnaryTagger(LabellingPipe):
         if guesses is not None:
             n, chains = len(words), self.names("labels", guesses["labels"].indices)
             flat = AugmentedTree([NO_HEAD] * n, [ROOT_LABEL] * n)
-            found = Phrases(
-                flat._replace(unaries=chains, unary_confidences=range(n)), _evidence(guesses)
-            )
+            arcs = flat._replace(unaries=chains, unary_confidences=range(n))
+            found = Phrases(arcs, _evidence(guesses), np.zeros(n))
             trees, old = found.trees(words.bounds), self.cfg["calibration"].get("unaries")
             weights = fit_tree_weights(words, examples, trees, found.evidence, old)
             self.cfg["calibration"]["unaries"] = weights

@@ -69,6 +69,7 @@ def make_multipointer(nlp: Language, name: str, settings: MultipointerSettings) 
         "gap_weight": 0.0,
         "max_length": MAX_LENGTH,
         "paired_marks": True,
+        "agreement": True,
         "overwrite": False,
         "scorer": {"@scorers": "multipointer.TreeScorer.v1"},
     },
@@ -90,6 +91,7 @@ def make_multitask_parser(
     gap_weight: float,
     max_length: int,
     paired_marks: bool,
+    agreement: bool,
     overwrite: bool,
     scorer: Scorer | None,
     check_ud: bool | None = None,
@@ -107,6 +109,7 @@ def make_multitask_parser(
     max_length: The most words that are parsed in one piece.
     check_ud: Whether to keep Universal Dependencies valid. Only 0.1.0 parsers default to false.
     paired_marks: Whether to put both brackets or quotation marks of a pair in one phrase.
+    agreement: Whether to make the two trees agree, if training has learned their conventions.
     overwrite: Whether to replace heads that are set.
     function_weight, uncross, spine_beam, vote: These are removed, but saved configs have them.
     """
@@ -131,6 +134,7 @@ def make_multitask_parser(
         max_length=checked_max_length(nlp, max_length),
         check_ud=check_ud is not False,
         paired_marks=paired_marks,
+        agreement=agreement,
         overwrite=overwrite,
         scorer=scorer,
     )

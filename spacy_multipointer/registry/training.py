@@ -34,11 +34,14 @@ def balanced_batcher(batcher: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @registry.callbacks("multipointer.Calibrate.v1")
-def calibrate(corpus: Reader) -> Callable[[Language], Language]:
-    """Return a callback for `before_to_disk`, which fits the confidences on `corpus`."""
+def calibrate(corpus: Reader, train: Reader | None = None) -> Callable[[Language], Language]:
+    """Return a callback for `before_to_disk`, which fits the confidences on `corpus`.
+
+    With `train`, it also learns from that corpus how the two trees of a sentence fit together.
+    """
     from ..training.calibration import calibrate_pipeline
 
-    return partial(calibrate_pipeline, corpus=corpus)
+    return partial(calibrate_pipeline, corpus=corpus, train=train)
 
 
 @registry.optimizers("multipointer.Muon.v1")
@@ -115,13 +118,18 @@ def word2vec(path: Path | None, *, extra_words: int = 100_000) -> Callable[[Lang
 
 @registry.callbacks("multipointer.FineTune.v1")
 def fine_tune(corpus: Reader) -> Callable[[Language], Language]:
-    """Return a callback for `after_init`, which shows sourced components the labels of `corpus`."""
+    """Return a callback for `after_init`, which prepares sourced components for `corpus`.
+
+    They get its labels and its conventions.
+    """
     from ..pipeline.licences import inherit_licence, read_meta
+    from ..training.conventions import teach_conventions
     from ..training.fine_tuning import learn_labels
 
     def start(nlp: Language) -> Language:
         if (base := nlp.config.interpolate()["paths"].get("base")) and Path(base).is_dir():
             inherit_licence(nlp.meta, read_meta(Path(base)))
+        teach_conventions(nlp, corpus(nlp), adapt=True)
         return learn_labels(nlp, corpus)
 
     return start

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from spacy.attrs import HEAD, POS, SENT_START
+from spacy.attrs import HEAD, POS, SENT_START, TAG
 from spacy.tokens import Doc
 
 from ..decoding.arrays import Ints
 from ..decoding.dependencies.universal import TAGS
+from ..decoding.guesses import look_up
 from ..trees.constraints import Constraints
 from ..trees.transforms.augmented import AugmentedTree
 from .attributes import LabelColumn, set_columns, write_heads, write_tagging
@@ -36,6 +37,8 @@ class DocBatch:
         """The layers that are not written yet, with columns over all the words."""
         self.pos: LabelColumn | None = None
         """The parts of speech that the tagger predicted, whether or not the tokens got them."""
+        self.tags: LabelColumn | None = None
+        """The same for the tags."""
         self.constraints: dict[int, Constraints] = {}
         """What the parser must keep, for each sentence's number in the batch that has any."""
         self.head_choices: Mapping[Doc, bool] = {}
@@ -60,6 +63,16 @@ class DocBatch:
         labels, indices = self.pos
         return np.array([_TAG_NUMBERS.get(label, 0) for label in labels], np.int64)[indices]
 
+    def predicted_tags(self) -> LabelColumn:
+        """Return each word's tag, or its part of speech if it has none. Given tags count."""
+        tags = self.tags or LabelColumn([""], np.zeros(len(self.words), np.int64))
+        if self.is_guest and not self.words.tags_are_given:
+            return tags
+        found = zip(self.words.strings(TAG), look_up(*tags), self.words.strings(POS), strict=True)
+        return LabelColumn(
+            [tag or own or pos for tag, own, pos in found], np.arange(len(self.words))
+        )
+
     def set_starts(self, token_starts: Ints) -> None:
         """Set the sentence boundaries, from a 1 or a -1 for each token."""
         for doc, rows in self.words.doc_slices():
@@ -71,6 +84,7 @@ class DocBatch:
     def set_tagging(self, columns: Mapping[int, LabelColumn], *, overwrite: bool) -> None:
         """Set any of `TAG`, `POS`, `LEMMA` and `MORPH`, by the rules of `write_tagging`."""
         self.pos = columns.get(POS, self.pos)
+        self.tags = columns.get(TAG, self.tags or self.pos)
         wanted = {key: column for key, column in columns.items() if key not in self.leave}
         write_tagging(self.words, wanted, overwrite=overwrite)
 

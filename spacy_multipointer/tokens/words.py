@@ -1,6 +1,6 @@
 """The words of a batch of Docs as flat arrays, so that no component loops over tokens."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, count, pairwise
 from typing import Any, Self
@@ -56,6 +56,7 @@ class Words:
         self.docs = docs
         self.tags_are_given = tags_are_given
         self.max_length = max_length
+        self._whole: Collection[int] = ()
         self.records_of = records_of
         table = token_table(docs, _ATTRIBUTES).view(np.int64)
         self.doc_rows: Ints = np.array([0, *accumulate(map(len, docs))])
@@ -87,8 +88,8 @@ class Words:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def cut(self, max_length: int | None) -> Self:
-        """Return these words with each sentence over `max_length` in parts."""
+    def cut(self, max_length: int | None, *, whole: Collection[int] = ()) -> Self:
+        """Return these words with each sentence over `max_length` in parts, but for the `whole`."""
         if (
             max_length is None
             or len(self) <= max_length
@@ -96,7 +97,7 @@ class Words:
         ):
             return self
         words = self.with_starts(self.token_starts)
-        words.max_length = max_length
+        words.max_length, words._whole = max_length, whole
         return words
 
     def with_starts(self, token_starts: Ints) -> Self:
@@ -140,7 +141,7 @@ class Words:
         for sentence in np.flatnonzero(np.diff(self.bounds) > limit).tolist():
             check_least(1, max_length=limit)
             start, end = self.bounds[sentence : sentence + 2].tolist()
-            while end - start > limit:
+            while end - start > limit and sentence not in self._whole:
                 places = range(start + limit, start + limit // 2, -1)
                 start = max(places, key=lambda place: _PAUSES.get(self.texts[place - 1], 0))
                 cuts.append(start)

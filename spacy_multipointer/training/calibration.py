@@ -9,17 +9,25 @@ from spacy.training import Example
 from ..decoding.arrays import Floats
 from ..decoding.confidence import Weights, fit_weights
 from ..decoding.dependencies.decoder import Dependencies
-from ..scoring import judge_phrases
+from ..scoring import judge_phrases, score
 from ..tokens.conversion import doc_to_sentences
 from ..tokens.storage.records import UNKNOWN
 from ..tokens.words import Words
 from ..trees import Sentence, Tree, Word
+from .conventions import teach_conventions
 from .fine_tuning import holds_out_sentences, is_fine_tuning
 from .gold import Gold, dependency_labels, token_heads
 
+Reader = Callable[[Language], Iterable[Example]]
 
-def calibrate_pipeline(nlp: Language, corpus: Callable[[Language], Iterable[Example]]) -> Language:
-    """Fit the confidences of each component that has a `calibrate` method, and return `nlp`."""
+
+def calibrate_pipeline(nlp: Language, corpus: Reader, train: Reader | None = None) -> Language:
+    """Fit the confidences of each component that has a `calibrate` method, and return `nlp`.
+
+    If the training corpus is given, the parser first learns its conventions.
+    """
+    if train is not None:
+        teach_conventions(nlp, train(nlp))
     config = nlp.config.interpolate()
     if is_fine_tuning(config) and not holds_out_sentences(config):
         # On its own training trees a model is always right. It keeps its base's confidences.
@@ -83,3 +91,28 @@ def fit_tree_weights(
     ]
     table = np.array(judged, np.int64).reshape(-1, 2)
     return fit_weights(evidence[table[:, 0]], table[:, 1] == 1, old)
+
+
+def fit_root_weights(examples: Sequence[Example], evidence: Floats, old: Weights) -> list[float]:
+    """Return the weights that turn each sentence's evidence into the confidence in its whole tree.
+
+    A sentence counts if its reference has a tree over the same words.
+    """
+    verdicts: list[bool | None] = []
+    for example in examples:
+        gold = {_texts(s): s for s in doc_to_sentences(example.reference) if s.tree}
+        for parse in doc_to_sentences(example.predicted):
+            own = gold.get(_texts(parse))
+            verdicts.append(None if own is None else is_exact(own, parse))
+    is_known = np.array([verdict is not None for verdict in verdicts], bool)
+    return fit_weights(evidence[is_known], np.array(verdicts, bool)[is_known], old)
+
+
+def is_exact(gold: Sentence, parse: Sentence) -> bool:
+    """Return whether both have the same labelled phrases, punctuation aside."""
+    counts = score([gold], [parse]).brackets
+    return counts.matched == counts.gold == counts.predicted
+
+
+def _texts(sentence: Sentence) -> tuple[str, ...]:
+    return tuple(word.text for word in sentence.words)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ..decoding.pointer.gap_costs import count_gap_cues
-from ..decoding.spans.decoder import SPAN_COLUMNS
+from ..decoding.spans.choice import SPAN_COLUMNS
 from ..ml.torch.classifier import label_loss
 from ..tokens.storage.records import UNKNOWN, read_arcs, read_columns
 from ..tokens.words import Words

@@ -11,7 +11,7 @@ from ..layout import Layout
 from ..scores import ArcScores
 from ..search.trees import TreeDecoder
 from .universal import Rules
-from .valid_arcs import make_valid
+from .valid_arcs import Forest, mend_faults, mend_punctuation
 
 
 class Dependencies(NamedTuple):
@@ -24,29 +24,40 @@ class Dependencies(NamedTuple):
     """The `(words, features)` from which the confidences are computed."""
 
 
-def find_dependencies(
-    scores: ArcScores,
-    layout: Layout,
-    search: TreeDecoder,
-    link: int,
-    rules: Rules | None,
-    tags: Ints,
-) -> Dependencies:
-    """Return the best dependencies, mended to follow the `rules` of UD if there are any.
+class DependencyDraft:
+    """The best arcs, mended to follow the `rules` of UD if there are any. They can still change.
 
-    `link` is the label that joins the parts of an over-long sentence. `tags` has each word's
-    universal part of speech, which the rules need.
+    `tags` has each word's universal part of speech, which the rules need.
     """
-    arcs = Arcs(scores, layout, search, only_roots_are_root=True)
-    if rules is not None:
-        make_valid(arcs, rules, tags, search.projective)
-    arc_right, label_right = np.empty_like(arcs.probabilities), arcs.probabilities
-    for group, logs in arcs.groups:
-        columns = arcs.part_heads[group.rows] + 1
-        arc_right[group.rows] = np.exp(logs[(*group.mask.nonzero(), columns)])
-    heads, labels = layout.in_sentence(arcs.part_heads), arcs.labels["dependencies"]
-    if layout.is_cut:
-        is_link = (arcs.part_heads < 0) & (heads >= 0)
-        labels[is_link], arc_right[is_link] = link, 0
-    evidence = logit(np.array([arc_right * label_right, arc_right, label_right]).T)
-    return Dependencies(heads, labels, evidence)
+
+    def __init__(
+        self,
+        scores: ArcScores,
+        layout: Layout,
+        search: TreeDecoder,
+        rules: Rules | None,
+        tags: Ints,
+    ) -> None:
+        self.arcs = Arcs(scores, layout, search, only_roots_are_root=True)
+        self.is_projective = search.projective
+        self.forest = None
+        if rules is not None:
+            self.forest = Forest(self.arcs, rules, tags)
+            mend_faults(self.arcs, self.forest, search.projective)
+
+    def finish(self, link: int) -> Dependencies:
+        """Return the dependencies. The label `link` joins the parts of an over-long sentence."""
+        arcs, layout = self.arcs, self.arcs.layout
+        if self.forest is not None:
+            mend_punctuation(arcs, self.forest)
+        part_heads = layout.in_part(arcs.heads)
+        arc_right, label_right = np.empty_like(arcs.probabilities), arcs.probabilities
+        for group, logs in arcs.groups:
+            columns = part_heads[group.rows] + 1
+            arc_right[group.rows] = np.exp(logs[(*group.mask.nonzero(), columns)])
+        heads, labels = layout.in_sentence(part_heads), arcs.labels["dependencies"]
+        if layout.is_cut:
+            is_link = (part_heads < 0) & (heads >= 0)
+            labels[is_link], arc_right[is_link] = link, 0
+        evidence = logit(np.array([arc_right * label_right, arc_right, label_right]).T)
+        return Dependencies(heads, labels, evidence)

@@ -16,50 +16,13 @@ _N_HEADS = 3
 _N_ROUNDS = 3
 
 
-def make_valid(arcs: Arcs, rules: Rules, tags: Ints, keeps_heads: bool) -> None:
-    """Change the arcs that break the rules, in place. With `keeps_heads`, only punctuation moves.
-
-    `tags` are indices of `TAGS`. Roots stay, and so does a fault that no single change mends.
-    """
-    forest: _Forest = _Forest(arcs, rules, tags)
-    for _ in range(_N_ROUNDS):
-        if not (faults := forest.find_faults()):
-            break
-        suspects = sorted({word for fault in faults for word in fault})
-        options = _score_options(arcs, np.array(suspects), 1 if keeps_heads else _N_HEADS)
-        for fault in faults:
-            if forest.is_at_fault(fault[0]):
-                forest.mend(fault, options)
-    for word in forest.misplaced_punctuation():
-        first, logs = arcs.layout.part_firsts[word], arcs.log_probabilities_of(word)
-        forest.place_punctuation(word, (first + np.argsort(-logs, kind="stable")).tolist())
-    arcs.part_heads = arcs.layout.in_part(arcs.heads)
-
-
-def _score_options(arcs: Arcs, words: Ints, n_heads: int) -> dict[int, list[Any]]:
-    """Map each word to its best heads, with the log-probabilities of each arc and its labels."""
-    options: dict[int, list[Any]] = {word: [] for word in words.tolist()}
-    firsts, rankings = arcs.layout.part_firsts[words], []
-    for word, own in zip(options, (arcs.heads[words] - firsts).tolist(), strict=True):
-        logs = arcs.log_probabilities_of(word)
-        best = np.argsort(-logs, kind="stable")[:n_heads].tolist()
-        others = [head for head in best if head != own and logs[head] > -np.inf]
-        ranked = [own, *others, *[own] * n_heads]
-        rankings.append([(head, logs.item(head)) for head in ranked[:n_heads]])
-    targets = arcs.heads.copy()
-    for rank in range(n_heads):
-        targets[words] = firsts + [ranking[rank][0] for ranking in rankings]
-        logits = arcs.logits(words, targets)["dependencies"].astype(np.float64)
-        logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        for word, ranking, labels in zip(options, rankings, logits, strict=True):
-            options[word].append((targets.item(word), ranking[rank][1], labels))
-    return options
-
-
 @cython.final
 @cython.cclass
-class _Forest:
-    """A batch's arcs and the rules for them. Its methods change the arcs in place."""
+class Forest:
+    """A batch's arcs and the rules for them. Its methods change the arcs in place.
+
+    `tags` has each word's part of speech, as an index of `TAGS`.
+    """
 
     heads: cython.longlong[::1]
     labels: cython.longlong[::1]
@@ -165,7 +128,7 @@ class _Forest:
                 np.exp(best[3]),
             )
 
-    @cython.cfunc
+    @cython.ccall
     def can_take(
         self, word: cython.longlong, head: cython.longlong, label: cython.longlong
     ) -> cython.bint:
@@ -222,3 +185,45 @@ class _Forest:
             ):
                 return True
         return False
+
+
+def mend_faults(arcs: Arcs, forest: Forest, keeps_heads: bool) -> None:
+    """Change the arcs that break the rules, in place. With `keeps_heads`, only their labels.
+
+    Roots stay, and so does a fault that no single change mends.
+    """
+    for _ in range(_N_ROUNDS):
+        if not (faults := forest.find_faults()):
+            break
+        suspects = sorted({word for fault in faults for word in fault})
+        options = _score_options(arcs, np.array(suspects), 1 if keeps_heads else _N_HEADS)
+        for fault in faults:
+            if forest.is_at_fault(fault[0]):
+                forest.mend(fault, options)
+
+
+def mend_punctuation(arcs: Arcs, forest: Forest) -> None:
+    """Give each mark that makes a gap its best head that makes none."""
+    for word in forest.misplaced_punctuation():
+        first, logs = arcs.layout.part_firsts[word], arcs.log_probabilities_of(word)
+        ranked = np.argsort(-logs, kind="stable")[: np.isfinite(logs).sum()]
+        forest.place_punctuation(word, (first + ranked).tolist())
+
+
+def _score_options(arcs: Arcs, words: Ints, n_heads: int) -> dict[int, list[Any]]:
+    """Map each word to its best heads, with the log-probabilities of each arc and its labels."""
+    options: dict[int, list[Any]] = {word: [] for word in words.tolist()}
+    firsts, rankings = arcs.layout.part_firsts[words], []
+    for word, own in zip(options, (arcs.heads[words] - firsts).tolist(), strict=True):
+        logs = arcs.log_probabilities_of(word)
+        best = np.argsort(-logs, kind="stable")[:n_heads].tolist()
+        others = [head for head in best if head != own and logs[head] > -np.inf]
+        ranked = [own, *others, *[own] * n_heads]
+        rankings.append([(head, logs.item(head)) for head in ranked[:n_heads]])
+    for rank in range(n_heads):
+        targets = firsts + [ranking[rank][0] for ranking in rankings]
+        logits = arcs.logits(words, targets)["dependencies"].astype(np.float64)
+        logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
+        for row, word in enumerate(options):
+            options[word].append((targets.item(row), rankings[row][rank][1], logits[row]))
+    return options

@@ -11,8 +11,10 @@ from ..arrays import Flags, Floats, Ints
 from ..search.cky import best_spans
 from ..search.inside_outside import span_marginals
 
-__all__ = ["ChosenSpans", "choose_spans", "find_doubles"]
+__all__ = ["SPAN_COLUMNS", "ChosenSpans", "choose_spans", "find_doubles", "less_stray_arcs"]
 
+# These columns label spans of several words, and single words, whose chain can be empty.
+SPAN_COLUMNS = ("phrases", "word_phrases")
 # A span is worth having if it is more probable than this.
 _THRESHOLD = 0.4
 # Leaving out the spans that score less makes the search about linear in a sentence's length.
@@ -35,7 +37,7 @@ def choose_spans(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) ->
     arcs: `(batch, n, n)`, the probability of each head for each word.
     counted: `(batch, n)`, false for punctuation, whose heads say little.
     """
-    scores = _less_stray_arcs(scores, arcs, counted, lengths)
+    scores = less_stray_arcs(scores, arcs, counted, lengths)
     probabilities = span_marginals(scores, lengths, _LOWEST_SCORE).probabilities
     sentences, starts, ends = best_spans(probabilities - _THRESHOLD, lengths)
     found = np.where(ends - starts == 1, 1.0, probabilities[sentences, starts, ends])
@@ -79,7 +81,7 @@ def find_doubles(
     return doubles
 
 
-def _less_stray_arcs(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) -> Floats:
+def less_stray_arcs(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) -> Floats:
     """Lower each span's score by the expected number of arcs that a phrase would not have."""
     lowered = np.array(scores, np.float64, order="C")
     spans: cython.double[:, :, ::1] = lowered

@@ -1,6 +1,7 @@
 """Decoding constituents from a network with span scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -8,51 +9,84 @@ import numpy as np
 
 from ...trees.transforms.augmented import AugmentedTree
 from ..arrays import Floats, Ints
-from ..confidence import logit
+from ..confidence import TINY, logit
 from ..guesses import Guess, look_up
 from ..layout import Layout
 from ..phrases import Phrases
+from ..readings import Reading
 from ..scores import ArcScores, SpanScores, best_labels, in_chunks
-from .choice import choose_spans, find_doubles
+from ..selection import Selection
+from .choice import SPAN_COLUMNS, choose_spans, find_doubles
+from .heads import Fitting, choose_heads
+from .readings import span_readings
 from .trees import SpanTrees
 
-__all__ = ["SPAN_COLUMNS", "find_span_phrases"]
 
-# These columns label spans of several words, and single words, whose chain can be empty.
-SPAN_COLUMNS = ("phrases", "word_phrases")
+@dataclass(frozen=True)
+class SpanDecoder:
+    """Finds phrases by their spans' scores. A gap's log-odds must exceed `gap_cost`.
 
-
-def find_span_phrases(
-    scores: Mapping[str, Any], layout: Layout, labels: Mapping[str, Sequence[str]], gap_cost: float
-) -> Phrases:
-    """Return a batch's phrases, given the scores of its spans and its pointer.
-
-    A displaced phrase moves, and makes a gap, only if the log-odds of that exceed `gap_cost`.
+    `head_costs` has a row for each tag of a head word, with a cost for each of the `span_labels`.
     """
+
+    labels: Mapping[str, Sequence[str]]
+    gap_cost: float
+    head_costs: Floats | None = None
+
+    def __call__(self, scores: Mapping[str, Any], layout: Layout) -> Phrases:
+        """Return a batch's phrases, given the scores of its spans and its pointer."""
+        return _find_phrases(scores, layout, self)
+
+    def readings(self, sentence: Selection, n_labels: int) -> Iterator[Reading]:
+        """Yield one sentence's readings, best first."""
+        return span_readings(sentence, n_labels)
+
+
+def span_labels(labels: Mapping[str, Sequence[str]]) -> list[str]:
+    """Return the chains of labels over several words, followed by those over one."""
+    return [*labels[SPAN_COLUMNS[0]], *labels[SPAN_COLUMNS[1]]]
+
+
+def _find_phrases(scores: Mapping[str, Any], layout: Layout, decoder: SpanDecoder) -> Phrases:
     pointer: ArcScores = scores["constituents"]
-    starts, ends, span_right, arcs, rows = _find_spans(scores["spans"], pointer, layout)
-    chains, label_right, odds = _label_spans(scores["spans"], starts, ends, labels)
+    spans, labels, fitting = scores["spans"], decoder.labels, None
+    starts, ends, span_right, arcs, offsets = _find_spans(spans, pointer, layout)
+    numbers, label_right, odds = _label_spans(spans, starts, ends, labels)
+    if decoder.head_costs is not None and layout.tags is not None:
+        logits = partial(_all_logits, spans, starts, ends)
+        fitting = Fitting(decoder.head_costs, layout.tags, numbers, label_right, logits)
+    stays = (1 - np.tanh(odds.astype(np.float64) / 2)) / 2
+    head_words = choose_heads(starts, ends, stays, arcs, offsets, fitting)
+    chains = look_up(span_labels(labels), numbers)
     if doubles := find_doubles(starts, ends, chains, span_right, layout.is_punctuation):
         kept = np.delete(np.arange(len(chains)), doubles)
-        starts, ends, chains = starts[kept], ends[kept], look_up(chains, kept)
-        span_right, label_right, odds = span_right[kept], label_right[kept], odds[kept]
-    trees = SpanTrees(starts, ends, chains, layout.part_firsts, arcs, rows)
+        starts, ends, head_words, odds = starts[kept], ends[kept], head_words[kept], odds[kept]
+        chains, span_right, label_right = look_up(chains, kept), span_right[kept], label_right[kept]
+    trees = SpanTrees(starts, ends, head_words, chains, layout.part_firsts, arcs, offsets)
     move_right = trees.move_displaced(
         odds,
-        lambda heads, rows: pointer.label_logits(heads, rows, ("constituents",))["constituents"],
+        lambda words, heads: pointer.label_logits(words, heads, ("constituents",))["constituents"],
         labels["constituents"],
-        gap_cost,
+        decoder.gap_cost,
+        _numbers_of(layout.fixed_spans, starts, ends) if layout.fixed_spans else (),
     )
     columns = trees.columns()
     heads = columns["heads"]
     others = tuple(column for column in pointer.columns if column != "constituents")
-    logits = partial(pointer.label_logits, heads, columns=others)
-    for column, indices in best_labels(logits, len(heads)).items():
+    words = np.arange(len(heads))
+    best = best_labels(lambda own: pointer.label_logits(words[own], heads[own], others), len(heads))
+    for column, indices in best.items():
         columns[column] = look_up(labels[column], indices)
     columns["heads"] = layout.in_sentence(layout.in_part(heads)).tolist()
     estimates = np.array([span_right * label_right * move_right, span_right, label_right])
     evidence = np.array([*logit(estimates), move_right < 1, ends - starts > 1], np.float32).T
-    return Phrases(AugmentedTree(**columns), evidence)
+    losses: Any = np.bincount(starts, -np.log(estimates[0] + TINY), len(heads))
+    return Phrases(AugmentedTree(**columns), evidence, losses)
+
+
+def _numbers_of(spans: Collection[tuple[int, int]], starts: Ints, ends: Ints) -> set[int]:
+    pairs = zip(starts.tolist(), ends.tolist(), strict=True)
+    return {number for number, span in enumerate(pairs) if span in spans}
 
 
 def _find_spans(
@@ -60,7 +94,7 @@ def _find_spans(
 ) -> tuple[Ints, Ints, Floats, Floats, Ints]:
     """Return the chosen spans' starts, ends and probabilities, and the pointer's probabilities.
 
-    The pointer's come as one flat array, and the offset in it of each word's row of heads.
+    The pointer's come as one flat array, with an offset for each word, to which a head is added.
     """
     found, logs = [], pointer.log_probabilities()
     arcs = np.empty(sum(group.words.size * group.words.shape[1] for group in pointer.groups))
@@ -74,6 +108,7 @@ def _find_spans(
         counted = ~layout.is_punctuation[group.words]
         sentences, starts, ends, right = choose_spans(chart, own_arcs, counted, group.lengths)
         found.append((starts + firsts[sentences], ends + firsts[sentences], right))
+    rows -= layout.part_firsts
     if len(found) == 1 and len(pointer.groups[0].lengths) == 1:
         return *found[0], arcs, rows
     starts, ends, right = map(np.concatenate, zip(*found, strict=True))
@@ -83,16 +118,23 @@ def _find_spans(
 
 def _label_spans(
     spans: SpanScores, starts: Ints, ends: Ints, labels: Mapping[str, Sequence[str]]
-) -> tuple[list[str], Floats, Floats]:
-    """Return each span's chain of labels, its probability, and the log-odds of displacement."""
+) -> tuple[Ints, Floats, Floats]:
+    """Return each span's number in `span_labels`, its probability, and its odds of moving."""
     chains, (right, odds) = np.empty_like(starts), np.empty((2, len(starts)), np.float32)
-    is_wide, names = ends - starts > 1, list[str]()
+    is_wide, first = ends - starts > 1, 0
     for column, is_own in zip(SPAN_COLUMNS, (is_wide, ~is_wide), strict=True):
         own = is_own.nonzero()[0]
         for rows in map(own.__getitem__, in_chunks(len(own))):
             logits = spans.label_logits(starts[rows], ends[rows], (column, "displaced"))
             guess, (stays, leaves) = Guess(logits[column]), logits["displaced"].T
-            chains[rows] = len(names) + guess.indices
+            chains[rows] = first + guess.indices
             right[rows], odds[rows] = guess.probabilities, leaves - stays
-        names += labels[column]
-    return look_up(names, chains), right, odds
+        first += len(labels[column])
+    return chains, right, odds
+
+
+def _all_logits(spans: SpanScores, starts: Ints, ends: Ints, span: int) -> Floats:
+    """Return a span's logits for the `span_labels`, of which the other kind's are ruled out."""
+    logits = spans.label_logits(starts[span, None], ends[span, None], SPAN_COLUMNS)
+    logits[SPAN_COLUMNS[ends.item(span) - starts.item(span) > 1]][:] = -np.inf
+    return np.concatenate([logits[column][0] for column in SPAN_COLUMNS])

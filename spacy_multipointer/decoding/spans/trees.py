@@ -1,18 +1,18 @@
 # cython: boundscheck=True
 """Constituent trees from spans that do not cross, and a pointer's arcs.
 
-The spans give trees without gaps. The pointer chooses each phrase's head, and moves each displaced
-phrase or word into the phrase that it belongs to, which makes the gaps.
+The spans give trees without gaps. The pointer moves each displaced phrase or word into the phrase
+that it belongs to, which makes the gaps.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import Any
 
 import cython
 import numpy as np
 
-from ...trees import NO_HEAD, ROOT_LABEL
+from ...trees import ROOT_LABEL
 from ...trees.transforms.augmented import join_chain, joined_category, split_chain, split_label
 from ..arrays import Floats, Ints
 from ..confidence import logit
@@ -30,16 +30,16 @@ _SPAN_SHARE, _BIAS = 0.5, 0.7
 @cython.final
 @cython.cclass
 class SpanTrees:
-    """A batch's trees, built from slices of its words and each slice's chain of labels.
+    """A batch's trees, built from slices of its words, each with a head word and a chain of labels.
 
     Parents come before their children, and each word has a span of its own. `firsts` has the first
-    word of each word's sentence. The probability that a word has a certain head, counted from
-    there, is `arcs[rows[word] + head]`.
+    word of each word's sentence. The probability that a word has a certain head is
+    `arcs[offsets[word] + head]`.
     """
 
     arcs: cython.double[::1]
-    # For each word, what to add to a head that is counted over the batch, and its sentence's root.
     offsets: cython.longlong[::1]
+    # The root of each word's sentence.
     roots: cython.longlong[::1]
     # The nodes are the words, an unused one, and then each root followed by its phrases.
     n_words: cython.longlong
@@ -54,12 +54,22 @@ class SpanTrees:
     head_children: cython.longlong[::1]
 
     def __init__(
-        self, starts: Ints, ends: Ints, chains: list[str], firsts: Ints, arcs: Floats, rows: Ints
+        self,
+        starts: Ints,
+        ends: Ints,
+        heads: Ints,
+        chains: list[str],
+        firsts: Ints,
+        arcs: Floats,
+        offsets: Ints,
     ) -> None:
-        self.arcs, self.offsets, self.n_words = arcs, rows - firsts, len(firsts)
+        self.arcs, self.offsets, self.n_words = arcs, offsets, len(offsets)
         links: list[tuple[str, ...]] = [split_chain(chain) if chain else () for chain in chains]
-        own_firsts: cython.longlong[::1] = firsts
+        own_starts: cython.longlong[::1] = np.ascontiguousarray(starts, np.int64)
+        own_ends: cython.longlong[::1] = np.ascontiguousarray(ends, np.int64)
+        own_heads: cython.longlong[::1] = heads
         n_nodes = self.n_words + 1
+        own_firsts: cython.longlong[::1] = firsts
         for word in range(self.n_words):
             n_nodes += own_firsts[word] == word
         for own in links:
@@ -70,23 +80,26 @@ class SpanTrees:
         self.head_words, self.roots, self.tops = nodes[5], nodes[6], nodes[7]
         self.labels = [""] * n_nodes
         sentence_ends: cython.longlong[::1] = firsts.searchsorted(firsts, side="right")
-        own_starts: cython.longlong[::1] = np.ascontiguousarray(starts, np.int64)
-        own_ends: cython.longlong[::1] = np.ascontiguousarray(ends, np.int64)
         node = root = above = self.n_words
         for span in range(len(chains)):
-            start, end = own_starts[span], own_ends[span]
+            start, end, head = own_starts[span], own_ends[span], own_heads[span]
             if start >= self.ends[root]:
                 node = root = above = node + 1
-                self.place(root, -1, start, sentence_ends[start], -1)
+                self.place(root, -1, start, sentence_ends[start], -1, head)
             while self.ends[above] <= start:
                 above = self.parents[above]
             self.tops[span] = node + 1 if links[span] else start
+            # A root's head is the word that least probably has a head in the sentence.
+            if above == root and self.attachment(head, root) < self.attachment(
+                self.head_words[root], root
+            ):
+                self.head_words[root] = head
             for label in links[span]:
                 node += 1
-                self.place(node, above, start, end, span)
+                self.place(node, above, start, end, span, head)
                 self.labels[node], above = label, node
             if end == start + 1:
-                self.place(start, above, start, end, span)
+                self.place(start, above, start, end, span, head)
                 self.roots[start] = root
 
     def move_displaced(
@@ -95,15 +108,16 @@ class SpanTrees:
         label_logits: Callable[[Ints, Ints], Floats],
         labels: Sequence[str],
         cost: float = 0,
+        fixed: Collection[int] = (),
     ) -> Floats:
-        """Choose the heads, and move the spans that their log-odds and the pointer displace.
+        """Move the spans that their log-odds and the pointer displace.
 
-        `label_logits(heads, rows)` scores the `labels` of those words' arcs. A move's log-odds must
-        exceed `cost`. Return for each span the probability of the moves that changed it.
+        `label_logits(words, heads)` scores the `labels` of those arcs. A move's log-odds must
+        exceed `cost`, and it must change no `fixed` span. Return for each span the probability of
+        the moves that changed it.
         """
-        self.choose_heads((1 - np.tanh(odds.astype(np.float64) / 2)) / 2)
-        right, heads = np.ones(len(odds), np.float32), np.full(self.n_words, NO_HEAD)
-        spans, hosts, rows, arcs = [], [], [], []
+        right = np.ones(len(odds), np.float32)
+        spans, hosts, words, heads, arcs = [], [], [], [], []
         span: cython.longlong
         for span in (odds > _LEAST_ODDS).nonzero()[0].tolist():
             if own := self.likeliest_hosts(self.tops[span]):
@@ -111,16 +125,17 @@ class SpanTrees:
                 word, head = self.head_words[self.tops[span]], self.head_words[host]
                 spans.append(span)
                 hosts.append(own)
-                rows.append(word)
+                words.append(word)
                 arcs.append(self.arcs[self.offsets[word] + head])
-                heads[word] = head
+                heads.append(head)
         if not spans:
             return right
-        chosen, fits = self.choose_hosts(hosts, label_logits(heads, np.array(rows)), labels)
+        logits = label_logits(np.array(words), np.array(heads))
+        chosen, fits = self.choose_hosts(hosts, logits, labels)
         totals = logit(np.multiply(arcs, fits)) + _SPAN_SHARE * odds[spans] + _BIAS
         for number in (totals > cost).nonzero()[0].tolist():
             span = spans[number]
-            changed = self.move(self.tops[span], chosen[number])
+            changed = self.move(self.tops[span], chosen[number], fixed)
             right[changed] *= min(1 / (1 + np.exp(-totals[number])), 0.999)
         return right
 
@@ -146,8 +161,11 @@ class SpanTrees:
             while True:
                 chain: tuple[str, ...] = (self.labels[top],) if order else ()
                 while self.is_phrase(self.parents[top]) and n_children[self.parents[top]] == 1:
-                    top = self.parents[top]
-                    chain = (self.labels[top],) + chain  # noqa: RUF005
+                    below, top = top, self.parents[top]
+                    # A move can leave a phrase with one child that has its own label.
+                    is_left = self.spans[top] != self.spans[below]
+                    if not (is_left and self.labels[top] == self.labels[below]):
+                        chain = (self.labels[top],) + chain  # noqa: RUF005
                 if order:
                     arc_labels[lowest] = _arc_label(chain, order)
                 elif chain:
@@ -183,31 +201,19 @@ class SpanTrees:
         start: cython.longlong,
         end: cython.longlong,
         span: cython.longlong,
+        head: cython.longlong,
     ) -> cython.void:
-        self.parents[node], self.spans[node], self.head_words[node] = parent, span, node
+        self.parents[node], self.spans[node], self.head_words[node] = parent, span, head
         self.starts[node], self.ends[node] = start, end
+        if parent >= 0 and self.head_words[parent] == head:
+            self.head_children[parent] = node
 
     @cython.cfunc
-    def choose_heads(self, stays: cython.double[::1]) -> cython.void:
-        """Give each phrase as its head the child whose head word most probably attaches outside it.
-
-        A displaced child attaches outside too, so each is weighted by its probability of staying.
-        """
-        n_nodes: cython.longlong = self.parents.shape[0]
-        best_fits: cython.double[::1] = np.zeros(n_nodes)
-        for step in range(n_nodes - 1):
-            # Visit the words, and then the phrases from the bottom up.
-            node = step if step < self.n_words else n_nodes - 1 - step + self.n_words
-            parent, word = self.parents[node], self.head_words[node]
-            if parent < 0:
-                continue
-            outside: cython.double = 1
-            for head in range(self.starts[parent], self.ends[parent]):
-                outside -= self.arcs[self.offsets[word] + head]
-            fit = outside * stays[self.spans[node]]
-            if self.head_children[parent] < 0 or fit > best_fits[parent]:
-                best_fits[parent], self.head_children[parent] = fit, node
-                self.head_words[parent] = word
+    def attachment(self, word: cython.longlong, root: cython.longlong) -> cython.double:
+        total: cython.double = 0
+        for head in range(self.starts[root], self.ends[root]):
+            total += self.arcs[self.offsets[word] + head]
+        return total
 
     @cython.cfunc
     def likeliest_hosts(self, node: cython.longlong) -> list[int]:
@@ -258,13 +264,14 @@ class SpanTrees:
         return order
 
     @cython.cfunc
-    def move(self, node: cython.longlong, host: cython.longlong) -> list[int]:
+    def move(self, node: cython.longlong, host: cython.longlong, fixed: Any) -> list[int]:
         """Move the node into the host, unless that is below it, and return the changed spans."""
         new, old = self.ancestors(host), self.ancestors(self.parents[node])
-        if node in new:
+        changed = [int(self.spans[phrase]) for phrase in new ^ old]
+        if node in new or True in [span in fixed for span in changed]:
             return []
         self.parents[node] = host
-        return np.asarray(self.spans)[list(new ^ old)].tolist()
+        return changed
 
     @cython.cfunc
     def ancestors(self, phrase: cython.longlong) -> set[int]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...decoding.arrays import Floats, Ints
-from ...decoding.scores import ALL, Columns, Group, Logits, Rows
+from ...decoding.scores import Columns, Group, Logits
 from ...settings import PointerSettings
 from ..kernels import Matrix, multiply_each, pair_features, run_lstm, score_pairs
 from .labels import FastLabeller
@@ -136,11 +136,8 @@ class _FastArcScores(NamedTuple):
     def log_probabilities(self) -> Sequence[Floats]:
         return self.arcs
 
-    def label_logits(self, targets: Ints, rows: Rows = ALL, columns: Columns = None) -> Logits:
-        own = (
-            np.arange(*rows.indices(len(targets))) if isinstance(rows, slice) else np.asarray(rows)
-        )
-        return self.labeller(pair_features(self.words, own, self.targets, targets[rows]), columns)
+    def label_logits(self, words: Ints, heads: Ints, columns: Columns = None) -> Logits:
+        return self.labeller(pair_features(self.words, words, self.targets, heads), columns)
 
 
 class _FastSpanScores(NamedTuple):

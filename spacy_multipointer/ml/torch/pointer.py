@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...decoding.arrays import Flags, Floats, Ints
-from ...decoding.scores import ALL, Columns, Group, Logits, Rows
+from ...decoding.scores import Columns, Group, Logits
 from ...settings import PointerSettings
 from .biaffine import ArcLabeller, BiaffinePointer
 from .classifier import summed_loss
@@ -43,8 +43,8 @@ class PointerScores(NamedTuple):
         return [logits.log_softmax(-1).numpy(force=True) for logits in self.arcs]
 
     @torch.no_grad()
-    def label_logits(self, targets: Ints, rows: Rows = ALL, columns: Columns = None) -> Logits:
-        logits = self.labeller(self.words[rows], self.targets[targets[rows]])
+    def label_logits(self, words: Ints, heads: Ints, columns: Columns = None) -> Logits:
+        logits = self.labeller(self.words[words], self.targets[heads])
         return {column: logits[column].numpy(force=True) for column in columns or logits}
 
     def labels(self, targets: Ints) -> dict[str, Tensor]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from spacy.vocab import Vocab
 from thinc.api import Model
 
@@ -73,7 +74,7 @@ class Reorderer(LabellingPipe):
         targets, positions = find_order(pointer, len(words), self.decoder, successors=successors)
         layer = {"positions": (positions + words.part_firsts - words.sentence_firsts).tolist()}
         if self.labeller:
-            logits = pointer.label_logits(words.part_firsts + targets)
+            logits = pointer.label_logits(np.arange(len(words)), words.part_firsts + targets)
             layer[_COLUMN] = logits[_COLUMN].argmax(-1).tolist()
         return layer
 

@@ -41,6 +41,11 @@ class AugmentedTree(NamedTuple):
     """For that chain, the role of each phrase's only child."""
     unary_confidences: Sequence[float] | None = None
 
+    def part(self, start: int, end: int) -> "AugmentedTree":
+        """Return one sentence's part of columns that cover a batch."""
+        columns: Any = self
+        return AugmentedTree(*[column and column[start:end] for column in columns])
+
 
 def join_chain(names: Iterable[str | None]) -> str:
     return "+".join([_escape(name) if name else "" for name in names])

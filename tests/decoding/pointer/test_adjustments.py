@@ -41,7 +41,7 @@ def decode(heads, labels, adjustments):
         groups=[Group(words[None], np.array([n]), np.ones((1, n), bool), words)],
         columns=list(columns),
         log_probabilities=lambda: [logs],
-        label_logits=lambda _, rows: {name: own[rows].copy() for name, own in columns.items()},
+        label_logits=lambda rows, _: {name: own[rows].copy() for name, own in columns.items()},
     )
     names = {"constituents": LABELS, "functions": [""], "head_functions": [""]}
     layout = Layout(["word"] * n, np.zeros(n, bool), 0 * words, 0 * words, False)

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 
 from spacy_multipointer.decoding.search.inside_outside import span_marginals
 from spacy_multipointer.decoding.spans.choice import choose_spans
+from spacy_multipointer.decoding.spans.heads import choose_heads
 from spacy_multipointer.decoding.spans.trees import SpanTrees
 from spacy_multipointer.trees import NO_HEAD, ROOT_LABEL, find_cycle
 from spacy_multipointer.trees.transforms.augmented import encode
@@ -67,9 +68,10 @@ def test_raising_leaves_no_gap_and_keeps_each_phrase_with_its_head():
         assert before == after
 
 
-def one_tree(chart, chains, arcs):
-    rows = len(arcs) * np.arange(len(arcs))
-    return SpanTrees(chart.starts, chart.ends, chains, 0 * rows, arcs.astype(float).ravel(), rows)
+def one_tree(chart, chains, arcs, odds):
+    rows, flat = len(arcs) * np.arange(len(arcs)), arcs.astype(float).ravel()
+    heads = choose_heads(chart.starts, chart.ends, expit(-odds.astype(float)), flat, rows, None)
+    return SpanTrees(chart.starts, chart.ends, heads, chains, 0 * rows, flat, rows)
 
 
 @pytest.mark.parametrize("seed", range(200))
@@ -83,9 +85,9 @@ def test_sure_scores_give_the_tree_back_with_its_gaps_and_heads(seed):
     chart = choose_spans(scores[None], arcs[None], np.ones((1, n), bool), np.array([n]))
     assert list(zip(chart.starts, chart.ends, strict=True)) == [span[:2] for span in spans]
 
-    trees = one_tree(chart, [span.chain for span in spans], arcs)
     odds = np.array([20 if span.is_displaced else -20 for span in spans], np.float32)
-    trees.move_displaced(odds, lambda _, rows: 20 * np.eye(n)[rows], gold.labels)
+    trees = one_tree(chart, [span.chain for span in spans], arcs, odds)
+    trees.move_displaced(odds, lambda words, _: 20 * np.eye(n)[words], gold.labels)
     found = trees.columns()
     assert [list(found[name]) for name in ("heads", "labels", "unaries")] == [
         gold.heads,
@@ -103,8 +105,8 @@ def test_any_scores_give_a_tree(seed):
     chart = choose_spans(scores, arcs[None], rng.random((1, n)) < 0.8, np.array([n]))
     assert not cross(list(zip(chart.starts, chart.ends, strict=True)))
     chains = rng.choice(["NP", "S+VP"], len(chart.starts)).tolist()
-    trees = one_tree(chart, chains, arcs)
     odds = 20 * rng.normal(size=len(chains)).astype(np.float32)
+    trees = one_tree(chart, chains, arcs, odds)
     trees.move_displaced(odds, lambda _, rows: rng.normal(size=(len(rows), 3)), labels)
     heads = trees.columns()["heads"].tolist()
     assert len(heads) == n and heads.count(NO_HEAD) == 1 and not find_cycle(heads)

@@ -115,13 +115,13 @@ def test_the_pointer_network(decoder_size, full, max_distance):
     vectors, groups = torch.randn(BOUNDS[-1], 20), group_by_length(BOUNDS)
     fast = fast(vectors.numpy(), groups)
     reference = network(vectors, groups)
-    targets = torch.randint(-1, BOUNDS[-1], (BOUNDS[-1],)).numpy()
+    rows, targets = (torch.randint(low, BOUNDS[-1], (BOUNDS[-1],)).numpy() for low in (0, -1))
     for task, expected in reference.items():
         logs = (scores.log_probabilities() for scores in (fast[task], expected))
         for group, *pair in zip(groups, *logs, strict=True):
             assert_close(*(own[group.mask] for own in pair))
-        for column, logits in expected.label_logits(targets).items():
-            assert_close(fast[task].label_logits(targets)[column], logits)
+        for column, logits in expected.label_logits(rows, targets).items():
+            assert_close(fast[task].label_logits(rows, targets)[column], logits)
 
 
 def test_the_span_scores():

@@ -1,0 +1,1 @@
+"""Making the two trees of a sentence agree."""

@@ -1,0 +1,85 @@
+"""How a treebank's two layers fit together, and what it costs to depart from that.
+
+There are three kinds of configuration. In one of `exits`, two words of a phrase have their heads
+outside it. In one of `arcs`, a phrase is the lowest over both ends of an arc, and also holds the
+head's own head. In one of `heads`, a phrase has a head word with a certain tag. A configuration is
+a convention if it is common beside the rarest of its parts, and the rarer it is, the more it costs.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from ...trees.transforms.augmented import joined_category, split_chain, split_label
+from ..arrays import Floats, Ints
+
+EXITS, ARCS, HEADS = KINDS = "exits", "arcs", "heads"
+# Plain data: the counts of the `categories`, `relations` and `tags`, and for each kind a row for
+# each configuration that was seen, which names its parts and ends with its count.
+Conventions = Mapping[str, Any]
+
+# A configuration is free from this rate on. Each is taken to have been seen this many more times.
+_FREE_RATE, _EXTRA_COUNT = 0.02, 1.0
+# It costs this much log-probability for each factor of e that it is rarer, within these limits.
+_SCALES = {EXITS: (1.0, 1.0, 3.0), ARCS: (1.0, 1.0, 3.0), HEADS: (1.5, 3.0, 8.0)}
+
+
+class Costs:
+    """The cost of each configuration, for a model with these dependency labels.
+
+    Categories and tags are numbered from 1. Whatever the conventions have hardly seen is free.
+    """
+
+    def __init__(self, conventions: Conventions, relations: Sequence[str]) -> None:
+        self.categories: list[str] = ["", *conventions["categories"]]
+        self.relations = relations
+        tags = ["", *conventions["tags"]]
+        names = {"categories": self.categories, "relations": relations, "tags": tags}
+        self._numbers = {part: dict(zip(own, count())) for part, own in names.items()}
+
+        def table(kind: str, *parts: str) -> Floats:
+            weight, least, greatest = _SCALES[kind]
+            totals = [[conventions[part].get(name, 0) for name in names[part]] for part in parts]
+            rarest = reduce(np.minimum, np.ix_(*totals))
+            counts = np.zeros(rarest.shape)
+            for *own, n in conventions[kind]:
+                place = tuple(
+                    self._numbers[p].get(name) for p, name in zip(parts, own, strict=True)
+                )
+                if None not in place:
+                    counts[place] = n
+            rates = (counts + _EXTRA_COUNT) / (rarest + _EXTRA_COUNT)
+            costs = np.minimum(weight * np.log(_FREE_RATE / rates), greatest)
+            return np.where(costs >= least, costs, 0).astype(np.float32)
+
+        exits = table(EXITS, "categories", "relations", "relations")
+        self.exits = np.minimum(exits, exits.swapaxes(1, 2))
+        """By the category and the relations of both words."""
+        self.arcs = table(ARCS, "categories", "relations")
+        """By the category and the relation."""
+        self._heads = table(HEADS, "categories", "tags")
+        self.labels = _LabelParts(self._numbers["categories"])
+        """Maps the label of an augmented arc to its order, or -1, and its category."""
+
+    def of_heads(self, labels: Sequence[str]) -> Floats:
+        """Return the `(tags, labels)` costs of chains or arc labels, over a head with each tag."""
+        chains = (split_chain(split_label(label)[0]) for label in labels)
+        links = ([self._numbers["categories"].get(link, 0) for link in own] for own in chains)
+        return np.stack([self._heads[own].max(axis=0, initial=0) for own in links], axis=1)
+
+    def number_tags(self, tags: Sequence[str]) -> Ints:
+        """Return the numbers of these tags."""
+        return np.array([self._numbers["tags"].get(tag, 0) for tag in tags], np.int64)
+
+
+class _LabelParts(dict[str, tuple[int, int]]):
+    def __init__(self, categories: Mapping[str, int]) -> None:
+        self.categories = categories
+
+    def __missing__(self, label: str) -> tuple[int, int]:
+        order = split_label(label)[1]
+        self[label] = -1 if order is None else order, self.categories.get(joined_category(label), 0)
+        return self[label]
