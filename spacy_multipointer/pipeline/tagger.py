@@ -13,7 +13,9 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..decoding.arrays import Ints
-from ..decoding.lemmas.decoder import Entries, Lemmatizer, merge_entries
+from ..decoding.lemmas.decoder import Lemmatizer
+from ..decoding.lemmas.dictionary import load_dictionary
+from ..decoding.lemmas.entries import Entries, merge_entries
 from ..decoding.scores import WordScores, best_labels
 from ..settings import TaggerSettings
 from ..tokens.attributes import NO_FEATURES, LabelColumn
@@ -40,9 +42,17 @@ class Tagger(LabellingPipe):
     """
 
     def __init__(
-        self, vocab: Vocab, model: Model, name: str, settings: TaggerSettings, *, scorer: Any
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        settings: TaggerSettings,
+        *,
+        lang: str,
+        scorer: Any,
     ) -> None:
         super().__init__(vocab, model, name, scorer=scorer)
+        self.lang = lang
         self.lemmas = settings.lemmas
         self.morphology = settings.morphology
         self.overwrite = settings.overwrite
@@ -113,12 +123,26 @@ class Tagger(LabellingPipe):
         # Initializing and loading replace the entries.
         entries, (indices, scores) = self.cfg["lexicon"], guesses
         if self._lexicon is None or self._lexicon[0] is not entries:
-            self._lexicon = entries, Lemmatizer(entries, self.label_data["lemmas"])
-        pos = self.names("pos", indices["pos"]) if "pos" in indices else [""] * len(words)
+            dictionary = load_dictionary(self.lang)
+            self._lexicon = entries, Lemmatizer(entries, self.label_data["lemmas"], dictionary)
         lemmas = self._lexicon[1].best_lemmas(
-            words.texts, pos, lambda rows: scores.label_logits(rows, ("lemmas",))["lemmas"]
+            words.texts,
+            self._tags(words, indices, "pos"),
+            self._tags(words, indices, "tags"),
+            words.sentence_firsts,
+            lambda rows: scores.label_logits(rows, ("lemmas",))["lemmas"],
         )
         numbers = dict(zip(dict.fromkeys(lemmas), count()))
         return LabelColumn(
             list(numbers), np.fromiter(map(numbers.get, lemmas), np.int64, len(lemmas))
         )
+
+    def _tags(self, words: Words, indices: Mapping[str, Ints], column: str) -> list[str]:
+        """Return each word's given tag of this column, or else its best one."""
+        if column not in indices:
+            return [""] * len(words)
+        best = self.names(column, indices[column])
+        if not words.tags_are_given:
+            return best
+        given = words.strings(_ATTRIBUTES[column])
+        return [own or guess for own, guess in zip(given, best, strict=True)]

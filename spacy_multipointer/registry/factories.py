@@ -185,7 +185,7 @@ def make_tagger(
     """
     from ..pipeline.tagger import Tagger
 
-    return Tagger(nlp.vocab, model, name, settings, scorer=scorer)
+    return Tagger(nlp.vocab, model, name, settings, lang=nlp.lang or "", scorer=scorer)
 
 
 @Language.factory(

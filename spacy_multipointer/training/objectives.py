@@ -12,8 +12,8 @@ from spacy.training import Example
 from torch import Tensor
 
 from ..decoding.arrays import Ints
-from ..decoding.lemmas.decoder import collect_entries
 from ..decoding.lemmas.edit_trees import find_edit
+from ..decoding.lemmas.entries import collect_entries
 from ..decoding.pointer.doubling import find_undoubled
 from ..ml.torch.classifier import label_loss
 from ..tokens.storage.records import read_arcs, read_columns
@@ -112,8 +112,9 @@ class TaggerObjective(Objective):
     def counts(self, reference: Words) -> dict[str, Any]:
         if "lemmas" not in self.labels:
             return {}
-        words = zip(reference.texts, reference.strings(POS), _edits(reference), strict=True)
-        lemmatized = ((text, pos, edit) for text, pos, edit in words if edit)
+        tags = reference.strings(POS), reference.strings(TAG)
+        words = zip(reference.texts, *tags, _edits(reference), strict=True)
+        lemmatized = ((text, pos, tag, edit) for text, pos, tag, edit in words if edit)
         return {"lexicon": collect_entries(lemmatized, set(self.labels["lemmas"]))}
 
 

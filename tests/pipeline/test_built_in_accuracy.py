@@ -5,9 +5,11 @@ with a gap, of which there are few.
 """
 
 from functools import cache
+from statistics import mean
 
 import pytest
 import spacy
+import srsly
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
@@ -72,6 +74,24 @@ def test_scores_stay_above_their_floors(dev, lang, treebank, inputs, floors):
     assert_floors(load(lang), dev[treebank], inputs, floors)
 
 
+@pytest.mark.parametrize(
+    ("lang", "treebank", "floor"), [("en", "ewt", 97), ("nl", "alpino", 97), ("de", "gsd", 97.5)]
+)
+def test_lemmas_stay_above_their_floors(dev, load_once, lang, treebank, floor):
+    """These floors are closer, since copying the word already gets most lemmas right."""
+    nlp, gold = load_once(lang), dev[treebank]
+    tokens = (token for doc in nlp.pipe(from_words(nlp, gold)) for token in doc)
+    pairs = zip((word for sentence in gold for word in sentence.words), tokens, strict=True)
+    assert 100 * mean(word.lemma == token.lemma_ for word, token in pairs if word.lemma) >= floor
+
+
+def test_the_reported_lemmas(load_once, test_data):
+    cases = srsly.read_jsonl(test_data / "cases/more-reports/expected.jsonl")
+    cases = [case for case in cases if "lemma_" in case.get("call", "")]
+    found = [eval(case["call"], {"doc": load_once(case["lang"])(case["text"])}) for case in cases]
+    assert found and found == [case["expected"] for case in cases]
+
+
 @pytest.fixture(scope="module")
 def load_once(test_data):
     """Only with the test data, since a base has to be downloaded too."""
@@ -100,8 +120,9 @@ def test_transformer_scores_stay_above_their_floors(dev, load_once, model, floor
             "nl_trf",
             "De kinderen kochten messen",
             "de kind kopen mes",
-            marks=known_fault("the training data lacks these forms"),
+            marks=known_fault("the last word is tagged as a verb"),
         ),
+        ("de_trf", "Du bist gefunden worden", "du sein finden werden"),
         ("de_trf", "Die Kinder kauften Bücher", "der Kind kaufen Buch"),
     ],
 )

@@ -1,5 +1,6 @@
 """Lemmas and morphological features: learning them, and sharing them with other components."""
 
+import numpy as np
 import pytest
 import spacy
 from hypothesis import given
@@ -10,7 +11,10 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
 from spacy_multipointer import doc_to_sentences, sentences_to_doc
+from spacy_multipointer.decoding.lemmas.decoder import Lemmatizer
+from spacy_multipointer.decoding.lemmas.dictionary import load_dictionary
 from spacy_multipointer.decoding.lemmas.edit_trees import apply_edit, find_edit, parse_edit
+from spacy_multipointer.decoding.lemmas.entries import collect_entries
 from spacy_multipointer.trees import Sentence, Word
 from spacy_multipointer.trees.transforms.retokenize import retokenize
 
@@ -39,9 +43,9 @@ def example(nlp, *sentences):
     return Example(Doc(nlp.vocab, [token.text for token in reference]), reference)
 
 
-def initialized(*sentences, **config):
+def initialized(*sentences, lang="xx", **config):
     spacy.util.fix_random_seed(0)
-    nlp = spacy.blank("nl")
+    nlp = spacy.blank(lang)
     settings = {"model": MODEL, "lemmas": True, "morphology": True} | config
     tagger = nlp.add_pipe("multipointer_tagger", "tagger", config=settings)
     nlp.initialize(lambda: [example(nlp, *sentences)])
@@ -50,7 +54,7 @@ def initialized(*sentences, **config):
 
 @pytest.fixture(scope="module")
 def trained():
-    nlp, _ = initialized(UD, UD, UD)
+    nlp, _ = initialized(UD, UD, UD, lang="nl")
     optimizer = nlp.create_optimizer()
     optimizer.learn_rate = 0.02
     for _ in range(30):
@@ -142,6 +146,59 @@ def test_a_new_word_gets_a_known_lemma_or_one_of_known_parts():
     nlp, _ = initialized(nouns(*seen * 3, *[(word, word) for word in ("horse", "box", "cow")]))
     found = lemmas(nlp("horses boxes catfish fishbox qwertyui"))
     assert found == ["horse", "box", "cat_fish", "fish_box", "qwertyui"]
+
+
+def test_a_new_word_gets_the_dictionarys_lemma_and_a_known_one_keeps_its_own():
+    seen = [("Hunde", "Hund"), ("Tage", "Tag"), ("Jahre", "Jahr"), ("Leute", "Mensch")]
+    nlp, _ = initialized(nouns(*seen * 3, ("Wege", "Weg")), lang="de")
+    found = lemmas(nlp("Mäuse Wasserflöhe Ärztinnen Leute"))
+    assert found == ["Maus", "Wasserfloh", "Ärztin", "Mensch"]
+
+
+def test_the_dictionary_is_not_used_against_the_conventions_of_the_training_data():
+    stems = [("Hunde", "Hund-"), ("Tage", "Tag-"), ("Jahre", "Jahr-")]
+    assert lemmas(initialized(nouns(*stems), lang="de")[0]("Mäuse")) == ["Mäus-"]
+
+
+@pytest.mark.parametrize("word", ["Ma\u0308use", "Mäu\xadse", "Mäuse\u200b"])
+def test_a_word_has_the_lemma_of_its_plain_form(word):
+    nlp, _ = initialized(nouns(*[("Hunde", "Hund")] * 3, ("Affen", "Affe")), lang="de")
+    doc = nlp(f"{word} Aﬀen")
+    assert (doc.text, lemmas(doc)) == (f"{word} Aﬀen", ["Maus", "Affe"])
+
+
+def lemmatize(lang, training, sentence):
+    """The words are `text/pos/tag`, and in training also have `/lemma`. All trees score alike."""
+    words = [word.split("/") for word in training.split()]
+    edited = [(text, pos, tag, find_edit(text, lemma)) for text, pos, tag, lemma in words]
+    edits = [find_edit("a", "a")]
+    lemmatizer = Lemmatizer(collect_entries(edited, edits), edits, load_dictionary(lang))
+    columns = list(zip(*(word.split("/") for word in sentence.split()), strict=True))
+    firsts = np.zeros(len(columns[0]), np.int64)
+    return " ".join(lemmatizer.best_lemmas(*columns, firsts, lambda rows: np.zeros((len(rows), 1))))
+
+
+def test_tags_choose_among_a_words_lemmas():
+    training = "wound/VERB/VB/wound " * 3 + "wound/VERB/VBD/wind " * 2
+    sentence = "wound/VERB/VBD wound/VERB/VB shelves/NOUN/ shelves/VERB/"
+    assert lemmatize("en", training, sentence) == "wind wound shelf shelve"
+
+
+def test_a_verb_with_a_capital_has_the_lemma_that_it_had_without():
+    assert lemmatize("de", "hast/AUX//haben hastet/AUX//hasten", "Hast/AUX/") == "haben"
+
+
+def test_joiners_follow_the_training_data():
+    training = (
+        "belt/VERB//op_bellen opeten/VERB//op_eten opgaan/VERB//op_gaan "
+        "stadsmuur/NOUN//stad_muur dorpsplein/NOUN//dorp_plein tuinhek/NOUN//tuin_hek"
+    )
+    assert lemmatize("nl", training, "belt/VERB/ hem/PRON/ op/ADP/") == "op_bellen hem op"
+    assert lemmatize("nl", training, "belt/VERB/ op/ADP/ tijd/NOUN/") == "bellen op tijd"
+    new = "stadspleinen/NOUN/ opgeschreven/VERB/"
+    assert lemmatize("nl", training, new) == "stad_plein op_schrijven"
+    unjoined = training.replace("op_bellen", "bellen").replace("_", "")
+    assert lemmatize("nl", unjoined, new) == "stadsplein opschrijven"
 
 
 def test_addresses_and_numbers_are_not_stored():

@@ -1,1 +1,1 @@
-"""Lemmas from the scores of edit trees."""
+"""Lemmas from the scores of edit trees, the training data and a dictionary."""

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...decoding.arrays import Ints
+from ...decoding.spelling import plain_form
 
 UNKNOWN = 0
 PADDING = 1
@@ -92,7 +93,7 @@ def word_key(text: str) -> str:
 def _normalize(text: str) -> str:
     if text.isascii() and "\0" not in text:
         return text
-    return unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    return unicodedata.normalize("NFKC", plain_form(text)).translate(_PLAIN)
 
 
 def _shorten(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...decoding.arrays import Ints
+from ...decoding.spelling import plain_form
 
 
 class Windows(NamedTuple):
@@ -57,7 +58,10 @@ class PieceSplitter:
         # "[SEP]" in a user's text is text. A pickled tokenizer forgets this setting.
         self.tokenizer.encode_special_tokens = True
         # The space marks a word's start for byte-level tokenizers, and the others ignore it.
-        encodings = {t: self.tokenizer.encode(f" {t}", add_special_tokens=False) for t in texts}
+        encodings = {
+            text: self.tokenizer.encode(f" {plain_form(text)}", add_special_tokens=False)
+            for text in texts
+        }
         # A soft hyphen or a zero-width space has no piece, and still needs a vector.
         return {text: encoding.ids or [self.unknown] for text, encoding in encodings.items()}
 
