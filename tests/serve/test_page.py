@@ -113,6 +113,9 @@ def test_trying(page, serve):
     page.get_by_label("Next sentence").first.click()
     expect(page.locator("#try-trees .sentence")).to_contain_text("<img")
     assert page.locator("main img").count() == 0
+    page.fill("#text", " ")
+    press(page, "Control+Enter")
+    expect(page.locator("#try-empty")).to_be_visible()
     page.click("nav >> text=Search")
     expect(page.get_by_text("No corpus is open")).to_be_visible()
 

@@ -14,7 +14,8 @@ export const number = (value) => value.toLocaleString("en");
 export const counted = (value, one, many = `${one}s`) =>
   `${number(value)} ${value === 1 ? one : many}`;
 
-export const percent = (share) => (share < 0.005 ? "under 1%" : `${Math.round(100 * share)}%`);
+export const percent = (share) =>
+  share < 0.01 ? "under 1%" : share > 0.99 ? "over 99%" : `${Math.round(100 * share)}%`;
 
 /** Turns a message of the server into a sentence. One that starts with a file's name keeps it. */
 export function asSentence(message) {

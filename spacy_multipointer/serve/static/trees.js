@@ -41,14 +41,19 @@ export class Trees {
     this.mark("covered", (node, field) => words.has(node) && field === "text");
   }
 
-  /** Marks the phrases and arcs that another view of the sentence does not have. */
+  /** Marks the phrases, arcs and tags that another view of the sentence does not have there. */
   compare(other) {
-    const name = ({ label, words }) => `${label} ${words}`;
-    const known = new Set(other.nodes.map(name));
+    const name = (facts) => `${facts?.label} ${facts?.words}`;
+    const place = (facts, view) => `${name(facts)} in ${name(view.nodes[facts.parent])}`;
+    const known = new Set(other.nodes.flatMap((facts) => [name(facts), place(facts, other)]));
     this.mark("differs", (node, field) => {
       const [own, old] = [this.view.nodes[node], other.nodes[node]];
       if (field === "relation") return own.head !== old.head || own.relation !== old.relation;
-      return field === "label" && !known.has(name(own));
+      if (field === "tag") return own.tag !== old.tag;
+      if (field !== "label") return false;
+      // Under a new phrase, only that is marked.
+      const hasOldParent = known.has(name(this.view.nodes[own.parent]));
+      return !known.has(hasOldParent ? place(own, this.view) : name(own));
     });
   }
 

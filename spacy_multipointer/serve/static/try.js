@@ -14,7 +14,7 @@ const EXAMPLES = [
 export function startTry(setup) {
   const [text, model, continuous] = ["text", "model", "try-continuous"].map(byId);
   const [form, notice, result] = ["try-form", "try-notice", "try-result"].map(byId);
-  const trees = new Trees(byId("try-trees"), { differs: "not in the best reading" });
+  const trees = new Trees(byId("try-trees"), { differs: "unlike the best reading" });
   const nextTurn = turns();
   const placeSentence = stepper(byId("sentences"), "Sentence", (step) =>
     openSentence(index + step),
@@ -43,7 +43,7 @@ export function startTry(setup) {
 
   async function fetchSentence(from, place) {
     const sentence = from.sentences[place];
-    const fields = { model: from.model, source: sentence.source, continuous: continuous.checked };
+    const fields = { model: from.model, source: sentence?.source, continuous: continuous.checked };
     const found = sentence && (await call("readings", fields)).readings;
     return () => {
       [parsed, index, readings] = [from, place, found];
