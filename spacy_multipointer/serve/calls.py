@@ -95,13 +95,18 @@ class Calls:
             "sentences": [{"text": printable(s.text), "source": write_source(s)} for s in sentences]
         }
 
-    def readings(self, arguments: Arguments) -> Reply:
-        """Return the views of a sentence's best analyses, each with its `original` source."""
-        model, views = self._models[arguments.get("model", str)], []
-        for reading in model.readings(read_source(arguments.get("source", str))):
-            shown = continuous_view(reading) if arguments.get("continuous", bool) else reading
-            views.append(view_of(shown) | {"original": write_source(reading)})
-        return {"readings": views}
+    def reading(self, arguments: Arguments) -> Reply:
+        """Return the view of one of a sentence's best analyses, and that of the very best."""
+        model, number = self._models[arguments.get("model", str)], arguments.get("number", int)
+        readings = model.readings(read_source(arguments.get("source", str)))
+        if not 0 <= number < len(readings):
+            raise MultipointerError("the sentence has no such reading")
+        reading = model.with_own_dependencies(readings[number], readings[0])
+        view, best = (
+            view_of(continuous_view(each) if arguments.get("continuous", bool) else each)
+            for each in (reading, readings[0])
+        )
+        return {"view": view, "best": best, "count": len(readings), "source": write_source(reading)}
 
     def download(self, arguments: Arguments) -> Reply:
         """Return the sentences as a file."""

@@ -15,7 +15,7 @@ from ..pipeline.host.request import check_model
 from ..pipeline.loading import BUILT_IN
 from ..training.init_config import guess_language
 from ..trees import Sentence, Word
-from ..trees.constraints import Constraints
+from ..trees.constraints import Bracket, Constraints
 from .labels import model_labels
 
 MAX_CHARACTERS = 10_000
@@ -50,16 +50,29 @@ class Model:
             return parse_sentence(self._nlp, words, constraints)
 
     def readings(self, sentence: Sentence, count: int = N_READINGS) -> list[Sentence]:
-        """Return the best analyses of a sentence's words, or one if the model finds no more."""
+        """Return the best analyses of a sentence's words. They share their dependencies."""
         try:
             check_model(self._pipeline, (), count)
         except MultipointerError:
             count = 1
-        words = [Word(word.text, space_after=word.space_after) for word in sentence.words]
         with self._lock:
-            best = parse_sentence(self._nlp, words, n_best=count)
+            best = parse_sentence(self._nlp, _bare_words(sentence), n_best=count)
         best = replace(best, id=sentence.id, document=sentence.document)
         return [replace(best, tree=tree) for tree in best.alternatives] or [best]
+
+    def with_own_dependencies(self, reading: Sentence, best: Sentence) -> Sentence:
+        """Return one of the `readings` with the dependencies that suit its phrases."""
+        tree = reading.tree
+        if reading is best or not (tree and best.tree and best.dependencies):
+            return reading
+        phrases = [Bracket(tree.yields[p], tree.nodes[p].label) for p in tree.phrases]
+        absent = [Bracket(words) for words in sorted(set(best.tree.yields) - set(tree.yields))]
+        parsed = self.parse(_bare_words(reading), Constraints(phrases, absent))
+        return replace(reading, dependencies=parsed.dependencies)
+
+
+def _bare_words(sentence: Sentence) -> list[Word]:
+    return [Word(word.text, space_after=word.space_after) for word in sentence.words]
 
 
 class Models:

@@ -7,6 +7,7 @@ import re
 from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -14,6 +15,7 @@ from spacy_multipointer.errors import MultipointerError
 from spacy_multipointer.query import Pattern
 from spacy_multipointer.serve.models import MAX_CHARACTERS, Models
 from spacy_multipointer.serve.server import MAX_REQUEST_BYTES, Server
+from spacy_multipointer.serve.views import read_source
 from spacy_multipointer.treebanks import read_treebank, write_treebank
 from tests.project import SAMPLE
 from tests.serve.helpers import default_path, phrases, saved
@@ -97,6 +99,17 @@ def test_a_text_is_saved_in_every_format(serve, tmp_path):
             assert [s.words[0].text for s in read_treebank(path, format=format)] == ["What", "We"]
         else:
             assert {"png": b"PNG", "pdf": b"%PDF"}.get(format, b"What") in data
+
+
+def test_each_reading_has_the_dependencies_that_suit_it(serve):
+    client, text = serve(), "She saw the man with a telescope."
+    source = client.call("parse", model="en", text=text)["sentences"][0]["source"]
+    ask = partial(client.call, "reading", model="en", source=source, continuous=False)
+    readings = [read_source(ask(number=number)["source"]) for number in range(3)]
+    assert phrases(readings[0]) == phrases(read_source(source))
+    found = {((2, 3, 4, 5, 6) in each.tree.yields, each.dependencies.heads[6]) for each in readings}
+    assert found == {(True, 3), (False, 1)}
+    assert "no such reading" in ask(expect=400, number=10)["error"]
 
 
 def test_the_pages_of_a_search_hold_each_match_once(serve):

@@ -67,7 +67,7 @@ def saving(page):
     """Wait until the edit that the block makes is saved and shown."""
     with page.expect_response("**/api/edit") as response:
         yield
-    assert response.value.ok, response.value.text()
+    assert response.value.ok and not response.value.json().get("parseFault"), response.value.text()
     expect(page.locator("#saving.busy")).to_have_count(0)
 
 
@@ -103,13 +103,18 @@ def test_trying(page, serve):
     assert next(read_treebank(save("jsonl"))).tree.is_discontinuous
     page.select_option("#try-save", "bracket")
     expect(page.locator("#try-notice.error")).to_contain_text("without gaps")
-    with page.expect_response("**/api/readings"):
+    with page.expect_response("**/api/reading"):
         page.check("#try-continuous")
     assert "(VP (VB buy))" in save("bracket").read_text()
     assert save("png").read_bytes().startswith(b"\x89PNG")
 
     page.get_by_label("Next sentence").first.click()
     expect(page.locator("#try-trees .sentence")).to_contain_text("telescope")
+    best = page.inner_html("#try-trees .constituents")
+    page.get_by_label("Next reading").click()
+    expect(page.locator("#readings")).to_contain_text("Reading 2 of")
+    assert page.inner_html("#try-trees .constituents") != best
+    expect(page.locator("#try-trees .constituents .node.differs").first).to_be_visible()
     page.get_by_label("Next sentence").first.click()
     expect(page.locator("#try-trees .sentence")).to_contain_text("<img")
     assert page.locator("main img").count() == 0
@@ -170,6 +175,20 @@ def test_correcting_with_the_mouse(page, serve, tmp_path):
     with saving(page):
         page.click("#undo")
     assert "NML a man" in phrases(saved(path)[0])
+
+
+def test_each_tree_follows_an_edit_to_the_other(page, serve, corpus):
+    open_sentence(page, serve(corpus), "telescope")
+    for head in ("man", "saw"):
+        with saving(page):
+            node(page, "telescope", "dependencies").drag_to(node(page, head, "dependencies"))
+        assert ("NP the man with a telescope" in phrases(saved(corpus)[0])) == (head == "man")
+    for word, head in (("man", 3), ("saw", 1)):
+        with saving(page):
+            page.click("#reset")
+        with saving(page):
+            node(page, "PP").drag_to(node(page, word))
+        assert saved(corpus)[0].dependencies.heads[6] == head
 
 
 def test_correcting_with_the_keyboard_while_the_parser_follows(page, serve, corpus):

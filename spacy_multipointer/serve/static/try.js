@@ -20,11 +20,10 @@ export function startTry(setup) {
     openSentence(index + step),
   );
   const placeReading = stepper(byId("readings"), "Reading", (step) =>
-    showReading(current().reading + step),
+    openSentence(index, current().reading + step),
   );
   let parsed = { model: null, sentences: [] };
   let index = 0;
-  let readings = [];
   const current = () => parsed.sentences[index];
 
   /** Runs a task that gives a function to show its result, unless a later task has begun. */
@@ -41,15 +40,19 @@ export function startTry(setup) {
     }
   }
 
-  async function fetchSentence(from, place) {
+  /** A sentence keeps the reading that was chosen last, which is also the one to save. */
+  async function fetchSentence(from, place, reading = from.sentences[place]?.reading ?? 0) {
     const sentence = from.sentences[place];
-    const fields = { model: from.model, source: sentence?.source, continuous: continuous.checked };
-    const found = sentence && (await call("readings", fields)).readings;
+    const fields = { model: from.model, number: reading, continuous: continuous.checked };
+    const found = sentence && (await call("reading", { ...fields, source: sentence.source }));
     return () => {
-      [parsed, index, readings] = [from, place, found];
+      const isSameSentence = sentence === current();
+      [parsed, index] = [from, place];
       result.hidden = !sentence;
       byId("try-empty").hidden = !result.hidden;
-      if (sentence) showReading(sentence.reading ?? 0);
+      if (!sentence) return;
+      Object.assign(sentence, { reading, source: found.source });
+      showReading(found, isSameSentence);
     };
   }
 
@@ -66,19 +69,17 @@ export function startTry(setup) {
   }
 
   const parse = () => attempt(fetchText);
-  const openSentence = (place) => attempt(() => fetchSentence(parsed, place));
+  const openSentence = (...which) => attempt(() => fetchSentence(parsed, ...which));
 
-  function showReading(reading) {
-    const view = readings[reading];
-    Object.assign(current(), { reading, source: view.original });
+  function showReading({ view, best, count }, isSameSentence) {
     byId("sentences").hidden = parsed.sentences.length < 2;
     placeSentence(index, parsed.sentences.length);
-    placeReading(reading, readings.length);
+    placeReading(current().reading, count);
     const chance = view.nodes[view.nWords]?.confidence;
     byId("probability").textContent =
       typeof chance === "number" ? `Chance that the whole tree is right: ${percent(chance)}` : "";
-    trees.show(view, reading > 0);
-    trees.compare(readings[0]);
+    trees.show(view, isSameSentence);
+    trees.compare(best);
     showGlossary(view);
   }
 
