@@ -116,9 +116,12 @@ class CorpusReader:
         elif file.format == "jsonl" or shown == "table" or (shown == "jsonl" and not self._format):
             # A damaged byte spoils only its own record.
             lines = file.lines(checked=shown == "table")
-            read = read_table if shown == "table" else read_records
+            to_passage = self._given.of_sentence if self._given else bare_passage
             try:
-                yield from read(lines, self._fields, name, prefix)
+                if shown == "table":
+                    yield from read_table(lines, self._fields, name, prefix)
+                else:
+                    yield from read_records(lines, self._fields, name, prefix, to_passage)
             except InputError as error:
                 self._faults.append(InputError(error.cause, name, error.line))
         elif file.format == "text":

@@ -30,7 +30,7 @@ class GivenReader:
         ids = (f"{id_prefix}{number}" for number in count(1))
         if file.format != "spacy":
             passages = (
-                self._of_sentence(s, next(ids), file.name) for s in file.sentences(partial=True)
+                self.of_sentence(s, next(ids), file.name) for s in file.sentences(partial=True)
             )
             yield from (passage for passage in passages if passage.words)
             return
@@ -41,7 +41,8 @@ class GivenReader:
         for each in results:
             yield Rejection(each.cause, file.name) if isinstance(each, InputError) else each
 
-    def _of_sentence(self, sentence: Sentence, default_id: str, source: str) -> Passage:
+    def of_sentence(self, sentence: Sentence, default_id: str, source: str) -> Passage:
+        """Return a treebank's sentence with only the annotation that is given."""
         passage = bare_passage(sentence, default_id, source)
         kept = [number for number, word in enumerate(sentence.words) if is_spoken(word)]
         words = tuple(sentence.words[number] for number in kept)
@@ -67,7 +68,7 @@ class GivenReader:
 
         spans = doc.spans.get(SPANS_KEY)
         if has_stored_trees(doc) and not (doc.ents or spans or has_unstored_arcs(doc)):
-            return [self._of_sentence(s, next(ids), source) for s in doclike_to_sentences(doc)]
+            return [self.of_sentence(s, next(ids), source) for s in doclike_to_sentences(doc)]
         if not doc.text.strip():
             return []
         self._note(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from ..treebanks import InputFile
 from ..treebanks.formats import jsonl, uncompressed_name
 from ..treebanks.formats.common import one_line
 from ..treebanks.formats.documents import all_comments
-from ..trees import Document
+from ..trees import Document, Sentence
 from .paragraphs import cut_text
 from .passages import Item, Passage, Rejection, bare_passage
 
@@ -35,8 +35,17 @@ def looks_like_records(file: InputFile) -> bool:
     return has_suffix or bool(_FIRST_KEY.match("".join(file.head)))
 
 
-def read_records(lines: Iterable[str], fields: Fields, source: str, prefix: str) -> Iterator[Item]:
-    """Yield each record's passages. A record without an id gets its number, after `prefix`."""
+def read_records(
+    lines: Iterable[str],
+    fields: Fields,
+    source: str,
+    prefix: str,
+    to_passage: Callable[[Sentence, str, str], Passage] = bare_passage,
+) -> Iterator[Item]:
+    """Yield each record's passages. A record without an id gets its number, after `prefix`.
+
+    `to_passage` decides what is kept of a line that is a sentence in the format `jsonl`.
+    """
     filled = ((n, line.strip()) for n, line in enumerate(lines, start=1) if line.strip())
     for number, (line_number, line) in enumerate(filled, start=1):
         if number == 1 and _ARRAY.match(line):
@@ -54,7 +63,7 @@ def read_records(lines: Iterable[str], fields: Fields, source: str, prefix: str)
             elif isinstance(sentence := next(jsonl.read([line])), InputError):
                 raise sentence
             else:
-                passage = bare_passage(sentence, f"{prefix}{number}", source)
+                passage = to_passage(sentence, f"{prefix}{number}", source)
                 _check_text(passage.text, passage.id, *all_comments(sentence), *passage.tags)
                 yield passage
         except InputError as error:
