@@ -1,6 +1,5 @@
 """Penn Treebank brackets: `(S (NP-SBJ (PRP It)) (VP (VBD snowed)))`."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -18,9 +17,7 @@ from .dialects import (
 )
 from .historical import HistoricalParser, is_historical, may_be_historical
 from .penn import escape_word
-from .untagged import is_phrase_label, parse_untagged
-
-_INDEXED = re.compile(r"[0-9]+=.")
+from .untagged import INDEXED_WORD, is_phrase_label, parse_untagged
 
 
 def read(
@@ -123,7 +120,7 @@ def format_tree(sentence: Sentence) -> str:
             'on `parse` and `convert` or `config={"continuous": True}` on the `multipointer` pipe'
         )
     leaves = [escape_word(word.text, penn=True) for word in sentence.words]
-    if all(map(_INDEXED.match, leaves)):
+    if all(map(INDEXED_WORD.match, leaves)):
         # These words would make the tree pass for discbracket.
         leaves = [leaf.replace("=", "#x3D#", 1) for leaf in leaves]
     return format_brackets(sentence, leaves, root_label="")

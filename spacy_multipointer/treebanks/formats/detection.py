@@ -84,7 +84,7 @@ def _is_untagged_tree(text: str) -> bool:
         labels += [match[1]] if match[1] else []
         if depth == 0:
             rest, n_parts = text[match.end() :].lstrip(), len(text[: match.end()].split())
-            has_labels = all(label[0].isupper() for label in labels)
+            has_labels = all(label[0].isupper() or label == "_" for label in labels)
             has_phrase = any(label.isupper() and is_phrase_label(label) for label in labels)
             is_flat = labels[:1] in (["S"], ["ROOT"], ["TOP"]) and n_parts > 2
             is_tree = has_labels and has_phrase and (len(labels) > 1 or is_flat)

@@ -22,10 +22,10 @@ _WORD = re.compile(r"[^ \t]+")
 
 
 def read(lines: Iterable[str]) -> Iterator[Sentence | InputError]:
-    return read_blocks(lines, _parse_block)
+    return read_blocks(lines, parse_block)
 
 
-def _parse_block(block: TreeBlock) -> list[Sentence]:
+def parse_block(block: TreeBlock) -> list[Sentence]:
     """Take out the positions, read the rest as plain brackets, and put the words in order."""
     parts = _POSITION.split(block.text)
     has_words = len(parts) > 1

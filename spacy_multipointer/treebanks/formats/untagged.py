@@ -3,11 +3,14 @@
 import re
 
 from ...trees import Sentence
+from . import discbracket
+from .bracket_blocks import TreeBlock
 from .bracket_trees import parse_brackets
 from .common import EMPTY_TAG
 from .nested import Bracket, parse_nested
 from .penn import split_label
 
+INDEXED_WORD = re.compile(r"[0-9]+=.")
 _NO_TAG = "--"
 _PHRASE = re.compile(
     r"S|SBARQ?|SINV|SQ|FRAG|PRT|INTJ|NAC|NX|UCP|CONJP|LST|RRC|(?:WH)?(?:N|V|P|A|ADJ|ADV|Q|D|I|C)P|V?ROOT|TOP",
@@ -40,12 +43,16 @@ def parse_untagged(text: str, line: int, *, may_mix: bool) -> list[Sentence] | N
     is_clear = any(b.brackets for b in bare) or all(is_phrase_label(b.label) for b in bare)
     if len(phrases) < len(singles) and not (may_mix and is_clear):
         return None
+    has_positions = all(INDEXED_WORD.match(word) for b in brackets for word in b.words)
     for bracket in (*bare, *phrases):
         bracket.children = [
             Bracket(_tag(child, bracket), [child]) if isinstance(child, str) else child
             for child in bracket.children
         ]
-    return parse_brackets(" ".join(tree.format() for tree in trees), line)
+    tagged = " ".join(tree.format() for tree in trees)
+    if has_positions:
+        return discbracket.parse_block(TreeBlock(line, 0, None, [tagged]))
+    return parse_brackets(tagged, line)
 
 
 def _tag(word: str, phrase: Bracket) -> str:

@@ -98,6 +98,12 @@ def test_words_without_tags(read):
     assert [sentence.tree.nodes[n].label for n in sentence.tree.phrases] == ["S", "NP", "VP", "NP"]
 
 
+def test_words_without_tags_can_have_positions_and_open_labels(read):
+    (sentence,) = read("(ROOT (_ 0=What 3=buy) 1=did 2=you)")
+    assert spoken(sentence) == "What did you buy"
+    assert [sentence.tree.yields[n] for n in sentence.tree.phrases] == [(0, 3)]
+
+
 def test_a_file_has_tags_or_lacks_them_throughout(read):
     untagged = read("(S (NP Jo) (VP left))\n(S (NP a cow) (VP ate))\n(S (NP Al) (VP came))")
     assert not any(word.tag for sentence in untagged for word in sentence.words)
