@@ -58,10 +58,21 @@ def draw_pieces(pieces: Iterable[bytes]) -> None:
     """Show pieces of `jsonl` on the terminal, as pictures."""
     from ..draw import Figure, write_pictures
 
-    figures = (Figure(sentence, caption=sentence.id) for sentence in _sentences(pieces))
+    readings = chain.from_iterable(map(_readings, _sentences(pieces)))
+    figures = (Figure(sentence, caption=caption) for sentence, caption in readings)
     with open_output() as out:
         width = shutil.get_terminal_size().columns
         out.writelines(write_pictures(figures, "text", layer="both", width=width))
+
+
+def _readings(sentence: Sentence) -> Iterator[tuple[Sentence, str | None]]:
+    """Yield each alternative with its caption. The dependencies belong to the first."""
+    if sentence.tree is None or not sentence.tree.next_best:
+        yield sentence, sentence.id
+        return
+    for rank, tree in enumerate(sentence.alternatives, start=1):
+        own = replace(sentence, tree=tree, dependencies=None if rank > 1 else sentence.dependencies)
+        yield own, f"{sentence.id}, tree {rank}, confidence {tree.nodes[tree.root].confidence}"
 
 
 def _without_repeated_newdocs(pieces: Iterable[bytes]) -> Iterator[bytes]:
