@@ -99,6 +99,7 @@ def time_edits(page, corpus):
         page.goto(f"{url}#correct")
         page.wait_for_selector("#correct-trees svg")
         for _ in range(N_SENTENCES):
+            assert page.is_checked("#parse-again")
             lengths.append(page.locator("#correct-trees .sentence span").count())
             labels = page.locator("#correct-trees [data-field=label]")
             for _ in range(EDITS_EACH):

@@ -9,7 +9,7 @@ import { textOf, Trees } from "./trees.js";
 
 const NO_HEAD = -1;
 const HINTS = {
-  constituents: "Drag a word or a phrase onto the phrase that should hold it.",
+  constituents: "Drag a node onto its new parent.",
   dependencies: "Drag a word onto its head.",
   differs: "just changed",
 };
@@ -220,7 +220,7 @@ function showProgress(state, corpus) {
     ? ` Of these, the corpus no longer has ${number(state.nMissing)}.`
     : "";
   byId("training-note").textContent = state.nSaved
-    ? `${state.file} holds the ${counted(state.nSaved, "sentence")} that you have changed or marked as done.${missing}`
+    ? `${state.file} holds ${counted(state.nSaved, "sentence")} that you have changed or marked as done.${missing}`
     : `Each sentence that you change or mark as done is saved at once to ${state.file}.`;
   byId("commands").textContent = state.commands.join("\n");
 }

@@ -116,5 +116,5 @@ export class Session {
 }
 
 function showSaving(kind, text) {
-  Object.assign(byId("saving"), { className: `push ${kind}`, textContent: text });
+  Object.assign(byId("saving"), { className: kind, textContent: text });
 }

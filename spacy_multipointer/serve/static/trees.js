@@ -19,10 +19,11 @@ export class Trees {
     const scrollers = () => [...this.container.querySelectorAll(".scroller")];
     const offsets = keepScroll ? scrollers().map((scroller) => scroller.scrollLeft) : [];
     this.view = view;
-    this.container.replaceChildren(
-      sentenceText(view),
-      ...Object.keys(view.pictures).map((layer) => this.#figure(layer)),
-    );
+    const text = sentenceText(view);
+    const figures = element("div", { className: "figures" });
+    figures.append(...Object.keys(view.pictures).map((layer) => this.#figure(layer)));
+    figures.style.setProperty("--characters", text.textContent.length);
+    this.container.replaceChildren(text, figures);
     scrollers().forEach((scroller, index) => (scroller.scrollLeft = offsets[index] ?? 0));
   }
 
@@ -80,7 +81,7 @@ export class Trees {
     }
     const zoom = element("button", { type: "button", className: "zoom" }, "Zoom");
     zoom.onclick = () => this.container.classList.toggle("zoomed");
-    const legend = element("span", { className: "legend push" });
+    const legend = element("span", { className: "legend" });
     legend.append(
       element(
         "span",
@@ -95,7 +96,8 @@ export class Trees {
       { className: "bar" },
       element("strong", {}, TITLES[layer]),
     );
-    caption.append(element("span", { className: "quiet" }, this.hints[layer] ?? ""), legend, zoom);
+    const hint = this.hints[layer] ?? "";
+    caption.append(element("span", { className: "quiet fill", title: hint }, hint), legend, zoom);
     const scroller = element("div", { className: "scroller" }, svg);
     return element("figure", { className: `card ${layer}` }, caption, scroller);
   }
