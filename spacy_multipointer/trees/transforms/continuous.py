@@ -15,10 +15,11 @@ _RULES = ("negra", "alpino", "ptb", "ctb")
 
 @for_each_alternative
 def make_continuous(sentence: Sentence) -> Sentence:
-    """Undo crossing branches, keeping every phrase and the order of the words.
+    """Undo crossing branches, keeping the phrases and the order of the words.
 
     In Penn-style trees, displaced phrases go where the Penn Treebank has them. In others, each
-    phrase keeps the part with its head. A tree that needs no change comes back as it is.
+    phrase keeps the part with its head. One that is left with only a child of its own label becomes
+    one with it. A tree that needs no change comes back as it is.
     Punctuation moves only if it makes a gap, or is left at a phrase's edge or without its partner.
     """
     tree = sentence.tree
@@ -37,6 +38,7 @@ def make_continuous(sentence: Sentence) -> Sentence:
         restore_penn_style(draft)
     else:
         draft.raise_gaps()
+    draft.merge_doubles()
     result = raise_gaps(draft.finish())
     if result is tree:
         return sentence

@@ -31,6 +31,7 @@ class Draft:
         self.yields = [[word for word in span if self.first[word] >= 0] for span in tree.yields]
         """The words that each node had to begin with, without punctuation."""
         self._wanted: dict[int, int] = {}
+        self._merged: dict[int, int] = {}
 
     def label(self, node: int) -> str:
         return self.nodes[node].label
@@ -95,6 +96,18 @@ class Draft:
         self.index()
         return origins
 
+    def merge_doubles(self) -> None:
+        """Drop the child of a phrase that has lost all others, if both have the same label."""
+        for phrase in reversed(self.tree.phrases):
+            (child, *others), own = self.children[phrase] or [phrase], self.tree.children[phrase]
+            has_lost = child in own and self.yields[child] != self.yields[phrase]
+            if has_lost and not others and self.label(child) == self.label(phrase):
+                for node in (*self.tree.children[child], *self.children[child]):
+                    if self.nodes[node].parent == child:
+                        self.nodes[node] = self.nodes[node]._replace(parent=phrase)
+                self.children[phrase], self.children[child] = self.children[child], []
+                self._merged[child] = phrase
+
     def path(self, left: int, right: int) -> tuple[list[int], int]:
         """Return the phrases on the way from one word to another, and the highest.
 
@@ -118,7 +131,16 @@ class Draft:
                 self._place_marks(left, right)
         if all(new.parent == old.parent for new, old in zip(self.nodes, tree.nodes, strict=True)):
             return tree
-        return Tree.build(self.nodes, tree.n_words, tree.secondary_edges)
+        edges = [
+            edge._replace(child=self._heir(edge.child), parent=self._heir(edge.parent))
+            for edge in tree.secondary_edges
+        ]
+        return Tree.build(self.nodes, tree.n_words, edges)
+
+    def _heir(self, node: int) -> int:
+        while node in self._merged:
+            node = self._merged[node]
+        return node
 
     def _ancestors(self, word: int) -> list[int]:
         found = [self.nodes[word].parent if 0 <= word < self.tree.n_words else self.tree.root]
@@ -139,7 +161,7 @@ class Draft:
             kind = _OPENING if steps.get(parent, -1) > steps[top] else _CLOSING
             if was_inside and not (mark < self.tree.root and self.words[mark].tag in kind):
                 parent = top
-            parent = self._wanted.get(mark, parent)
+            parent = self._heir(self._wanted.get(mark, parent))
             parents.append(parent if parent in steps else top)
         if parents != sorted(parents, key=steps.__getitem__):
             parents = [top] * len(marks)

@@ -1,4 +1,5 @@
 import random
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from spacy_multipointer import (
     resolve_traces,
 )
 from spacy_multipointer.treebanks.formats.bracket import format_tree
-from spacy_multipointer.trees import ROOT_LABEL, Node, Tree, Word
+from spacy_multipointer.trees import ROOT_LABEL, Node, SecondaryEdge, Tree, Word
 from spacy_multipointer.trees.transforms.augmented import decode, encode
 from spacy_multipointer.trees.transforms.continuous import make_continuous
 from spacy_multipointer.trees.transforms.punctuation import is_punctuation
@@ -62,10 +63,17 @@ TAGGED = "it/PRP a/DT said/VBD may/MD to/TO go/VB and/CC of/IN ,/, ?/. ``/``"
 WORDS = [Word(*pair.split("/")) for pair in TAGGED.split()]
 
 
+def without_doubles(brackets):
+    """An NP that holds only an NP and the trace of what was extraposed becomes one with that NP."""
+    return re.sub(
+        r" \(NP ((?:\(\w+ \w+\) ?)+)\) \(\w+ \(-NONE- \*(EXP|ICH)\*-1\)\)", r" \1", brackets
+    )
+
+
 @pytest.mark.parametrize("name", PENN_TREES)
 def test_resolving_traces_is_undone(name):
     original = parse(f"( {PENN_TREES[name]} )")
-    expected = drop_empty(original)
+    expected = drop_empty(parse(f"( {without_doubles(PENN_TREES[name])} )"))
     resolved = attach_punctuation(resolve_traces(original))
     assert resolved.tree != expected.tree
     assert make_continuous(resolved) == make_continuous(resolve_traces(original)) == expected
@@ -83,6 +91,33 @@ def test_other_treebanks_keep_the_part_with_the_head():
     assert show(make_continuous(german)) == "(S Darüber wird (VP nachgedacht) , oft) ."
     dutch = parse("(ROOT (SMAIN (NP (lid 0=Een) (n 1=man) (PP (vz 3=uit) (n 4=Ede))) (ww 2=belt)))")
     assert show(make_continuous(dutch)) == "(SMAIN (NP Een man) belt (PP uit Ede))"
+
+
+@pytest.mark.parametrize(
+    ("brackets", "expected"),
+    [
+        (
+            "(ROOT (S (NP (NP (PRP 0=It)) (S (TO 2=to) (VB 3=ask))) (VP (VBZ 1=helps))))",
+            "(S (NP It) (VP helps (S to ask)))",
+        ),
+        (
+            "(ROOT (S (NP (NP (ART 0=Ein) (NN 1=Rat)) (PP (APPR 3=an) (NE 4=Uwe))) (VVFIN 2=kam)))",
+            "(S (NP Ein Rat) kam (PP an Uwe))",
+        ),
+    ],
+)
+def test_a_phrase_that_loses_its_other_child_is_not_doubled(brackets, expected):
+    assert show(make_continuous(parse(brackets))) == expected
+
+
+def test_the_secondary_edges_of_both_doubles_stay():
+    sentence = parse("(ROOT (S (NP (NP (NN 0=Rat)) (PP (PROAV 2=dazu))) (VVFIN 1=kam)))")
+    clause, _, inner, _ = sentence.tree.phrases
+    edges = (SecondaryEdge(inner, clause, "OA"),)
+    tree = make_continuous(
+        replace(sentence, tree=replace(sentence.tree, secondary_edges=edges))
+    ).tree
+    assert tree.secondary_edges == (SecondaryEdge(clause + 1, clause, "OA"),)
 
 
 def test_a_marked_head_comes_before_the_rules():
@@ -123,7 +158,11 @@ def check_any_tree(sentence, heads):
     result = make_continuous(sentence)
     tree = result.tree
     assert not tree.is_discontinuous
-    assert (result.words, phrases(tree)) == (sentence.words, phrases(sentence.tree))
+    assert result.words == sentence.words and phrases(tree) <= phrases(sentence.tree)
+    # Only a phrase with the label of its parent can have gone.
+    old = sentence.tree.nodes
+    repeated = {(n.label, n.confidence) for n in old if n.label == old[n.parent].label}
+    assert set(phrases(sentence.tree) - phrases(tree)) <= repeated
     assert make_continuous(result) == result
     for phrase in (tree.root, *tree.phrases):
         assert sum(tree.nodes[child].is_head for child in tree.children[phrase]) == heads
