@@ -1,7 +1,16 @@
 """Find a corpus's wrong constituent trees by cross-validation.
 
 `split` writes two halves of the training trees. Once a model is trained on each, `judge` parses
-each half with the other one's model, and lists the trees that it is sure are wrong.
+each half with the other one's model, and lists the trees that it is sure are wrong. The English
+list came from the corpus `english` without that list, in the steps below, where HALF is 1 and 2:
+
+    python -m scripts.cross_validate split corpus/english
+    spacy project run train . --vars.corpus=english-halfHALF --vars.lang=en --vars.steps=450 \\
+        --vars.config=english-teacher --vars.options="components.parser.dependencies=false \\
+        components.tagger.lemmas=false components.tagger.morphology=false \\
+        training.score_weights.dep_las=null"
+    python -m scripts.cross_validate judge corpus/english --output assets/english-wrong-trees.txt \\
+        --models training/english-half{1,2}-english-teacher/model-best
 """
 
 import argparse
@@ -28,7 +37,9 @@ _LEAST_FAULTS, _LEAST_SHARE = 2, 0.125
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("step", choices=["split", "judge"])
     parser.add_argument("corpus", type=Path, help="a folder with train.spacy and dev.spacy")
     parser.add_argument("--models", nargs=2, type=Path, help="those of the two halves, in order")
