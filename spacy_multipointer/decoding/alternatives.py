@@ -9,6 +9,7 @@ from ..trees import NodeTable
 from ..trees.nodes import find_yields
 from ..trees.transforms.augmented import AugmentedTree, decode_table, encode_table
 from .arrays import Flags
+from .confidence import Weights, tree_confidence
 from .readings import PhraseDecoder
 from .selection import Selection
 
@@ -17,9 +18,6 @@ _Key = tuple[str, tuple[int, ...]]
 
 # Many readings give a tree that another gives too, so up to this many are decoded for each tree.
 _READINGS_PER_TREE = 12
-# Where the parse is wrong, an alternative is right about this often for each time that the
-# network expects it to be. This was measured on the built-in models' dev data.
-_TRUST = 0.8
 
 
 def find_alternatives(
@@ -31,11 +29,11 @@ def find_alternatives(
 ) -> Alternatives:
     """Return up to `count` trees that differ from the parse in more than their punctuation.
 
-    Each comes with its share of the probability that the network does not give the parse. `finish`
-    does to a decoded tree what was done to the parse.
+    Each comes with the logarithm of how many times less probable it is than the best tree.
+    `finish` does to a decoded tree what was done to the parse.
     """
     marks, readings = sentence.layout.is_punctuation, decoder.readings(sentence, count + 1)
-    trees, weights = {(own := _identity(parse, marks)): parse}, {own: 0.0}
+    trees, weights = {(own := _identity(parse, marks)): parse}, {own: -np.inf}
     for _ in range(_READINGS_PER_TREE // 2):
         if len(trees) > count or not (batch := list(islice(readings, 2 * count + 2))):
             break
@@ -46,21 +44,26 @@ def find_alternatives(
         for reading, bounds in zip(batch, pairwise(copies.bounds), strict=True):
             tree = finish(decoded.arcs.part(*bounds))
             trees.setdefault(key := _identity(tree, marks), tree)
-            weights[key] = weights.get(key, 0) + float(np.exp(reading.log_probability))
-    rest = max(1 - weights.pop(own), sum(weights.values()), 1e-9)
+            weights[key] = np.logaddexp(weights.get(key, -np.inf), reading.log_probability)
+    best = max(weights.values())
+    del weights[own]
     ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:count]
-    return [(trees[key], weights[key] / rest) for key in ranked]
+    return [(trees[key], best - weights[key]) for key in ranked]
 
 
 def with_probabilities(
-    alternatives: Alternatives, parse: AugmentedTree, confidence: float, marks: Flags
+    alternatives: Alternatives, parse: AugmentedTree, loss: float, weights: Weights, marks: Flags
 ) -> Alternatives:
-    """Give the alternatives probabilities in place of shares, beside a parse with this confidence.
+    """Give the alternatives calibrated probabilities, beside a parse with this loss.
 
     A phrase has its confidence in the parse, or else the probability of the trees that hold it.
     """
-    shares = np.array([share for _, share in alternatives])
-    probabilities = np.minimum((1 - confidence) * _TRUST * shares, confidence).tolist()
+    losses = loss + np.array([0, *(more for _, more in alternatives)])
+    first, *probabilities = tree_confidence(losses, len(marks), weights)
+    # Each is calibrated alone, so together they could be more than certain.
+    if (total := sum(probabilities)) > 1 - first:
+        scale = max(1 - first, 1e-4) / total
+        probabilities = [float(f"{scale * own:.3g}") for own in probabilities]
     tables, own = [decode_table(tree) for tree, _ in alternatives], decode_table(parse)
     keys = [_keys(table, marks) for table in tables]
     known = dict(zip(_keys(own, marks), own.confidences, strict=True))
@@ -76,7 +79,7 @@ def with_probabilities(
         arcs = encode_table(table, 1.0)
         if tree.unaries is None:
             arcs = arcs._replace(unaries=None, unary_functions=None, unary_confidences=None)
-        found.append((arcs, float(f"{probability:.3g}")))
+        found.append((arcs, probability))
     return found
 
 

@@ -1,12 +1,14 @@
 """A batch's arcs: each word's head, found by a search, and the best labels for that arc."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..trees import NO_HEAD
 from .arrays import Floats, Ints
 from .guesses import Guess
 from .layout import Layout
-from .scores import ArcScores, Group, in_chunks
+from .scores import ArcScores, Group, in_chunks, tables_by_first_word
 from .search.trees import TreeDecoder
 
 # ROOT is the first label of both tasks.
@@ -40,13 +42,17 @@ class Arcs:
         self.heads = heads = layout.in_batch(self.part_heads)
         self.labels = {column: np.empty_like(heads) for column in scores.columns}
         self.probabilities = np.empty(len(heads), np.float32)
-        self._tables: dict[int, Floats] = {}
         self._first = scores.columns[0]
         words = np.arange(len(heads))
         for rows in in_chunks(len(heads)):
             self._choose_labels(words[rows])
         is_root = heads == NO_HEAD
         self.labels[self._first][is_root], self.probabilities[is_root] = ROOT_INDEX, 1
+
+    @cached_property
+    def tables(self) -> dict[int, Floats]:
+        """Each part's log-probabilities of heads, the root first, by its first word."""
+        return tables_by_first_word(*zip(*self.groups, strict=True))
 
     def padded_heads(self, group: Group) -> Ints:
         """Return a group's `part_heads` as `(batch, length)`, with `NO_HEAD` for padding."""
@@ -68,11 +74,8 @@ class Arcs:
 
     def log_probabilities_of(self, word: int) -> Floats:
         """Return the log-probability of each head in the word's part, followed by any padding."""
-        if not self._tables:
-            for group, logs in self.groups:
-                self._tables |= zip(group.words[:, 0].tolist(), logs, strict=True)
         first = self.layout.part_firsts.item(word)
-        return self._tables[first][word - first, 1:]
+        return self.tables[first][word - first, 1:]
 
     def _choose_labels(self, rows: Ints) -> None:
         for column, logits in self.logits(rows).items():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Flags, Floats
+from .arrays import Flags, Floats, Ints
 
 Weights = Sequence[float] | None
 
@@ -26,8 +26,22 @@ def confidence(evidence: Floats, weights: Weights) -> list[float]:
 
     The last weight is the bias. Without weights, the first feature is taken as the logit.
     """
-    vector = _uncalibrated(evidence) if weights is None else np.asarray(weights)
-    return (np.rint(1000 * _sigmoid(evidence @ vector[:-1] + vector[-1])) / 1000).tolist()
+    return (np.rint(1000 * _calibrated(evidence, weights)) / 1000).tolist()
+
+
+def tree_evidence(losses: Floats, lengths: Ints | int) -> Floats:
+    """Return `(trees, 3)` features of whether whole trees, with so many words, are right.
+
+    A tree's loss is minus the logarithm of its probability.
+    """
+    odds = -losses - np.log(-np.expm1(-losses) + TINY)
+    return np.array([odds, np.sqrt(losses), np.log(lengths) + 0 * losses]).T
+
+
+def tree_confidence(losses: Floats, lengths: Ints | int, weights: Weights) -> list[float]:
+    """Return the chance that each whole tree is right, which keeps three digits however small."""
+    chances = _calibrated(tree_evidence(losses, lengths), weights)
+    return [float(f"{chance:.3g}") for chance in chances.tolist()]
 
 
 def fit_weights(evidence: Floats, correct: Flags, old: Weights = None) -> list[float]:
@@ -46,9 +60,14 @@ def fit_weights(evidence: Floats, correct: Flags, old: Weights = None) -> list[f
     return minimize(loss, prior, jac=True, method="L-BFGS-B").x.round(4).tolist()
 
 
+def _calibrated(evidence: Floats, weights: Weights) -> NDArray[np.float64]:
+    vector = _uncalibrated(evidence) if weights is None else np.asarray(weights)
+    return _sigmoid(evidence @ vector[:-1] + vector[-1])
+
+
 def _uncalibrated(evidence: Floats) -> NDArray[np.float64]:
     return np.eye(evidence.shape[1] + 1)[0]
 
 
 def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:
-    return (1 + np.tanh(logits / 2)) / 2
+    return np.exp(-np.logaddexp(0, -logits))

@@ -13,7 +13,7 @@ from ..trees.constraints import Constraints
 from ..trees.transforms.augmented import AugmentedTree, decode, encode_table
 from ..trees.transforms.imposing import impose
 from .agreement.conventions import Costs
-from .agreement.reconciling import Reconciler
+from .agreement.reconciling import reconcile
 from .alternatives import Alternatives, find_alternatives
 from .arrays import Flags, Floats, Ints
 from .constraints import constrain_dependencies, constrain_phrases
@@ -81,8 +81,8 @@ class JointDecoder:
             scores = {name: own for name, own in scores.items() if name != "dependencies"}
             phrases = self.phrase_decoder(scores, layout)
             if draft is not None and self.costs is not None:
-                reconcile = Reconciler(self.costs, self.phrase_decoder)
-                phrases = reconcile(scores, draft, phrases, _weights(request))
+                decoder, weights = self.phrase_decoder, _weights(request)
+                phrases = reconcile(scores, draft, phrases, decoder, self.costs, weights)
             phrases = phrases._replace(arcs=self._finish(phrases.arcs, request))
             if request.n_best > 1:
                 alternatives = self._find_alternatives(scores, layout, phrases, request)

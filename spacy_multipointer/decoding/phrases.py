@@ -10,7 +10,7 @@ import numpy as np
 from ..trees import Tree
 from ..trees.transforms.augmented import AugmentedTree, decode
 from .arrays import Floats, Ints
-from .confidence import confidence, logit
+from .confidence import confidence
 
 
 class Phrases(NamedTuple):
@@ -34,10 +34,9 @@ class Phrases(NamedTuple):
             unary_confidences=values_of(self.arcs.unary_confidences),
         )
 
-    def tree_evidence(self, bounds: Ints) -> Floats:
-        """Return `(sentences, 3)` features of whether each sentence's whole tree is right."""
-        losses = np.maximum(np.add.reduceat(self.losses, bounds[: len(bounds) - 1]), 0)
-        return np.array([logit(np.exp(-losses)), np.sqrt(losses), np.log(np.diff(bounds))]).T
+    def tree_losses(self, bounds: Ints) -> Floats:
+        """Return minus the logarithm of the probability of each sentence's tree."""
+        return np.maximum(np.add.reduceat(self.losses, bounds[: len(bounds) - 1]), 0)
 
     def replacing(self, words: Ints, others: "Phrases") -> "Phrases":
         """Put the phrases of some sentences, which have these words, in the place of their own.

@@ -62,6 +62,15 @@ class WordScores(Protocol):
     def label_logits(self, rows: Rows = ALL, columns: Columns = None) -> Logits: ...
 
 
+def tables_by_first_word(groups: Sequence[Group], logs: Sequence[Floats]) -> dict[int, Floats]:
+    """Map each sentence's first word to its table in the groups' scores, with the padding."""
+    return {
+        first: table
+        for group, tables in zip(groups, logs, strict=True)
+        for first, table in zip(group.words[:, 0].tolist(), tables, strict=True)
+    }
+
+
 def in_chunks(n_rows: int) -> list[slice]:
     """Split the rows into slices so short that their logits stay in the processor's cache."""
     return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, n_rows, _ROWS_AT_ONCE)]

@@ -96,7 +96,8 @@ class Selection:
 
 def normalize(logs: Floats) -> None:
     """Make each row of changed scores log-probabilities again, in place."""
-    logs -= np.logaddexp.reduce(logs, axis=-1, keepdims=True)
+    logs -= logs.max(axis=-1, keepdims=True)
+    logs -= np.log(np.exp(logs).sum(axis=-1, keepdims=True))
 
 
 def _pointers(scores: Mapping[str, Any]) -> list[ArcScores]:

@@ -14,7 +14,7 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..decoding.alternatives import Alternatives, with_probabilities
-from ..decoding.confidence import confidence
+from ..decoding.confidence import confidence, tree_confidence, tree_evidence
 from ..decoding.guesses import look_up
 from ..decoding.joint import Analysis, JointDecoder, Request
 from ..decoding.phrases import Phrases
@@ -215,7 +215,7 @@ class MultitaskParser(Hosted, LabellingPipe):
             weights["constituents"] = fit_tree_weights(
                 words, examples, trees, phrases.evidence, old
             )
-            evidence = phrases.tree_evidence(words.bounds)
+            evidence = tree_evidence(phrases.tree_losses(words.bounds), np.diff(words.bounds))
             weights["trees"] = fit_root_weights(examples, evidence, weights.get("trees"))
 
     def ignored_settings(self) -> dict[str, Any]:
@@ -253,16 +253,13 @@ class MultitaskParser(Hosted, LabellingPipe):
         words, weights = batch.words, self.cfg["calibration"]
         arcs = phrases.with_confidences(weights.get("constituents"))
         batch.layers |= tree_layers(arcs)
-        # No tree is so unlikely that its alternatives could not be less so.
-        roots = confidence(phrases.tree_evidence(words.bounds), weights.get("trees"))
-        batch.tree_confidences = roots = [value or 0.001 for value in roots]
+        losses, own = phrases.tree_losses(words.bounds), weights.get("trees")
+        batch.tree_confidences = tree_confidence(losses, np.diff(words.bounds), own)
         if alternatives is not None:
-            sentences = zip(alternatives, pairwise(words.bounds.tolist()), roots, strict=True)
+            marks, bounds = words.is_punctuation, pairwise(words.bounds.tolist())
             batch.alternatives = [
-                with_probabilities(
-                    own, arcs.part(start, end), root, words.is_punctuation[start:end]
-                )
-                for own, (start, end), root in sentences
+                with_probabilities(trees, arcs.part(start, end), loss, own, marks[start:end])
+                for trees, (start, end), loss in zip(alternatives, bounds, losses, strict=True)
             ]
 
     def _joint_decoder(self) -> JointDecoder:

@@ -87,9 +87,9 @@ def _configurations(
     marks = np.array([spells_mark(word.text, None) for word in sentence.words])
     numbers = np.array([costs.relations.index(relation) for relation in relations], np.int64)
     pairs = TreePairs(np.array(dependencies.heads, np.int64), numbers, marks, np.ones(n), costs)
-    pairs.read_trees(list(arcs.heads), list(arcs.labels), [(0, n)])
+    found = pairs.read_trees(list(arcs.heads), list(arcs.labels), [(0, n)])
     confidences = dependencies.confidences or [1] * n
-    for kind, phrase, word, other, _ in pairs.conflicts(0, n):
+    for kind, phrase, word, other, _ in found.get((0, n), ()):
         if min(confidences[word], confidences[other]) >= _SURE:
             own = [relations[word], relations[other]][: 1 + (kind == EXITS)]
             yield kind, costs.categories[pairs.category(phrase)], *sorted(own)

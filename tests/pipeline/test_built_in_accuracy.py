@@ -13,6 +13,7 @@ import srsly
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from benchmarks.agreement import is_contradictory, set_agreement
 from scripts.corpora import english, german, sources
 from spacy_multipointer import doc_to_sentences, read_treebank
 from spacy_multipointer.scoring import score
@@ -72,6 +73,19 @@ def assert_floors(nlp, gold, inputs, floors):
 )
 def test_scores_stay_above_their_floors(dev, lang, treebank, inputs, floors):
     assert_floors(load(lang), dev[treebank], inputs, floors)
+
+
+@pytest.mark.parametrize(
+    ("lang", "treebank", "most"),
+    [("en", "masc", 0.06), ("nl", "alpino", 0.04), ("de", "pcc", 0.08)],
+)
+def test_few_sentences_have_trees_that_contradict_each_other(dev, lang, treebank, most):
+    nlp, shares = load(lang), []
+    for agreement in (False, True):
+        set_agreement(nlp, agreement)
+        docs = nlp.pipe(from_words(nlp, dev[treebank]))
+        shares.append(mean(is_contradictory(s) for doc in docs for s in doc_to_sentences(doc)))
+    assert shares[1] < most < 0.1 < shares[0]
 
 
 @pytest.mark.parametrize(

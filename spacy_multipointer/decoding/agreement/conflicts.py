@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False
+# cython: boundscheck=False, wraparound=False, initializedcheck=False
 """Finding where a sentence's two trees conflict."""
 
 from collections.abc import Sequence
@@ -9,6 +9,9 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from .conventions import ARCS, EXITS, Costs
+
+# A sentence is known by its first word and the word after its last.
+Bounds = tuple[int, int]
 
 
 class Conflict(NamedTuple):
@@ -68,19 +71,17 @@ class TreePairs:
         self.first_exits, self.last_exits = table[9], table[10]
 
     def read_trees(
-        self, heads: list[int], labels: list[str], sentences: Sequence[tuple[int, int]]
-    ) -> list[tuple[int, int]]:
-        """Read these sentences' trees from the batch's arcs, and return those in conflict.
-
-        A sentence is its first word and the word after its last.
-        """
-        found = []
+        self, heads: list[int], labels: list[str], sentences: Sequence[Bounds]
+    ) -> dict[Bounds, list[Conflict]]:
+        """Read these sentences' trees from the batch's arcs, and return any conflicts of each."""
+        found = {}
         for sentence in sentences:
             start: cython.longlong = sentence[0]
             end: cython.longlong = sentence[1]
             self.read_tree(heads, labels, start, end)
-            if self.cost(start, end, None) > 0:
-                found.append(sentence)
+            conflicts: list[Conflict] = []
+            if self.cost(start, end, conflicts) > 0:
+                found[sentence] = conflicts
         return found
 
     def conflicts(self, start: cython.longlong, end: cython.longlong) -> list[Conflict]:
@@ -141,14 +142,35 @@ class TreePairs:
             child = self.parents[child]
         return self.head_words[child], self.words(child, start, end)
 
+    def dependent(
+        self, phrase: cython.longlong, word: cython.longlong, start: int, end: int
+    ) -> tuple[int, list[int]]:
+        """As `child`, but go no higher than to where the word's is the only arc that leaves."""
+        top, above = -1, self.lowest[word]
+        while above != phrase and self.first_exits[above] == self.last_exits[above]:
+            top, above = above, self.parents[above]
+        return (word, [word]) if top < 0 else (self.head_words[top], self.words(top, start, end))
+
     def projection(
         self, word: cython.longlong, below: cython.longlong, start: int, end: int
     ) -> list[int]:
-        """Return the words of the highest phrase under `below` that the word's arc leaves."""
+        """Return the words of the highest phrase under `below` that the word's arc leaves.
+
+        If there is none, they are those of `below` that depend on the word, directly or not.
+        """
         top, phrase = -1, self.lowest[word]
         while phrase != below and self.depth(phrase) > self.meeting_depths[word]:
             top, phrase = phrase, self.parents[phrase]
-        return [word] if top < 0 else self.words(top, start, end)
+        if top >= 0:
+            return self.words(top, start, end)
+        return [own for own in self.words(below, start, end) if self.descends(own, word)]
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def descends(self, word: cython.longlong, ancestor: cython.longlong) -> cython.bint:
+        while word >= 0 and word != ancestor:
+            word = self.heads[word]
+        return word == ancestor
 
     @cython.cfunc
     @cython.inline

@@ -23,8 +23,9 @@ Conventions = Mapping[str, Any]
 
 # A configuration is free from this rate on. Each is taken to have been seen this many more times.
 _FREE_RATE, _EXTRA_COUNT = 0.02, 1.0
-# It costs this much log-probability for each factor of e that it is rarer, within these limits.
-_SCALES = {EXITS: (1.0, 1.0, 3.0), ARCS: (1.0, 1.0, 3.0), HEADS: (1.5, 3.0, 8.0)}
+# For each kind: the log-probability that it costs for each factor of e that it is rarer, the least
+# cost that counts, and the greatest. On dev data, a tree that gave up more mostly got worse.
+_SCALES = {EXITS: (1.0, 1.0, 2.5), ARCS: (1.0, 1.0, 2.0), HEADS: (1.5, 3.5, 8.0)}
 
 
 class Costs:

@@ -1,34 +1,44 @@
-# cython: boundscheck=False, wraparound=False
+# cython: boundscheck=False, wraparound=False, initializedcheck=False
 """Changing dependencies, an arc at a time, where that loses less than their conflicts cost."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.libc.math import exp, log
 
+from ..confidence import TINY
 from ..dependencies.decoder import DependencyDraft
 from ..selection import normalize
-from .conflicts import Conflict, TreePairs
+from .conflicts import Bounds, Conflict, TreePairs
+from .offers import Offer, make_offer
 
-# A word in a conflict is tried with its own head, and with this many of the best other ones.
-_N_HEADS = 4
+__all__ = ["repair"]
+
+# This bounds the time for a sentence that is all conflicts, as a long list of words can be.
+_MOST_CHANGES = 8
 
 
 def repair(
-    draft: DependencyDraft, pairs: TreePairs, sentences: Sequence[tuple[int, int]]
-) -> list[list[tuple[Conflict, float]]]:
-    """Change the sentences' arcs in place, and return each one's conflicts with their prices.
+    draft: DependencyDraft, pairs: TreePairs, found: Mapping[Bounds, list[Conflict]]
+) -> dict[Bounds, list[Offer]]:
+    """Change the arcs of the sentences with conflicts in place, and return an offer for each.
 
     A conflict's price is its share of what the dependencies lost to be rid of it, or else its cost.
     """
-    conflicts = [pairs.conflicts(start, end) for start, end in sentences]
-    search: _Repair = _Repair(draft, pairs, conflicts)
-    return [search.run(*bounds, own) for bounds, own in zip(sentences, conflicts, strict=True)]
+    search: _Repair = _Repair(draft, pairs, found)
+    return {bounds: search.run(bounds[0], bounds[1], own) for bounds, own in found.items()}
 
 
-def _suspects(conflicts: list[Any]) -> list[int]:
-    return sorted({word for conflict in conflicts for word in (conflict.word, conflict.other)})
+@cython.cfunc
+def _stakes(conflicts: list[Any]) -> dict[int, float]:
+    """Map each word in a conflict to the most that its arc may lose: its worst conflict's cost."""
+    stakes: dict[int, float] = {}
+    for _, _, word, other, cost in conflicts:
+        stakes[word] = max(cost, stakes.get(word, 0))
+        stakes[other] = max(cost, stakes.get(other, 0))
+    return stakes
 
 
 @cython.final
@@ -42,104 +52,104 @@ class _Repair:
     heads: cython.longlong[::1]
     labels: cython.longlong[::1]
     probabilities: cython.float[::1]
-    # Each word's rows, of which the first is its own arc. A row has a head and log-probabilities.
-    rows: dict[int, tuple[int, int]]
-    row_heads: list[int]
-    arc_logs: list[float]
-    label_logs: cython.float[:, ::1]
+    # Each word's options, as the loss, the head, the label and the label's probability.
+    options: dict[int, list[tuple[float, int, int, float]]]
 
-    def __init__(self, draft: DependencyDraft, pairs: TreePairs, conflicts: list[Any]) -> None:
+    def __init__(self, draft: DependencyDraft, pairs: TreePairs, found: Any) -> None:
         arcs = draft.arcs
         self.pairs, self.forest, self.is_projective = pairs, draft.forest, draft.is_projective
         self.heads, self.labels = arcs.heads, arcs.labels["dependencies"]
-        self.probabilities = arcs.probabilities
-        self.rows, self.row_heads, self.arc_logs = {}, [], []
-        firsts: cython.longlong[::1] = arcs.layout.part_firsts
+        self.probabilities, self.options = arcs.probabilities, {}
         words: list[int] = []
+        heads: list[int] = []
+        # For each arc to score: its loss before that of its label, and the word's stake.
+        margins: list[tuple[float, float]] = []
+        start: cython.longlong
+        end: cython.longlong
         word: cython.longlong
-        for own in conflicts:
-            for word in _suspects(own):
-                if self.heads[word] >= 0:
-                    self.add_heads(word, firsts[word], arcs.log_probabilities_of(word))
-                    self.rows[word] = len(words), len(self.row_heads)
-                    words += [word] * (len(self.row_heads) - len(words))
+        stake: cython.double
+        for (start, end), conflicts in found.items():
+            logs: cython.float[:, :] = arcs.tables[start]
+            for word, stake in _stakes(conflicts).items():
+                own, sure = self.heads[word], self.probabilities[word]
+                now = logs[word - start, own - start + 1] + log(sure + TINY)
+                for head in range(start, end if own >= 0 else start):
+                    loss = now - logs[word - start, head - start + 1]
+                    if loss - (log(1 - sure + TINY) if head == own else 0) < stake:
+                        words.append(word)
+                        heads.append(head)
+                        margins.append((loss, stake))
         if words:
-            logits = arcs.logits(np.array(words), np.array(self.row_heads))["dependencies"]
+            logits = arcs.logits(np.array(words), np.array(heads))["dependencies"]
             normalize(logits)
-            self.label_logs = np.ascontiguousarray(logits, np.float32)
+            self.add_options(words, heads, margins, np.ascontiguousarray(logits, np.float32))
 
     def run(
         self, start: cython.longlong, end: cython.longlong, conflicts: list[Any]
-    ) -> list[tuple[Conflict, float]]:
-        """Make a sentence's best change until none gains, and return its conflicts with prices."""
-        prices, left = [], conflicts
-        while left and (loss := self.change_best(start, end, left)) is not None:
+    ) -> list[Offer]:
+        """Make a sentence's best change until none gains, and return its conflicts' offers."""
+        offers = [make_offer(self.pairs, conflict, start, end) for conflict in conflicts]
+        prices: dict[Conflict, float] = {}
+        left = first = conflicts
+        for _ in range(_MOST_CHANGES):
+            if not left or (loss := self.change_best(start, end, left)) is None:
+                break
             left = self.pairs.conflicts(start, end)
             gone = [conflict for conflict in conflicts if conflict not in left]
             conflicts = [conflict for conflict in conflicts if conflict in left]
             total = sum([conflict.cost for conflict in gone])
-            prices += [(conflict, max(loss, 0) * conflict.cost / total) for conflict in gone]
-        return prices + [(conflict, conflict.cost) for conflict in conflicts]
+            prices |= {conflict: max(loss, 0) * conflict.cost / total for conflict in gone}
+        priced = zip(offers, [prices.get(own, own.cost) for own in first], strict=True)
+        return [Offer(*offer[:3], offer.gain * price) for offer, price in priced]
 
     @cython.cfunc
-    def add_heads(
-        self, word: cython.longlong, first: cython.longlong, logs: cython.float[:]
+    def add_options(
+        self, words: list[int], heads: list[int], margins: list[Any], logs: cython.float[:, ::1]
     ) -> cython.void:
-        own = self.heads[word] - first
-        self.row_heads.append(first + own)
-        self.arc_logs.append(logs[own])
-        ceiling: cython.double = np.inf
-        never: cython.double = -ceiling
-        for _ in range(_N_HEADS):
-            best: cython.longlong = -1
-            peak = never
-            for head in range(logs.shape[0]):
-                if peak < logs[head] < ceiling and head != own:
-                    best, peak = head, logs[head]
-            if best >= 0:
-                self.row_heads.append(first + best)
-                self.arc_logs.append(peak)
-            ceiling = peak
+        word: cython.longlong
+        loss: cython.double
+        stake: cython.double
+        for row in range(logs.shape[0]):
+            word, (loss, stake) = words[row], margins[row]
+            for label in range(1, logs.shape[1]):
+                if loss - logs[row, label] >= stake:
+                    continue
+                if heads[row] != self.heads[word] or label != self.labels[word]:
+                    option = loss - logs[row, label], heads[row], label, exp(logs[row, label])
+                    self.options.setdefault(word, []).append(option)
 
     @cython.cfunc
     def change_best(self, start: cython.longlong, end: cython.longlong, left: list[Any]) -> Any:
-        """Make the change that gains the most, and return its loss, or `None` if none gains."""
+        """Make the change that gains the most, and return its loss, or `None` if none gains.
+
+        A word changes only once.
+        """
         word: cython.longlong
-        row: cython.longlong
         head: cython.longlong
-        now: cython.double = 0
-        total: cython.double = sum([conflict.cost for conflict in left])
+        label: cython.longlong
+        loss: cython.double
         # Rounding must not pass for a gain.
-        least: cython.double = total - 1e-3
-        best = None
-        for word in _suspects(left):
-            rows = range(*self.rows.get(word, (0, 0)))
+        total: cython.double = sum([conflict.cost for conflict in left]) - 1e-3
+        least, best = total, None
+        for word in _stakes(left):
             old_head, old_label = self.heads[word], self.labels[word]
-            for row in rows:
-                if self.row_heads[row] == old_head:
-                    now = self.arc_logs[row] + self.label_logs[row, old_label]
-            for row in rows:
-                head = self.row_heads[row]
-                given_up: cython.double = now - self.arc_logs[row]
-                if given_up >= least or not self.can_attach(word, head, start, end):
+            for option in self.options.get(word, ()):
+                loss, head, label, _ = option
+                if loss >= least or not self.can_attach(word, head, start, end):
                     continue
-                for label in range(1, self.label_logs.shape[1]):
-                    loss = given_up - self.label_logs[row, label]
-                    if not loss < least or (head == old_head and label == old_label):
-                        continue
-                    if self.forest is not None and not self.forest.can_take(word, head, label):
-                        continue
-                    self.heads[word], self.labels[word] = head, label
-                    cost: cython.double = self.pairs.cost(start, end, None)
-                    self.heads[word], self.labels[word] = old_head, old_label
-                    if cost < total - 1e-3 and loss + cost < least:
-                        least, best = loss + cost, (word, row, label, loss + 0)
+                if self.forest is not None and not self.forest.can_take(word, head, label):
+                    continue
+                self.heads[word], self.labels[word] = head, label
+                cost: cython.double = self.pairs.cost(start, end, None)
+                self.heads[word], self.labels[word] = old_head, old_label
+                if cost < total and loss + cost < least:
+                    least, best = loss + cost, (int(word), *option)
         if best is None:
             return None
-        word, row = best[0], best[1]
-        self.heads[word], self.labels[word] = self.row_heads[row], best[2]
-        self.probabilities[word] = np.exp(self.label_logs[row, self.labels[word]])
-        return best[3]
+        word, loss = best[:2]
+        self.heads[word], self.labels[word], self.probabilities[word] = best[2:]
+        del self.options[word]
+        return loss
 
     @cython.cfunc
     @cython.exceptval(check=False)

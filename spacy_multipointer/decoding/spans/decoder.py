@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,10 +50,10 @@ def _find_phrases(scores: Mapping[str, Any], layout: Layout, decoder: SpanDecode
     pointer: ArcScores = scores["constituents"]
     spans, labels, fitting = scores["spans"], decoder.labels, None
     starts, ends, span_right, arcs, offsets = _find_spans(spans, pointer, layout)
-    numbers, label_right, odds = _label_spans(spans, starts, ends, labels)
+    found = _SpanLabels(spans, starts, ends, labels)
+    numbers, label_right, odds = found.numbers, found.probabilities, found.odds
     if decoder.head_costs is not None and layout.tags is not None:
-        logits = partial(_all_logits, spans, starts, ends)
-        fitting = Fitting(decoder.head_costs, layout.tags, numbers, label_right, logits)
+        fitting = Fitting(decoder.head_costs, layout.tags, numbers, label_right, found.logits)
     stays = (1 - np.tanh(odds.astype(np.float64) / 2)) / 2
     head_words = choose_heads(starts, ends, stays, arcs, offsets, fitting)
     chains = look_up(span_labels(labels), numbers)
@@ -116,25 +115,28 @@ def _find_spans(
     return starts[order], ends[order], right[order], arcs, rows
 
 
-def _label_spans(
-    spans: SpanScores, starts: Ints, ends: Ints, labels: Mapping[str, Sequence[str]]
-) -> tuple[Ints, Floats, Floats]:
-    """Return each span's number in `span_labels`, its probability, and its odds of moving."""
-    chains, (right, odds) = np.empty_like(starts), np.empty((2, len(starts)), np.float32)
-    is_wide, first = ends - starts > 1, 0
-    for column, is_own in zip(SPAN_COLUMNS, (is_wide, ~is_wide), strict=True):
-        own = is_own.nonzero()[0]
-        for rows in map(own.__getitem__, in_chunks(len(own))):
-            logits = spans.label_logits(starts[rows], ends[rows], (column, "displaced"))
-            guess, (stays, leaves) = Guess(logits[column]), logits["displaced"].T
-            chains[rows] = first + guess.indices
-            right[rows], odds[rows] = guess.probabilities, leaves - stays
-        first += len(labels[column])
-    return chains, right, odds
+class _SpanLabels:
+    """Each span's number in `span_labels`, its probability, and the span's odds of moving."""
 
+    def __init__(
+        self, spans: SpanScores, starts: Ints, ends: Ints, labels: Mapping[str, Sequence[str]]
+    ) -> None:
+        self.numbers, self._chunks, self._rows = np.empty((3, len(starts)), np.int64)
+        self.probabilities, self.odds = np.empty((2, len(starts)), np.float32)
+        self._logits: list[tuple[int, Floats]] = []
+        is_wide, first = ends - starts > 1, 0
+        for column, is_own in zip(SPAN_COLUMNS, (is_wide, ~is_wide), strict=True):
+            own = is_own.nonzero()[0]
+            for rows in map(own.__getitem__, in_chunks(len(own))):
+                logits = spans.label_logits(starts[rows], ends[rows], (column, "displaced"))
+                guess, (stays, leaves) = Guess(logits[column]), logits["displaced"].T
+                self.numbers[rows] = first + guess.indices
+                self.probabilities[rows], self.odds[rows] = guess.probabilities, leaves - stays
+                self._chunks[rows], self._rows[rows] = len(self._logits), np.arange(len(rows))
+                self._logits.append((first, guess.logits))
+            first += len(labels[column])
 
-def _all_logits(spans: SpanScores, starts: Ints, ends: Ints, span: int) -> Floats:
-    """Return a span's logits for the `span_labels`, of which the other kind's are ruled out."""
-    logits = spans.label_logits(starts[span, None], ends[span, None], SPAN_COLUMNS)
-    logits[SPAN_COLUMNS[ends.item(span) - starts.item(span) > 1]][:] = -np.inf
-    return np.concatenate([logits[column][0] for column in SPAN_COLUMNS])
+    def logits(self, span: int) -> tuple[int, Floats]:
+        """Return the first label that the span can have, and the logits from that one on."""
+        first, logits = self._logits[self._chunks[span]]
+        return first, logits[self._rows[span]]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import cython
 import numpy as np
+from cython.cimports.libc.math import exp, log
 
 from ..arrays import Floats, Ints
 from ..confidence import TINY
@@ -22,8 +23,8 @@ class Fitting(NamedTuple):
     labels: Ints
     """Each span's label, which is changed in place, as its probability is."""
     probabilities: Floats
-    logits: Callable[[int], Floats]
-    """Returns a span's logits for all the labels."""
+    logits: Callable[[int], tuple[int, Floats]]
+    """Returns the first label that a span can have, and the logits from that one on."""
 
 
 def choose_heads(
@@ -71,10 +72,25 @@ def choose_heads(
     return found
 
 
+@cython.cfunc
 def _refit(span: int, words: list[int], shares: list[float], fitting: Any) -> int:
     """Return the best of a span's possible head words, and set the label that goes with it."""
-    logits = fitting.logits(span) - fitting.costs[fitting.tags[words]]
-    best = (logits.max(axis=1) + np.log(np.maximum(shares, TINY))).argmax()
-    fitting.labels[span] = logits[best].argmax()
-    fitting.probabilities[span] = 1 / np.exp(logits[best] - logits[best].max()).sum()
-    return words[best]
+    first: cython.longlong
+    logits: cython.float[:]
+    first, logits = fitting.logits(span)
+    costs: cython.float[:, ::1] = fitting.costs
+    best: cython.double = -np.inf
+    head, label = words[0], 0
+    for word, share in zip(words, shares, strict=True):
+        tag: cython.longlong = fitting.tags[word]
+        fit: cython.double = log(max(share, TINY))
+        for own in range(logits.shape[0]):
+            if (total := fit + logits[own] - costs[tag, first + own]) > best:
+                best, head, label = total, word, own
+    tag, total = fitting.tags[head], 0
+    for own in range(logits.shape[0]):
+        total += exp(
+            logits[own] - costs[tag, first + own] - logits[label] + costs[tag, first + label]
+        )
+    fitting.labels[span], fitting.probabilities[span] = first + label, 1 / total
+    return head
