@@ -152,8 +152,10 @@ def intruders(correction: Correction, node: int) -> list[Bracket]:
             found.append(bracket)
     if above == tree.root:
         return [Bracket(each.words) for each in found]
-    # Over the fixed phrase's own words only a label can be ruled out, and not its own.
-    return [b if b.words == bracket.words else Bracket(b.words) for b in found if b != bracket]
+    # Over the fixed phrase's own words only a label can be ruled out, and none that is fixed there.
+    fixed = {Bracket(tree.yields[p], tree.nodes[p].label) for p in correction.marked("label")}
+    ruled_out = (each if each.words == bracket.words else Bracket(each.words) for each in found)
+    return [each for each in ruled_out if each not in fixed]
 
 
 def brackets(tree: Tree) -> set[Bracket]:

@@ -1,12 +1,13 @@
 """Parsing a sentence again around the parts that a user has fixed."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from ..errors import MultipointerError
 from ..trees import NO_HEAD, DependencyTree, Sentence, Tree, Word
 from ..trees.constraints import Bracket, Constraints
-from .edits import WORD_FIELDS, Correction, brackets, intruders, renumbered
+from .edits import WORD_FIELDS, Correction, brackets, intruders, remove_phrase, renumbered
 
 Parse = Callable[[Sequence[Word], Constraints], Sentence]
 
@@ -31,7 +32,7 @@ def parse_around(correction: Correction, parse: Parse) -> Correction:
         # Constraints cannot say that one node is directly under another, so the phrases that come
         # between the two are ruled out as they turn up.
         if not (found := {b for n in result.marked("parent") for b in intruders(result, n)}):
-            return result
+            return _without_new_repeats(result, correction)
         if found <= absent:
             break
         absent |= found
@@ -81,6 +82,23 @@ def _adopt(correction: Correction, parsed: Sentence) -> Correction | None:
         arcs = _with_relations(parsed.dependencies, arcs, correction.marked("relation"))
     sentence = replace(own, words=_with_tags(correction, parsed), tree=tree, dependencies=arcs)
     return replace(correction, sentence=sentence, fixed=fixed)
+
+
+def _without_new_repeats(parsed: Correction, edited: Correction) -> Correction:
+    """Remove phrases that repeat another's words and label more often than the user left them.
+
+    No constraint can rule out one of two equal phrases, so the user could never be rid of it.
+    """
+    found = _labelled(parsed.sentence.tree)
+    counts, allowed = Counter(found.values()), Counter(_labelled(edited.sentence.tree).values())
+    for phrase, bracket in reversed(found.items()):
+        if counts[bracket] > max(1, allowed[bracket]) and ("label", phrase) not in parsed.fixed:
+            return _without_new_repeats(remove_phrase(parsed, phrase), edited)
+    return parsed
+
+
+def _labelled(tree: Tree | None) -> dict[int, Bracket]:
+    return {p: Bracket(tree.yields[p], tree.nodes[p].label) for p in tree.phrases} if tree else {}
 
 
 def _find_nodes(phrases: Sequence[int], old: Tree, new: Tree) -> dict[int, int] | None:

@@ -93,10 +93,18 @@ def test_phrases_that_come_between_a_moved_node_and_its_parent_are_ruled_out():
         parse_around(moved, lambda *_: low.sentence)
 
 
-def test_the_parser_may_repeat_the_phrase_that_a_node_was_moved_to():
+def test_the_parser_cannot_repeat_a_phrase_more_often_than_the_user_left_it():
     moved = edits.move(start := read("(S (VP (V go)) (N home))"), [1], node(start, "VP go"))
-    twice = read("(S (VP (VP (V go) (N home))))").sentence
-    assert parse_around(moved, lambda *_: twice).sentence == twice
+    moved = edits.set_value(moved, node(moved, "S go home"), "label", "S")
+    twice = read("(S (VP (S (VP (V go) (N home)))))")
+    for edited, labels in [
+        (moved, "S VP"),
+        (twice, "S VP S VP"),
+        (edits.remove_phrase(twice, node(twice, "VP go home") + 1), "S VP VP"),
+    ]:
+        again = parse_around(edited, lambda *_: twice.sentence)
+        assert phrases(again.sentence) == [f"{label} go home" for label in labels.split()]
+        assert again.fixed == edited.fixed
 
 
 def random_edit(rng, correction):
