@@ -56,6 +56,7 @@ class WindowSettings:
     depth: int = 2
     window: int = 1
     rows: int = 8191
+    count_quotes: bool = False
 
     def __post_init__(self) -> None:
         _check(self)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from spacy.attrs import POS, TAG
 from spacy.tokens import Doc
 from thinc.api import Model
@@ -19,6 +18,7 @@ from ..fast.words import FastWindowEncoder
 from ..inputs.batch import EncoderBatch
 from ..inputs.groups import group_by_length
 from ..inputs.lexicon import learn_lexicon
+from ..inputs.window_features import feature_rows
 from .rows import Backprop, encode_docs, encode_words, to_tensor
 from .running import fast_network, run_network
 from .shim import NetworkShim
@@ -31,8 +31,6 @@ Encoder = Model[list[Doc], list[Floats2d]]
 
 # The mean and spread of the context's vectors are taken from about this many words.
 _SAMPLE_WORDS = 1000
-# A word that is its own suffix still has two features.
-_SALTS = np.arange(5, dtype=np.uint64) * np.uint64(7919)
 
 
 def build_sentence_encoder(settings: EncoderSettings, context: Encoder | None) -> Encoder:
@@ -61,7 +59,7 @@ def build_window_encoder(settings: WindowSettings) -> Encoder:
         encode_docs,
         init=_init_window_encoder,
         dims={"nO": settings.width},
-        attrs={"dropout_rate": 0.0, "encode_words": partial(_encode_windows, n_rows=settings.rows)},
+        attrs={"dropout_rate": 0.0, "encode_words": partial(_encode_windows, settings=settings)},
         shims=[shim],
     )
 
@@ -118,14 +116,9 @@ def _tags_of(words: Words, settings: EncoderSettings) -> list[str]:
 
 
 def _encode_windows(
-    model: Any, words: Words, is_train: bool, *, n_rows: int
+    model: Any, words: Words, is_train: bool, *, settings: WindowSettings
 ) -> tuple[Any, Backprop]:
-    values = words.spellings.copy()
-    # A line break separates words as a space does, and so does the end of a Doc.
-    places = words.rows + words.doc_numbers
-    values[:-1, -1] |= places[1:] - places[:-1] != 1
-    values[-1, -1] = 1
-    rows = ((values + _SALTS) % np.uint64(n_rows)).view(np.int64)
+    rows = feature_rows(words, settings.rows, count_quotes=settings.count_quotes)
     vectors = run_network(model, rows, words.doc_numbers, is_train=is_train)
     return vectors, lambda gradient: vectors.backward(gradient)
 

@@ -14,6 +14,7 @@ from ...treebanks import read_treebank, write_treebank
 from ...trees import Sentence, Word
 from .layouts import Layouts
 from .texts import Sources, as_text, read_chunks
+from .word_usage import WordUsage
 
 
 def write_boundaries(lang: str, treebank: Path, sources: Sources, output: Path) -> None:
@@ -22,8 +23,11 @@ def write_boundaries(lang: str, treebank: Path, sources: Sources, output: Path) 
     deque(read_chunks(sources._replace(words=0)), maxlen=0)
     has_sentences = sources.sentences or sources.relabel
     chunks = read_chunks(sources._replace(paragraphs=())) if has_sentences else ()
-    items = chain(map(as_text, read_treebank(treebank)), chain.from_iterable(chunks))
-    texts = [text for item in items if (text := " ".join(item.text.split()))]
+    items = [*map(as_text, read_treebank(treebank)), *chain.from_iterable(chunks)]
+    found = [(text, item) for item in items if (text := " ".join(item.text.split()))]
+    usage = WordUsage([text for text, _ in found])
+    # Such lines would teach it not to end a sentence there.
+    texts = [t for t, item in found if isinstance(item, Sentence) or not usage.hides_boundary(t)]
     nlp = spacy.blank(lang)
     improve_tokenizer(nlp)
     docs = map(nlp.make_doc, Layouts(texts, lang))
