@@ -13,6 +13,8 @@ Weights = Sequence[float] | None
 TINY = 1e-5
 # The prior pulls the weights toward the earlier ones, which matters only for a tiny dev set.
 _PRIOR_STRENGTH = 2.0
+# The small built-in models have about this one.
+_USUAL_TEMPERATURE = 1.5
 
 
 def logit(probabilities: Floats) -> Floats:
@@ -27,6 +29,11 @@ def confidence(evidence: Floats, weights: Weights) -> list[float]:
     The last weight is the bias. Without weights, the first feature is taken as the logit.
     """
     return (np.rint(1000 * _calibrated(evidence, weights)) / 1000).tolist()
+
+
+def temperature(weights: Weights) -> float:
+    """Return by what factor a network's log-odds are too large, given its weights for arcs."""
+    return _USUAL_TEMPERATURE if weights is None else 1 / min(max(sum(weights[:-1]), 0.3), 1)
 
 
 def tree_evidence(losses: Floats, lengths: Ints | int) -> Floats:

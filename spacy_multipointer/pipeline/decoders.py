@@ -33,6 +33,7 @@ class DecoderSettings(NamedTuple):
     check_ud: bool
     paired_marks: bool
     conventions: Conventions | None
+    temperature: float
 
 
 def make_decoder(settings: DecoderSettings) -> JointDecoder:
@@ -40,7 +41,8 @@ def make_decoder(settings: DecoderSettings) -> JointDecoder:
     labels, search = settings.labels, settings.searches.get("dependencies")
     relations = tuple(labels["dependencies"]) if search else ()
     rules = find_rules(relations) if search and settings.check_ud else None
-    costs = Costs(settings.conventions, relations) if settings.conventions else None
+    conventions = settings.conventions
+    costs = Costs(conventions, relations, settings.temperature) if conventions else None
     phrases = _make_phrase_decoder(settings, costs) if "constituents" in settings.searches else None
     return JointDecoder(labels, search, rules, UNSPECIFIED, phrases, settings.paired_marks, costs)
 

@@ -14,7 +14,7 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..decoding.alternatives import Alternatives, with_probabilities
-from ..decoding.confidence import confidence, tree_confidence, tree_evidence
+from ..decoding.confidence import confidence, temperature, tree_confidence, tree_evidence
 from ..decoding.guesses import look_up
 from ..decoding.joint import Analysis, JointDecoder, Request
 from ..decoding.phrases import Phrases
@@ -274,6 +274,7 @@ class MultitaskParser(Hosted, LabellingPipe):
             self.check_ud,
             self.paired_marks,
             self.cfg.get("conventions") if self.agreement else None,
+            temperature(self.cfg["calibration"].get("dependencies")),
         )
         if self._decoder is None or self._decoder[0] != settings:
             self.check_settings()

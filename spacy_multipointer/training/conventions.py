@@ -60,7 +60,7 @@ def learn_conventions(sentences: Sequence[Sentence], old: Conventions | None) ->
             _relations(sentence.dependencies) if sentence.dependencies else ()
         )
     known = {name: dict(sorted(own.items())) for name, own in parts.items()}
-    costs = Costs(known | dict.fromkeys(KINDS, ()), list(known["relations"]))
+    costs = Costs(known | dict.fromkeys(KINDS, ()), list(known["relations"]), 1)
     # With a cost on each, all configurations are found.
     costs.exits[1:] = costs.arcs[1:] = 1
     for sentence in sentences:

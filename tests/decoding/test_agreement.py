@@ -42,7 +42,7 @@ def conventions():
 
 
 def cost_of_two_exits(conventions):
-    costs = Costs(conventions, RELATIONS)
+    costs = Costs(conventions, RELATIONS, 1.5)
     return costs.exits[costs.categories.index("NP"), 1, 2]
 
 
@@ -54,13 +54,13 @@ def test_what_the_treebank_does_is_free_and_what_it_avoids_has_a_cost(convention
 
 def test_a_small_treebank_shows_no_convention():
     few = treebank((20, FLAT, 0, "obl"), (20, NESTED, 1, "nmod"))
-    costs = Costs(learn_conventions(few, None), RELATIONS)
+    costs = Costs(learn_conventions(few, None), RELATIONS, 1.5)
     assert not (costs.exits.any() or costs.arcs.any() or costs.of_heads(["NP", "VP"]).any())
 
 
 def test_a_few_new_trees_add_their_convention_to_the_old_ones(conventions):
     adapted = learn_conventions(treebank((2, NESTED, 0, "obl")), conventions)
-    costs = Costs(adapted, RELATIONS)
+    costs = Costs(adapted, RELATIONS, 1.5)
     assert cost_of_two_exits(adapted) == 0
     assert costs.arcs[costs.categories.index("VP"), RELATIONS.index("nmod")] > 0
 
@@ -80,7 +80,7 @@ def plain_conflicts(tree, heads):
 
 def test_the_conflicts_of_random_trees_are_those_of_their_definition():
     known = {"categories": dict.fromkeys(LABELS, 1), "relations": {}, "tags": {}}
-    costs = Costs(known | {"exits": [], "arcs": [], "heads": []}, ["dep"])
+    costs = Costs(known | {"exits": [], "arcs": [], "heads": []}, ["dep"], 1)
     costs.exits[:] = costs.arcs[:] = 1
     rng, totals = random.Random(0), Counter()
     for _ in range(400):
@@ -134,7 +134,7 @@ def constituent_scores(kind, for_noun, costs, verb_phrase=9):
     ],
 )
 def test_the_tree_that_is_less_sure_yields(conventions, kind, by_arcs, by_phrases, expected):
-    costs, logits = Costs(conventions, RELATIONS), np.zeros((3, 3, 4))
+    costs, logits = Costs(conventions, RELATIONS, 1.5), np.zeros((3, 3, 4))
     logits[1, :, 1] = logits[2, 0, 2] = logits[2, 1, 3] = 30
     arcs = arc_scores(last_word_logs(by_arcs), {"dependencies": logits})
     draft = DependencyDraft(arcs, layout(3), ExactDecoder(), None, np.zeros(3, np.int64))
@@ -148,7 +148,7 @@ def test_the_tree_that_is_less_sure_yields(conventions, kind, by_arcs, by_phrase
 @pytest.mark.parametrize("kind", ["pointer", "spans"])
 @pytest.mark.parametrize(("odds", "label"), [(-2, "VP"), (-20, "NP")])
 def test_a_label_gives_way_to_one_that_fits_its_head(conventions, kind, odds, label):
-    costs = Costs(conventions, RELATIONS)
+    costs = Costs(conventions, RELATIONS, 1.5)
     scores, decoder = constituent_scores(kind, -9, costs, verb_phrase=odds)
     for tags, expected in ((None, "NP"), (costs.number_tags(["VB", "NN", "NN"]), label)):
         tree = decode(decoder(scores, layout(3, tags)).arcs)

@@ -25,16 +25,19 @@ Conventions = Mapping[str, Any]
 _FREE_RATE, _EXTRA_COUNT = 0.02, 1.0
 # For each kind: the log-probability that it costs for each factor of e that it is rarer, the least
 # cost that counts, and the greatest. On dev data, a tree that gave up more mostly got worse.
-_SCALES = {EXITS: (1.0, 1.0, 2.5), ARCS: (1.0, 1.0, 2.0), HEADS: (1.5, 3.5, 8.0)}
+_SCALES = {EXITS: (0.7, 0.7, 1.7), ARCS: (0.7, 0.7, 1.35), HEADS: (1.1, 2.5, 5.5)}
 
 
 class Costs:
     """The cost of each configuration, for a model with these dependency labels.
 
     Categories and tags are numbered from 1. Whatever the conventions have hardly seen is free.
+    A network whose log-odds are too large by the factor `temperature` gets costs to match.
     """
 
-    def __init__(self, conventions: Conventions, relations: Sequence[str]) -> None:
+    def __init__(
+        self, conventions: Conventions, relations: Sequence[str], temperature: float
+    ) -> None:
         self.categories: list[str] = ["", *conventions["categories"]]
         self.relations = relations
         tags = ["", *conventions["tags"]]
@@ -54,7 +57,7 @@ class Costs:
                     counts[place] = n
             rates = (counts + _EXTRA_COUNT) / (rarest + _EXTRA_COUNT)
             costs = np.minimum(weight * np.log(_FREE_RATE / rates), greatest)
-            return np.where(costs >= least, costs, 0).astype(np.float32)
+            return np.where(costs >= least, temperature * costs, 0).astype(np.float32)
 
         exits = table(EXITS, "categories", "relations", "relations")
         self.exits = np.minimum(exits, exits.swapaxes(1, 2))
