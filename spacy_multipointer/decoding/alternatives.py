@@ -85,7 +85,7 @@ def with_probabilities(
 
 def _identity(tree: AugmentedTree, marks: Flags) -> Sequence[_Key]:
     keys = _keys(decode_table(tree), marks)[len(marks) + 1 :]
-    return tuple(sorted(key for key in keys if key[1]))
+    return tuple(sorted({key for key in keys if key[1]}))
 
 
 def _keys(table: NodeTable, marks: Flags) -> list[_Key]:

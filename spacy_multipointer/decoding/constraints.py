@@ -100,10 +100,13 @@ def _constrain_spans(
     ):
         for start, end in stretches(words):
             chart[:start, start + 1 : end] = chart[start + 1 : end, end + 1 :] = -np.inf
-            if start <= heads[words] < end:
-                chains.setdefault((start, end), []).extend(own)
-            else:
+            if not start <= heads[words] < end:
                 selection.bias_span_labels(sentence, start, end, "displaced", np.array([0, _APART]))
+            elif end - start == len(words):
+                # Nothing moves into a given span, so a phrase with a gap around it is imposed.
+                chains[start, end] = own
+            else:
+                chains.setdefault((start, end), []).extend(own)
     for (start, end), wanted in chains.items():
         chart[start, end] = CERTAIN
         prefer(start, end, wanted, sign=1)

@@ -71,11 +71,13 @@ def impose_on_chains(layer: Mapping[str, list[Any]], batch: DocBatch) -> None:
     arcs = AugmentedTree(*columns, None, *(layer[name] for name in _UNARY_COLUMNS))  # type: ignore[call-arg]
     for start, end, own in _sentences(batch.constraints, batch.words):
         if arcs.heads[start] is not None:
-            tree = impose(decode(arcs.part(start, end)), own)
-            for name, values in zip(
-                _UNARY_COLUMNS, encode_table(tree.table(), 1.0)[-3:], strict=True
-            ):
+            tree = encode_table(impose(decode(arcs.part(start, end)), own).table(), 1.0)
+            for name, values in zip(_UNARY_COLUMNS, tree[-3:], strict=True):
                 layer[name][start:end] = values  # type: ignore[assignment]
+            # A word without a chain has its function in the parser's layer.
+            parsed: Any = batch.layers.get("constituents", {})
+            for name in parsed.keys() & {"functions", "head_functions"}:
+                parsed[name][start:end] = getattr(tree, name)
 
 
 def _sentences(

@@ -36,13 +36,12 @@ def make_offer(pairs: Any, conflict: Conflict, start: int, end: int) -> Offer:
         head, child = pairs.child(phrase, conflict.word, start, end)
         if head == pairs.head_word(phrase):
             head, child = pairs.child(phrase, conflict.other, start, end)
-        targets = [word for word in pairs.words(phrase, start, end) if word not in child]
-        gain = -gain
+        around, gain = pairs.words(phrase, start, end), -gain
     else:
         # The dependent's phrase is to join that of its head.
         head, child = pairs.dependent(phrase, conflict.word, start, end)
         around = pairs.projection(conflict.other, phrase, start, end)
-        targets = [word for word in around if word not in child]
+    targets = sorted(set(around).difference(child))
     head = -1 if head == pairs.head_word(phrase) else head - start
     return Offer(head, [word - start for word in child], [word - start for word in targets], gain)
 

@@ -2,6 +2,9 @@
 """Changing dependencies, an arc at a time, where that loses less than their conflicts cost."""
 
 from collections.abc import Mapping
+from heapq import nlargest
+from math import fsum
+from operator import attrgetter
 from typing import Any
 
 import cython
@@ -16,8 +19,8 @@ from .offers import Offer, make_offer
 
 __all__ = ["repair"]
 
-# This bounds the time for a sentence that is all conflicts, as a long list of words can be.
-_MOST_CHANGES = 8
+# These bound the time for a sentence that is all conflicts, as a long list of words can be.
+_MOST_CHANGES, _MOST_CONFLICTS = 8, 32
 
 
 def repair(
@@ -32,10 +35,17 @@ def repair(
 
 
 @cython.cfunc
+def _worst(conflicts: list[Any]) -> list[Any]:
+    if len(conflicts) <= _MOST_CONFLICTS:
+        return conflicts
+    return nlargest(_MOST_CONFLICTS, conflicts, key=attrgetter("cost"))
+
+
+@cython.cfunc
 def _stakes(conflicts: list[Any]) -> dict[int, float]:
     """Map each word in a conflict to the most that its arc may lose: its worst conflict's cost."""
     stakes: dict[int, float] = {}
-    for _, _, word, other, cost in conflicts:
+    for _, _, word, other, cost in _worst(conflicts):
         stakes[word] = max(cost, stakes.get(word, 0))
         stakes[other] = max(cost, stakes.get(other, 0))
     return stakes
@@ -88,16 +98,16 @@ class _Repair:
         self, start: cython.longlong, end: cython.longlong, conflicts: list[Any]
     ) -> list[Offer]:
         """Make a sentence's best change until none gains, and return its conflicts' offers."""
-        offers = [make_offer(self.pairs, conflict, start, end) for conflict in conflicts]
+        left, first = conflicts, _worst(conflicts)
+        offers = [make_offer(self.pairs, conflict, start, end) for conflict in first]
         prices: dict[Conflict, float] = {}
-        left = first = conflicts
         for _ in range(_MOST_CHANGES):
             if not left or (loss := self.change_best(start, end, left)) is None:
                 break
             left = self.pairs.conflicts(start, end)
-            gone = [conflict for conflict in conflicts if conflict not in left]
-            conflicts = [conflict for conflict in conflicts if conflict in left]
-            total = sum([conflict.cost for conflict in gone])
+            gone = set(conflicts).difference(left)
+            conflicts = [conflict for conflict in conflicts if conflict not in gone]
+            total = fsum([conflict.cost for conflict in gone])
             prices |= {conflict: max(loss, 0) * conflict.cost / total for conflict in gone}
         priced = zip(offers, [prices.get(own, own.cost) for own in first], strict=True)
         return [Offer(*offer[:3], offer.gain * price) for offer, price in priced]

@@ -128,7 +128,8 @@ class _Editor:
 
     def _wrap(self, node: int, label: str) -> int:
         self.nodes.append(self.nodes[node]._replace(label=label, confidence=None))
-        self.change(node, parent=len(self.nodes) - 1, function=None, is_head=True)
+        function = self.nodes[node].function if node in self.given else None
+        self.change(node, parent=len(self.nodes) - 1, function=function, is_head=True)
         self.yields.append(self.yields[node])
         return len(self.nodes) - 1
 

@@ -26,7 +26,6 @@ CLAUSES = {
     "nl": "Toen heeft de man , die daar woont , een ( oud ) boek gelezen .",
     "de": "Dann wird es , sagt er , eine ( kleine ) Feier geben , die dauert .",
 }
-LOSES_FUNCTIONS = pytest.mark.xfail(strict=True, reason="a given function can be lost")
 
 
 def load(lang="en", **config):
@@ -106,7 +105,7 @@ def test_random_phrases_heads_and_labels_are_kept(any_nlp, seed):
     assert doc.text == TEXT and len(doc.spans["phrases"]) == len(wanted)
 
 
-@pytest.mark.parametrize("seed", [*range(7), pytest.param(7, marks=LOSES_FUNCTIONS), 8, 9, 10, 11])
+@pytest.mark.parametrize("seed", range(12))
 def test_a_stored_tree_is_kept_with_its_gaps_functions_and_chains(nlp, seed):
     rng, words = random.Random(seed), tuple(map(Word, SAW.split()))
     tree, dependencies = random_tree(rng, len(words)), random_dependencies(rng, len(words))
@@ -116,7 +115,6 @@ def test_a_stored_tree_is_kept_with_its_gaps_functions_and_chains(nlp, seed):
     assert parsed.dependencies.heads == dependencies.heads or not seed % 2
 
 
-@LOSES_FUNCTIONS
 @pytest.mark.parametrize("lang", CLAUSES)
 def test_every_alternative_keeps_what_is_given(lang):
     nlp, rng = load(lang), random.Random(0)
@@ -305,7 +303,13 @@ def test_alternatives_are_distinct_and_start_with_the_parse(on_copies, copying_m
     assert chances[1:] == sorted(chances[1:], reverse=True) and 0 < sum(chances) <= 1.01
 
 
-@pytest.mark.xfail(strict=True, reason="(NP (NP ...)) counts as a reading of its own")
+def test_a_phrase_with_a_gap_is_not_doubled_by_its_given_core(nlp):
+    words = list(map(Word, "A plan was made last week to close the school .".split()))
+    phrases = [Bracket((0, 1, 6, 7, 8, 9), "NP"), Bracket((0, 1), "NP")]
+    tree = parse_sentence(nlp, words, Constraints(phrases)).tree
+    assert [tree.yields.count(phrase.words) for phrase in phrases] == [1, 1]
+
+
 def test_a_doubled_phrase_is_no_other_reading():
     doc = load(n_best=5)("I shot an elephant in my pajamas.")
     readings = [
