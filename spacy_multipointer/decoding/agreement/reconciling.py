@@ -23,6 +23,8 @@ from .repair import repair
 
 # Ending one conflict can make another. That is followed up only where something is given.
 _N_ROUNDS = 4
+# The work can grow with the cube of a sentence's length.
+_MOST_WORDS = 300
 
 
 def reconcile(
@@ -68,8 +70,9 @@ def reconcile(
 
 
 def _whole_sentences(layout: Layout) -> list[Bounds]:
-    """Return the first word and the end of each sentence that is not parsed in parts."""
-    parts = list(pairwise(layout.part_bounds.tolist()))
+    """Return the first word and the end of each sentence that is neither cut nor too long."""
+    bounds = pairwise(layout.part_bounds.tolist())
+    parts = [(start, end) for start, end in bounds if end - start <= _MOST_WORDS]
     if not layout.is_cut:
         return parts
     cut = set(layout.sentence_firsts[layout.sentence_firsts != layout.part_firsts].tolist())

@@ -304,7 +304,9 @@ def test_alternatives_are_distinct_and_start_with_the_parse(on_copies, copying_m
 
 
 def test_a_phrase_with_a_gap_is_not_doubled_by_its_given_core(nlp):
-    words = list(map(Word, "A plan was made last week to close the school .".split()))
+    words = list(
+        map(Word, ["A", "plan", "was", "made", "last", "week", "to", "close", "the", "school", "."])
+    )
     phrases = [Bracket((0, 1, 6, 7, 8, 9), "NP"), Bracket((0, 1), "NP")]
     tree = parse_sentence(nlp, words, Constraints(phrases)).tree
     assert [tree.yields.count(phrase.words) for phrase in phrases] == [1, 1]
