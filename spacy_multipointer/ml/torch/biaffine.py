@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from .growth import grow
+from .linear import Linear
 
 
 class BiaffinePointer(nn.Module):
@@ -15,8 +16,8 @@ class BiaffinePointer(nn.Module):
         super().__init__()
         self.max_distance = max_distance
         # Its weight is the bilinear term, and its bias the term of the target alone.
-        self.bilinear = nn.Linear(size, size)
-        self.distance = nn.Linear(size, 2 * max_distance + 1) if max_distance else None
+        self.bilinear = Linear(size, size)
+        self.distance = Linear(size, 2 * max_distance + 1) if max_distance else None
         for parameter in self.parameters():
             nn.init.zeros_(parameter)
 
@@ -49,9 +50,9 @@ class ArcLabeller(nn.Module):
     def __init__(self, size: int, n_labels: Mapping[str, int], *, full: bool) -> None:
         super().__init__()
         self.n_labels = dict(n_labels)
-        self.diagonal = nn.Linear(3 * size, sum(n_labels.values()))
+        self.diagonal = Linear(3 * size, sum(n_labels.values()))
         n_first = next(iter(n_labels.values()))
-        self.bilinear = nn.Linear(size, n_first * size, bias=False) if full else None
+        self.bilinear = Linear(size, n_first * size, bias=False) if full else None
         for parameter in self.parameters():
             nn.init.zeros_(parameter)
 

@@ -9,6 +9,7 @@ from torch.nn import functional
 from ...decoding.arrays import Ints
 from ...decoding.scores import ALL, Columns, Logits, Rows
 from .growth import grow
+from .linear import Linear
 
 
 class WordLogits(dict[str, Tensor]):
@@ -24,8 +25,8 @@ class WordClassifier(nn.Module):
     def __init__(self, *, input_size: int, n_labels: Mapping[str, int], hidden_size: int) -> None:
         super().__init__()
         self.n_labels = dict(n_labels)
-        self.hidden = nn.Linear(input_size, hidden_size) if hidden_size else None
-        self.output = nn.Linear(hidden_size or input_size, sum(n_labels.values()))
+        self.hidden = Linear(input_size, hidden_size) if hidden_size else None
+        self.output = Linear(hidden_size or input_size, sum(n_labels.values()))
         nn.init.zeros_(self.output.weight)
 
     def grow(self, n_labels: Mapping[str, int]) -> None:

@@ -10,6 +10,7 @@ from torch.nn import functional
 from ...settings import EncoderSettings
 from ..inputs.batch import EncoderBatch
 from ..inputs.lexicon import PADDING, UNKNOWN, Lexicon, Tagset
+from .linear import Linear
 from .lstm import BiLSTM
 from .padding import pad, unpad
 
@@ -20,13 +21,17 @@ class CharacterCNN(nn.Module):
         self.window = window
         self.margins = ((window - 1) // 2, window // 2)
         self.embedding = nn.Embedding(n_characters, size, padding_idx=PADDING)
-        self.filters = nn.Linear(window * size, n_filters)
+        self.filters = Linear(window * size, n_filters)
 
     def forward(self, characters: Tensor) -> Tensor:
         """`(types, characters)` to `(types, n_filters)`."""
         windows = functional.pad(characters, self.margins, value=PADDING).unfold(1, self.window, 1)
-        features = self.filters(self.embedding(windows).flatten(2))
-        return features.masked_fill((characters == PADDING)[..., None], -torch.inf).amax(1).tanh()
+        # Most of the table is padding, so only the characters' own windows are computed.
+        is_character = characters != PADDING
+        features = self.filters(self.embedding(windows[is_character]).flatten(1))
+        rows, lengths = torch.arange(len(features), device=features.device), is_character.sum(1)
+        starts = lengths.cumsum(0) - lengths
+        return functional.embedding_bag(rows, features, starts, mode="max").tanh()
 
 
 class _Standardizer(nn.Module):

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .dropout import dropout_mask, sentence_dropout
+from .hardware import trains_in_bfloat16
 
 
 class LSTM(nn.Module):
@@ -46,14 +47,17 @@ class LSTM(nn.Module):
                 return self._step_by_step(inputs)
             # Dropping a column drops that feature of the state at every step.
             state_weight = state_weight * dropout_mask(inputs, (size,), self.recurrent_dropout)
-        start = inputs.new_zeros(1, inputs.shape[0], size)
         weights = [self.input_weight, state_weight, self.bias, torch.zeros_like(self.bias)]
+        own_type = inputs.dtype
+        if trains_in_bfloat16(inputs, self.input_weight):
+            inputs, *weights = (tensor.bfloat16() for tensor in (inputs, *weights))
+        start = inputs.new_zeros(1, inputs.shape[0], size)
         if inputs.is_cuda:
             weights = in_one_block(weights)
         outputs, _, _ = torch.lstm(
             inputs, (start, start), weights, True, 1, 0.0, self.training, False, True
         )
-        return outputs
+        return outputs.to(own_type)
 
     def _step_by_step(self, inputs: Tensor) -> Tensor:
         state = cell = inputs.new_zeros(len(inputs), self.state_weight.shape[1])

@@ -17,6 +17,7 @@ from ...settings import PointerSettings
 from .biaffine import ArcLabeller, BiaffinePointer
 from .classifier import summed_loss
 from .dropout import sentence_dropout
+from .linear import Linear
 from .lstm import LSTM
 from .padding import pad, unpad
 from .spans import SpanScorer
@@ -63,7 +64,7 @@ class PointerScores(NamedTuple):
 
 class _Task(nn.Module):
     def __init__(
-        self, decoder: LSTM | None, mlp: nn.Linear, pointer: BiaffinePointer, labeller: ArcLabeller
+        self, decoder: LSTM | None, mlp: Linear, pointer: BiaffinePointer, labeller: ArcLabeller
     ) -> None:
         super().__init__()
         self.decoder = decoder
@@ -93,8 +94,8 @@ class PointerNetwork(nn.Module):
         arc_size, label_size = settings.arc_size, settings.label_size
         self.permutes = permutes
         self.sizes = [arc_size, label_size]
-        self.projection = nn.Linear(input_size, decoder_size) if decoder_size else None
-        self.target_mlp = nn.Linear(input_size, arc_size + label_size)
+        self.projection = Linear(input_size, decoder_size) if decoder_size else None
+        self.target_mlp = Linear(input_size, arc_size + label_size)
         self.root = nn.Parameter(0.1 * torch.randn(arc_size + label_size))
         self.tasks = nn.ModuleDict()
         self.spans: SpanScorer | None = None
@@ -114,7 +115,7 @@ class PointerNetwork(nn.Module):
                 )
             self.tasks[task] = _Task(
                 decoder,
-                nn.Linear(decoder_size or input_size, arc_size + label_size),
+                Linear(decoder_size or input_size, arc_size + label_size),
                 BiaffinePointer(arc_size, max_distance=settings.max_distance),
                 ArcLabeller(label_size, columns, full=settings.full_labeller),
             )

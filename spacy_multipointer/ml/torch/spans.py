@@ -14,6 +14,7 @@ from ...decoding.search.inside_outside import span_marginals
 from ..fast.pointer import MAX_SPAN_WIDTH
 from .biaffine import ArcLabeller, BiaffinePointer
 from .dropout import sentence_dropout
+from .linear import Linear
 from .padding import pad, unpad
 
 
@@ -75,7 +76,7 @@ class SpanScorer(nn.Module):
     ) -> None:
         super().__init__()
         self.sizes = [span_size, label_size]
-        self.fenceposts = nn.Linear(2 * input_size, 2 * sum(self.sizes))
+        self.fenceposts = Linear(2 * input_size, 2 * sum(self.sizes))
         self.scorer = BiaffinePointer(span_size, max_distance=MAX_SPAN_WIDTH)
         self.labeller = ArcLabeller(label_size, n_labels, full=False)
 

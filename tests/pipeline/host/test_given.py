@@ -304,9 +304,8 @@ def test_alternatives_are_distinct_and_start_with_the_parse(on_copies, copying_m
 
 
 def test_a_phrase_with_a_gap_is_not_doubled_by_its_given_core(nlp):
-    words = list(
-        map(Word, ["A", "plan", "was", "made", "last", "week", "to", "close", "the", "school", "."])
-    )
+    text = "A plan was made last week to close the school ."
+    words = list(map(Word, text.split()))
     phrases = [Bracket((0, 1, 6, 7, 8, 9), "NP"), Bracket((0, 1), "NP")]
     tree = parse_sentence(nlp, words, Constraints(phrases)).tree
     assert [tree.yields.count(phrase.words) for phrase in phrases] == [1, 1]
