@@ -4,7 +4,7 @@ The tree is a flat table of nodes, so that comparing, hashing and copying never 
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise, repeat
 from typing import NamedTuple
@@ -59,7 +59,7 @@ class Tree:
     nodes: tuple[Node, ...]
     n_words: int
     secondary_edges: tuple[SecondaryEdge, ...] = ()
-    next_best: tuple["Tree", ...] = ()
+    next_best: tuple["Tree", ...] = field(default=(), repr=False)
     """A parser's other trees for these words, best first. A tree that is built anew has none."""
 
     @classmethod

@@ -1,7 +1,7 @@
 """A sentence: its words, and the trees over them that are known."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from .constituents import SecondaryEdge, Tree
@@ -67,7 +67,7 @@ class Sentence:
     """Comment lines, without the format's comment marker."""
     extra_rows: tuple[ExtraRow, ...] = ()
     document: Document | None = None
-    partial_arcs: tuple[PartialArc, ...] = ()
+    partial_arcs: tuple[PartialArc, ...] = field(default=(), repr=False)
     """In place of `dependencies`, for a reader that was told to accept missing heads."""
 
     def __post_init__(self) -> None:
