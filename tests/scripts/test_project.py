@@ -25,7 +25,8 @@ def test_the_default_workflow_ends_in_a_wheel_that_loads(project, run, tmp_path)
     (folder,) = (tmp_path / "site" / "nl_multipointer_sm").glob("nl_multipointer_sm-*")
     nlp = spacy.load(folder)
     assert len(nlp("Zij leest een boek. Hij slaapt.")._.trees) == 2
-    assert set(nlp.get_pipe("parser").cfg["calibration"]) == {"dependencies", "constituents"}
+    calibrated = set(nlp.get_pipe("parser").cfg["calibration"])
+    assert calibrated == {"dependencies", "constituents", "trees"}
 
 
 def test_own_files_go_in_through_variables_and_a_killed_run_resumes(project, run):

@@ -191,7 +191,7 @@ class TreePairs:
         """Return the cost of the word's pairs with the phrase's first exit and its latest one."""
         total: cython.double = 0
         first, last = self.first_exits[phrase], self.last_exits[phrase]
-        for number in range((first >= 0) + (last != first)):
+        for number in range(0 if first < 0 else 1 if last == first else 2):
             other = last if number else first
             relation = self.relations[other]
             cost = self.exit_costs[self.categories[phrase], self.relations[word], relation]

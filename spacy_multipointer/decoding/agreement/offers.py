@@ -97,9 +97,9 @@ def _share(logs: cython.float[:], targets: list[int]) -> cython.double:
 def _favour(logs: cython.float[:], targets: list[int], gain: cython.double) -> cython.void:
     target: cython.longlong
     for target in targets:
-        logs[target + 1] += gain
+        logs[target + 1] = float(logs[target + 1]) + gain
     total: cython.double = 0
     for target in range(logs.shape[0]):
         total += exp(logs[target])
     for target in range(logs.shape[0]):
-        logs[target] -= log(total)
+        logs[target] = float(logs[target]) - log(total)

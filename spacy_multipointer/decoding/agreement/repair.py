@@ -81,10 +81,12 @@ class _Repair:
         for (start, end), conflicts in found.items():
             logs: cython.float[:, :] = arcs.tables[start]
             for word, stake in _stakes(conflicts).items():
-                own, sure = self.heads[word], self.probabilities[word]
-                now = logs[word - start, own - start + 1] + log(sure + TINY)
-                for head in range(start, end if own >= 0 else start):
-                    loss = now - logs[word - start, head - start + 1]
+                own, sure = self.heads[word], float(self.probabilities[word])
+                if own < 0:
+                    continue
+                now = float(logs[word - start, own - start + 1]) + log(sure + TINY)
+                for head in range(start, end):
+                    loss = now - float(logs[word - start, head - start + 1])
                     if loss - (log(1 - sure + TINY) if head == own else 0) < stake:
                         words.append(word)
                         heads.append(head)
@@ -122,10 +124,11 @@ class _Repair:
         for row in range(logs.shape[0]):
             word, (loss, stake) = words[row], margins[row]
             for label in range(1, logs.shape[1]):
-                if loss - logs[row, label] >= stake:
+                own = float(logs[row, label])
+                if loss - own >= stake:
                     continue
                 if heads[row] != self.heads[word] or label != self.labels[word]:
-                    option = loss - logs[row, label], heads[row], label, exp(logs[row, label])
+                    option = loss - own, heads[row], label, exp(own)
                     self.options.setdefault(word, []).append(option)
 
     @cython.cfunc

@@ -85,12 +85,12 @@ def _refit(span: int, words: list[int], shares: list[float], fitting: Any) -> in
         tag: cython.longlong = fitting.tags[word]
         fit: cython.double = log(max(share, TINY))
         for own in range(logits.shape[0]):
-            if (total := fit + logits[own] - costs[tag, first + own]) > best:
-                best, head, label = total, word, own
-    tag, total = fitting.tags[head], 0
+            if (score := fit + float(logits[own]) - float(costs[tag, first + own])) > best:
+                best, head, label = score, word, own
+    tag = fitting.tags[head]
+    peak = float(logits[label]) - float(costs[tag, first + label])
+    total: cython.double = 0
     for own in range(logits.shape[0]):
-        total += exp(
-            logits[own] - costs[tag, first + own] - logits[label] + costs[tag, first + label]
-        )
+        total += exp(float(logits[own]) - float(costs[tag, first + own]) - peak)
     fitting.labels[span], fitting.probabilities[span] = first + label, 1 / total
     return head
