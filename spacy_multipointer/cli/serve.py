@@ -56,6 +56,11 @@ def run(
     """Try the parser, search a corpus and correct its trees, on a local web page."""
     if corrections and not corpus:
         raise MultipointerError("--corrections belongs to a corpus: name that too")
+    if corpus and from_format == "text":
+        # It would be cut at spaces alone, and the page cannot mend words.
+        raise MultipointerError(
+            f"{corpus} is plain text: make a corpus of it with `multipointer parse` first"
+        )
 
     def read() -> Iterator[Hit]:
         with selection.read_hits(

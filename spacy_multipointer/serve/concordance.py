@@ -26,7 +26,7 @@ _EXAMPLES = {
     "ptb": {
         "NP < SBAR": "a noun phrase with a clause",
         "VP{gap} < WHNP": "an object that has moved",
-        "VP < (VP < VBN) <# {lemma=be}": "a passive",
+        "VP < (VP < VBN) <<# is|are|was|were|be|been": "a passive",
         "NP:SBJ{length>=10}": "a long subject",
     },
     "alpino": {
@@ -56,6 +56,8 @@ def example_patterns(corpus: Corpus) -> list[tuple[str, str]]:
     examples: dict[str, str] = {}
     if any(sentence.tree for sentence in sample):
         examples |= _EXAMPLES.get(guess_style(sample).name or "", _ANY_PHRASES)
+    if not any(sentence.tree and sentence.tree.is_discontinuous for sentence in sample):
+        examples = {text: finds for text, finds in examples.items() if "{gap}" not in text}
     if any(sentence.dependencies for sentence in sample):
         examples |= _ANY_DEPENDENCIES
     return list((examples or _ANY_WORDS).items())

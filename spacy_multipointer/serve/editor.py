@@ -14,7 +14,7 @@ from ..trees.confidence import expected_errors
 from ..trees.transforms.traces import resolve_traces
 from .concordance import place_name, searched_sentence
 from .corpus import Corpus
-from .edits import Correction
+from .edits import Correction, without_stale_graph
 from .labels import Labels, add_labels
 from .models import Model
 from .reparsing import parse_around
@@ -61,6 +61,7 @@ class Editor:
                 new = parse_around(new, self._model.parse) if parse_again else new
             except MultipointerError as error:
                 fault = str(error)
+            new = without_stale_graph(new, self._original(key).sentence)
             past = [*self._history(key, revision).past, old]
             return self._save(key, new, past, []) | {"parseFault": fault}
 

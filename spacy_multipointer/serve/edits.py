@@ -137,6 +137,17 @@ def release(correction: Correction, nodes: Collection[int]) -> Correction:
     )
 
 
+def without_stale_graph(correction: Correction, original: Sentence) -> Correction:
+    """Drop CoNLL-U's enhanced dependencies and empty nodes if the basic tree has changed."""
+    sentence = correction.sentence
+    new, old = sentence.dependencies, original.dependencies
+    if not (new and old) or (new.heads, new.labels) == (old.heads, old.labels):
+        return correction
+    words = tuple(word._replace(enhanced=None) for word in sentence.words)
+    ranges = tuple(row for row in sentence.extra_rows if "-" in row.columns[0])
+    return replace(correction, sentence=replace(sentence, words=words, extra_rows=ranges))
+
+
 def intruders(correction: Correction, node: int) -> list[Bracket]:
     """Return the phrases that stand against a node's fixed `parent`.
 

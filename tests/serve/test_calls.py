@@ -139,6 +139,17 @@ def test_a_treebank_with_one_layer_keeps_to_it(serve, tmp_path, name):
     assert (own.id, own.words[0].tag) == (gold.id, "NN")
 
 
+def test_the_examples_ask_for_no_lemmas_or_gaps_in_plain_brackets(serve, tmp_path):
+    (path := tmp_path / "penn.mrg").write_text(
+        "(S (NP-SBJ (NP (DT The) (JJ old) (JJ red) (NN barn)) (SBAR (WHNP (WDT that)) "
+        "(S (VP (VBD stood) (PP (IN by) (NP (DT the) (JJ dry) (NN road))))))) "
+        "(VP (VBD was) (VP (VBN sold))) (. .))"
+    )
+    client = serve(path)
+    counts = [client.search(pattern)["nMatches"] for pattern, _ in client.call("setup")["examples"]]
+    assert counts == [1, 1, 1]
+
+
 def test_only_a_parse_in_the_models_labels_is_parsed_again_unasked(serve, corpus):
     assert serve(corpus).open("buy")["parsesAgain"]
     corpus.write_text(corpus.read_text().replace('"VP"', '"SV"'))
@@ -163,6 +174,25 @@ def test_traces_become_crossing_branches_for_correcting(serve, tmp_path):
     client = serve(path)
     client.edit(client.open("saw"), "done", isDone=True)
     assert "VP what saw" in phrases(saved(path)[0])
+
+
+def test_changed_dependencies_leave_no_enhanced_ones_that_contradict_them(serve, tmp_path):
+    rows = [
+        "1-2 We're _ _ _ _ _ _ _ _",
+        "1 We we PRON _ _ 3 nsubj 3:nsubj _",
+        "2 're be AUX _ _ 3 cop 3:cop _",
+        "3 here here ADV _ _ 0 root 0:root _",
+        "3.1 here here ADV _ _ _ _ 3:conj _",
+    ]
+    (path := tmp_path / "ud.conllu").write_text("\n".join(rows).replace(" ", "\t") + "\n\n")
+    client = serve(path)
+    state = client.set(client.open(), 0, "lemma", "I")
+    assert saved(path)[0].words[0].enhanced == "3:nsubj" and len(saved(path)[0].extra_rows) == 2
+    state = client.edit(state, "head", nodes=[0], target=1)
+    (sentence,) = saved(path)
+    assert not any(word.enhanced for word in sentence.words)
+    assert [row.columns[0] for row in sentence.extra_rows] == ["1-2"]
+    assert not client.edit(state, "reset")["isSaved"]
 
 
 def test_a_broken_corpus_is_served_up_to_its_fault(serve, corpus):
@@ -262,3 +292,9 @@ def test_the_command_refuses_to_save_into_the_corpus(cli, corpus):
     for source, path in ((corpus, corpus), (corpus.parent, corpus.with_name("own.jsonl"))):
         result = cli("serve", source, "--corrections", path, "--no-browser", check=False)
         assert "is part of the input" in result.stderr
+
+
+def test_the_command_sends_plain_text_to_the_parser_first(cli, tmp_path):
+    (path := tmp_path / "plain.txt").write_text("The dog barks.")
+    result = cli("serve", path, "--from", "text", "--no-browser", check=False)
+    assert "`multipointer parse` first" in result.stderr
