@@ -128,10 +128,6 @@ class TreePairs:
         """Return the words of a phrase in the sentence from `start` to `end`."""
         return [word for word in range(start, end) if self.holds(phrase, word)]
 
-    def joiners(self, phrase: cython.longlong, end: cython.longlong) -> list[int]:
-        """Return the words whose augmented arcs join a phrase, in a sentence that ends at `end`."""
-        return [word for word in range(phrase, end) if self.joined[word] == phrase]
-
     def child(
         self, phrase: cython.longlong, word: cython.longlong, start: int, end: int
     ) -> tuple[int, list[int]]:
