@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...decoding.arrays import Ints
 from ...settings import EncoderSettings
 from ..inputs.batch import EncoderBatch
 from ..inputs.lexicon import PADDING, UNKNOWN, Lexicon, Tagset
@@ -23,14 +26,20 @@ class CharacterCNN(nn.Module):
         self.embedding = nn.Embedding(n_characters, size, padding_idx=PADDING)
         self.filters = Linear(window * size, n_filters)
 
-    def forward(self, characters: Tensor) -> Tensor:
+    def forward(self, characters: Ints) -> Tensor:
         """`(types, characters)` to `(types, n_filters)`."""
-        windows = functional.pad(characters, self.margins, value=PADDING).unfold(1, self.window, 1)
+        padded = np.pad(characters, ((0, 0), self.margins), constant_values=PADDING)
         # Most of the table is padding, so only the characters' own windows are computed.
         is_character = characters != PADDING
-        features = self.filters(self.embedding(windows[is_character]).flatten(1))
-        rows, lengths = torch.arange(len(features), device=features.device), is_character.sum(1)
-        starts = lengths.cumsum(0) - lengths
+        own, lengths = (
+            sliding_window_view(padded, self.window, 1)[is_character],
+            is_character.sum(1),
+        )
+        windows, rows, starts = (
+            torch.as_tensor(array, device=self.embedding.weight.device)
+            for array in (own, np.arange(len(own)), lengths.cumsum() - lengths)
+        )
+        features = self.filters(self.embedding(windows).flatten(1))
         return functional.embedding_bag(rows, features, starts, mode="max").tanh()
 
 
@@ -116,7 +125,7 @@ class SentenceEncoder(nn.Module):
             is_rare = words >= self.lexicon.first_rare
             rates = torch.where(is_rare, self.unk_replacement, self.word_dropout)
             words = words.masked_fill(torch.rand_like(rates) < rates, UNKNOWN)
-        spellings = self.characters(self._tensor(type_characters))
+        spellings = self.characters(type_characters)
         parts = [self.words(words), spellings.index_select(0, self._tensor(batch.type_indices))]
         if batch.tags is not None:
             tags = self._tensor(self.tagset.look_up(batch.tags))
