@@ -8,7 +8,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-KERNELS = "spacy_multipointer/ml/kernels"
+KERNELS = "spacy_multipointer/kernels"
 DIRECTIVES = {"language_level": 3, "infer_types": True}
 # Fused multiplication would round differently from Python, and so could give other trees.
 GCC_FLAGS = ["-ffp-contract=off", *([] if "CFLAGS" in os.environ else ["-O2", "-g0"])]
@@ -48,7 +48,7 @@ class BuildFromPython(build_ext):
 
 
 kernels = Extension(
-    "spacy_multipointer.ml.kernels.native",
+    "spacy_multipointer.kernels.native",
     [f"{KERNELS}/native.pyx"],
     depends=[f"{KERNELS}/instructions.h", f"{KERNELS}/loops.h"],
     include_dirs=[KERNELS],

@@ -7,7 +7,7 @@ from itertools import count, takewhile
 import spacy
 
 from spacy_multipointer import doc_to_sentences
-from spacy_multipointer.ml.kernels import use_instructions
+from spacy_multipointer.kernels import use_instructions
 
 TEXT = """What did the keeper of the lighthouse say that she had seen?
 A letter came last week (by boat, of course) that nobody on the island could read.

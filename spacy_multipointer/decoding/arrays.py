@@ -12,7 +12,7 @@ Flags = NDArray[np.bool_]
 Lengths = Ints | Sequence[int]
 
 # This exceeds any log-probability, yet a float64 sum with it keeps the other terms' digits.
-_LIMIT = np.float32(1e9)
+LIMIT = 1e9
 _NEVER = np.float32(-np.inf)
 
 
@@ -21,7 +21,7 @@ def checked_lengths(scores: Floats, lengths: Lengths, extra_rows: int, extra_col
 
     The scores must have the shape `(batch, n + extra_rows, n + extra_columns)`.
     """
-    sizes = np.asarray(lengths, dtype=np.intp)
+    sizes = np.asarray(lengths, np.intp, order="C")
     n = scores.shape[1] - extra_rows if scores.ndim == 3 else -1
     if sizes.ndim != 1 or scores.shape != (len(sizes), n + extra_rows, n + extra_columns):
         rows, columns = (f"n + {extra}" if extra else "n" for extra in (extra_rows, extra_columns))
@@ -41,10 +41,12 @@ def bounded(scores: Floats, widths: Ints | None = None) -> Floats:
     Minus infinity is then free to mean "not allowed". If `widths` are given, each sentence's
     columns from its width on get that value.
     """
-    finite = np.fmax(scores, -_LIMIT, order="C")
+    finite = np.fmax(scores, -LIMIT, order="C")
     if widths is None:
-        return np.minimum(finite, _LIMIT, out=finite)
-    ceilings = np.where(np.arange(scores.shape[2]) < widths[:, None, None], _LIMIT, _NEVER)
+        return np.minimum(finite, LIMIT, out=finite)
+    ceilings = np.where(
+        np.arange(scores.shape[2]) < widths[:, None, None], np.float32(LIMIT), _NEVER
+    )
     return np.minimum(finite, ceilings, out=finite)
 
 

@@ -1,8 +1,12 @@
+# cython: boundscheck=True
 """Calibrated confidence: a logistic regression over evidence from the network's probabilities."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import cython
 import numpy as np
+from cython.cimports.libc.math import exp, expm1, log, sqrt
 from numpy.typing import NDArray
 
 from .arrays import Flags, Floats, Ints
@@ -15,6 +19,8 @@ TINY = 1e-5
 _PRIOR_STRENGTH = 2.0
 # The small built-in models have about this one.
 _USUAL_TEMPERATURE = 1.5
+# All Docs share these, which saves three objects for each word.
+_ROUNDED = [number / 1000 for number in range(1001)]
 
 
 def logit(probabilities: Floats) -> Floats:
@@ -28,7 +34,12 @@ def confidence(evidence: Floats, weights: Weights) -> list[float]:
 
     The last weight is the bias. Without weights, the first feature is taken as the logit.
     """
-    return (np.rint(1000 * _calibrated(evidence, weights)) / 1000).tolist()
+    chances: cython.double[::1] = _calibrated(evidence, weights)
+    rounded: list[Any] = _ROUNDED
+    return [
+        rounded[cython.cast(cython.int, 1000 * chances[row] + 0.5)]
+        for row in range(chances.shape[0])
+    ]
 
 
 def temperature(weights: Weights) -> float:
@@ -41,8 +52,15 @@ def tree_evidence(losses: Floats, lengths: Ints | int) -> Floats:
 
     A tree's loss is minus the logarithm of its probability.
     """
-    odds = -losses - np.log(-np.expm1(-losses) + TINY)
-    return np.array([odds, np.sqrt(losses), np.log(lengths) + 0 * losses]).T
+    found = np.empty((len(losses), 3))
+    found[:, 1], found[:, 2] = losses, lengths
+    features: cython.double[:, ::1] = found
+    tiny: cython.double = TINY
+    for tree in range(features.shape[0]):
+        loss = features[tree, 1]
+        features[tree, 0] = -loss - log(tiny - expm1(-loss))
+        features[tree, 1], features[tree, 2] = sqrt(loss), log(features[tree, 2])
+    return found
 
 
 def tree_confidence(losses: Floats, lengths: Ints | int, weights: Weights) -> list[float]:
@@ -54,6 +72,7 @@ def tree_confidence(losses: Floats, lengths: Ints | int, weights: Weights) -> li
 def fit_weights(evidence: Floats, correct: Flags, old: Weights = None) -> list[float]:
     """Return weights for `confidence` that predict which items are correct, near the `old` ones."""
     from scipy.optimize import minimize
+    from scipy.special import expit
 
     inputs = np.column_stack([evidence, np.ones(len(evidence))])
     prior = _uncalibrated(evidence) if old is None else np.asarray(old)
@@ -61,20 +80,24 @@ def fit_weights(evidence: Floats, correct: Flags, old: Weights = None) -> list[f
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         logits, change = inputs @ weights, weights - prior
         value = np.logaddexp(0, logits).sum() - logits[correct].sum()
-        gradient = inputs.T @ (_sigmoid(logits) - correct)
+        gradient = inputs.T @ (expit(logits) - correct)
         return value + _PRIOR_STRENGTH * change @ change / 2, gradient + _PRIOR_STRENGTH * change
 
     return minimize(loss, prior, jac=True, method="L-BFGS-B").x.round(4).tolist()
 
 
 def _calibrated(evidence: Floats, weights: Weights) -> NDArray[np.float64]:
-    vector = _uncalibrated(evidence) if weights is None else np.asarray(weights)
-    return _sigmoid(evidence @ vector[:-1] + vector[-1])
+    features: cython.double[:, :] = np.asarray(evidence, np.float64)
+    vector: cython.double[::1] = np.array(weights or _uncalibrated(evidence), np.float64)
+    found = np.empty(len(evidence))
+    chances: cython.double[::1] = found
+    for row in range(features.shape[0]):
+        total = vector[features.shape[1]]
+        for feature in range(features.shape[1]):
+            total += features[row, feature] * vector[feature]
+        chances[row] = 1 / (1 + exp(-total)) if total > -700 else 0
+    return found
 
 
 def _uncalibrated(evidence: Floats) -> NDArray[np.float64]:
     return np.eye(evidence.shape[1] + 1)[0]
-
-
-def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.exp(-np.logaddexp(0, -logits))

@@ -26,8 +26,9 @@ class Layout(NamedTuple):
     @property
     def part_bounds(self) -> Ints:
         """Each part's first word, and the number of words."""
-        is_first = self.part_firsts == np.arange(len(self.part_firsts))
-        return np.append(is_first, True).nonzero()[0]
+        is_bound = np.ones(len(self.part_firsts) + 1, bool)
+        is_bound[1:-1] = self.part_firsts[1:] != self.part_firsts[:-1]
+        return is_bound.nonzero()[0]
 
     def in_batch(self, heads: Ints) -> Ints:
         """Convert heads that count within each part to heads that count over the batch."""

@@ -3,12 +3,12 @@
 import warnings
 from functools import cache
 
-from ..decoding import guesses
+from ..decoding import numbering
 from ..errors import MultipointerWarning
-from .kernels import instruction_set
+from ..kernels import instruction_set
 
 # One of the modules that start with `# cython:` stands for all, since they are built together.
-IS_COMPILED = not guesses.__file__.endswith(".py")
+IS_COMPILED = not numbering.__file__.endswith(".py")
 
 
 def describe_kernels() -> str:

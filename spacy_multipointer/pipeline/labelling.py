@@ -11,7 +11,8 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..decoding.arrays import Ints
-from ..decoding.guesses import Guess, look_up
+from ..decoding.guesses import Guess
+from ..decoding.numbering import look_up
 from ..errors import MultipointerError, MultipointerWarning, require_training_extra
 from ..ml.compilation import warn_if_slow
 from ..ml.thinc.heads import initialize_head

@@ -15,8 +15,8 @@ from thinc.api import Model
 
 from ..decoding.alternatives import Alternatives, with_probabilities
 from ..decoding.confidence import confidence, temperature, tree_confidence, tree_evidence
-from ..decoding.guesses import look_up
 from ..decoding.joint import Analysis, JointDecoder, Request
+from ..decoding.numbering import look_up
 from ..decoding.phrases import Phrases
 from ..decoding.search.trees import ExactDecoder, TreeDecoder
 from ..decoding.spans.choice import SPAN_COLUMNS

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from ..decoding.arrays import Ints
 from ..decoding.lemmas.decoder import Lemmatizer
 from ..decoding.lemmas.dictionary import load_dictionary
 from ..decoding.lemmas.entries import Entries, merge_entries
+from ..decoding.numbering import number_strings
 from ..decoding.scores import WordScores, best_labels
 from ..settings import TaggerSettings
 from ..tokens.attributes import NO_FEATURES, LabelColumn
@@ -132,10 +132,7 @@ class Tagger(LabellingPipe):
             words.sentence_firsts,
             lambda rows: scores.label_logits(rows, ("lemmas",))["lemmas"],
         )
-        numbers = dict(zip(dict.fromkeys(lemmas), count()))
-        return LabelColumn(
-            list(numbers), np.fromiter(map(numbers.get, lemmas), np.int64, len(lemmas))
-        )
+        return LabelColumn(*number_strings(lemmas))
 
     def _tags(self, words: Words, indices: Mapping[str, Ints], column: str) -> list[str]:
         """Return each word's given tag of this column, or else its best one."""

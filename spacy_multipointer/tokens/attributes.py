@@ -10,7 +10,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..decoding.arrays import Flags, Ints
-from ..decoding.guesses import look_up
+from ..decoding.numbering import number_ids
 from ..trees import ROOT_LABEL
 from .glossary import explain_tags
 from .noun_chunks import enable_noun_chunks
@@ -102,6 +102,8 @@ def write_heads(
     `heads` count from 0 in each sentence, which has one root, -1. White space attaches to the word
     before it in its sentence, or else to the word after it. The sentence boundaries stay.
     """
+    if not words.docs:
+        return []
     n_rows = int(words.doc_rows[-1])
     rows = np.arange(n_rows)
     is_start = words.token_starts == 1
@@ -150,19 +152,17 @@ def _label_values(
     words: Words, attribute: int, labels: Sequence[str], guesses: Ints
 ) -> NDArray[np.uint64]:
     """Return each row's label as a string id that its Doc's vocabulary knows."""
-    ids = np.zeros(len(labels), np.uint64)
-    used = np.bincount(guesses).nonzero()[0]
-    names = look_up(labels, used)
+    used, indices = number_ids(guesses.view(np.uint64))
+    names = [labels[number] for number in used]
     if attribute not in (LEMMA, MORPH):
         explain_tags(names)
-    space_id = 0
+    names.append(_SPACE_LABELS[attribute])
     for vocab in words.vocabs:
         # A bundle outlives a memory zone, so its string must too.
         add = vocab.morphology.add if attribute == MORPH else vocab.strings.add
-        ids[used] = np.fromiter([add(name) if name else 0 for name in names], np.uint64, len(names))
-        space_id = add(_SPACE_LABELS[attribute])
+        ids = np.fromiter([add(name) if name else 0 for name in names], np.uint64, len(names))
     if len(words) == words.doc_rows[-1]:
-        return ids[guesses]
-    values = np.full(words.doc_rows[-1], space_id, np.uint64)
-    values[words.rows] = ids[guesses]
+        return ids[indices]
+    values = np.full(words.doc_rows[-1], ids[-1])
+    values[words.rows] = ids[indices]
     return values

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..decoding.arrays import Ints
 from ..decoding.dependencies.universal import TAGS
-from ..decoding.guesses import look_up
+from ..decoding.numbering import look_up
 from ..trees.constraints import Constraints
 from ..trees.transforms.augmented import AugmentedTree
 from .attributes import LabelColumn, set_columns, write_heads, write_tagging

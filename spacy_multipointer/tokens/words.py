@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, count, pairwise
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -23,8 +23,8 @@ from spacy.tokens import Doc, Token
 from spacy.vocab import Vocab
 
 from ..decoding.arrays import Flags, Ints
-from ..decoding.guesses import look_up
 from ..decoding.layout import Layout
+from ..decoding.numbering import look_up, number_ids
 from ..settings import check_least
 
 # A call to a Doc costs more than a column does, so the sentence finder's features come along.
@@ -207,12 +207,10 @@ class Words:
         return look_up(*self._distinct(self.attribute(attribute)))
 
     def _distinct(self, ids: NDArray[np.uint64]) -> tuple[list[str], Ints]:
-        listed = ids.tolist()
-        numbers = dict(zip(dict.fromkeys(listed), count()))
-        indices = np.fromiter(map(numbers.__getitem__, listed), np.int64, len(listed))
+        numbers, indices = number_ids(ids)
         if len(self.vocabs) == 1:
             return list(map(self.vocabs[0].strings.__getitem__, numbers)), indices
-        docs = dict(zip(listed, self.doc_numbers.tolist(), strict=True))
+        docs = dict(zip(ids.tolist(), self.doc_numbers.tolist(), strict=True))
         return [self.docs[docs[value]].vocab.strings[value] for value in numbers], indices
 
 

@@ -1,7 +1,7 @@
 # cython: boundscheck=False, wraparound=False
 """What the constituents are offered for ending a conflict, as a change of their scores."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import cython
 import numpy as np
@@ -18,14 +18,23 @@ __all__ = ["Offer", "apply_offers", "is_tempting", "make_offer"]
 _PRICE_WEIGHT = 0.7
 
 
-class Offer(NamedTuple):
+@cython.final
+@cython.cclass
+class Offer:
     """A gain, or a loss, if a child joins the `targets`. Words count within the sentence."""
 
-    head: int
-    """The child's head word."""
+    # The child's head word, or -1 if it heads the phrase.
+    head: cython.longlong
     child: list[int]
     targets: list[int]
-    gain: float
+    gain: cython.double
+
+    def __init__(self, head: int, child: list[int], targets: list[int], gain: float) -> None:
+        self.head, self.child, self.targets, self.gain = head, child, targets, gain
+
+    def set_price(self, price: float) -> None:
+        """Scale the gain, which was that for a price of 1."""
+        self.gain *= price
 
 
 def make_offer(pairs: Any, conflict: Conflict, start: int, end: int) -> Offer:
@@ -49,12 +58,11 @@ def make_offer(pairs: Any, conflict: Conflict, start: int, end: int) -> Offer:
 def is_tempting(offers: list[Offer], logs: Floats) -> bool:
     """Return whether an offer outweighs the odds against it, by the pointer's log-probabilities."""
     table: cython.float[:, :] = logs
-    head: cython.longlong
-    gain: cython.double
-    for head, _, targets, gain in offers:
-        if head >= 0:
-            share = _share(table[head], targets)
-            if log(share / (1 - share)) * (1 if gain < 0 else -1) < abs(gain):
+    offer: Offer
+    for offer in offers:
+        if offer.head >= 0:
+            share = _share(table[offer.head], offer.targets)
+            if log(share / (1 - share)) * (1 if offer.gain < 0 else -1) < abs(offer.gain):
                 return True
     return False
 
@@ -65,9 +73,9 @@ def apply_offers(offers: list[Offer], selection: Selection, sentence: int) -> No
     is_mark: cython.uchar[:] = selection.layout.is_punctuation.view(np.uint8)
     chart = selection.chart(sentence) if "spans" in selection.scores else None
     offset: cython.longlong = selection.bounds[sentence]
-    head: cython.longlong
-    gain: cython.double
-    for head, child, targets, gain in offers:
+    offer: Offer
+    for offer in offers:
+        head, child, targets, gain = offer.head, offer.child, offer.targets, offer.gain
         if head >= 0:
             _favour(logs[head], targets, gain)
         if chart is None:
@@ -101,5 +109,6 @@ def _favour(logs: cython.float[:], targets: list[int], gain: cython.double) -> c
     total: cython.double = 0
     for target in range(logs.shape[0]):
         total += exp(logs[target])
+    shift = log(total)
     for target in range(logs.shape[0]):
-        logs[target] = float(logs[target]) - log(total)
+        logs[target] = float(logs[target]) - shift

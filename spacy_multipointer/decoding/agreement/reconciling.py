@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
+from ...trees.transforms.augmented import AugmentedTree
 from ..arrays import Floats
 from ..dependencies.decoder import DependencyDraft
 from ..layout import Layout
@@ -52,21 +53,31 @@ def reconcile(
     given = set(layout.part_firsts[weights > 1].tolist())
     offers: dict[Bounds, list[Offer]] = {}
     for number in range(_N_ROUNDS + 1):
+        asked = {own for own in found if not number or (own[0] in given and number < _N_ROUNDS)}
         tempted = []
-        for bounds, new in repair(draft, pairs, found).items():
+        for bounds, new in repair(draft, pairs, found, asked).items():
             offers.setdefault(bounds, []).extend(new)
-            if bounds[0] in given or (not number and is_tempting(new, tables[bounds[0]])):
+            if bounds[0] in given or is_tempting(new, tables[bounds[0]]):
                 tempted.append(bounds)
-        if not tempted or number == _N_ROUNDS:
+        if not tempted:
             break
         selection = Selection(scores, layout, [start for start, _ in tempted])
-        for column, old in zip(columns, old_columns, strict=True):
-            column[selection.words] = old[selection.words]
         for sentence, bounds in enumerate(tempted):
             apply_offers(offers[bounds], selection, sentence)
+        before = {own: _arcs_within(tree, *own) for own in tempted if own[0] not in given}
         phrases = phrases.replacing(selection.words, decode(selection.scores, selection.layout))
-        found = pairs.read_trees(tree.heads, tree.labels, tempted)
+        # Where the constituents have not yielded, the repair stands.
+        changed = [own for own in tempted if before.get(own) != _arcs_within(tree, *own)]
+        for start, end in changed:
+            for column, old in zip(columns, old_columns, strict=True):
+                column[start:end] = old[start:end]
+        if not (found := pairs.read_trees(tree.heads, tree.labels, changed)):
+            break
     return phrases
+
+
+def _arcs_within(tree: AugmentedTree, start: int, end: int) -> tuple[Any, Any]:
+    return tree.heads[start:end], tree.labels[start:end]
 
 
 def _whole_sentences(layout: Layout) -> list[Bounds]:

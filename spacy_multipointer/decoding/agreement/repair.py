@@ -1,7 +1,7 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False
 """Changing dependencies, an arc at a time, where that loses less than their conflicts cost."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from heapq import nlargest
 from math import fsum
 from operator import attrgetter
@@ -24,14 +24,28 @@ _MOST_CHANGES, _MOST_CONFLICTS = 8, 32
 
 
 def repair(
-    draft: DependencyDraft, pairs: TreePairs, found: Mapping[Bounds, list[Conflict]]
+    draft: DependencyDraft,
+    pairs: TreePairs,
+    found: Mapping[Bounds, list[Conflict]],
+    asked: Collection[Bounds],
 ) -> dict[Bounds, list[Offer]]:
-    """Change the arcs of the sentences with conflicts in place, and return an offer for each.
+    """Change the arcs of the sentences with conflicts in place.
 
-    A conflict's price is its share of what the dependencies lost to be rid of it, or else its cost.
+    Return an offer for each conflict of the `asked` ones. Its price is its share of what the
+    dependencies lost to be rid of it, or else its cost.
     """
     search: _Repair = _Repair(draft, pairs, found)
-    return {bounds: search.run(bounds[0], bounds[1], own) for bounds, own in found.items()}
+    offers = {}
+    for (start, end), conflicts in found.items():
+        # The offers are about the arcs as they were.
+        priced = _worst(conflicts) if (start, end) in asked else []
+        own = [make_offer(pairs, conflict, start, end) for conflict in priced]
+        prices = search.run(start, end, conflicts)
+        for offer, conflict in zip(own, priced):  # noqa: B905 (with `strict`, Cython makes tuples)
+            offer.set_price(prices.get(conflict, conflict.cost))
+        if own:
+            offers[start, end] = own
+    return offers
 
 
 @cython.cfunc
@@ -96,12 +110,10 @@ class _Repair:
             normalize(logits)
             self.add_options(words, heads, margins, np.ascontiguousarray(logits, np.float32))
 
-    def run(
-        self, start: cython.longlong, end: cython.longlong, conflicts: list[Any]
-    ) -> list[Offer]:
-        """Make a sentence's best change until none gains, and return its conflicts' offers."""
-        left, first = conflicts, _worst(conflicts)
-        offers = [make_offer(self.pairs, conflict, start, end) for conflict in first]
+    @cython.cfunc
+    def run(self, start: cython.longlong, end: cython.longlong, conflicts: list[Any]) -> Any:
+        """Make a sentence's best change until none gains, and price the conflicts that went."""
+        left = conflicts
         prices: dict[Conflict, float] = {}
         for _ in range(_MOST_CHANGES):
             if not left or (loss := self.change_best(start, end, left)) is None:
@@ -111,8 +123,7 @@ class _Repair:
             conflicts = [conflict for conflict in conflicts if conflict not in gone]
             total = fsum([conflict.cost for conflict in gone])
             prices |= {conflict: max(loss, 0) * conflict.cost / total for conflict in gone}
-        priced = zip(offers, [prices.get(own, own.cost) for own in first], strict=True)
-        return [Offer(*offer[:3], offer.gain * price) for offer, price in priced]
+        return prices
 
     @cython.cfunc
     def add_options(

@@ -10,8 +10,8 @@ from ...trees.transforms.augmented import AugmentedTree
 from ..arcs import Arcs
 from ..arrays import Floats, Ints
 from ..confidence import TINY
-from ..guesses import look_up
 from ..layout import Layout
+from ..numbering import look_up
 from ..phrases import Phrases
 from ..readings import Reading
 from ..scores import ArcScores, Columns, Logits

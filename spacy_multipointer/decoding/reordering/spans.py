@@ -10,7 +10,7 @@ from ...trees import Tree
 from ...trees.transforms.spans import LabelledSpan, from_spans
 from ..arrays import Floats, Ints
 from ..confidence import logit
-from ..guesses import look_up
+from ..numbering import look_up
 
 
 class ScoredSpans(NamedTuple):

@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False
+# cython: boundscheck=False, wraparound=False, initializedcheck=False
 """Choosing the spans that are phrases, by their own scores and by a pointer's arcs."""
 
 from itertools import pairwise
@@ -39,7 +39,7 @@ def choose_spans(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) ->
     """
     scores = less_stray_arcs(scores, arcs, counted, lengths)
     probabilities = span_marginals(scores, lengths, _LOWEST_SCORE).probabilities
-    sentences, starts, ends = best_spans(probabilities - _THRESHOLD, lengths)
+    sentences, starts, ends = best_spans(probabilities, lengths, _THRESHOLD)
     found = np.where(ends - starts == 1, 1.0, probabilities[sentences, starts, ends])
     return ChosenSpans(sentences, starts, ends, found)
 

@@ -9,8 +9,9 @@ import numpy as np
 from ...trees.transforms.augmented import AugmentedTree
 from ..arrays import Floats, Ints
 from ..confidence import TINY, logit
-from ..guesses import Guess, look_up
+from ..guesses import Guess
 from ..layout import Layout
+from ..numbering import look_up
 from ..phrases import Phrases
 from ..readings import Reading
 from ..scores import ArcScores, SpanScores, best_labels, in_chunks

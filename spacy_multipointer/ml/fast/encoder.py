@@ -2,15 +2,17 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from ...decoding.arrays import Flags, Floats, Ints
+from ...decoding.numbering import look_up
+from ...kernels import mix, pool_windows, run_lstm
 from ...settings import EncoderSettings
 from ..inputs.batch import EncoderBatch
 from ..inputs.lexicon import PADDING, Lexicon, Tagset
-from ..kernels import mix, pool_windows, run_lstm
 from .rows import longest_first
 from .threads import map_on_threads, thread_count
 from .weights import WeightReader
@@ -129,14 +131,20 @@ class _TypeCache:
     def look_up(
         self, texts: Sequence[str], fill: Callable[[Sequence[str], Floats], None]
     ) -> tuple[Floats, Ints]:
-        """Return a table and each text's row in it. `fill` writes the rows of new texts."""
+        """Return a table and the rows of distinct texts. `fill` writes the rows of new ones."""
         with self._lock:
-            new = [text for text in texts if text not in self._rows]
-            if len(self._rows) + len(new) > len(self._table):
+            rows = np.fromiter(map(self._rows.get, texts, repeat(-1)), np.int64, len(texts))
+            places = (rows < 0).nonzero()[0]
+            if len(self._rows) + len(places) > len(self._table):
                 shape = max(_CACHED_TYPES, len(texts)), self._table.shape[1]
-                self._table, self._rows, new = np.empty(shape, np.float32), {}, list(texts)
-            if new := list(dict.fromkeys(new)):
-                start, end = len(self._rows), len(self._rows) + len(new)
-                fill(new, self._table[start:end])
+                self._table, self._rows, places = (
+                    np.empty(shape, np.float32),
+                    {},
+                    np.arange(len(rows)),
+                )
+            if len(places):
+                start, end = len(self._rows), len(self._rows) + len(places)
+                fill(new := look_up(texts, places), self._table[start:end])
                 self._rows.update(zip(new, range(start, end), strict=True))
-            return self._table, np.fromiter(map(self._rows.get, texts), np.int64, len(texts))
+                rows[places] = np.arange(start, end)
+            return self._table, rows

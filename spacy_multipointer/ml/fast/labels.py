@@ -6,7 +6,7 @@ import numpy as np
 
 from ...decoding.arrays import Floats
 from ...decoding.scores import Columns, Logits
-from ..kernels import multiply_each
+from ...kernels import multiply_each
 from .weights import WeightReader
 
 

@@ -7,11 +7,10 @@ import numpy as np
 
 from ...decoding.arrays import Floats, Ints
 from ...decoding.scores import Columns, Group, Logits
+from ...kernels import Matrix, multiply_each, pair_features, run_lstm, score_heads, score_pairs
 from ...settings import PointerSettings
-from ..kernels import Matrix, multiply_each, pair_features, run_lstm, score_pairs
 from .labels import FastLabeller
 from .rows import longest_first, windows
-from .softmax import log_softmax
 from .weights import Linear, WeightReader
 
 # Wider spans share one term for their width.
@@ -65,6 +64,7 @@ class FastPointerNetwork:
         scores: dict[str, Any] = {} if self.spans is None else {"spans": self.spans(inputs, groups)}
         targets, labels, *hidden = multiply_each(self.mlps, inputs, elu=True)
         labels = np.concatenate([labels, self.label_root])
+        sentences = [(group.words[:, 0], group.lengths) for group in groups]
         for number, (name, task) in enumerate(self.tasks.items()):
             if task.decoder is None:
                 for_arcs, for_labels = hidden[2 * number : 2 * number + 2]
@@ -72,14 +72,9 @@ class FastPointerNetwork:
                 decoded = run_lstm(task.decoder, hidden[0], *longest_first(groups))
                 for_arcs, for_labels = multiply_each(task.mlps, decoded, elu=True)
             queries = task.queries.multiply(for_arcs)
-            arcs = [self._arcs(queries, targets, group) for group in groups]
+            arcs = [score_heads(queries, targets, *own, self.permutes) for own in sentences]
             scores[name] = _FastArcScores(groups, arcs, for_labels, labels, task.labeller)
         return scores
-
-    def _arcs(self, queries: Floats, targets: Floats, group: Group) -> Floats:
-        sentences = group.words[:, 0], group.lengths
-        scores = score_pairs(queries[:, :-1], targets, *sentences)
-        return log_softmax(scores, queries[:, -1], *sentences, self.permutes)
 
 
 def _queries(

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ...decoding.arrays import Floats, Ints
+from ...kernels import Matrix, attend, gelu, mix, normalize
 from ..inputs.pieces import PieceSplitter, Windows
-from ..kernels import Matrix, attend, gelu, mix, normalize
 from ..saved import SavedNetwork
 from .threads import map_on_threads, thread_count
 from .transformer_weights import MATRICES, MATRIX_PARTS

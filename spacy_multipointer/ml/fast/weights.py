@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...decoding.arrays import Floats
-from ..kernels import LARGEST_PAIR, MIXED, Matrix, mix, pack
+from ...kernels import LARGEST_PAIR, MIXED, Matrix, mix, pack
 from ..saved import Arrays
 
 

@@ -9,11 +9,10 @@ from ...decoding.arrays import Ints
 from ...decoding.scores import Group
 
 # A group's padded size, unless one sentence is longer. It bounds memory, and suits the cache.
-MAX_PADDED_WORDS = 512
-# In training, torch lays out the weights anew for each group.
-_TRAINING_PADDED_WORDS = 1024
-# Starting another group costs about as much as this many sentences of padding.
-_GROUP_COST = 2
+_PADDED_WORDS = 1024
+# Starting another group costs about as much as this many sentences of padding. Training computes
+# the padding, and the fast path mostly skips it.
+_TRAINING_GROUP_COST, _GROUP_COST = 2, 6
 # A GPU computes a group's sentences side by side, so it pays for groups rather than for padding.
 _GPU_PADDED_WORDS = 8192
 _GPU_GROUP_COST = 64
@@ -22,15 +21,18 @@ _GPU_PADDED_PAIRS = 1 << 19
 
 
 def group_by_length(
-    bounds: Ints, *, cpu_cost: int = _GROUP_COST, is_train: bool = False
+    bounds: Ints,
+    *,
+    cpu_cost: int = _GROUP_COST,
+    cpu_words: int = _PADDED_WORDS,
+    is_train: bool = False,
 ) -> list[Group]:
     """Group the sentences that lie between consecutive `bounds`, for the device that spaCy uses."""
     if len(bounds) == 2:
         rows = np.arange(*bounds.tolist())
         return [Group(rows[None], np.array([len(rows)]), np.ones((1, len(rows)), bool), rows)]
     on_cpu = get_current_ops().device_type == "cpu"
-    cost = cpu_cost if on_cpu else _GPU_GROUP_COST
-    cpu_words = _TRAINING_PADDED_WORDS if is_train else MAX_PADDED_WORDS
+    cost = (_TRAINING_GROUP_COST if is_train else cpu_cost) if on_cpu else _GPU_GROUP_COST
     lengths = bounds[1:] - bounds[:-1]
     order = (-lengths).argsort(kind="stable")
     cuts, longest, padding, full = [], 0, 0, 0

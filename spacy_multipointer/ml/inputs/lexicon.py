@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """Finding the rows of words, characters and tags in their embedding tables."""
 
 import re
@@ -6,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import cython
 import numpy as np
 
 from ...decoding.arrays import Ints
@@ -37,20 +39,26 @@ class Lexicon:
         codes = [ord(character) for character in characters]
         self._character_rows = np.full(max(*codes, *map(ord, _DASHES)) + 2, UNKNOWN, np.int64)
         self._character_rows[codes] = np.arange(_FIRST_CHARACTER, self.n_characters)
-        self._character_rows[0] = PADDING
         for dash in set(_DASHES).difference(characters):
             self._character_rows[ord(dash)] = self._character_rows[ord("-")]
 
     def look_up(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
         """Return the words' rows, `(words,)`, and their characters', `(words, characters)`."""
-        words = np.array([self.words.get(word_key(text), UNKNOWN) for text in texts], np.int64)
-        spellings = np.array([_shorten(_normalize(text)) for text in texts], np.str_)
-        codes = spellings.view(np.uint32).reshape(len(texts), -1)
-        characters = np.full((len(texts), codes.shape[1] + 2), PADDING, np.int64)
-        characters[:, 1:-1] = self._character_rows.take(codes, mode="clip")
-        characters[:, 0] = _WORD_EDGE
-        characters[np.arange(len(texts)), np.count_nonzero(codes, axis=1) + 1] = _WORD_EDGE
-        return words, characters
+        plain: list[str] = [_normalize(text) for text in texts]
+        length = min(max(map(len, plain), default=0), MAX_CHARACTERS)
+        found = np.empty(len(plain), np.int64), np.full((len(plain), length + 2), PADDING, np.int64)
+        words: cython.longlong[::1] = found[0]
+        characters: cython.longlong[:, ::1] = found[1]
+        rows: cython.longlong[::1] = self._character_rows
+        known: dict[str, int] = self.words
+        for number in range(len(plain)):
+            words[number] = known.get(_key(plain[number]), UNKNOWN)
+            text: str = _shorten(plain[number])
+            for place in range(len(text)):
+                code: cython.Py_ssize_t = ord(text[place])
+                characters[number, 1 + place] = rows[min(code, rows.shape[0] - 1)]
+            characters[number, 0] = characters[number, 1 + len(text)] = _WORD_EDGE
+        return found
 
 
 class Tagset:
@@ -86,16 +94,24 @@ def learn_lexicon(
 
 def word_key(text: str) -> str:
     """Return the form under which a word is looked up. Case is left to the characters."""
-    lowered = _normalize(text).lower()
+    return _key(_normalize(text))
+
+
+@cython.cfunc
+def _key(plain: str) -> str:
+    lowered = plain.lower()
     return lowered if lowered.isalpha() else _DIGIT.sub("0", lowered).translate(_HYPHENS)
 
 
+@cython.ccall
 def _normalize(text: str) -> str:
     if text.isascii() and "\0" not in text:
         return text
     return unicodedata.normalize("NFKC", plain_form(text)).translate(_PLAIN)
 
 
+@cython.cfunc
 def _shorten(text: str) -> str:
-    half = MAX_CHARACTERS // 2
-    return text if len(text) <= MAX_CHARACTERS else text[:half] + text[-half:]
+    if len(text) <= MAX_CHARACTERS:
+        return text
+    return text[: MAX_CHARACTERS // 2] + text[-MAX_CHARACTERS // 2 :]

@@ -8,8 +8,8 @@ import torch
 
 from ...decoding.arrays import Floats, Ints
 from ...decoding.scores import Group, in_chunks
+from ...kernels import Matrix
 from ..fast.weights import Linear
-from ..kernels import Matrix
 from .chart import ChartNetwork, ChartScores
 
 

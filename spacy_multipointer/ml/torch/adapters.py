@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...decoding.arrays import Floats
-from ..kernels import MIXED, mix, quantize_mixed
+from ...kernels import MIXED, mix, quantize_mixed
 from ..saved import Arrays
 from .hardware import has_instructions
 

@@ -4,7 +4,9 @@ A decoder reads encoder states only, never an earlier decision, so one pass give
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -23,7 +25,8 @@ from .padding import pad, unpad
 from .spans import SpanScorer
 
 
-class PointerScores(NamedTuple):
+@dataclass
+class PointerScores:
     """One task's `ArcScores`, in tensors."""
 
     groups: Sequence[Group]
@@ -41,6 +44,10 @@ class PointerScores(NamedTuple):
         return list(self.labeller.n_labels)
 
     def log_probabilities(self) -> list[Floats]:
+        return self._logs
+
+    @cached_property
+    def _logs(self) -> list[Floats]:
         return [logits.log_softmax(-1).numpy(force=True) for logits in self.arcs]
 
     @torch.no_grad()

@@ -20,7 +20,7 @@ from .packing import pack
 __all__ = ["WordTransformer"]
 
 # Padding costs a transformer as much as words do, so its groups are tighter than an LSTM's.
-_GROUP_COST = 1
+_GROUP_COST, _GROUP_WORDS = 1, 512
 
 _Layout = dict[str, NDArray[Any]]
 _Batch = tuple[Ints, Flags, _Layout]
@@ -65,7 +65,9 @@ class WordTransformer(nn.Module):
         # Only these kinds of model are known to take several sentences in one row.
         first = FIRST_POSITIONS.get(self.model.config.model_type)
         if first is None or device.type != "cpu":
-            for group in group_by_length(windows.bounds, cpu_cost=_GROUP_COST):
+            for group in group_by_length(
+                windows.bounds, cpu_cost=_GROUP_COST, cpu_words=_GROUP_WORDS
+            ):
                 yield group.words, group.mask, {"attention_mask": group.mask.astype(np.int64)}
             return
         for pieces, owners, positions in pack(windows.bounds):

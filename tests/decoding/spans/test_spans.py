@@ -22,12 +22,13 @@ from tests.random_trees import random_tree
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def test_marginals_equal_those_of_brute_force_whatever_the_padding():
+@pytest.mark.parametrize("scale", [3, 25, 1000])
+def test_marginals_equal_those_of_brute_force_whatever_the_padding(scale):
     rng, n = np.random.default_rng(0), 5
     lengths = np.arange(20) % n + 1
     starts, ends = np.ogrid[: n + 1, : n + 1]
     ignored = (ends <= starts + 1) | (ends > lengths[:, None, None])
-    scores = spoil(rng, 3 * rng.normal(size=(20, n + 1, n + 1)), ignored)
+    scores = spoil(rng, scale * rng.normal(size=(20, n + 1, n + 1)), ignored)
     found = span_marginals(scores, lengths)
     for own, length, probabilities, log_total in zip(scores, lengths, *found, strict=True):
         sets = all_span_sets(length)
@@ -38,6 +39,14 @@ def test_marginals_equal_those_of_brute_force_whatever_the_padding():
                 expected[span] += np.exp(weight - logsumexp(weights))
         assert log_total == pytest.approx(logsumexp(weights))
         np.testing.assert_allclose(probabilities, expected, atol=1e-5)
+
+
+def test_the_weights_of_a_long_sentence_do_not_overflow():
+    n, scores = 150, np.full((1, 151, 151), -np.inf)
+    scores[0, : n - 1, n] = 20
+    (probabilities,), (log_total,) = span_marginals(scores, [n])
+    assert log_total == pytest.approx((n - 1) * np.logaddexp(0, 20))
+    np.testing.assert_allclose(probabilities, expit(scores[0]), atol=1e-9)
 
 
 def test_leaving_out_unlikely_spans_is_the_same_as_forbidding_them():

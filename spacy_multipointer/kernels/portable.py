@@ -7,11 +7,13 @@ on the other rows nor on the processor.
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...decoding.arrays import Floats, Ints
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.signedinteger[Any]]
 
 # Without VNNI, x86 sums the products of two neighbouring weights in 16 bits. So those two weights
 # may add up to this at most.
@@ -20,6 +22,8 @@ MIXED = 32
 _PANEL = 64
 # A sum over a row is kept in this many parts, as a vector register would hold them.
 _PARTS = 16
+# A softmax takes no lower value for its peak, and no value that is further below the peak.
+_LOWEST, _REACH = -1e30, 20
 
 
 def instruction_set() -> str | None:
@@ -148,6 +152,31 @@ def score_pairs(queries: Floats, targets: Floats, firsts: Ints, lengths: Ints) -
     return np.where(is_word[:, :, None] & is_word[:, None], scores, 0)
 
 
+def score_heads(
+    queries: Floats, targets: Floats, firsts: Ints, lengths: Ints, permutes: bool
+) -> Floats:
+    """Return `(sentences, longest, 1 + longest)` log-probabilities of heads, the root first.
+
+    The scores are those of `score_pairs`, and a query's last column is that for the root. With
+    `permutes`, a word can point at itself and none at the root. Padding is minus infinity.
+    """
+    pairs, places = score_pairs(queries[:, :-1], targets, firsts, lengths), np.arange(lengths.max())
+    is_word = places < lengths[:, None]
+    scores = np.concatenate([queries[firsts[:, None] + places * is_word, -1:], pairs], axis=2)
+    scores[:, :, 1:][~(is_word[:, None] & ((places[:, None] != places) | permutes))] = -np.inf
+    if permutes:
+        scores[:, :, 0] = -np.inf
+    peaks, totals = _softmax(scores.reshape(-1, scores.shape[2]))
+    logs = (peaks + np.log(totals, dtype=np.float64)).astype(np.float32)
+    return np.where(is_word[:, :, None], scores - logs.reshape(*is_word.shape, 1), -np.inf)
+
+
+def best_in_rows(logits: Floats) -> tuple[Ints, Floats]:
+    """Return the first column with each row's highest logit, and its softmax probability."""
+    peaks, totals = _softmax(logits)
+    return (logits == peaks).argmax(axis=1), 1 / totals[:, 0]
+
+
 def pair_features(lefts: Floats, left_rows: Ints, rights: Floats, right_rows: Ints) -> Floats:
     """Return each pair of rows side by side, followed by their product. -1 is the last row."""
     left, right = lefts[left_rows], rights[right_rows]
@@ -186,8 +215,17 @@ def attend(rows: Floats, bounds: Ints, n_heads: int) -> Floats:
     return np.concatenate(outputs)
 
 
+def _softmax(rows: Floats) -> tuple[Floats, Floats]:
+    """Return each row's highest value, and the sum of the exponentials relative to that."""
+    peaks = np.fmax.reduce(rows, axis=1, keepdims=True, initial=_LOWEST)
+    with np.errstate(invalid="ignore", over="ignore"):
+        below = rows - peaks
+    return peaks, np.maximum(_sum_rows(np.where(below > -_REACH, _exp(below), 0)), 1)
+
+
 def _sum_rows(rows: Floats) -> Floats:
-    parts = np.pad(rows, ((0, 0), (0, -rows.shape[1] % _PARTS))).reshape(len(rows), -1, _PARTS)
+    padded = np.pad(rows, ((0, 0), (0, -rows.shape[1] % _PARTS)))
+    parts = padded.reshape(len(rows), padded.shape[1] // _PARTS, _PARTS)
     return _in_order(_in_order(parts.swapaxes(0, 1)).T)[:, None]
 
 
@@ -198,7 +236,7 @@ def _in_order(terms: Iterable[Floats]) -> Floats:
 
 def _exp(values: Floats) -> Floats:
     """Return the exponential of values up to 0, as the 32nd power of a Taylor series."""
-    x = np.maximum(values, -20) * 0.03125
+    x = np.maximum(values, -_REACH) * 0.03125
     power = ((((x * 0.008333333 + 0.041666668) * x + 0.16666667) * x + 0.5) * x + 1) * x + 1
     for _ in range(5):
         power = power * power

@@ -3,6 +3,7 @@
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from libc.math cimport INFINITY, log
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
@@ -10,7 +11,7 @@ import numpy as np
 
 cdef extern from "instructions.h" nogil:
     ctypedef Py_ssize_t Size
-    enum: PANEL, BLOCK_ROWS, TILE_ROWS, TARGETS, MIXED
+    enum: PANEL, BLOCK_ROWS, TILE_ROWS, TARGETS, MIXED, PARTS
 
     ctypedef struct Weights:
         const int8_t *panels
@@ -18,6 +19,10 @@ cdef extern from "instructions.h" nogil:
         const float *scales
         const float *biases
         Size n_inputs, n_quads, n_outputs
+
+    ctypedef struct Peak:
+        float value, total
+        int32_t place
 
     ctypedef struct Loops:
         const char *name
@@ -32,8 +37,10 @@ cdef extern from "instructions.h" nogil:
         void gelu(float *, Size) nogil
         void normalize(float *, const float *, const float *, const float *, Size, float) nogil
         void attend(const float *, Size, Size, Size, float *, float *) nogil
+        Peak peak(const float *, Size) nogil
 
     const Loops *find_loops(int number)
+    void prefetch(const void *, Size)
 
 cdef const Loops *loops = find_loops(0)
 if loops == NULL:
@@ -161,25 +168,29 @@ def pair_features(
     const float[:, ::1] rights,
     const int64_t[:] right_rows,
 ):
-    cdef Py_ssize_t size = lefts.shape[1], pair, i
-    _check(rights.shape[1] == size and right_rows.shape[0] == left_rows.shape[0])
-    found = np.empty((left_rows.shape[0], 3 * size), np.float32)
+    cdef Py_ssize_t size = lefts.shape[1], n_pairs = left_rows.shape[0], pair, ahead, i
+    _check(rights.shape[1] == size and right_rows.shape[0] == n_pairs)
+    found = np.empty((n_pairs, 3 * size), np.float32)
     cdef float[:, ::1] features = found
     cdef const float *left
     cdef const float *right
     cdef float *own
-    for pair in range(left_rows.shape[0]):
-        left = &lefts[_row(left_rows[pair], lefts.shape[0]), 0]
-        right = &rights[_row(right_rows[pair], rights.shape[0]), 0]
+    for pair in range(n_pairs):
+        ahead = min(pair + 8, n_pairs - 1)
+        prefetch(_row(lefts, left_rows[ahead]), size * sizeof(float))
+        prefetch(_row(rights, right_rows[ahead]), size * sizeof(float))
+        left, right = _row(lefts, left_rows[pair]), _row(rights, right_rows[pair])
         own = &features[pair, 0]
+        memcpy(own, left, size * sizeof(float))
+        memcpy(own + size, right, size * sizeof(float))
         for i in range(size):
-            own[i], own[size + i], own[2 * size + i] = left[i], right[i], left[i] * right[i]
+            own[2 * size + i] = left[i] * right[i]
     return found
 
 
-cdef inline Py_ssize_t _row(Py_ssize_t index, Py_ssize_t n_rows) except -1:
-    _check(-n_rows <= index < n_rows)
-    return index + n_rows if index < 0 else index
+cdef inline const float *_row(const float[:, ::1] rows, Py_ssize_t index) except NULL:
+    _check(-rows.shape[0] <= index < rows.shape[0])
+    return &rows[index + rows.shape[0] if index < 0 else index, 0]
 
 
 def gelu(rows):
@@ -309,6 +320,7 @@ cdef _run_direction(
                     rows[i] = lengths[start + i] - 1 - step if backward else step
                     rows[i] += firsts[start + i]
                     words.copy(i, inputs, rows[i])
+                    prefetch(&outputs[rows[i], 0], size * sizeof(float))
                 words.multiply(&input_matrix.weights, 0, n, &work[0, 0, 0])
                 states.multiply(&state_matrix.weights, 0, n, &work[1, 0, 0])
                 for i in range(n):
@@ -320,19 +332,80 @@ cdef _run_direction(
             start += BLOCK_ROWS
 
 
-def score_pairs(
+def score_pairs(const float[:, :] queries, targets, firsts, const int64_t[:] lengths):
+    _check(lengths.shape[0] > 0)
+    found = np.zeros((lengths.shape[0], lengths[0], lengths[0]), np.float32)
+    _compare(queries, targets, firsts, lengths, found)
+    return found
+
+
+def score_heads(
+    const float[:, :] queries,
+    targets,
+    const int64_t[:] firsts,
+    const int64_t[:] lengths,
+    bint permutes,
+):
+    _check(lengths.shape[0] > 0 and queries.shape[1] > 0)
+    found = np.empty((lengths.shape[0], lengths[0], 1 + lengths[0]), np.float32)
+    cdef float[:, :, ::1] logs = found
+    cdef float[::1] row = np.empty(logs.shape[2] + PARTS, np.float32)
+    cdef Py_ssize_t last = queries.shape[1] - 1, sentence, word, n, i
+    cdef float *own
+    cdef float total
+    cdef Peak peak
+    _compare(queries[:, :last], targets, firsts, lengths, logs[:, :, 1:])
+    with nogil:
+        for sentence in range(lengths.shape[0]):
+            for word in range(logs.shape[1]):
+                own = &logs[sentence, word, 0]
+                n = 1 + lengths[sentence] if word < lengths[sentence] else 0
+                if n:
+                    own[0] = queries[firsts[sentence] + word, last]
+                    own[0 if permutes else 1 + word] = -INFINITY
+                    peak = _peak(own, n, &row[0])
+                    total = peak.value + log(peak.total)
+                    for i in range(n):
+                        own[i] -= total
+                for i in range(n, logs.shape[2]):
+                    own[i] = -INFINITY
+    return found
+
+
+def best_in_rows(const float[:, :] logits):
+    _check_rows(logits, max(1, logits.shape[1]))
+    found = np.empty(logits.shape[0], np.int64), np.empty(logits.shape[0], np.float32)
+    cdef int64_t[::1] places = found[0]
+    cdef float[::1] probabilities = found[1], work = np.empty(logits.shape[1] + PARTS, np.float32)
+    cdef Py_ssize_t row
+    cdef Peak peak
+    with nogil:
+        for row in range(logits.shape[0]):
+            peak = _peak(&logits[row, 0], logits.shape[1], &work[0])
+            places[row], probabilities[row] = peak.place, 1 / peak.total
+    return found
+
+
+cdef inline Peak _peak(const float *row, Py_ssize_t size, float *work) noexcept nogil:
+    cdef Py_ssize_t i
+    memcpy(work, row, size * sizeof(float))
+    for i in range(PARTS):
+        work[size + i] = -INFINITY
+    return loops.peak(work, size)
+
+
+cdef _compare(
     const float[:, :] queries,
     const float[:, :] targets,
     const int64_t[:] firsts,
     const int64_t[:] lengths,
+    float[:, :, :] scores,
 ):
     cdef Py_ssize_t size = targets.shape[1], limit = (queries.shape[1] - size) // 2
     _check_rows(queries, size + 2 * limit + (limit > 0))
     _check_rows(targets, size)
     _check_sentences(firsts, lengths, min(queries.shape[0], targets.shape[0]))
-    _check(limit >= 0 and lengths.shape[0] > 0)
-    found = np.zeros((lengths.shape[0], lengths[0], lengths[0]), np.float32)
-    cdef float[:, :, ::1] scores = found
+    _check(limit >= 0)
     cdef float[:, ::1] panel = np.zeros((size, TARGETS), np.float32)
     cdef float products[TILE_ROWS][TARGETS]
     cdef const float *tile[TILE_ROWS]
@@ -358,7 +431,6 @@ def score_pairs(
                     for i in range(n if limit else 0):
                         own[i] += values[max(0, min(start + i - word + limit, 2 * limit))]
                 start += n
-    return found
 
 
 cdef inline void _check(bint fits):

@@ -13,6 +13,8 @@
 typedef ptrdiff_t Size;
 
 enum { PANEL = 64, BLOCK_ROWS = 32, TILE_ROWS = 4, TARGETS = 32, MIXED = 32, PARTS = 16 };
+/* A softmax takes no value that is further below its peak. */
+#define REACH 20
 
 typedef struct {
     const int8_t *panels;   /* (outputs / PANEL, n_quads, PANEL, 4), padded with zeros */
@@ -20,6 +22,11 @@ typedef struct {
     const float *scales, *biases;
     Size n_inputs, n_quads, n_outputs;
 } Weights;
+
+typedef struct {
+    float value, total;
+    int32_t place;
+} Peak;
 
 typedef struct {
     const char *name;
@@ -34,20 +41,33 @@ typedef struct {
     void (*gelu)(float *, Size);
     void (*normalize)(float *, const float *, const float *, const float *, Size, float);
     void (*attend)(const float *, Size, Size, Size, float *, float *);
+    Peak (*peak)(const float *, Size);
 } Loops;
 
 #ifdef __GNUC__
 #define INLINE static inline __attribute__((always_inline))
 #define APART static __attribute__((noinline))
 #define USING(features) __attribute__((target(features)))
+/* GCC would unroll a short loop before it tries to vectorize it. */
+#define ROLLED _Pragma("GCC unroll 1")
+#define PREFETCH __builtin_prefetch
 #define HAS_AVX2 __builtin_cpu_supports("avx2")
 #else
 #include <windows.h>
 #define INLINE static __forceinline
 #define APART static __declspec(noinline)
 #define USING(features)
+#define ROLLED
+#define PREFETCH(address) ((void)0)
 #define HAS_AVX2 IsProcessorFeaturePresent(PF_AVX2_INSTRUCTIONS_AVAILABLE)
 #endif
+
+/* A batch's arrays do not fit the cache, and its rows are not taken in order. */
+INLINE void prefetch(const void *row, Size n_bytes)
+{
+    for (Size i = 0; i < n_bytes; i += 64)
+        PREFETCH((const char *)row + i);
+}
 
 #if defined(__x86_64__) || defined(_M_X64)
 #define WITH_AVX2

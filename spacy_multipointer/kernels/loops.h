@@ -190,6 +190,46 @@ TARGET static void NAME(normalize)(
         row[i] = row[i] * factor * gains[i] + biases[i];
 }
 
+/* The exponential of a value up to 0, as the 32nd power of a Taylor series. */
+TARGET INLINE float NAME(exp)(float value)
+{
+    const float x = (value > -REACH ? value : -REACH) * 0.03125f;
+    float power = (((x * 0.008333333f + 0.041666668f) * x + 0.16666667f) * x + 0.5f) * x;
+    power = (power + 1) * x + 1;
+    power *= power, power *= power, power *= power, power *= power, power *= power;
+    return power;
+}
+
+/* A row's highest value, its first place, and the sum of the exponentials relative to it.
+ * The row is followed by minus infinity up to a multiple of PARTS.
+ */
+TARGET static Peak NAME(peak)(const float *__restrict row, Size size)
+{
+    float peaks[PARTS], totals[PARTS];
+    int32_t places[PARTS];
+    for (Size i = 0; i < PARTS; i++)
+        peaks[i] = -1e30f, totals[i] = 0, places[i] = INT32_MAX;
+    for (Size first = 0; first < size; first += PARTS)
+        ROLLED for (Size i = 0; i < PARTS; i++)
+            peaks[i] = row[first + i] > peaks[i] ? row[first + i] : peaks[i];
+    float peak = peaks[0], total = 0;
+    for (Size i = 1; i < PARTS; i++)
+        peak = peaks[i] > peak ? peaks[i] : peak;
+    for (Size first = 0; first < size; first += PARTS)
+        ROLLED for (int32_t i = 0; i < PARTS; i++) {
+            const float value = row[first + i], power = NAME(exp)(value - peak);
+            const int32_t place = value == peak ? (int32_t)first + i : INT32_MAX;
+            totals[i] += value - peak > -REACH ? power : 0;
+            places[i] = place < places[i] ? place : places[i];
+        }
+    int32_t place = INT32_MAX;
+    ROLLED for (Size i = 0; i < PARTS; i++)
+        place = places[i] < place ? places[i] : place;
+    for (Size i = 0; i < PARTS; i++)
+        total += totals[i];
+    return (Peak){peak, total > 1 ? total : 1, place < size ? place : 0};
+}
+
 /* The softmax of each column of `(n_rows, TARGETS)` scores, in place. */
 TARGET INLINE void NAME(softmax)(float *__restrict scores, Size n_rows)
 {
@@ -199,13 +239,8 @@ TARGET INLINE void NAME(softmax)(float *__restrict scores, Size n_rows)
         for (Size i = 0; i < TARGETS; i++)
             peaks[i] = row[i] > peaks[i] ? row[i] : peaks[i];
     for (float *row = scores; row < scores + n_rows * TARGETS; row += TARGETS)
-        for (Size i = 0; i < TARGETS; i++) {
-            const float below = row[i] - peaks[i], x = (below > -20 ? below : -20) * 0.03125f;
-            float power = (((x * 0.008333333f + 0.041666668f) * x + 0.16666667f) * x + 0.5f) * x;
-            power = (power + 1) * x + 1;
-            power *= power, power *= power, power *= power, power *= power, power *= power;
-            totals[i] += row[i] = power;
-        }
+        for (Size i = 0; i < TARGETS; i++)
+            totals[i] += row[i] = NAME(exp)(row[i] - peaks[i]);
     for (Size i = 0; i < TARGETS; i++)
         totals[i] = 1 / totals[i];
     for (float *row = scores; row < scores + n_rows * TARGETS; row += TARGETS)
@@ -255,7 +290,7 @@ TARGET static void NAME(attend)(
 
 static const Loops NAME(loops) = {
     TITLE, ZERO_POINT, NAME(quantize), NAME(mix), NAME(multiply), NAME(elu), NAME(step),
-    NAME(pool), NAME(compare), NAME(gelu), NAME(normalize), NAME(attend)};
+    NAME(pool), NAME(compare), NAME(gelu), NAME(normalize), NAME(attend), NAME(peak)};
 
 #undef TITLE
 #undef NAME

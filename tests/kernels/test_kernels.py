@@ -4,10 +4,11 @@ from math import erf
 
 import numpy as np
 import pytest
+from scipy.special import log_softmax, softmax
 
-from spacy_multipointer.ml.kernels import portable
+from spacy_multipointer.kernels import portable
 
-native = pytest.importorskip("spacy_multipointer.ml.kernels.native")
+native = pytest.importorskip("spacy_multipointer.kernels.native")
 
 SETS = [number for number in (1, 0) if native.use_instructions(number)]
 
@@ -135,6 +136,32 @@ def test_scores_for_pairs(seed):
     queries = floats(rng, lengths.sum(), size + rng.choice([0, 3, 25]))
     arguments = queries, floats(rng, lengths.sum(), size), firsts, lengths
     np.testing.assert_array_equal(*(m.score_pairs(*arguments) for m in (native, portable)))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_scores_for_heads(seed):
+    rng, permutes = np.random.default_rng(seed), bool(seed % 2)
+    (firsts, lengths), size = sentences(rng), rng.integers(1, 40)
+    queries = floats(rng, lengths.sum(), size + rng.choice([0, 3, 25]) + 1)
+    arguments = queries, floats(rng, lengths.sum(), size), firsts, lengths, permutes
+    found = native.score_heads(*arguments)
+    np.testing.assert_array_equal(found, portable.score_heads(*arguments), strict=True)
+    n, pairs = lengths[0], portable.score_pairs(queries[:, :-1], *arguments[1:4])[0]
+    plain = np.column_stack([queries[firsts[0] : firsts[0] + n, -1], pairs])
+    plain[np.arange(n), 0 if permutes else np.arange(n) + 1] = -np.inf
+    np.testing.assert_allclose(found[0], log_softmax(plain, axis=1), atol=1e-4)
+
+
+@pytest.mark.parametrize("width", [1, 2, 16, 17, 225])
+def test_the_best_in_each_row(width):
+    logits = np.rint(6 * floats(np.random.default_rng(width), 40, width + 3))[:, 3:]
+    places, probabilities = native.best_in_rows(logits)
+    np.testing.assert_array_equal(places, logits.argmax(axis=1))
+    np.testing.assert_allclose(probabilities, softmax(logits, axis=1).max(axis=1), rtol=1e-5)
+    logits[0], logits[1], logits[2, -1], logits[3, -1] = -np.inf, np.nan, np.nan, np.inf
+    for own in (logits, logits[:0]):
+        for pair in zip(native.best_in_rows(own), portable.best_in_rows(own), strict=True):
+            np.testing.assert_array_equal(*pair, strict=True)
 
 
 def test_arrays_that_do_not_fit_are_refused():

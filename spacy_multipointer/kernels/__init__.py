@@ -1,4 +1,4 @@
-"""The arithmetic of the fast path: 8-bit layers, a character CNN, and scores for pairs.
+"""The arithmetic of the fast path: 8-bit layers, a character CNN, scores for pairs, and softmax.
 
 `portable` defines it in NumPy. `native` gives the very same numbers with a processor's vector
 instructions, and cannot be imported if it was not compiled or if the processor lacks them.
