@@ -11,7 +11,7 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .layout import Layout
-from .scores import ArcScores, Columns, Group, Logits, SpanScores
+from .scores import ArcScores, Columns, Group, Logits, SpanScores, tables_by_first_word
 
 # A choice with this much added to its score wins over any other.
 CERTAIN = 1000.0
@@ -24,7 +24,8 @@ class Selection:
     """
 
     def __init__(self, scores: Mapping[str, Any], layout: Layout, firsts: Sequence[int]) -> None:
-        sources, starts = next(iter(_pointers(scores))).groups, np.array(firsts)
+        pointer = next(name for name in scores if name != "spans")
+        sources, starts = scores[pointer].groups, np.array(firsts)
         lengths = layout.part_firsts.searchsorted(starts, side="right") - starts
         self.bounds: list[int] = [0, *lengths.cumsum().tolist()]
         """Each sentence's first word in the selection, and the number of words."""
@@ -42,8 +43,17 @@ class Selection:
         tags = None if layout.tags is None else layout.tags[self.words]
         self.layout = Layout(texts, marks, own_firsts, own_firsts, False, fixed, tags)
 
-        members = _members(sources, firsts)
-        groups = [self._group(list(own), lengths) for own in members.values()]
+        tables = {
+            name: tables_by_first_word(
+                sources, source.charts() if name == "spans" else source.log_probabilities()
+            )
+            for name, source in scores.items()
+        }
+        # Sentences that were padded to one length stay together.
+        members: dict[int, list[int]] = {}
+        for sentence, first in enumerate(firsts):
+            members.setdefault(len(tables[pointer][first]), []).append(sentence)
+        groups = [self._group(own, lengths) for own in members.values()]
         self._places = {
             sentence: (number, row)
             for number, own in enumerate(members.values())
@@ -51,14 +61,11 @@ class Selection:
         }
         self.scores: dict[str, Any] = {}
         for name, source in scores.items():
-            is_chart = name == "spans"
-            tables = source.charts() if is_chart else source.log_probabilities()
-            copies = [
-                tables[number][list(own.values()), : n + is_chart, : n + 1]
-                for (number, own), n in zip(
-                    members.items(), (group.words.shape[1] for group in groups), strict=True
-                )
-            ]
+            is_chart, copies = name == "spans", []
+            for own, group in zip(members.values(), groups, strict=True):
+                n = group.words.shape[1]
+                rows = [tables[name][firsts[sentence]][: n + is_chart, : n + 1] for sentence in own]
+                copies.append(np.array(rows))
             kind = _Spans if is_chart else _Arcs
             self.scores[name] = kind(source, self.words, groups, copies)
 
@@ -98,24 +105,6 @@ def normalize(logs: Floats) -> None:
     """Make each row of changed scores log-probabilities again, in place."""
     logs -= logs.max(axis=-1, keepdims=True)
     logs -= np.log(np.exp(logs).sum(axis=-1, keepdims=True))
-
-
-def _pointers(scores: Mapping[str, Any]) -> list[ArcScores]:
-    return [own for name, own in scores.items() if name != "spans"]
-
-
-def _members(groups: Sequence[Group], firsts: Sequence[int]) -> dict[int, dict[int, int]]:
-    """Map the number of each group to its selected sentences, each with its row there."""
-    places = {
-        first: (number, row)
-        for number, group in enumerate(groups)
-        for row, first in enumerate(group.words[:, 0].tolist())
-    }
-    members: dict[int, dict[int, int]] = {}
-    for sentence, first in enumerate(firsts):
-        number, row = places[first]
-        members.setdefault(number, {})[sentence] = row
-    return members
 
 
 @dataclass
