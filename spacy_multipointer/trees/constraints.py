@@ -36,3 +36,8 @@ class Constraints:
 def is_root_label(label: str) -> bool:
     """Return whether this is spaCy's or a treebank's name for the root's relation."""
     return label.lower() == "root"
+
+
+def is_root_category(label: str) -> bool:
+    """Return whether this is a treebank's name for the node above all of a sentence's phrases."""
+    return label.upper() in ("ROOT", "TOP", "VROOT")

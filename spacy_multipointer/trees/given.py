@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from .constituents import Tree
-from .constraints import Bracket, Constraints, is_root_label
+from .constraints import Bracket, Constraints, is_root_category, is_root_label
 from .dependencies import NO_HEAD
 from .sentence import PartialArc
 
@@ -12,16 +12,18 @@ from .sentence import PartialArc
 _OPEN_LABELS = ("", "_", "?")
 
 
+def given_phrase(words: tuple[int, ...], label: str, function: str | None) -> Bracket:
+    """Return a phrase, whose label is empty if it is one that stands for an open label."""
+    return Bracket(words, "" if label in _OPEN_LABELS else label, function)
+
+
 def tree_constraints(tree: Tree, positions: Sequence[int] | None = None) -> Constraints:
     """Return a tree's phrases and functions, with each word at its place in `positions`."""
     places = positions or range(tree.n_words)
     phrases = [
-        Bracket(
-            tuple(places[word] for word in tree.yields[phrase]),
-            "" if node.label in _OPEN_LABELS else node.label,
-            node.function,
-        )
+        given_phrase(tuple(places[word] for word in tree.yields[phrase]), node.label, node.function)
         for phrase, node in zip(tree.phrases, tree.nodes[tree.root + 1 :], strict=True)
+        if not (is_root_category(node.label) and len(tree.yields[phrase]) == tree.n_words)
     ]
     leaves = zip(places, tree.nodes, strict=False)
     return Constraints(phrases, functions={w: node.function for w, node in leaves if node.function})

@@ -20,7 +20,6 @@ from ...errors import MultipointerError, require_training_extra
 from ...ml.fast.threads import using_threads
 from ...ml.thinc.shim import network_shims
 from ...settings import GREATEST_N_BEST, MultipointerSettings
-from ...tokens.given.reading import read_given
 from ..forking import delaying_forks
 from ..licences import inherit_licence
 from ..loading import find_model, load_pipeline
@@ -30,7 +29,7 @@ from .annotation import annotate, make_batches
 from .continuous import store_continuous_trees
 from .inner_saving import pipeline_from_bytes, pipeline_to_bytes, save_pipeline
 from .other_components import assigned_attributes
-from .request import Request, check_model
+from .request import Request, check_model, read_all_given
 
 if TYPE_CHECKING:
     from .inner_training import InnerTraining
@@ -100,7 +99,7 @@ class Multipointer(Hosted, Pipe):
     def read_request(self, docs: Sequence[Doc]) -> Request:
         """Return what the settings ask for these Docs."""
         has_constraints = not {"tags"}.issuperset(self.given)
-        given = [read_given(doc, self.given) for doc in docs] if has_constraints else []
+        given = read_all_given(docs, self.given, self.pipeline) if has_constraints else []
         return Request(given, "tags" in self.given, self.n_best, self.continuous)
 
     def annotate(self, docs: Sequence[Doc], request: Request) -> None:

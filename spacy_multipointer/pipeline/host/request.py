@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from spacy.attrs import SENT_START
@@ -12,11 +13,12 @@ from spacy.tokens import Doc
 from ...errors import MultipointerError
 from ...tokens.attributes import set_columns
 from ...tokens.batch import DocBatch
-from ...tokens.given.reading import Given
+from ...tokens.given.reading import Given, read_given
 from ...tokens.given.restoring import keeping_stored_tags, restore_root_labels
 from ...tokens.given.sentences import allowed_starts, divide, part_roots
 from ...tokens.words import Words, token_table
 from ...trees.conflicts import ConflictError, Wording
+from ...trees.transforms.augmented import split_chain, split_label
 from ..multitask_parser import MultitaskParser
 
 _TASKS = {"heads": "dependencies", "phrases": "constituents", "ents": "constituents"}
@@ -96,6 +98,20 @@ class Request:
             if given and given.sets_heads is not None
         }
         return batch
+
+
+def read_all_given(
+    docs: Sequence[Doc], names: Collection[str], pipeline: Language
+) -> list[Given | None]:
+    """Return what each Doc has of the `names`, for a parse by this pipeline."""
+    labels = pipeline.pipe_labels.values() if any(doc.spans for doc in docs) else ()
+    categories = frozenset[str]().union(*(_categories(tuple(own)) for own in labels))
+    return [read_given(doc, names, categories) for doc in docs]
+
+
+@lru_cache(maxsize=16)
+def _categories(labels: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(name for label in labels for name in split_chain(split_label(label)[0]))
 
 
 def check_model(pipeline: Language, given: Collection[str], n_best: int) -> None:

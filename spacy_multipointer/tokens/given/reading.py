@@ -1,15 +1,16 @@
 """Reading the given phrases, entities and heads of a Doc."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from spacy.attrs import DEP, HEAD
 from spacy.tokens import Doc, Span
 
+from ...treebanks.formats.penn import split_label
 from ...trees import NO_HEAD, ROOT_LABEL
-from ...trees.constraints import Bracket, Constraints, is_root_label
-from ...trees.given import tree_constraints
+from ...trees.constraints import Bracket, Constraints, is_root_category, is_root_label
+from ...trees.given import given_phrase, tree_constraints
 from ..corrections import has_predicted_heads
 from ..storage.index import get_index
 from ..storage.keys import find_records
@@ -26,6 +27,8 @@ class Given:
     """Here a word is known by its token's index in the Doc."""
     entities: Mapping[tuple[int, ...], str] = field(default_factory=dict)
     """The labels of the entities among the phrases, by their words."""
+    sentences: Sequence[Bracket] = ()
+    """The spans with a root's label, each of which must be a whole sentence."""
     has_token_arcs: bool = False
     """Whether the heads and labels are the tokens', from which spaCy derives sentence starts."""
     sets_heads: bool | None = None
@@ -34,11 +37,14 @@ class Given:
     """Whether errors count words from 1, since the user has no Doc with token indices."""
 
 
-def read_given(doc: Doc, names: Collection[str]) -> Given | None:
-    """Return what the Doc has of `heads`, `phrases` and `ents`, or `None` if that is nothing."""
+def read_given(doc: Doc, names: Collection[str], categories: Collection[str]) -> Given | None:
+    """Return what the Doc has of `heads`, `phrases` and `ents`, or `None` if that is nothing.
+
+    A span's label is read as in brackets, unless it is among the model's `categories`.
+    """
     constraints = _stored_phrases(doc) if "phrases" in names else Constraints()
-    spans = doc.spans.get(SPANS_KEY, ()) if "phrases" in names else ()
-    phrases = _with_spans(constraints.phrases, [Bracket(_words(s), s.label_) for s in spans])
+    spans, roots = _read_spans(doc, categories) if "phrases" in names else ([], [])
+    phrases = _with_spans(constraints.phrases, spans)
     entities = {_words(span): span.label_ for span in (doc.ents if "ents" in names else ())}
     entities = {words: label for words, label in entities.items() if len(words) > 1}
     phrases = _with_spans(phrases, list(map(Bracket, entities)))
@@ -47,10 +53,10 @@ def read_given(doc: Doc, names: Collection[str]) -> Given | None:
     if heads or relations:
         # Complete heads are not written again, so those of white space stay as they are too.
         is_partial = not _has_all_arcs(doc, heads)
-        return Given(constraints, entities, has_token_arcs=True, sets_heads=is_partial)
-    if phrases or constraints.functions:
+        return Given(constraints, entities, roots, has_token_arcs=True, sets_heads=is_partial)
+    if phrases or roots or constraints.functions:
         # The heads of an earlier parse would hide those that follow the given phrases.
-        return Given(constraints, entities, sets_heads=has_predicted_heads(doc) or None)
+        return Given(constraints, entities, roots, sets_heads=has_predicted_heads(doc) or None)
     return None
 
 
@@ -63,6 +69,20 @@ def has_unstored_arcs(doc: Doc) -> bool:
 
 def _words(span: Span) -> tuple[int, ...]:
     return tuple(token.i for token in span if not token.text.isspace())
+
+
+def _read_spans(doc: Doc, categories: Collection[str]) -> tuple[list[Bracket], list[Bracket]]:
+    """Return the spans that are phrases, and those that are roots."""
+    phrases: list[Bracket] = []
+    roots: list[Bracket] = []
+    for span in doc.spans.get(SPANS_KEY, ()):
+        label, function = span.label_.strip(), None
+        if label not in categories:
+            label, function, _ = split_label(label)
+        if words := _words(span):
+            found = roots if is_root_category(label) else phrases
+            found.append(given_phrase(words, label, function))
+    return phrases, roots
 
 
 def _stored_phrases(doc: Doc) -> Constraints:
@@ -81,16 +101,23 @@ def _stored_phrases(doc: Doc) -> Constraints:
 
 
 def _with_spans(phrases: Collection[Bracket], spans: list[Bracket]) -> list[Bracket]:
-    """Add the spans that say something new. One without a label repeats any over its words."""
-    found = list(phrases)
-    known = {(phrase.words, phrase.label) for phrase in phrases}
-    labelled = {phrase.words for phrase in [*phrases, *spans] if phrase.label}
+    """Add the spans. One that agrees with a phrase over its words fills in what that left open."""
+    chains: dict[tuple[int, ...], list[Bracket]] = {}
+    for phrase in phrases:
+        chains.setdefault(phrase.words, []).append(phrase)
     for span in spans:
-        is_repeated = span[:2] in known or (not span.label and span.words in labelled)
-        if span.words and not is_repeated:
-            known.add(span[:2])
-            found.append(span)
-    return found
+        chain = chains.setdefault(span.words, [])
+        for number, (words, label, function) in enumerate(chain):
+            if _agree(label, span.label) and _agree(function, span.function):
+                chain[number] = Bracket(words, label or span.label, function or span.function)
+                break
+        else:
+            chain.append(span)
+    return [phrase for chain in chains.values() for phrase in chain]
+
+
+def _agree(one: str | None, other: str | None) -> bool:
+    return one == other or not (one and other)
 
 
 def _token_arcs(doc: Doc) -> tuple[dict[int, int], dict[int, str]]:

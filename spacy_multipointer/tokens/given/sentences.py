@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from spacy.attrs import HEAD, SENT_START
+from spacy.attrs import HEAD, IS_SPACE, SENT_START
 from spacy.tokens import Doc
 
 from ...decoding.arrays import Flags, Ints
@@ -27,14 +27,16 @@ def allowed_starts(doc: Doc, given: Given) -> Ints:
             _forget_derived_starts(doc, starts)
         # spaCy can start a sentence under an arc that crosses another.
         starts[_covered(len(doc), _arc_extents(given.constraints))] = -1
-    return np.where(_covered(len(doc), _extents(given.constraints)) & (starts == 0), -1, starts)
+    if given.sentences:
+        _start_sentences(doc, starts, given.sentences)
+    return np.where(_covered(len(doc), _extents(given)) & (starts == 0), -1, starts)
 
 
 def part_roots(starts: Ints, given: Given) -> None:
     """Start a sentence between two roots of a Doc, where the sentence finder has not."""
     roots = sorted(word for word, head in given.constraints.heads.items() if head == NO_HEAD)
     if given.has_token_arcs and len(roots) > 1:
-        is_free = ~_covered(len(starts), _extents(given.constraints))
+        is_free = ~_covered(len(starts), _extents(given))
         for root, following in pairwise(roots):
             between = slice(root + 1, following + 1)
             if not (starts[between] == 1).any() and is_free[between].any():
@@ -68,6 +70,17 @@ def divide(
             "remove that boundary"
         )
 
+    for root in given.sentences:
+        refuse_crossing(root.words[0], root.words[-1], root)
+        number, _ = places[root.words[0]]
+        if len(root.words) < bounds[number + 1] - bounds[number]:
+            part = wording.phrase(root._replace(words=tuple(map(numbers.__getitem__, root.words))))
+            raise ConflictError(
+                f"{part} is only part of the sentence "
+                f"{wording.words(range(*bounds[number : number + 2]))}: give it another label, or "
+                "make it a sentence"
+            )
+
     parts: dict[int, dict[str, Any]] = defaultdict(dict)
     for name in ("phrases", "absent_phrases"):
         for phrase in getattr(constraints, name):
@@ -95,6 +108,17 @@ def divide(
         if continuous:
             check_continuous(found[number], own_wording)
     return found
+
+
+def _start_sentences(doc: Doc, starts: Ints, sentences: Sequence[Bracket]) -> None:
+    """Set a boundary before and after each of the sentences, where that is still open."""
+    rows = (_column(doc, IS_SPACE) == 0).nonzero()[0]
+    edges = [edge for words, *_ in sentences for edge in (words[0], words[-1] + 1)]
+    for word in rows.searchsorted(edges).tolist():
+        if 0 < word < len(rows):
+            between = starts[rows[word - 1] + 1 : rows[word] + 1]
+            if 1 not in between and between[-1] == 0:
+                between[-1] = 1
 
 
 def _forget_derived_starts(doc: Doc, starts: Ints) -> None:
@@ -126,9 +150,9 @@ def _arc_extents(constraints: Constraints) -> Iterator[Sequence[int]]:
     return (sorted(arc) for arc in constraints.heads.items() if arc[1] != NO_HEAD)
 
 
-def _extents(constraints: Constraints) -> Iterator[Sequence[int]]:
-    yield from (phrase.words for phrase in constraints.phrases)
-    yield from _arc_extents(constraints)
+def _extents(given: Given) -> Iterator[Sequence[int]]:
+    yield from (phrase.words for phrase in (*given.constraints.phrases, *given.sentences))
+    yield from _arc_extents(given.constraints)
 
 
 def _covered(n_tokens: int, extents: Iterator[Sequence[int]]) -> Flags:
