@@ -3,14 +3,17 @@
 What scores cannot express, such as a label that the model lacks, is imposed on the trees later.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise, product
 
 import numpy as np
 
 from ..trees import NO_HEAD, stretches
-from ..trees.constraints import Constraints
-from ..trees.transforms.augmented import joined_category, split_chain
-from ..trees.transforms.imposing import holds_in_order, labels_by_words
+from ..trees.constraints import Bracket, Constraints
+from ..trees.transforms.augmented import joined_category, split_chain, split_label
+from ..trees.transforms.imposing import UNKNOWN, holds_in_order, labels_by_words
+from .arrays import Floats
 from .search.constrained import require_phrases
 from .selection import CERTAIN, Selection, normalize
 from .spans.choice import SPAN_COLUMNS
@@ -47,6 +50,58 @@ def constrain_dependencies(
     normalize(logs)
 
 
+def with_likeliest_punctuation(
+    selection: Selection, sentence: int, constraints: Constraints
+) -> Constraints:
+    """Return the constraints with each phrase punctuated as the model would have it.
+
+    Treebanks differ in that, so it must not cost the parse its other phrases. The marks go back to
+    their given places when the phrases are imposed.
+    """
+    first, end = selection.bounds[sentence : sentence + 2]
+    marks = set(selection.layout.is_punctuation[first:end].nonzero()[0].tolist())
+    chart = selection.chart(sentence) if "spans" in selection.scores else None
+    found: list[Bracket] = []
+    lowest: dict[int, tuple[int, ...]] = {}
+    sources: dict[tuple[tuple[int, ...], str], tuple[int, ...]] = {}
+    for phrase in sorted(constraints.phrases, key=lambda p: (-len({*p.words} - marks), -len(p[0]))):
+        # It must cross none of the larger phrases. What cannot be had so is only imposed.
+        for words in _punctuations(phrase.words, marks, chart):
+            if len({id(lowest.get(word)) for word in words}) == 1:
+                # A phrase that is given with its marks and without is one phrase to the model.
+                if sources.setdefault((words, phrase.label), phrase.words) == phrase.words:
+                    found.append(phrase._replace(words=words))
+                lowest.update(dict.fromkeys(words, words))
+                break
+    return replace(constraints, phrases=found)
+
+
+def _punctuations(
+    words: tuple[int, ...], marks: set[int], chart: Floats | None
+) -> Iterable[tuple[int, ...]]:
+    """Return the words with the marks between them and any of their outer ones, likeliest first."""
+    if not (content := [word for word in words if word not in marks]):
+        return [words]
+    gaps = (range(left + 1, right) for left, right in pairwise(content))
+    core = sorted([*content, *(word for gap in gaps if marks.issuperset(gap) for word in gap)])
+    if core[-1] - core[0] >= len(core):
+        return [tuple(core)]
+    starts, ends = [core[0]], [core[-1] + 1]
+    while starts[-1] - 1 in words:
+        starts.append(starts[-1] - 1)
+    while ends[-1] in words:
+        ends.append(ends[-1] + 1)
+
+    def score(span: range) -> float:
+        if chart is None:
+            # A pointer leaves the outer marks free, but needs an arc to label the phrase.
+            return -len(span) if len(span) > 1 else -np.inf
+        return chart[span.start, span.stop] if len(span) > 1 else 0
+
+    spans = (range(start, end) for start, end in product(starts, ends))
+    return map(tuple, sorted(spans, key=score, reverse=True))
+
+
 def constrain_phrases(
     selection: Selection,
     sentence: int,
@@ -62,6 +117,9 @@ def constrain_phrases(
         _constrain_spans(selection, sentence, constraints, heads, labels)
         return
     categories = np.array([joined_category(label) for label in labels["constituents"]])
+    builds_none = np.array([split_label(label)[1] is None for label in labels["constituents"]])
+    for word in {word for words in given for word in words if word != heads[words]}:
+        selection.bias_arc_labels("constituents", sentence, word, -CERTAIN * builds_none)
     # A word's arc within a given phrase joins that phrase or one inside it. Only where no other
     # can lie inside is its label known.
     for words, own in given.items():
@@ -83,8 +141,11 @@ def _constrain_spans(
 
     def prefer(start: int, end: int, wanted: Sequence[str], *, sign: int) -> None:
         column = SPAN_COLUMNS[end - start == 1]
+        # A phrase that is required gets the label for unknown ones only if that is given.
+        unwanted = {"", UNKNOWN} if sign > 0 and UNKNOWN not in wanted else {""}
         fits = [
-            bool(chain) and holds_in_order(split_chain(chain), wanted) for chain in labels[column]
+            unwanted.isdisjoint(links) and holds_in_order(links, wanted)
+            for links in map(split_chain, labels[column])
         ]
         selection.bias_span_labels(sentence, start, end, column, sign * CERTAIN * np.array(fits))
 

@@ -16,7 +16,7 @@ from .agreement.conventions import Costs
 from .agreement.reconciling import reconcile
 from .alternatives import Alternatives, find_alternatives
 from .arrays import Flags, Floats, Ints
-from .constraints import constrain_dependencies, constrain_phrases
+from .constraints import constrain_dependencies, constrain_phrases, with_likeliest_punctuation
 from .dependencies.decoder import Dependencies, DependencyDraft
 from .dependencies.universal import Rules
 from .layout import Layout
@@ -101,9 +101,11 @@ class JointDecoder:
             sentence = firsts.index(first)
             if self.search is not None:
                 constrain_dependencies(selection, sentence, own, self.labels["dependencies"])
-            if self.phrase_decoder is not None:
-                constrain_phrases(selection, sentence, own, self.labels)
-            spans = ((words[0], words[-1] + 1, len(words)) for words, *_ in own.phrases)
+            if self.phrase_decoder is None:
+                continue
+            fitted = with_likeliest_punctuation(selection, sentence, own)
+            constrain_phrases(selection, sentence, fitted, self.labels)
+            spans = ((words[0], words[-1] + 1, len(words)) for words, *_ in fitted.phrases)
             fixed |= {(first + start, first + end) for start, end, n in spans if end - start == n}
         return selection.scores, request.layout._replace(fixed_spans=fixed)
 
@@ -114,7 +116,8 @@ class JointDecoder:
         for first, own in request.constraints.items():
             if own.phrases or own.absent_phrases or own.functions:
                 end = int(request.layout.part_firsts.searchsorted(first, side="right"))
-                tree = impose(decode(arcs.part(first, end)), own)
+                marks = request.layout.is_punctuation[first:end].nonzero()[0].tolist()
+                tree = impose(decode(arcs.part(first, end)), own, marks)
                 arcs = _with_tree(arcs, slice(first, end), tree)
         return arcs
 
@@ -154,7 +157,8 @@ def _with_tree(arcs: AugmentedTree, words: slice, tree: Tree) -> AugmentedTree:
     columns: list[Any] = list(arcs)
     for number, values in enumerate(encode_table(tree.table(), None)):
         if columns[number] is None and any(values):  # type: ignore[arg-type]
-            columns[number] = [""] * len(arcs.heads)
+            is_confidence = arcs._fields[number].endswith("confidences")
+            columns[number] = [None if is_confidence else ""] * len(arcs.heads)
         if columns[number] is not None:
             columns[number][words] = values
     return AugmentedTree(*columns)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..decoding.alternatives import Alternatives
 from ..decoding.arrays import Floats
 from ..errors import MultipointerError
 from ..settings import GREATEST_MAX_LENGTH
@@ -12,7 +13,8 @@ from ..tokens.attributes import LabelColumn
 from ..tokens.batch import DocBatch
 from ..tokens.storage.records import read_columns
 from ..tokens.words import Words
-from ..trees import NO_HEAD, ROOT_LABEL
+from ..trees import NO_HEAD, ROOT_LABEL, NodeTable
+from ..trees.alternatives import tree_identity
 from ..trees.constraints import Constraints
 from ..trees.transforms.augmented import AugmentedTree, decode, encode_table
 from ..trees.transforms.imposing import impose
@@ -63,21 +65,36 @@ def require_chains(logits: Floats, batch: DocBatch) -> None:
 
 
 def impose_on_chains(layer: Mapping[str, list[Any]], batch: DocBatch) -> None:
-    """Change the columns of the layer `unaries`, in place, to fit the constraints."""
+    """Make the layer `unaries` and the batch's alternatives fit the constraints, in place."""
     if not batch.constraints:
         return
     defaults = {"heads": NO_HEAD, "labels": ROOT_LABEL, "functions": "", "head_functions": ""}
     columns = read_columns(batch.words, "constituents", defaults, batch.layers).values()
     arcs = AugmentedTree(*columns, None, *(layer[name] for name in _UNARY_COLUMNS))  # type: ignore[call-arg]
-    for start, end, own in _sentences(batch.constraints, batch.words):
+    for number, own in batch.constraints.items():
+        start, end = batch.words.bounds[number : number + 2].tolist()
         if arcs.heads[start] is not None:
-            tree = encode_table(impose(decode(arcs.part(start, end)), own).table(), 1.0)
+            table = impose(decode(arcs.part(start, end)), own).table()
+            tree = encode_table(table, 1.0)
+            if batch.alternatives:
+                batch.alternatives[number] = _with_chains(batch.alternatives[number], table, own)
             for name, values in zip(_UNARY_COLUMNS, tree[-3:], strict=True):
                 layer[name][start:end] = values  # type: ignore[assignment]
             # A word without a chain has its function in the parser's layer.
             parsed: Any = batch.layers.get("constituents", {})
             for name in parsed.keys() & {"functions", "head_functions"}:
                 parsed[name][start:end] = getattr(tree, name)
+
+
+def _with_chains(alternatives: Alternatives, parse: NodeTable, own: Constraints) -> Alternatives:
+    """Give the alternatives the parse's chains, in place of those that were only imposed."""
+    chains, seen, found = encode_table(parse, 1.0)[-3:], {tree_identity(parse)}, []
+    for arcs, probability in alternatives:
+        table = impose(decode(AugmentedTree(*arcs[:-3], *chains)), own).table()
+        if (identity := tree_identity(table)) not in seen:
+            seen.add(identity)
+            found.append((encode_table(table, 1.0), probability))
+    return found
 
 
 def _sentences(

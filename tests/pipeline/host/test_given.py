@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import defaultdict
 
 import pytest
 import spacy
@@ -14,6 +15,7 @@ from spacy_multipointer.trees import Sentence, Word
 from spacy_multipointer.trees.alternatives import tree_identity
 from spacy_multipointer.trees.constraints import Bracket, Constraints
 from spacy_multipointer.trees.given import has_phrases, tree_constraints
+from spacy_multipointer.trees.transforms.punctuation import is_punctuation, move_punctuation_to_root
 from tests.random_trees import random_dependencies, random_tree
 from tests.tokens.helpers import sentence
 
@@ -216,6 +218,73 @@ def test_parsing_again_keeps_a_correction_and_all_else(nlp):
     assert before[0] <= phrases(doc) and arcs(doc) == before[1]
 
 
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["NP-MINE"], ("NP", "MINE")),
+        ([" NP-TMP-1"], ("NP", "TMP")),
+        (["NEW", "_-MINE", ""], ("NEW", "MINE")),
+        (["_", "NEW-MINE", "NEW"], ("NEW", "MINE")),
+    ],
+)
+def test_the_label_of_a_span_is_read_as_in_brackets(nlp, labels, expected):
+    doc = nlp(make(nlp, SAW, *[(2, 4, label) for label in labels]))
+    found = [(p.label, p.function) for p in doc._.constituents if p.text == "the man"]
+    assert expected in found
+    assert not any("-" in label or label == "_" for label, _ in found)
+    assert [label for label, _ in found].count("NEW") <= 1
+
+
+def test_a_category_of_the_model_keeps_its_hyphen():
+    nlp = load(given=["phrases"])
+    labels = nlp.get_pipe("multipointer").pipeline.get_pipe("parser").label_data["phrases"]
+    labels[-1] = "S+R-SIMPX"
+    assert ("R-SIMPX", (2, 3)) in phrases(nlp(make(nlp, SAW, (2, 4, "R-SIMPX"))))
+
+
+@pytest.mark.parametrize("span", [(0, 12, "ROOT"), (0, 4, "TOP"), (3, 9, "VROOT")])
+def test_a_span_with_the_label_of_a_root_is_a_sentence(any_nlp, span):
+    doc = any_nlp(make(any_nlp, TWO, span))
+    assert span[:2] in [(sent.start, sent.end) for sent in doc.sents]
+    assert not any(phrase.label == span[2] for phrase in doc._.constituents)
+
+
+def test_a_second_root_in_a_stored_tree_is_no_phrase(nlp):
+    given = sentence("(TOP (ROOT (S (x 0=It) (x 1=rains))))")
+    doc = nlp(sentences_to_doc(nlp.vocab, [given]))
+    assert ("S", (0, 1)) in phrases(doc) and ("ROOT", (0, 1)) not in phrases(doc)
+
+
+@pytest.mark.parametrize("lang", CLAUSES)
+def test_an_open_label_gets_a_category_in_each_alternative(lang):
+    nlp, n = load(lang, given=["phrases"], n_best=2), len(CLAUSES[lang].split())
+    spans = [
+        span for start in range(n) for span in [(start, start + 1), (start, n), (0, start + 1)]
+    ]
+    docs = [make(nlp, CLAUSES[lang], span, sent_starts=[1] + [-1] * (n - 1)) for span in spans]
+    for span, doc in zip(spans, nlp.pipe(docs), strict=True):
+        for tree in doc_to_sentences(doc)[0].alternatives:
+            words = tuple(range(*span))
+            labels = {tree.nodes[p].label for p in tree.phrases if tree.yields[p] == words}
+            assert labels and "X" not in labels
+
+
+@pytest.mark.parametrize("lang", CLAUSES)
+def test_phrases_that_are_punctuated_otherwise_are_not_doubled(lang):
+    nlp, words = load(lang), list(map(Word, CLAUSES[lang].split()))
+    bare = move_punctuation_to_root(parse_sentence(nlp, words)).tree
+    marks = {number for number, word in enumerate(words) if is_punctuation(word)}
+    whole = Bracket(tuple(range(len(words))))
+    for given in (tree_constraints(bare), Constraints([whole])):
+        tree = parse_sentence(nlp, words, given).tree
+        assert has_phrases(tree, given)
+        ways = defaultdict(set)
+        for phrase in tree.phrases:
+            own = tree.yields[phrase]
+            ways[tree.nodes[phrase].label, frozenset(own) - marks].add(own)
+        assert max(map(len, ways.values())) == 1
+
+
 def test_without_given_spans_change_nothing():
     nlp = load()
     assert phrases(nlp(make(nlp, SAW, (0, 3, "X"), (2, 5)))) == phrases(nlp(SAW))
@@ -240,6 +309,10 @@ def with_entity(doc):
         (
             lambda nlp: make(nlp, TWO, (5, 8), sent_starts=[1, *[-1] * 6, 1, *[-1] * 4]),
             "'book . What' (tokens 5 to 7) crosses the sentence boundary before 'What' (token 7)",
+        ),
+        (
+            lambda nlp: make(nlp, SAW, (2, 4, "ROOT"), sent_starts=[1, *[-1] * 7]),
+            "ROOT 'the man' (tokens 2 to 3) is only part of the sentence 'She saw the man with",
         ),
         (
             lambda nlp: make(nlp, "It rains now", heads=[1, 0, None], deps=[""] * 3),
