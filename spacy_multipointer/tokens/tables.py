@@ -28,29 +28,38 @@ _MAX_LABELS = 10_000
 
 def doc_to_tables(doc: Doc) -> list[SentenceTable]:
     """See `doc_to_sentences`."""
+    # A Span's `to_array` is several times slower than the Doc's.
+    tokens = doc.to_array(_ATTRIBUTES)
     if find_records(doc):
-        return [whole_table(doc, entry) for entry in doc_entries(doc, None)]
+        return [whole_table(doc, entry, tokens=tokens) for entry in doc_entries(doc, None)]
     index, tables = get_index(doc).words, []
     for start, end in pairwise(index.bounds_between_trees(doc)):
         texts, rows = index.texts[start:end], index.rows[start:end]
         bare = from_record({"lengths": word_lengths(texts)}, texts)
-        words = _annotated(bare, doc, rows, _token_values(doc, rows))
+        words = _annotated(bare, doc, rows, _token_values(doc, rows, tokens))
         tables.append(bare._replace(words=words, dependencies=_spacy_dependencies(doc, rows)))
     return tables
 
 
-def whole_table(doc: Doc, entry: Entry, *, dependencies: bool = True) -> SentenceTable:
+def whole_table(
+    doc: Doc, entry: Entry, *, dependencies: bool = True, tokens: Any = None
+) -> SentenceTable:
     """Return what `entry_to_table` does, and the next best trees."""
-    table = entry_to_table(doc, entry, dependencies=dependencies)
+    table = entry_to_table(doc, entry, dependencies=dependencies, tokens=tokens)
     if NEXT_BEST not in entry.record:
         return table
     return table._replace(next_best=[other.tree.nodes for other in entry.next_best])
 
 
-def entry_to_table(doc: Doc, entry: Entry, *, dependencies: bool = True) -> SentenceTable:
-    """The tokens must still be the entry's."""
+def entry_to_table(
+    doc: Doc, entry: Entry, *, dependencies: bool = True, tokens: Any = None
+) -> SentenceTable:
+    """Return an entry's sentence. `tokens` has the whole Doc's `_ATTRIBUTES`, if they are at hand.
+
+    The Doc's tokens must still be the entry's.
+    """
     stored, rows = entry.table, entry.rows
-    values, arcs = _token_values(doc, rows), stored.dependencies
+    values, arcs = _token_values(doc, rows, tokens), stored.dependencies
     if not dependencies:
         arcs = None
     elif arcs is None:
@@ -75,10 +84,11 @@ def in_ud_order(morph: str | None) -> str | None:
     return "|".join(sorted(morph.split("|"), key=str.lower))
 
 
-def _token_values(doc: Doc, rows: list[int]) -> list[list[int]]:
+def _token_values(doc: Doc, rows: list[int], tokens: Any) -> list[list[int]]:
     """Return a column for each of `_ATTRIBUTES`."""
     first, after = rows[0], rows[-1] + 1
-    values: Any = doc[first:after].to_array(_ATTRIBUTES)  # type: ignore[attr-defined]
+    span: Any = doc[first:after]
+    values = span.to_array(_ATTRIBUTES) if tokens is None else tokens[first:after]
     if after - first > len(rows):
         values = values[np.subtract(rows, first)]
     columns = values.T.tolist()

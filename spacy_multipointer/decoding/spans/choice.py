@@ -88,20 +88,22 @@ def less_stray_arcs(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints)
     shares: cython.double[:, :, ::1] = np.ascontiguousarray(arcs, np.float64)
     counts: cython.uchar[:, ::1] = np.ascontiguousarray(counted, np.uint8)
     sizes: cython.Py_ssize_t[::1] = np.ascontiguousarray(lengths, np.intp)
-    # For each fencepost and word, these sum the word's heads and its dependents before the post.
+    # These sum a word's heads before a fencepost by `[word, post]`, and its dependents by `[post,
+    # word]`, so that all three tables are read in their order.
     sums: cython.double[:, :, ::1] = np.zeros((2, spans.shape[1], spans.shape[2]))
     heads, dependents = sums[0], sums[1]
     lowest: cython.double = _LOWEST_SCORE
     with cython.nogil:
         for row in range(sizes.shape[0]):
             n = sizes[row]
-            for place in range(n):
-                for word in range(n):
-                    up, down = shares[row, word, place], shares[row, place, word]
-                    heads[place + 1, word] = heads[place, word] + up * counts[row, word]
-                    dependents[place + 1, word] = (
-                        dependents[place, word] + down * counts[row, place]
-                    )
+            for word in range(n):
+                weight: cython.double = counts[row, word]
+                total: cython.double = 0
+                for head in range(n):
+                    share = weight * shares[row, word, head]
+                    total += share
+                    heads[word, head + 1] = total
+                    dependents[word + 1, head] = dependents[word, head] + share
             for start in range(n):
                 for end in range(start + 2, n + 1):
                     score = spans[row, start, end]
@@ -111,7 +113,7 @@ def less_stray_arcs(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints)
                     entering: cython.double = 0
                     leaving: cython.double = 0
                     for word in range(start, end):
-                        stays = heads[end, word] - heads[start, word]
+                        stays = heads[word, end] - heads[word, start]
                         inner = dependents[end, word] - dependents[start, word]
                         entering += stays * (dependents[n, word] - inner)
                         leaving += counts[row, word] - stays

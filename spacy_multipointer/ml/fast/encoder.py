@@ -36,7 +36,8 @@ class FastSentenceEncoder:
         context_size: int = 0,
     ) -> None:
         self.lexicon, self.tagset = Lexicon(**lexicon), Tagset(tags)
-        self.words = weights.array("words.weight", self.lexicon.n_words, settings.word_size)
+        # This is the largest array by far, and few of its rows are ever read.
+        self.words = weights.stored("words.weight", self.lexicon.n_words, settings.word_size)
         self.tags = None
         if settings.tag_size:
             self.tags = weights.array("tags.weight", len(tags) + 1, settings.tag_size)
