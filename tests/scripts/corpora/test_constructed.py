@@ -1,9 +1,11 @@
 """Sentences of the kinds that the treebanks lack, made from those that they have."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
+from scripts.add_english_kinds import constructed
 from scripts.corpora.english_kinds import as_headline, as_instruction, as_inverted
 from scripts.corpora.extraposition import extraposed
 from scripts.corpora.files import File
@@ -131,3 +133,14 @@ def test_a_german_verb_is_put_in_the_second_person(source, lemma, features, expe
     for own in found:
         assert own.words[1].lemma == lemma
         assert "|Person=2|" in own.words[1].morph
+
+
+def test_a_labelled_sentence_gives_one_of_a_new_kind_in_each_layer():
+    plain = tree("(S (NP-SBJ (DT The) (NN club)) (VP (VBZ buys) (NP (DT a) (NN boat))) (. .))")
+    rows = "The DT 2 det|club NN 3 nsubj|buys VBZ 0 root|a DT 5 det|boat NN 3 obj|. . 3 punct"
+    both = replace(plain, dependencies=arcs(*rows.split("|")).dependencies)
+    first, second = constructed([both, both, plain], random.Random(0))
+    assert spelt(first).lower() == spelt(second).lower() == "club buys boat"
+    assert (first.dependencies, second.tree) == (None, None)
+    assert [phrase.label for phrase in first.tree.nodes[4:]] == ["S", "NP", "VP", "NP"]
+    assert second.dependencies.labels == ("nsubj", "root", "obj")
