@@ -4,61 +4,11 @@ import random
 import re
 from collections.abc import Callable, Iterator, Sequence
 from string import ascii_lowercase, ascii_uppercase
-from typing import NamedTuple
 
 from ...training.noise import footnote_mark
+from .customs import CUSTOMS, Customs
 from .word_usage import CAPITALIZED, WordUsage
 
-
-class _Language(NamedTuple):
-    """Abbreviations by where they stand, without their last full stop, and reporting clauses."""
-
-    titles: str = "Dr Prof St"
-    before_numbers: str = "No Fig Art p pp ca"
-    inner: str = "cf vs"
-    final: str = "etc Inc Ltd Co"
-    before_quotes: str = ""
-    after_quotes: str = ""
-    own_quotes: Sequence[tuple[str, str]] = ()
-    other_authors: Sequence[str] = ("et al",)
-    title_case: float = 0.01
-    """The share of sentences that become a headline with capitals."""
-    ends_at_colon: bool = False
-    """Whether a colon before a whole sentence ends one, as in TIGER."""
-
-
-_LANGUAGES = {
-    "en": _Language(
-        "Adm Amb Asst Atty Br Brig Capt Cdr Cmdr Col Cpl Det Dr Fr Ft Gen Gov Hon Insp Lt Maj "
-        "Messrs Mlle Mme Mr Mrs Ms Msgr Mt Pfc Pres Prof Pvt Rep Rev Sen Sgt Sr St Supt",
-        "No Nos Fig Figs Eq Art Sec Ch Vol vol pp p ca approx est Apt Rm ext Tel Jan Feb Aug Sept",
-        "e.g i.e cf vs viz incl esp approx dept govt etc",
-        "etc Inc Ltd Co Corp Jr U.S U.K D.C a.m p.m B.C Ave Blvd lbs oz",
-        "She said,|He asked,|NAME replied,|NAME said:|I told them,|The sign read",
-        "she said|he asked|said NAME|NAME shouted|I answered|asked the boy",
-        title_case=0.03,
-    ),
-    "nl": _Language(
-        "Dr dr Drs drs Ir ir Ing Mr mr Prof prof Dhr dhr Mevr mevr mw Ds ds Mgr St Sgt Kol Gen Lt",
-        "nr Nr blz art Art fig Fig ca p pag hfdst tel max min ong jan feb aug sept okt",
-        "bijv bv o.a m.a.w d.w.z i.p.v t.o.v m.b.t resp incl excl vgl zgn evt n.a.v",
-        "enz etc e.d e.a B.V N.V jr v.Chr n.Chr jl a.s",
-        "Ze zei:|Hij vroeg:|NAME antwoordde:|Toen zei NAME:|Op het bord stond",
-        "zei ze|vroeg hij|aldus NAME|riep NAME|antwoordde ik|zegt de jongen",
-        [(",,", "''"), (",,", "''"), (",,", '"')],
-        ["et al", "e.a"],
-    ),
-    "de": _Language(
-        "Dr Prof Hr Fr Frl St Hl Dipl.-Ing Ing Mag Pfr Gen Lt Abg Dir",
-        "Nr S Abb Abs Art Bd Kap Tab Ziff ca Tel max mind rd Jan Feb Aug Sept Okt",
-        "z.B bzw d.h u.a vgl ggf evtl inkl exkl sog bspw v.a z.T ehem zzgl Mio Mrd",
-        "usw etc e.V Co jr v.Chr n.Chr Jh u.a.m o.ä",
-        "Sie sagte:|Er fragte:|NAME antwortete:|Da rief NAME:|Auf dem Schild stand",
-        "sagte sie|fragte er|so NAME|rief NAME|antwortete ich|meint der Junge",
-        other_authors=["et al", "u.a"],
-        ends_at_colon=True,
-    ),
-}
 _QUOTES = ['""', '""', '""', "''", "“”", "“”", "‘’", "„”", "„“", "«»", "»«", ("``", "''")]
 _LIST_MARKS = [
     "{n}.",
@@ -95,7 +45,7 @@ class Layouts:
 
     def __init__(self, sentences: Sequence[str], lang: str) -> None:
         self.sentences, self.rng = sentences, random.Random(0)
-        self.language = _LANGUAGES.get(lang, _Language())
+        self.language = CUSTOMS.get(lang, Customs())
         self.quotes = [*_QUOTES, *self.language.own_quotes]
         self.usage = WordUsage(sentences)
         if self.language.ends_at_colon:
@@ -109,7 +59,7 @@ class Layouts:
             self.titled: 0.025,
             self.abbreviated: 0.015,
             self.ending_in_abbreviation: 0.015,
-            self.ending_in_number: 0.02,
+            self.ending_in_number: 0.02 if self.language.has_ordinal_stops else 0.04,
             self.with_citation: 0.005,
             self.headline: self.language.title_case,
             self.under_heading: 0.06,
@@ -213,7 +163,10 @@ class Layouts:
             return None
         text, number = f"{texts[0][:-1]} ", self.rng.randrange(1, self.rng.choice([10, 32, 100]))
         end = self.rng.choice([len(text), *_after_words(text)[1:]])
-        return [f"{text[:end]}{number}."] if self.starts_clearly(texts[1:]) else None
+        has_noun = self.language.numbered and self.rng.random() < 0.3
+        noun = f"{self.pick('numbered')} " if has_noun else ""
+        is_clear = self.starts_clearly(texts[1:]) or not self.language.has_ordinal_stops
+        return [f"{text[:end]}{noun}{number}."] if is_clear else None
 
     def with_citation(self, texts: Sequence[str]) -> list[str]:
         year, others = self.rng.randrange(1950, 2030), self.rng.choice(self.language.other_authors)
@@ -234,7 +187,7 @@ class Layouts:
     def under_heading(self, texts: Sequence[str]) -> list[str] | None:
         """Put a short phrase before the sentence. One before a name is hard to see, and rarer."""
         phrase = self.phrase()
-        is_wanted = self.starts_clearly(texts) or self.rng.random() < 0.3
+        is_wanted = self.starts_clearly(texts) or self.rng.random() < self.language.unclear_headings
         return [phrase, texts[0]] if phrase and is_wanted else None
 
     def starting_with_name(self, texts: Sequence[str]) -> list[str] | None:
