@@ -46,11 +46,14 @@ def calibrate_pipeline(nlp: Language, corpus: Reader, train: Reader | None = Non
 
 
 def _drop_unmeasured_scores(nlp: Language) -> None:
-    """Remove the zeros that spaCy records for frozen components, which it does not score."""
-    for name in set(nlp.config["training"]["frozen_components"]) & set(nlp.component_names):
-        for key in nlp.get_pipe_meta(name).default_score_weights or ():
-            if nlp.meta.get("performance", {}).get(key) == 0:
-                del nlp.meta["performance"][key]
+    """Remove the zeros that spaCy records for frozen components, and for given boundaries."""
+    training = nlp.config["training"]
+    keys = [key for key, weight in training["score_weights"].items() if weight is None]
+    for name in set(training["frozen_components"]) & set(nlp.component_names):
+        keys += nlp.get_pipe_meta(name).default_score_weights or ()
+    for key in keys:
+        if nlp.meta.get("performance", {}).get(key) == 0:
+            del nlp.meta["performance"][key]
 
 
 def fit_arc_weights(

@@ -165,7 +165,7 @@ def test_gold_preprocessing_is_named_as_the_cause_of_missing_scores(sample_corpu
 
 def test_only_boundaries_that_were_found_are_scored(tiny_model, sample):
     nlp = spacy.load(tiny_model)
-    assert "sents_f" not in {name for name, value in nlp.meta["performance"].items() if value}
+    assert "sents_f" not in nlp.meta["performance"]
     given = examples(nlp, sample[:5])
     assert nlp.evaluate(given)["sents_f"] is None
     raw = [Example(Doc(nlp.vocab, [t.text for t in e.reference]), e.reference) for e in given]
