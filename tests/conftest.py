@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from tests.project import PROJECT, SAMPLE, TINY
@@ -87,31 +88,37 @@ def sample_corpus(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="session")
-def tiny_model(sample_corpus, tmp_path_factory):
-    """The folder of a very small Dutch pipeline, trained for some seconds by `spacy train`."""
+def train_once(config, overrides, tmp_path_factory):
+    """Return the folder of a model from `spacy train`, which all workers of xdist share."""
     from spacy.cli.train import train
 
-    output = tmp_path_factory.mktemp("tiny")
+    own = tmp_path_factory.getbasetemp()
+    output = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / f"trained-{config}"
+    with FileLock(f"{output}.lock"):
+        if not output.exists():
+            unfinished = tmp_path_factory.mktemp(config)
+            train(PROJECT / "configs" / f"{config}.cfg", unfinished, overrides=overrides)
+            unfinished.rename(output)
+    return output / "model-last"
+
+
+@pytest.fixture(scope="session")
+def tiny_model(sample_corpus, tmp_path_factory):
+    """The folder of a very small Dutch pipeline, trained for some seconds."""
     overrides = {f"paths.{s}": str(sample_corpus / f"{s}.spacy") for s in ("train", "dev")}
     overrides |= TINY | {"training.max_steps": 120, "training.eval_frequency": 120}
-    train(PROJECT / "configs" / "joint.cfg", output, overrides=overrides)
-    return output / "model-last"
+    return train_once("joint", overrides, tmp_path_factory)
 
 
 @pytest.fixture(scope="session")
 def reorder_model(sample_corpus, tmp_path_factory):
     """The folder of a very small pipeline from configs/reorder.cfg, which knows its data well."""
-    from spacy.cli.train import train
-
-    output = tmp_path_factory.mktemp("reorder")
     overrides = {key: value for key, value in TINY.items() if ".parser." not in key}
     overrides |= {f"paths.{s}": str(sample_corpus / f"{s}.spacy") for s in ("train", "dev")}
     overrides |= {"training.max_steps": 160, "training.eval_frequency": 160}
     overrides |= {f"components.reorderer.model.{size}": 32 for size in ("decoder_size", "arc_size")}
     overrides |= {f"components.parser.model.{s}": 32 for s in ("hidden_size", "product_size")}
-    train(PROJECT / "configs" / "reorder.cfg", output, overrides=overrides)
-    return output / "model-last"
+    return train_once("reorder", overrides, tmp_path_factory)
 
 
 @pytest.fixture(scope="session")
