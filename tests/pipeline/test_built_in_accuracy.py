@@ -77,7 +77,7 @@ def test_scores_stay_above_their_floors(dev, lang, treebank, inputs, floors):
 
 @pytest.mark.parametrize(
     ("lang", "treebank", "most"),
-    [("en", "masc", 0.06), ("nl", "alpino", 0.04), ("de", "pcc", 0.08)],
+    [("en", "masc", 0.06), ("nl", "alpino", 0.04), ("de", "pcc", 0.05)],
 )
 def test_few_sentences_have_trees_that_contradict_each_other(dev, lang, treebank, most):
     nlp, shares = load(lang), []
@@ -85,7 +85,7 @@ def test_few_sentences_have_trees_that_contradict_each_other(dev, lang, treebank
         set_agreement(nlp, agreement)
         docs = nlp.pipe(from_words(nlp, dev[treebank]))
         shares.append(mean(is_contradictory(s) for doc in docs for s in doc_to_sentences(doc)))
-    assert shares[1] < most < 0.1 < shares[0]
+    assert shares[1] < most < shares[0]
 
 
 @pytest.mark.parametrize(

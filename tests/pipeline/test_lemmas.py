@@ -289,3 +289,9 @@ def test_a_memory_zone_frees_no_features(model):
     with nlp.memory_zone():
         nlp(TEXT)
     assert features(Doc(nlp.vocab, TEXT.split(), morphs=FEATURES)) == FEATURES
+
+
+def test_an_unlisted_determiner_gets_no_made_up_lemma():
+    nlp = spacy.blank("de")
+    nlp.add_pipe("multipointer")
+    assert nlp("Wir wohnen in demselben Haus.")[3].lemma_ in ("demselben", "derselbe")

@@ -44,6 +44,7 @@ def test_a_student_learns_from_labelled_text_and_labelling_resumes(project, run,
     student = spacy.load(project / "training" / "sample-student" / "model-best")
     assert student.meta["performance"]["dep_las"] > 0.4
     assert student("Zij leest een boek.")._.constituents
+    assert student.config.interpolate()["corpora"]["treebank"]["path"].endswith("train.spacy")
     assert list((project / "packages").glob("nl_multipointer_sm-*.whl"))
 
     whole = (corpus / "train.jsonl").read_bytes()

@@ -191,7 +191,11 @@ def _best_lemma(owner: Lemmatizer, text: str, pos: str, logits: cython.double[::
     listed = owner.dictionary.lemmas(word, classes) or owner.dictionary.likely_lemmas(word, classes)
     if listed:
         return owner.split(_best_listed(owner, text, pos, logits, listed), pos)
-    return owner.split(_best_edited(owner, text, pos, logits), pos)
+    lemma = _best_edited(owner, text, pos, logits)
+    # Pronouns and determiners are a closed class, so a new lemma among them is made up.
+    if classes == "p" and owner.plausibility(text, pos, lemma) <= 0:
+        return word
+    return owner.split(lemma, pos)
 
 
 @cython.cfunc

@@ -93,6 +93,7 @@ class Distillation:
             "paths.train": self._labelled / "train.jsonl",
             "paths.word2vec": self._labelled / "vectors.txt",
             "paths.senter": self._senter / "model-last",
+            "paths.treebank": self.treebank,
         }
         for path in paths.values():
             if not path.exists():
