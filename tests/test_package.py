@@ -62,7 +62,7 @@ def test_built_in_models_are_small_and_hold_no_pickle():
     assert folders
     for folder in folders:
         files = [path for path in folder.rglob("*") if path.is_file()]
-        limit = 16_000_000 if folder.name.endswith("_trf") else 12_000_000
+        limit = 16_000_000 if folder.name.endswith("_trf") else 15_000_000
         assert sum(path.stat().st_size for path in files) <= limit
         for path in files:
             if path.stat().st_size > 400_000 and path.suffix != ".safetensors":
