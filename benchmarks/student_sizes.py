@@ -5,7 +5,7 @@
 It reads the labelled English corpus and the sentence finder that the workflow `student` has made:
 see spacy_multipointer/models/README.md. Each student learns from the same sample of that corpus, is
 scored on the dev split's words after its last step, and then takes turns with the others on the
-Wikipedia sentences of `speed.py`. A run takes about six minutes on one core.
+Wikipedia sentences of `speed.py`. A run takes about ten minutes on one core.
 """
 
 import argparse
