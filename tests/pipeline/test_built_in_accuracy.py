@@ -86,6 +86,8 @@ def test_few_sentences_have_trees_that_contradict_each_other(dev, lang, treebank
         docs = nlp.pipe(from_words(nlp, dev[treebank]))
         shares.append(mean(is_contradictory(s) for doc in docs for s in doc_to_sentences(doc)))
     assert shares[1] < most < shares[0]
+    # Decoded apart, the trees of `de` conflict in about a tenth of the sentences.
+    assert lang == "de" or shares[0] > 0.1
 
 
 @pytest.mark.parametrize(
