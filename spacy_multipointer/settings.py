@@ -206,8 +206,11 @@ class TaggerSettings:
 
 
 def check_least(least: int, **sizes: int | None) -> None:
-    """Raise an error that names the first of the sizes that is below `least`."""
+    """Raise an error that names the first of the sizes that is no number, or is below `least`."""
     for name, value in sizes.items():
+        # spaCy's validation passes a number in quotes on as a string.
+        if isinstance(value, str):
+            raise MultipointerError(f"{name} must be a number without quotes, not {value!r}.")
         if value is not None and value < least:
             raise MultipointerError(f"{name} must be at least {least}, not {value}.")
 
@@ -225,8 +228,10 @@ def check_given(names: Sequence[str]) -> None:
 
 def check_n_best(n_best: int) -> None:
     """Raise an error unless the parser can be asked for this many trees."""
-    if not 1 <= n_best <= GREATEST_N_BEST:
-        raise MultipointerError(f"n_best must be from 1 to {GREATEST_N_BEST}, not {n_best}.")
+    if n_best not in range(1, GREATEST_N_BEST + 1):
+        raise MultipointerError(
+            f"n_best must be a number from 1 to {GREATEST_N_BEST}, not {n_best!r}."
+        )
 
 
 def _check(settings: Any, optional: tuple[str, ...] = ()) -> None:

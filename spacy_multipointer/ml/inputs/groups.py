@@ -1,6 +1,7 @@
 """Groups of sentences of similar length, which are padded and computed together."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from thinc.api import get_current_ops
@@ -8,11 +9,18 @@ from thinc.api import get_current_ops
 from ...decoding.arrays import Ints
 from ...decoding.scores import Group
 
-# A group's padded size, unless one sentence is longer. It bounds memory, and suits the cache.
-_PADDED_WORDS = 1024
-# Starting another group costs about as much as this many sentences of padding. Training computes
-# the padding, and the fast path mostly skips it.
-_TRAINING_GROUP_COST, _GROUP_COST = 2, 6
+
+class Grouping(NamedTuple):
+    """How a CPU's groups are sized."""
+
+    cost: int
+    """Starting another group costs about as much as this many sentences of padding."""
+    words: int = 1024
+    """A group's padded size, unless a sentence is longer. It bounds memory, and suits the cache."""
+
+
+# Training computes the padding, and the fast path mostly skips it.
+TRAINING, PARSING = Grouping(2), Grouping(6)
 # A GPU computes a group's sentences side by side, so it pays for groups rather than for padding.
 _GPU_PADDED_WORDS = 8192
 _GPU_GROUP_COST = 64
@@ -20,19 +28,13 @@ _GPU_GROUP_COST = 64
 _GPU_PADDED_PAIRS = 1 << 19
 
 
-def group_by_length(
-    bounds: Ints,
-    *,
-    cpu_cost: int = _GROUP_COST,
-    cpu_words: int = _PADDED_WORDS,
-    is_train: bool = False,
-) -> list[Group]:
+def group_by_length(bounds: Ints, grouping: Grouping = PARSING) -> list[Group]:
     """Group the sentences that lie between consecutive `bounds`, for the device that spaCy uses."""
     if len(bounds) == 2:
         rows = np.arange(*bounds.tolist())
         return [Group(rows[None], np.array([len(rows)]), np.ones((1, len(rows)), bool), rows)]
     on_cpu = get_current_ops().device_type == "cpu"
-    cost = (_TRAINING_GROUP_COST if is_train else cpu_cost) if on_cpu else _GPU_GROUP_COST
+    cost = grouping.cost if on_cpu else _GPU_GROUP_COST
     lengths = bounds[1:] - bounds[:-1]
     order = (-lengths).argsort(kind="stable")
     cuts, longest, padding, full = [], 0, 0, 0
@@ -41,7 +43,7 @@ def group_by_length(
         if rank >= full or padding > cost * longest:
             cuts.append(rank)
             longest, padding = length, 0
-            full = rank + (cpu_words if on_cpu else _gpu_words(length)) // length
+            full = rank + (grouping.words if on_cpu else _gpu_words(length)) // length
     groups = []
     for start, end in pairwise([*cuts, len(order)]):
         members = order[start:end]

@@ -16,7 +16,7 @@ from ...tokens.words import Words
 from ..fast.encoder import FastSentenceEncoder
 from ..fast.words import FastWindowEncoder
 from ..inputs.batch import EncoderBatch
-from ..inputs.groups import group_by_length
+from ..inputs.groups import PARSING, TRAINING, group_by_length
 from ..inputs.lexicon import learn_lexicon
 from ..inputs.window_features import feature_rows
 from .rows import Backprop, encode_docs, encode_words, to_tensor
@@ -96,7 +96,7 @@ def _encode_sentences(
         settings.optional_tags and (is_train or words.tags_are_given)
     )
     tags = _tags_of(words, settings) if reads_tags else None
-    groups = group_by_length(words.bounds, is_train=is_train)
+    groups = group_by_length(words.bounds, TRAINING if is_train else PARSING)
     batch = EncoderBatch(*words.types, tags, groups, context)
     vectors = run_network(model, batch, is_train=is_train)
 

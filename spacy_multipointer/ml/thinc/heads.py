@@ -14,7 +14,7 @@ from ...settings import PointerSettings, check_least
 from ...tokens.words import Words
 from ..fast.pointer import FastPointerNetwork
 from ..fast.words import FastWordClassifier
-from ..inputs.groups import group_by_length
+from ..inputs.groups import PARSING, TRAINING, group_by_length
 from .encoders import Encoder, learn_vocabularies
 from .rows import Backprop, encode_words, to_tensor
 from .running import fast_network, run_in_torch
@@ -78,7 +78,8 @@ def _forward(
     model: Model, words: Words, is_train: bool, *, by_sentence: bool = True
 ) -> tuple[Any, Backprop]:
     array, backprop_vectors = encode_words(model.layers[0], words, is_train)
-    groups = [group_by_length(words.part_bounds, is_train=is_train)] if by_sentence else []
+    grouping = TRAINING if is_train else PARSING
+    groups = [group_by_length(words.part_bounds, grouping)] if by_sentence else []
     if fast := fast_network(model, is_train):
         return fast(array, *groups), backprop_vectors
     vectors = to_tensor(array, is_train)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ...decoding.arrays import Flags, Ints
 from ..fast.transformer_weights import FIRST_POSITIONS
-from ..inputs.groups import group_by_length
+from ..inputs.groups import Grouping, group_by_length
 from ..inputs.pieces import PieceSplitter, Windows
 from .adapters import FixedLinear, has_integers
 from .hardware import has_bfloat16, has_instructions
@@ -20,7 +20,7 @@ from .packing import pack
 __all__ = ["WordTransformer"]
 
 # Padding costs a transformer as much as words do, so its groups are tighter than an LSTM's.
-_GROUP_COST, _GROUP_WORDS = 1, 512
+_GROUPING = Grouping(cost=1, words=512)
 
 _Layout = dict[str, NDArray[Any]]
 _Batch = tuple[Ints, Flags, _Layout]
@@ -65,9 +65,7 @@ class WordTransformer(nn.Module):
         # Only these kinds of model are known to take several sentences in one row.
         first = FIRST_POSITIONS.get(self.model.config.model_type)
         if first is None or device.type != "cpu":
-            for group in group_by_length(
-                windows.bounds, cpu_cost=_GROUP_COST, cpu_words=_GROUP_WORDS
-            ):
+            for group in group_by_length(windows.bounds, _GROUPING):
                 yield group.words, group.mask, {"attention_mask": group.mask.astype(np.int64)}
             return
         for pieces, owners, positions in pack(windows.bounds):

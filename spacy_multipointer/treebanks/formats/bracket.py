@@ -84,8 +84,8 @@ class _BlockParser:
         tags = [word.tag for word in sentences[0].words]
         is_phrase = [tag is None or is_phrase_label(tag) for tag in tags]
         self.has_tags = not any(is_phrase)
-        # `(S (NP John) (VP left))` has no tags either, if the trees around it have none.
-        is_untagged = self._lacks_tags and all(is_phrase) and all(tags)
+        # `(S (NP John) (VP left))` has no tags either. A lone `NP` is also a tag of some taggers.
+        is_untagged = all(is_phrase) and all(tags) and (self._lacks_tags or len(tags) > 1)
         return (is_untagged and self._parse_untagged(text, line)) or sentences
 
     def _parse_untagged(self, text: str, line: int) -> list[Sentence] | None:

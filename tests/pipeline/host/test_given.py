@@ -338,6 +338,8 @@ def test_a_conflict_names_both_parts_and_leaves_the_doc(nlp, build, message):
         ({"given": ["tag"]}, "'tag' cannot be given: choose from tags, heads, phrases, ents"),
         ({"n_best": 101}, "from 1 to 100"),
         ({"n_best": 0}, "from 1 to 100"),
+        ({"n_best": "3"}, "a number from 1 to 100, not '3'"),
+        ({"n_threads": "2"}, "n_threads must be a number without quotes"),
     ],
 )
 def test_a_wrong_setting_is_refused(config, message):

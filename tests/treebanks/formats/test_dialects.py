@@ -104,6 +104,14 @@ def test_words_without_tags_can_have_positions_and_open_labels(read):
     assert [sentence.tree.yields[n] for n in sentence.tree.phrases] == [(0, 3)]
 
 
+def test_phrases_of_one_word_are_not_taken_for_tags(read):
+    (sentence,) = read("(S (NP Jo) (VP left))")
+    assert [word.tag for word in sentence.words] == [None, None]
+    assert [sentence.tree.nodes[n].label for n in sentence.tree.phrases] == ["S", "NP", "VP"]
+    _, tagged = read("(S (DT The) (NN end))\n(S (NP Jo) (NP Smith))")
+    assert [word.tag for word in tagged.words] == ["NP", "NP"]
+
+
 def test_a_file_has_tags_or_lacks_them_throughout(read):
     untagged = read("(S (NP Jo) (VP left))\n(S (NP a cow) (VP ate))\n(S (NP Al) (VP came))")
     assert not any(word.tag for sentence in untagged for word in sentence.words)
