@@ -11,7 +11,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -27,6 +26,7 @@ from spacy_multipointer.decoding.lemmas.dictionary import (
     SEPARATOR,
     TARGET_SHIFT,
 )
+from spacy_multipointer.decoding.spelling import common_prefix_length
 
 # A form, the letter of its word class, and its lemma.
 Entry = tuple[str, str, str]
@@ -193,14 +193,10 @@ def _encode(entry: Entry) -> bytes:
         for place in range(len(form) if letter == b"v" else 0)
         if form.startswith(_INFIXES, place)
     ]
-    infix, stem = max(stems, key=lambda option: _n_shared(option[1], lemma))
-    n_kept = _n_shared(stem, lemma)
+    infix, stem = max(stems, key=lambda option: common_prefix_length(option[1], lemma))
+    n_kept = common_prefix_length(stem, lemma)
     rule = bytes([infix, len(stem) - n_kept]) + lemma[n_kept:]
     return form + SEPARATOR + letter + rule + SEPARATOR
-
-
-def _n_shared(first: bytes, second: bytes) -> int:
-    return len(commonprefix([first, second]))  # noqa: RUF071 (these are no paths)
 
 
 def _by_lemma(table: dict[str, str]) -> dict[str, set[str]]:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain
+from threading import RLock
 
 from tqdm import tqdm
 
@@ -62,6 +63,8 @@ class Reporter:
 
             # Workers are forked, which a thread makes unsafe.
             tqdm.monitor_interval = 0
+            # Its own lock is a semaphore, which a stopped run would leak, with a warning.
+            tqdm.set_lock(RLock())
             options = {"unit": "B", "unit_scale": True, "leave": False, "miniters": 1}
             bar = tqdm(desc="Parsing", total=n_bytes, disable=not show_progress, **options)
             with bar, closing(engine(marked())) as results:

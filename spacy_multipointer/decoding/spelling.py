@@ -1,6 +1,7 @@
-"""The plain form of a word, under which the models analyse it."""
+"""The plain form of a word, under which the models analyse it, and comparing spellings."""
 
 import unicodedata
+from typing import AnyStr
 
 _LIGATURES = {ord(ligature): unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆĲĳ"}
 # The soft hyphen, the zero-width space, the word joiner and the byte order mark.
@@ -16,3 +17,9 @@ def plain_form(text: str) -> str:
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", text.translate(_PLAIN)) or text
+
+
+def common_prefix_length(first: AnyStr, second: AnyStr) -> int:
+    """Return the number of characters or bytes with which both start."""
+    shorter = min(len(first), len(second))
+    return next((n for n in range(shorter) if first[n] != second[n]), shorter)

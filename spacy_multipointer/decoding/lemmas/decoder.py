@@ -8,14 +8,13 @@ for `fled`. A word of the training data keeps the lemma that it had there.
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain, islice
-from os.path import commonprefix
 
 import cython
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..scores import in_chunks
-from ..spelling import plain_form
+from ..spelling import common_prefix_length, plain_form
 from .compounds import JOINER, Compounds, attach_particles, has_absent_particle
 from .dictionary import CLASSES, Dictionary
 from .edit_trees import apply_edit, parse_edit
@@ -262,7 +261,7 @@ def _argmax(logits: cython.double[::1]) -> cython.Py_ssize_t:
 @cython.cfunc
 def _recased(lemma: str, model: str) -> str:
     """Return the lemma with the capitals of `model`, as far as they start alike."""
-    n_alike = len(commonprefix([lemma, model.lower()]))  # noqa: RUF071 (these are no paths)
+    n_alike = common_prefix_length(lemma, model.lower())
     if not n_alike:
         return lemma.capitalize() if model[0].isupper() else lemma
     return model[:n_alike] + lemma[n_alike:]
