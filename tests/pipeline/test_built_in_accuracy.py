@@ -118,7 +118,7 @@ def load_once(test_data):
     ("model", "floors"),
     [
         ("en_trf", {"masc": {"brackets": 89}, "ewt": {"las": 90}}),
-        ("nl_trf", {"alpino": {"las": 90, "brackets": 87.5, "discontinuous": 70}}),
+        ("nl_trf", {"alpino": {"las": 91, "brackets": 89, "discontinuous": 75}}),
         ("de_trf", {"pcc": {"brackets": 85.5, "discontinuous": 50}, "gsd": {"las": 85}}),
     ],
 )
