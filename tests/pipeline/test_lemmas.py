@@ -195,6 +195,8 @@ def test_joiners_follow_the_training_data():
     )
     assert lemmatize("nl", training, "belt/VERB/ hem/PRON/ op/ADP/") == "op_bellen hem op"
     assert lemmatize("nl", training, "belt/VERB/ op/ADP/ tijd/NOUN/") == "bellen op tijd"
+    clauses = "belt/VERB/ en/CCONJ/ is/AUX/ er/ADV/ op/ADP/ gevallen/VERB/"
+    assert lemmatize("nl", training, clauses).startswith("bellen en")
     new = "stadspleinen/NOUN/ opgeschreven/VERB/"
     assert lemmatize("nl", training, new) == "stad_plein op_schrijven"
     unjoined = training.replace("op_bellen", "bellen").replace("_", "")

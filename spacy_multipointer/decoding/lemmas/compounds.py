@@ -118,10 +118,14 @@ def attach_particles(
             end += tags[end] == "ADP"
             while end < n_words and firsts[end] == first and tags[end] in ("VERB", "AUX"):
                 end += 1
+        precedes_verb = end > word + 1 and tags[word + 1] != "ADP"
         for other in [
             *range(word + 1, end),
             *range(word - 1, max(first, word - _FARTHEST_VERB) - 1, -1),
         ]:
             if tags[other] == "VERB" and lemmas[other] in own:
                 lemmas[other] = texts[word] + JOINER + lemmas[other]
+                break
+            # Such a particle is inside a clause, which starts at the nearest verb or later.
+            if precedes_verb and other < word and tags[other] in ("VERB", "AUX"):
                 break
