@@ -96,6 +96,8 @@ class _Editor:
             return
         parts = self._parts(set(words))
         head = min(parts, key=self._rank)
+        if count_gaps(words) and head in self.given:
+            self._hand_down(head)
         # A phrase with a gap has mostly lost just its displaced part.
         if count_gaps(words) and head > self.root and head not in self.given:
             phrase = head
@@ -140,6 +142,13 @@ class _Editor:
         while (node := self.nodes[node].parent) != self.root:
             path.append(node)
         return path
+
+    def _hand_down(self, phrase: int) -> None:
+        """Let the double below a given phrase be that phrase, which frees the upper one to grow."""
+        for node in self.chain(self.yields[phrase])[1:2]:
+            if node not in self.given and self.nodes[node].label == self.nodes[phrase].label:
+                self.given[node] = self.given.pop(phrase)
+                self.change(node, confidence=None, function=self.given[node].function or None)
 
     def _holds(self, chain: Iterable[int], labels: Iterable[str]) -> bool:
         return holds_in_order((self.nodes[node].label for node in chain), labels)
