@@ -7,7 +7,7 @@ import spacy
 
 from spacy_multipointer import MultipointerError
 from spacy_multipointer.pipeline.loading import BUILT_IN
-from tests.pipeline.built_in import known_fault, load
+from tests.pipeline.built_in import load
 from tests.project import LANGUAGES, PROJECT
 
 
@@ -29,11 +29,7 @@ def phrases(doc):
         ("Can you help me?", ("SQ", None, "Can you help me?")),
         ("I liked the film that we saw.", ("VP", None, "that ... saw")),
         ("Mayor Opens New School", ("NP", "SBJ", "Mayor")),
-        pytest.param(
-            "Local Council Approves New Bridge",
-            ("NP", "SBJ", "Local Council"),
-            marks=known_fault("the verb of a headline is taken for part of a name"),
-        ),
+        ("Local Council Approves New Bridge", ("NP", "SBJ", "Local Council")),
         (
             "He opened the door and left the room.",
             ("VP", None, "opened the door and left the room"),

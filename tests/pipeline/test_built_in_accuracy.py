@@ -61,9 +61,9 @@ def assert_floors(nlp, gold, inputs, floors):
 @pytest.mark.parametrize(
     ("lang", "treebank", "inputs", "floors"),
     [
-        ("en", "ewt", from_words, {"upos": 94.5, "xpos": 93.5, "las": 87}),
+        ("en", "ewt", from_words, {"upos": 94.5, "xpos": 93.5, "las": 87.5}),
         ("en", "gum", from_text, {"las": 84, "sentences": 82}),
-        ("en", "masc", from_words, {"brackets": 85, "function_brackets": 79, "discontinuous": 60}),
+        ("en", "masc", from_words, {"brackets": 86, "function_brackets": 81, "discontinuous": 62}),
         ("en", "craft", from_words, {"brackets": 79, "function_brackets": 73, "discontinuous": 48}),
         ("nl", "alpino", from_words, {"las": 87.5, "function_brackets": 79, "discontinuous": 68}),
         ("nl", "alpino", from_text, {"xpos": 94.5, "brackets": 82, "sentences": 80}),

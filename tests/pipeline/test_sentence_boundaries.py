@@ -3,7 +3,7 @@
 import pytest
 import srsly
 
-from tests.pipeline.built_in import known_fault, load
+from tests.pipeline.built_in import load
 from tests.project import LANGUAGES
 
 KINDS = {
@@ -49,8 +49,6 @@ KINDS = {
         "de": "Die Brücke[3] wurde im Sommer gebaut.",
     },
 }
-FAULTS = {("final number", "en"), ("citation", "en")}
-FAULT = known_fault("the shipped sentence finder was trained without this kind")
 
 
 @pytest.fixture(scope="module")
@@ -62,14 +60,7 @@ def sentences(doc):
     return [sentence.text.strip() for sentence in doc.sents]
 
 
-@pytest.mark.parametrize(
-    ("kind", "lang"),
-    [
-        pytest.param(kind, lang, marks=FAULT if (kind, lang) in FAULTS else ())
-        for kind in KINDS
-        for lang in KINDS[kind]
-    ],
-)
+@pytest.mark.parametrize(("kind", "lang"), [(kind, lang) for kind in KINDS for lang in KINDS[kind]])
 def test_a_taught_kind(pipelines, kind, lang):
     expected = KINDS[kind][lang].split("|")
     assert sentences(pipelines[lang](" ".join(expected))) == expected
