@@ -53,7 +53,9 @@ def _make_phrase_decoder(settings: DecoderSettings, costs: Costs | None) -> Phra
     names = span_labels(labels) if settings.scores_spans else labels["constituents"]
     head_costs = None if costs is None else costs.of_heads(names)
     if settings.scores_spans:
-        return SpanDecoder(labels, np.inf if search.projective else cost, head_costs)
+        known = settings.conventions or {}
+        shapes = known.get("doubled"), known.get("word_functions", True)
+        return SpanDecoder(labels, np.inf if search.projective else cost, head_costs, *shapes)
     if weight and counts is None:
         warnings.warn(
             f"The gap_weight of '{settings.name}' has no effect, since the counts for it were not "

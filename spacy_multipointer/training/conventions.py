@@ -71,7 +71,27 @@ def learn_conventions(sentences: Sequence[Sentence], old: Conventions | None) ->
     for kind in KINDS:
         counts.update({(kind, *row[:-1]): row[-1] for row in (old or {}).get(kind, ())})
     rows = sorted(counts.items())
-    return known | {kind: [[*key[1:], n] for key, n in rows if key[0] == kind] for kind in KINDS}
+    seen = {kind: [[*key[1:], n] for key, n in rows if key[0] == kind] for kind in KINDS}
+    return known | seen | _shapes([own.tree for own in sentences if own.tree], old or {})
+
+
+def _shapes(trees: Sequence[Tree], old: Conventions) -> dict[str, Any]:
+    """Return which categories the trees double, and whether their words have functions."""
+    doubled = {label for tree in trees for label in _doubled(tree)}
+    functions = any(node.function for tree in trees for node in tree.nodes[: tree.n_words])
+    return {
+        "doubled": sorted(doubled.union(old.get("doubled", ()))),
+        "word_functions": functions or old.get("word_functions", False),
+    }
+
+
+def _doubled(tree: Tree) -> Iterator[str]:
+    """Yield the label of each phrase whose parent has the same label and the same words."""
+    for phrase in tree.phrases:
+        label, parent = tree.nodes[phrase].label, tree.nodes[phrase].parent
+        is_only_child = parent != tree.root and tree.yields[parent] == tree.yields[phrase]
+        if is_only_child and tree.nodes[parent].label == label:
+            yield label
 
 
 def _relations(dependencies: DependencyTree) -> list[str]:

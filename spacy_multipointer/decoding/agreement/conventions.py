@@ -18,7 +18,9 @@ from ..arrays import Floats, Ints
 
 EXITS, ARCS, HEADS = KINDS = "exits", "arcs", "heads"
 # Plain data: the counts of the `categories`, `relations` and `tags`, and for each kind a row for
-# each configuration that was seen, which names its parts and ends with its count.
+# each configuration that was seen, which names its parts and ends with its count. `doubled`
+# lists the categories that were seen with an only child of the same category, and `word_functions`
+# says whether words have functions, as phrases do.
 Conventions = Mapping[str, Any]
 
 # A configuration is free from this rate on. Each is taken to have been seen this many more times.

@@ -8,7 +8,7 @@ import cython
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..search.cky import best_spans
+from ..search.cky import Spans, best_spans
 from ..search.inside_outside import span_marginals
 
 __all__ = ["SPAN_COLUMNS", "ChosenSpans", "choose_spans", "find_doubles", "less_stray_arcs"]
@@ -17,6 +17,8 @@ __all__ = ["SPAN_COLUMNS", "ChosenSpans", "choose_spans", "find_doubles", "less_
 SPAN_COLUMNS = ("phrases", "word_phrases")
 # A span is worth having if it is more probable than this.
 _THRESHOLD = 0.4
+# A word starts a phrase if the probabilities of all that start with it add up to more than this.
+_START_THRESHOLD = cython.declare(cython.double, 0.5)
 # Leaving out the spans that score less makes the search about linear in a sentence's length.
 _LOWEST_SCORE = -6.0
 
@@ -39,9 +41,54 @@ def choose_spans(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) ->
     """
     scores = less_stray_arcs(scores, arcs, counted, lengths)
     probabilities = span_marginals(scores, lengths, _LOWEST_SCORE).probabilities
-    sentences, starts, ends = best_spans(probabilities, lengths, _THRESHOLD)
+    best = best_spans(probabilities, lengths, _THRESHOLD)
+    sentences, starts, ends = _with_likely_starts(best, probabilities, lengths)
     found = np.where(ends - starts == 1, 1.0, probabilities[sentences, starts, ends])
     return ChosenSpans(sentences, starts, ends, found)
+
+
+def _with_likely_starts(spans: Spans, probabilities: Floats, lengths: Ints) -> Spans:
+    """Add the likeliest span that fits at each word that should start a phrase, and starts none.
+
+    Where only a phrase's end is in doubt, each of its spans can fall short of the threshold. That
+    would leave a preposition with no phrase at all.
+    """
+    sentences: cython.Py_ssize_t[::1] = spans.sentences
+    starts: cython.Py_ssize_t[::1] = spans.starts
+    ends: cython.Py_ssize_t[::1] = spans.ends
+    chart: cython.double[:, :, ::1] = probabilities
+    sizes: cython.Py_ssize_t[::1] = np.ascontiguousarray(lengths, np.intp)
+    found = np.empty((4, 2 * starts.shape[0] + 1), np.intp)
+    rows: cython.Py_ssize_t[:, ::1] = found
+    # The last row stacks the ends of the sentence and of the spans that are open.
+    limits = rows[3]
+    depth: cython.Py_ssize_t = 0
+    n_found: cython.Py_ssize_t = 0
+    for span in range(starts.shape[0]):
+        row, start, end = sentences[span], starts[span], ends[span]
+        is_first: cython.bint = span == 0 or sentences[span - 1] != row
+        if is_first:
+            depth, limits[0] = 0, sizes[row]
+        while limits[depth] <= start:
+            depth -= 1
+        total: cython.double = 0
+        if end == start + 1 and (is_first or starts[span - 1] != start):
+            for post in range(end + 1, sizes[row] + 1):
+                total += chart[row, start, post]
+        # The new span takes in some of the word's later sisters.
+        best = reach = end
+        later: cython.Py_ssize_t = span
+        while total > _START_THRESHOLD and reach < limits[depth]:
+            later += 1
+            if starts[later] == reach:
+                reach = ends[later]
+                best = reach if chart[row, start, reach] > chart[row, start, best] else best
+        for number in range(1 + (best > end)):
+            depth += 1
+            limits[depth] = end if number else best
+            rows[0, n_found], rows[1, n_found], rows[2, n_found] = row, start, limits[depth]
+            n_found += 1
+    return Spans(found[0, :n_found], found[1, :n_found], found[2, :n_found])
 
 
 def find_doubles(

@@ -27,11 +27,15 @@ class SpanDecoder:
     """Finds phrases by their spans' scores. A gap's log-odds must exceed `gap_cost`.
 
     `head_costs` has a row for each tag of a head word, with a cost for each of the `span_labels`.
+    `doubled` has the categories whose phrases can be the only child of another, if they are known.
+    Without `word_functions`, only phrases have a function.
     """
 
     labels: Mapping[str, Sequence[str]]
     gap_cost: float
     head_costs: Floats | None = None
+    doubled: Collection[str] | None = None
+    word_functions: bool = True
 
     def __call__(self, scores: Mapping[str, Any], layout: Layout) -> Phrases:
         """Return a batch's phrases, given the scores of its spans and its pointer."""
@@ -70,11 +74,13 @@ def _find_phrases(scores: Mapping[str, Any], layout: Layout, decoder: SpanDecode
         decoder.gap_cost,
         _numbers_of(layout.fixed_spans, starts, ends) if layout.fixed_spans else (),
     )
-    columns = trees.columns()
+    columns = trees.columns(decoder.doubled)
     heads = columns["heads"]
     others = tuple(column for column in pointer.columns if column != "constituents")
     words = np.arange(len(heads))
     best = best_labels(lambda own: pointer.label_logits(words[own], heads[own], others), len(heads))
+    if not decoder.word_functions and "" in labels.get("functions", ()):
+        best["functions"][trees.bare_words()] = labels["functions"].index("")
     for column, indices in best.items():
         columns[column] = look_up(labels[column], indices)
     columns["heads"] = layout.in_sentence(layout.in_part(heads)).tolist()

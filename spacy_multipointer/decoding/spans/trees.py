@@ -139,10 +139,11 @@ class SpanTrees:
             right[changed] *= min(1 / (1 + np.exp(-totals[number])), 0.999)
         return right
 
-    def columns(self) -> dict[str, Any]:
+    def columns(self, doubled: Collection[str] | None = None) -> dict[str, Any]:
         """Return the batch's `AugmentedTree` columns, with numbers of spans as the confidences.
 
-        They are those of `encode_table`, but heads count over the batch.
+        They are those of `encode_table`, but heads count over the batch. If `doubled` is given,
+        a phrase of another category is merged with an only child that has its label.
         """
         n_words, n_nodes = self.n_words, self.parents.shape[0]
         n_children: cython.longlong[::1] = np.zeros(n_nodes, np.int64)
@@ -162,9 +163,7 @@ class SpanTrees:
                 chain: tuple[str, ...] = (self.labels[top],) if order else ()
                 while self.is_phrase(self.parents[top]) and n_children[self.parents[top]] == 1:
                     below, top = top, self.parents[top]
-                    # A move can leave a phrase with one child that has its own label.
-                    is_left = self.spans[top] != self.spans[below]
-                    if not (is_left and self.labels[top] == self.labels[below]):
+                    if not self.is_repeated(top, below, doubled):
                         chain = (self.labels[top],) + chain  # noqa: RUF005
                 if order:
                     arc_labels[lowest] = _arc_label(chain, order)
@@ -188,10 +187,32 @@ class SpanTrees:
         unary = {"unaries": unaries, "unary_confidences": unary_spans}
         return {"heads": found, "labels": labels, "confidences": spans} | unary
 
+    def bare_words(self) -> Ints:
+        """Return the words that head no phrase."""
+        parents = np.asarray(self.parents)
+        own = parents[: self.n_words]
+        heads_one = (np.asarray(self.head_children)[own] == np.arange(len(own))) & (
+            parents[own] >= 0
+        )
+        return (~heads_one).nonzero()[0]
+
     @cython.cfunc
     def is_phrase(self, node: cython.longlong) -> cython.bint:
         """Return false for a root."""
         return self.parents[node] >= 0
+
+    @cython.cfunc
+    def is_repeated(
+        self, phrase: cython.longlong, child: cython.longlong, doubled: Any
+    ) -> cython.bint:
+        """Return whether the phrase adds nothing to its only child.
+
+        Either its other children have moved out, or it was made for one that did not move in.
+        """
+        if self.labels[phrase] != self.labels[child]:
+            return False
+        is_left = self.spans[phrase] != self.spans[child]
+        return is_left or (doubled is not None and self.labels[phrase] not in doubled)
 
     @cython.cfunc
     def place(

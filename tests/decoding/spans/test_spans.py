@@ -105,6 +105,33 @@ def test_sure_scores_give_the_tree_back_with_its_gaps_and_heads(seed):
     ]
 
 
+def wide_spans(scores, lengths):
+    no_arcs = np.zeros((len(scores), scores.shape[1] - 1, scores.shape[1] - 1))
+    chart = choose_spans(scores, no_arcs, np.zeros(no_arcs.shape[:2], bool), np.array(lengths))
+    spans = zip(chart.sentences, chart.starts, chart.ends, strict=True)
+    return [(row, start, end) for row, start, end in spans if end - start > 1]
+
+
+@pytest.mark.parametrize(("score", "expected"), [(-1, [(0, 1, 4)]), (-2.5, [])])
+def test_a_phrase_whose_end_is_in_doubt_is_not_left_out(score, expected):
+    scores = np.full((1, 7, 7), -20.0)
+    scores[0, 0, 6], scores[0, 2, 4] = 20, 20
+    # None of these is more than 0.3 probable, and the first crosses a sure phrase.
+    scores[0, 1, 3:] = score + np.array([0.2, 0.1, 0, 0])
+    assert wide_spans(scores, [6]) == [(0, 0, 6), *expected, (0, 2, 4)]
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_each_sentence_of_a_batch_gets_the_spans_that_it_gets_alone(seed):
+    rng = np.random.default_rng(seed)
+    scores, lengths = rng.normal(-1.5, 1, (6, 10, 10)), rng.integers(1, 10, 6)
+    found = wide_spans(scores, lengths)
+    assert found == sorted(set(found), key=lambda span: (*span[:2], -span[2]))
+    for row, n in enumerate(lengths):
+        alone = [span[1:] for span in wide_spans(scores[row : row + 1, : n + 1, : n + 1], [n])]
+        assert alone == [span[1:] for span in found if span[0] == row] and not cross(alone)
+
+
 @pytest.mark.parametrize("seed", range(50))
 def test_any_scores_give_a_tree(seed):
     rng = np.random.default_rng(seed)
