@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -35,8 +36,11 @@ def teach_conventions(nlp: Language, examples: Iterable[Example], *, adapt: bool
     sentences = [sentence for doc in sample for sentence in doc_to_sentences(doc) if sentence.tree]
     olds = [parser.cfg.pop("conventions", None) for parser in parsers]
     if any("dependencies" in parser.tasks for parser in parsers):
-        lacking = complete([sentence for sentence in sentences if not sentence.dependencies], nlp)
-        sentences = [*(sentence for sentence in sentences if sentence.dependencies), *lacking]
+        lacking = [sentence for sentence in sentences if not sentence.dependencies]
+        sentences = [sentence for sentence in sentences if sentence.dependencies]
+        # The functions that the model fills in show no convention.
+        for own, whole in zip(lacking, complete(lacking, nlp), strict=True):
+            sentences.append(replace(whole, tree=own.tree))
     for parser, old in zip(parsers, olds, strict=True):
         parser.cfg["conventions"] = learn_conventions(sentences, old if adapt else None)
 
@@ -81,7 +85,7 @@ def _shapes(trees: Sequence[Tree], old: Conventions) -> dict[str, Any]:
     functions = any(node.function for tree in trees for node in tree.nodes[: tree.n_words])
     return {
         "doubled": sorted(doubled.union(old.get("doubled", ()))),
-        "word_functions": functions or old.get("word_functions", False),
+        "word_functions": functions or old.get("word_functions", bool(old)),
     }
 
 

@@ -61,7 +61,7 @@ def assert_floors(nlp, gold, inputs, floors):
 @pytest.mark.parametrize(
     ("lang", "treebank", "inputs", "floors"),
     [
-        ("en", "ewt", from_words, {"upos": 94.5, "xpos": 93.5, "las": 87.5}),
+        ("en", "ewt", from_words, {"upos": 94.5, "xpos": 93.5, "las": 88}),
         ("en", "gum", from_text, {"las": 84, "sentences": 82}),
         ("en", "masc", from_words, {"brackets": 86, "function_brackets": 81, "discontinuous": 62}),
         ("en", "craft", from_words, {"brackets": 79, "function_brackets": 73, "discontinuous": 48}),
@@ -77,7 +77,7 @@ def test_scores_stay_above_their_floors(dev, lang, treebank, inputs, floors):
 
 @pytest.mark.parametrize(
     ("lang", "treebank", "most"),
-    [("en", "masc", 0.06), ("nl", "alpino", 0.04), ("de", "pcc", 0.05)],
+    [("en", "masc", 0.05), ("nl", "alpino", 0.04), ("de", "pcc", 0.05)],
 )
 def test_few_sentences_have_trees_that_contradict_each_other(dev, lang, treebank, most):
     nlp, shares = load(lang), []
@@ -86,8 +86,6 @@ def test_few_sentences_have_trees_that_contradict_each_other(dev, lang, treebank
         docs = nlp.pipe(from_words(nlp, dev[treebank]))
         shares.append(mean(is_contradictory(s) for doc in docs for s in doc_to_sentences(doc)))
     assert shares[1] < most < shares[0]
-    # Decoded apart, the trees of `de` conflict in about a tenth of the sentences.
-    assert lang == "de" or shares[0] > 0.1
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,13 @@ def decoded(*treebank):
     return [tree.nodes[phrase].label for phrase in tree.phrases], tree.nodes[0].function
 
 
+def test_adapting_to_trees_without_functions_keeps_those_of_words():
+    old = learn_conventions([parse("(ROOT (NP (DT-NK the) (NN choir)))")], None)
+    assert learn_conventions([parse(PLAIN)], old)["word_functions"]
+    del old["doubled"], old["word_functions"]
+    assert learn_conventions([parse(PLAIN)], old)["word_functions"]
+
+
 def test_a_phrase_is_not_doubled_and_a_word_has_no_function():
     assert decoded(PLAIN) == (["S", "NP"], None)
 
