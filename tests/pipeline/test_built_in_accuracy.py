@@ -51,6 +51,12 @@ def load(model):
     return nlp
 
 
+def contradictory(lang, gold, agreement):
+    set_agreement(nlp := load(lang), agreement)
+    docs = nlp.pipe(from_words(nlp, gold))
+    return mean(is_contradictory(s) for doc in docs for s in doc_to_sentences(doc))
+
+
 def assert_floors(nlp, gold, inputs, floors):
     docs = nlp.pipe(inputs(nlp, gold))
     scores = score(gold, [sentence for doc in docs for sentence in doc_to_sentences(doc)])
@@ -80,12 +86,19 @@ def test_scores_stay_above_their_floors(dev, lang, treebank, inputs, floors):
     [("en", "masc", 0.05), ("nl", "alpino", 0.04), ("de", "pcc", 0.05)],
 )
 def test_few_sentences_have_trees_that_contradict_each_other(dev, lang, treebank, most):
-    nlp, shares = load(lang), []
-    for agreement in (False, True):
-        set_agreement(nlp, agreement)
-        docs = nlp.pipe(from_words(nlp, dev[treebank]))
-        shares.append(mean(is_contradictory(s) for doc in docs for s in doc_to_sentences(doc)))
-    assert shares[1] < most < shares[0]
+    gold = dev[treebank]
+    assert contradictory(lang, gold, True) < most < contradictory(lang, gold, False)
+
+
+@pytest.mark.parametrize(
+    ("lang", "treebank"),
+    [
+        pytest.param("en", "masc", marks=known_fault("only 8.7% do")),
+        ("nl", "alpino"),
+    ],
+)
+def test_decoded_apart_over_a_tenth_of_the_sentences_contradict_themselves(dev, lang, treebank):
+    assert contradictory(lang, dev[treebank], False) > 0.1
 
 
 @pytest.mark.parametrize(
