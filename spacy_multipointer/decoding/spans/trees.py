@@ -189,12 +189,9 @@ class SpanTrees:
 
     def bare_words(self) -> Ints:
         """Return the words that head no phrase."""
-        parents = np.asarray(self.parents)
+        parents, head_children = np.asarray(self.parents), np.asarray(self.head_children)
         own = parents[: self.n_words]
-        heads_one = (np.asarray(self.head_children)[own] == np.arange(len(own))) & (
-            parents[own] >= 0
-        )
-        return (~heads_one).nonzero()[0]
+        return np.flatnonzero((head_children[own] != np.arange(len(own))) | (parents[own] < 0))
 
     @cython.cfunc
     def is_phrase(self, node: cython.longlong) -> cython.bint:
