@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...trees import NO_HEAD
+from ...trees.transforms.augmented import split_label
 from ..arcs import Arcs
 from ..arrays import Floats, Ints, crossing_arcs
 from ..scores import Group
@@ -32,6 +34,8 @@ def choose_adjustments(
     if costs is not None:
         adjustments += Uncross(costs), AgreeOnSpines(costs, orders)
     adjustments.append(VoteOnLabels(orders))
+    if costs is not None:
+        adjustments.append(JoinLoneMarks(labels, orders))
     if projective:
         adjustments.append(CloseGaps(orders))
     return adjustments
@@ -84,6 +88,30 @@ class VoteOnLabels:
             heads, labels = arcs.padded_heads(group), arcs.labels["constituents"][group.words]
             weights = arcs.probabilities[group.words]
             _join_phrases(arcs, group, vote_on_labels(heads, self.orders[labels], labels, weights))
+
+
+@dataclass(frozen=True)
+class JoinLoneMarks:
+    """Puts marks into the phrase below theirs, if theirs only repeats it with punctuation added."""
+
+    labels: Sequence[str]
+    orders: Ints
+
+    def __call__(self, arcs: Arcs) -> None:
+        heads, labels = arcs.heads, arcs.labels["constituents"]
+        orders, is_bare_mark = self.orders[labels], arcs.layout.is_punctuation.copy()
+        is_bare_mark[heads[heads != NO_HEAD]] = False
+        marks = (is_bare_mark & (orders > 1)).nonzero()[0]
+        if not len(marks):
+            return
+        phrases = (heads << 32) + orders
+        for mark in marks[~np.isin(phrases[marks], phrases[~is_bare_mark])].tolist():
+            lower = ((heads == heads[mark]) & (orders < orders[mark]) & ~is_bare_mark).nonzero()[0]
+            sister = lower[orders[lower].argmax()] if len(lower) else mark
+            own, other = (split_label(self.labels[labels[word]])[0] for word in (mark, sister))
+            if own == other:
+                for column in ("constituents", "head_functions"):
+                    arcs.labels[column][mark] = arcs.labels[column][sister]
 
 
 @dataclass(frozen=True)

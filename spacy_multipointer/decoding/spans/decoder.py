@@ -71,6 +71,7 @@ def _find_phrases(scores: Mapping[str, Any], layout: Layout, decoder: SpanDecode
         odds,
         lambda words, heads: pointer.label_logits(words, heads, ("constituents",))["constituents"],
         labels["constituents"],
+        layout.is_punctuation,
         decoder.gap_cost,
         _numbers_of(layout.fixed_spans, starts, ends) if layout.fixed_spans else (),
     )

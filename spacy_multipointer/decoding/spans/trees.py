@@ -14,7 +14,7 @@ import numpy as np
 
 from ...trees import ROOT_LABEL
 from ...trees.transforms.augmented import join_chain, joined_category, split_chain, split_label
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..confidence import logit
 
 __all__ = ["SpanTrees"]
@@ -107,6 +107,7 @@ class SpanTrees:
         odds: Floats,
         label_logits: Callable[[Ints, Ints], Floats],
         labels: Sequence[str],
+        is_punctuation: Flags,
         cost: float = 0,
         fixed: Collection[int] = (),
     ) -> Floats:
@@ -118,9 +119,11 @@ class SpanTrees:
         """
         right = np.ones(len(odds), np.float32)
         spans, hosts, words, heads, arcs = [], [], [], [], []
+        n_counted = np.zeros(self.n_words + 1, np.int64)
+        np.cumsum(~is_punctuation, out=n_counted[1:])
         span: cython.longlong
         for span in (odds > _LEAST_ODDS).nonzero()[0].tolist():
-            if own := self.likeliest_hosts(self.tops[span]):
+            if own := self.likeliest_hosts(self.tops[span], n_counted):
                 host: cython.longlong = own[0]
                 word, head = self.head_words[self.tops[span]], self.head_words[host]
                 spans.append(span)
@@ -234,17 +237,21 @@ class SpanTrees:
         return total
 
     @cython.cfunc
-    def likeliest_hosts(self, node: cython.longlong) -> list[int]:
-        """Return the phrases of the node's likeliest head, among those that it would give a gap."""
+    def likeliest_hosts(self, node: cython.longlong, n_counted: cython.longlong[::1]) -> list[int]:
+        """Return the phrases of the node's likeliest head, among those that it would give a gap.
+
+        Punctuation makes no gap, so `n_counted` has the number of other words before each word.
+        """
         hosts: list[int] = []
         if node == self.head_children[self.parents[node]]:
             return hosts
         offset = self.offsets[self.head_words[node]]
+        start, end = n_counted[self.starts[node]], n_counted[self.ends[node]]
         best: cython.longlong = -1
         for phrase in range(self.roots[self.starts[node]] + 1, self.parents.shape[0]):
             if self.parents[phrase] < 0:
                 break
-            if self.ends[phrase] < self.starts[node] or self.ends[node] < self.starts[phrase]:
+            if n_counted[self.ends[phrase]] < start or end < n_counted[self.starts[phrase]]:
                 head = self.head_words[phrase]
                 if best < 0 or self.arcs[offset + head] > self.arcs[offset + best]:
                     best, hosts = head, []

@@ -27,7 +27,7 @@ def costs(cost):
     return GapCosts(None, LABELS, cost=cost, weight=0)
 
 
-def decode(heads, labels, adjustments):
+def decode(heads, labels, adjustments, marks=()):
     """Take each word's scores for its likely heads and labels, and return those that it gets."""
     n = len(heads)
     logs, logits = np.full((1, n, n + 1), -20, "f"), np.full((n, len(LABELS)), -20, "f")
@@ -44,7 +44,7 @@ def decode(heads, labels, adjustments):
         label_logits=lambda rows, _: {name: own[rows].copy() for name, own in columns.items()},
     )
     names = {"constituents": LABELS, "functions": [""], "head_functions": [""]}
-    layout = Layout(["word"] * n, np.zeros(n, bool), 0 * words, 0 * words, False)
+    layout = Layout(["word"] * n, np.isin(words, marks), 0 * words, 0 * words, False)
     arcs = PointerDecoder(ExactDecoder(), names, adjustments)({"constituents": scores}, layout).arcs
     return arcs.heads, arcs.labels
 
@@ -81,3 +81,13 @@ def test_a_subject_that_miscounts_its_phrase_is_outvoted_or_lifted(adjustments, 
 def test_closing_gaps_lifts_a_word_into_the_phrase_of_an_inner_sister(adjustments, expected):
     heads, labels = [{2: 0}, {2: 0}, {-1: 0}], [{"VP#1": 0}, {"S#2": 0}, {"ROOT": 0}]
     assert decode(heads, labels, adjustments)[1] == [expected, "S#2", "ROOT"]
+
+
+@pytest.mark.parametrize(
+    ("lower", "marks", "expected"),
+    [("S#1", [2], "S#1"), ("S#1", [], "S#2"), ("VP#1", [2], "S#2"), ("S#1", [0, 2], "S#2")],
+)
+def test_a_mark_alone_does_not_repeat_the_phrase_below_it(lower, marks, expected):
+    heads, labels = [{1: 0}, {-1: 0}, {1: 0}], [{lower: 0}, {"ROOT": 0}, {"S#2": 0}]
+    adjustments = choose_adjustments(LABELS, costs(0), projective=False)
+    assert decode(heads, labels, adjustments, marks)[1] == [lower, "ROOT", expected]

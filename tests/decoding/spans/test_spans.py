@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -96,13 +97,29 @@ def test_sure_scores_give_the_tree_back_with_its_gaps_and_heads(seed):
 
     odds = np.array([20 if span.is_displaced else -20 for span in spans], np.float32)
     trees = one_tree(chart, [span.chain for span in spans], arcs, odds)
-    trees.move_displaced(odds, lambda words, _: 20 * np.eye(n)[words], gold.labels)
+    no_marks = np.zeros(n, bool)
+    trees.move_displaced(odds, lambda words, _: 20 * np.eye(n)[words], gold.labels, no_marks)
     found = trees.columns()
     assert [list(found[name]) for name in ("heads", "labels", "unaries")] == [
         gold.heads,
         gold.labels,
         gold.unaries,
     ]
+
+
+@pytest.mark.parametrize(("is_mark", "expected"), [(True, ("NP#1", "NP")), (False, ("NP#2", ""))])
+def test_a_phrase_moves_past_a_word_and_not_past_punctuation_alone(is_mark, expected):
+    # Ann , who left
+    spans = [(0, 4, "NP"), (0, 1, "NP"), (1, 2, ""), (2, 4, "SBAR"), (2, 3, ""), (3, 4, "")]
+    starts, ends = (np.array([span[side] for span in spans]) for side in (0, 1))
+    arcs = np.equal.outer([NO_HEAD, 0, 3, 0], np.arange(4)).astype(np.float32)
+    odds = np.array([-20, -20, -20, 20, -20, -20], np.float32)
+    chart = SimpleNamespace(starts=starts, ends=ends)
+    trees = one_tree(chart, [span[2] for span in spans], arcs, odds)
+    marks = np.array([False, is_mark, False, False])
+    trees.move_displaced(odds, lambda words, _: np.zeros((len(words), 1)), ["NP#1"], marks)
+    found = trees.columns()
+    assert (found["labels"][1], found["unaries"][0]) == expected
 
 
 def wide_spans(scores, lengths):
@@ -143,6 +160,7 @@ def test_any_scores_give_a_tree(seed):
     chains = rng.choice(["NP", "S+VP"], len(chart.starts)).tolist()
     odds = 20 * rng.normal(size=len(chains)).astype(np.float32)
     trees = one_tree(chart, chains, arcs, odds)
-    trees.move_displaced(odds, lambda _, rows: rng.normal(size=(len(rows), 3)), labels)
+    marks = rng.random(n) < 0.2
+    trees.move_displaced(odds, lambda _, rows: rng.normal(size=(len(rows), 3)), labels, marks)
     heads = trees.columns()["heads"].tolist()
     assert len(heads) == n and heads.count(NO_HEAD) == 1 and not find_cycle(heads)
