@@ -2,7 +2,8 @@
 
 An overlay is a part of a config, as in configs/overlays and configs/variants. It is merged by
 thinc's rules: its settings replace the base's, and a section that names another registered function
-replaces the whole section. A component that the pipeline no longer lists is dropped.
+replaces the whole section. So does a component that names a `source`. One that the pipeline no
+longer lists is dropped.
 """
 
 from pathlib import Path
@@ -19,6 +20,9 @@ def read_config(path: Path) -> Config:
 def apply_overlay(base: Config, overlay: Config) -> Config:
     """Return a new config, in which the settings that the base has keep their order."""
     merged = _in_order_of(base, base.merge(overlay))
+    for name, component in overlay.get("components", {}).items():
+        if "source" in component:
+            merged["components"][name] = component
     pipeline = merged["nlp"]["pipeline"]
     merged["components"] = {n: c for n, c in merged["components"].items() if n in pipeline}
     return Config(merged, is_interpolated=False)

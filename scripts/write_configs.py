@@ -28,6 +28,7 @@ BASES = {
     "dutch-teacher": "english-teacher",
     "german-teacher": "english-teacher",
     "dutch-student": "student",
+    "continued-student": "student",
     "tiger-joint": "negra-joint",
     "ptb-joint": "negra-joint",
     "ctb-joint": "ptb-joint",
