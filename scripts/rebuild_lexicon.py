@@ -5,6 +5,7 @@ unless the dictionary speaks against them.
 """
 
 import argparse
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -25,18 +26,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("model", help="a built-in model, or a pipeline's folder")
     parser.add_argument("treebank", type=Path, help="the gold sentences that it was trained on")
+    parser.add_argument("--gold-only", action="store_true", help="drop the others, to save space")
     arguments = parser.parse_args()
-    rebuild_lexicon(Path(find_model(arguments.model, None)), arguments.treebank)
+    model = Path(find_model(arguments.model, None))
+    rebuild_lexicon(model, arguments.treebank, gold_only=arguments.gold_only)
 
 
-def rebuild_lexicon(model: Path, treebank: Path) -> None:
+def rebuild_lexicon(model: Path, treebank: Path, *, gold_only: bool = False) -> None:
     cfg = srsly.read_json(model / "tagger" / "cfg")
     edits = cfg["labels"]["lemmas"]
     dictionary = load_dictionary(load_config(model / "config.cfg")["nlp"]["lang"])
     gold = collect_entries(_lemmatized_words(treebank, dictionary), set(edits))
-    kept = _confirmed_entries(cfg["lexicon"], Lemmatizer(gold, edits, dictionary))
+    others = {} if gold_only else cfg["lexicon"]
+    kept = _confirmed_entries(others, Lemmatizer(gold, edits, dictionary))
     cfg["lexicon"] = merge_entries(kept, gold)
-    srsly.write_json(model / "tagger" / "cfg", cfg)
+    # Indents and escapes would add a tenth, and a built-in model has little room.
+    text = json.dumps(cfg, ensure_ascii=False, separators=(",", ":"))
+    (model / "tagger" / "cfg").write_text(text, "utf8")
 
 
 def _lemmatized_words(

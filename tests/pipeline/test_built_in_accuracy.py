@@ -151,7 +151,22 @@ def test_transformer_scores_stay_above_their_floors(dev, load_once, model, floor
         ),
         ("de_trf", "Du bist gefunden worden", "du sein finden werden"),
         ("de_trf", "Die Kinder kauften Bücher", "der Kind kaufen Buch"),
+        pytest.param(
+            "de_trf",
+            "Das gefällt mir",
+            "der gefallen ich",
+            marks=known_fault("the verb gets the lemma of the participle that is spelled alike"),
+        ),
     ],
 )
 def test_transformer_lemmas(load_once, model, text, lemmas):
     assert [token.lemma_ for token in load_once(model)(text)] == lemmas.split()
+
+
+@pytest.mark.parametrize(
+    "model", [pytest.param("de", marks=known_fault("the subject joins a second VP")), "de_trf"]
+)
+def test_a_fronted_object_that_shows_no_case_belongs_to_its_verb(load_once, model):
+    doc = load_once(model)("Das Buch hat sie nicht gelesen.")
+    found = [[t.text for t in own.tokens] for own in doc._.constituents if own.label == "VP"]
+    assert found == [["Das", "Buch", "nicht", "gelesen"]]

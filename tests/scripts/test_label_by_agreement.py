@@ -8,7 +8,6 @@ import spacy
 from scripts.label_by_agreement import agreed, label
 from spacy_multipointer.pipeline.loading import BUILT_IN
 from spacy_multipointer.trees import DependencyTree
-from tests.pipeline.built_in import known_fault
 from tests.trees.transforms.notation import parse
 
 ARCS = DependencyTree((1, -1, 1, 1), ("nsubj", "root", "obj", "punct"))
@@ -33,14 +32,7 @@ def test_punctuation_does_not_count_and_a_disputed_tag_is_unknown():
 
 
 @pytest.mark.parametrize(
-    "with_gap",
-    [
-        "Den Brief hat sie nicht gelesen.",
-        pytest.param(
-            "Das Buch hat sie nicht gelesen.",
-            marks=known_fault("a fronted object that shows no case is taken for the subject"),
-        ),
-    ],
+    "with_gap", ["Den Brief hat sie nicht gelesen.", "Das Buch hat sie nicht gelesen."]
 )
 def test_a_sentence_with_a_gap_comes_twice_and_a_short_one_not_at_all(with_gap):
     nlp = spacy.load(BUILT_IN / "de")

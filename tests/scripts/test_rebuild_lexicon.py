@@ -1,3 +1,4 @@
+import pytest
 import srsly
 
 from scripts.rebuild_lexicon import rebuild_lexicon
@@ -7,7 +8,10 @@ from spacy_multipointer.decoding.lemmas.entries import collect_entries
 from spacy_multipointer.trees import Sentence, Word
 
 
-def test_gold_and_confirmed_lemmas_stay_and_made_up_ones_go(tmp_path):
+@pytest.mark.parametrize(
+    ("gold_only", "confirmed"), [(False, {"Mäuse": "Maus", "gern": "gern"}), (True, {})]
+)
+def test_gold_and_confirmed_lemmas_stay_and_made_up_ones_go(tmp_path, gold_only, confirmed):
     old = "Züge/NOUN/Züge Mäuse/NOUN/Maus Tage/NOUN/Tage Berlin/PROPN/Berl gern/ADV/gern"
     gold = "Tage/NOUN/Tag sang/VERB/singen aussieht/VERB/aussiehen"
     old, gold = ([word.split("/") for word in words.split()] for words in (old, gold))
@@ -18,11 +22,11 @@ def test_gold_and_confirmed_lemmas_stay_and_made_up_ones_go(tmp_path):
     words = tuple(Word(text, pos=pos, lemma=lemma) for text, pos, lemma in gold)
     write_treebank([Sentence(words)], tmp_path / "train.jsonl")
 
-    rebuild_lexicon(tmp_path, tmp_path / "train.jsonl")
+    rebuild_lexicon(tmp_path, tmp_path / "train.jsonl", gold_only=gold_only)
     found = {
         text: apply_edit(parse_edit(edit), text)
         for by_edit in srsly.read_json(cfg)["lexicon"].values()
         for edit, texts in by_edit.items()
         for text in texts.split()
     }
-    assert found == {"Mäuse": "Maus", "Tage": "Tag", "gern": "gern", "sang": "singen"}
+    assert found == {"Tage": "Tag", "sang": "singen"} | confirmed
