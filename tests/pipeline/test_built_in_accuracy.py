@@ -155,7 +155,7 @@ def test_transformer_scores_stay_above_their_floors(dev, load_once, model, floor
             "de_trf",
             "Das gefällt mir",
             "der gefallen ich",
-            marks=known_fault("the verb gets the lemma of the participle that is spelled alike"),
+            marks=known_fault("GSD mostly has the wrong lemma for this word"),
         ),
     ],
 )
