@@ -9,7 +9,7 @@ TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 DEMO_TEXT = What did you buy? I read a book yesterday that was about Delft.
 DUTCH_TEXT = Wat heb jij de kinderen gegeven?
 COMPILED = $(shell grep -rl --include='*.py' '^\# cython:' spacy_multipointer) \
-	$(wildcard spacy_multipointer/kernels/*.h spacy_multipointer/kernels/*.pyx)
+	$(wildcard $(addprefix spacy_multipointer/kernels/*.,h pxi pyx))
 
 .PHONY: demo test lint compile
 

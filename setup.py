@@ -9,6 +9,8 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 KERNELS = "spacy_multipointer/kernels"
+# Each module would otherwise have its own copy of Cython's typed views.
+SHARED = "spacy_multipointer.kernels.cython_runtime"
 DIRECTIVES = {"language_level": 3, "infer_types": True}
 # Fused multiplication would round differently from Python, and so could give other trees.
 GCC_FLAGS = ["-ffp-contract=off", *([] if "CFLAGS" in os.environ else ["-O2", "-g0"])]
@@ -27,7 +29,7 @@ class BuildFromPython(build_ext):
 
     def is_stale(self, extension: Extension) -> bool:
         built = Path(self.get_ext_filename(extension.name))
-        changed = max(map(os.path.getmtime, [*extension.sources, *extension.depends]))
+        changed = max(map(os.path.getmtime, [*extension.sources, *extension.depends, __file__]))
         return not built.exists() or built.stat().st_mtime < changed
 
     def build_extensions(self) -> None:
@@ -36,6 +38,7 @@ class BuildFromPython(build_ext):
             build_dir="build/c",
             cache=os.environ.get("CYTHON_CACHE_DIR"),
             compiler_directives=DIRECTIVES,
+            shared_utility_qualified_name=SHARED,
             quiet=True,
         )
         sources = {extension.name: extension.sources for extension in translated}
@@ -50,7 +53,7 @@ class BuildFromPython(build_ext):
 kernels = Extension(
     "spacy_multipointer.kernels.native",
     [f"{KERNELS}/native.pyx"],
-    depends=[f"{KERNELS}/instructions.h", f"{KERNELS}/loops.h"],
+    depends=[path.as_posix() for kind in ("*.h", "*.pxi") for path in Path(KERNELS).glob(kind)],
     include_dirs=[KERNELS],
     # Without these, the compiler leaves the loops over floats unvectorized.
     extra_compile_args=["-O3", "-fno-trapping-math"],
@@ -61,4 +64,5 @@ modules = [
     for path in sorted(Path("spacy_multipointer").rglob("*.py"))
     if path.read_bytes().startswith(b"# cython:")
 ]
-setup(cmdclass={"build_ext": BuildFromPython}, ext_modules=[kernels, *modules])
+shared = Extension(SHARED, [], optional=True)
+setup(cmdclass={"build_ext": BuildFromPython}, ext_modules=[shared, kernels, *modules])

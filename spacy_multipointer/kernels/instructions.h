@@ -35,6 +35,7 @@ typedef struct {
     void (*mix)(const float *, Size, float *);
     void (*multiply)(const Weights *, const uint8_t *, const float *, Size, float *);
     void (*elu)(float *, Size);
+    void (*pair)(const float *, const float *, Size, float *);
     void (*step)(const float *, const float *, Size, float *, float *);
     void (*pool)(const float *, Size, Size, const int64_t *, Size, float *, float *);
     void (*compare)(const float *const *, const float *, Size, float *);

@@ -44,24 +44,25 @@ TARGET static void NAME(mix)(const float *__restrict row, Size size, float *__re
 
 /* The sums of a few rows, for so many outputs from `first` on that all stay in registers. */
 TARGET INLINE void NAME(tile)(
-    const Weights *layer, Size first, const uint8_t *bytes, const Size n_rows, int32_t *sums)
+    const Weights *layer, Size first, const Size n_vectors, const uint8_t *bytes,
+    const Size n_rows, int32_t *sums)
 {
     const Size stride = 4 * layer->n_quads;
     const int8_t *weights = layer->panels + (first - first % PANEL) * stride;
     weights += first % PANEL * 4;
-    VECTOR totals[TILE_ROWS][TILE_VECTORS];
+    VECTOR totals[2 * TILE_ROWS][TILE_VECTORS];
     for (Size row = 0; row < n_rows; row++)
-        for (Size v = 0; v < TILE_VECTORS; v++)
+        for (Size v = 0; v < n_vectors; v++)
             totals[row][v] = ZERO_POINT ? LOAD(layer->offsets + first + v * LANES) : SPREAD(0);
     for (Size input = 0; input < stride; input += 4, weights += 4 * PANEL)
         for (Size row = 0; row < n_rows; row++) {
             int32_t quad;
             memcpy(&quad, bytes + row * stride + input, sizeof quad);
-            for (Size v = 0; v < TILE_VECTORS; v++)
+            for (Size v = 0; v < n_vectors; v++)
                 totals[row][v] = DOT(totals[row][v], SPREAD(quad), LOAD(weights + 4 * v * LANES));
         }
     for (Size row = 0; row < n_rows; row++)
-        for (Size v = 0; v < TILE_VECTORS; v++)
+        for (Size v = 0; v < n_vectors; v++)
             STORE(sums + row * PANEL + v * LANES, totals[row][v]);
 }
 
@@ -69,11 +70,17 @@ TARGET INLINE void NAME(tile)(
 TARGET APART void NAME(tiles)(
     const Weights *layer, Size first, const uint8_t *bytes, Size n_rows, int32_t *sums)
 {
+#define TILES(n_vectors, height) \
+    for (; row + (height) <= n_rows; row += (height)) \
+        NAME(tile)( \
+            layer, first, n_vectors, bytes + row * 4 * layer->n_quads, height, sums + row * PANEL);
     Size row = 0;
-    for (; row + TILE_ROWS <= n_rows; row += TILE_ROWS)
-        NAME(tile)(layer, first, bytes + row * 4 * layer->n_quads, TILE_ROWS, sums + row * PANEL);
-    for (; row < n_rows; row++)
-        NAME(tile)(layer, first, bytes + row * 4 * layer->n_quads, 1, sums + row * PANEL);
+    /* A layer's last outputs often fill only half a tile. */
+    if (layer->n_outputs - first <= TILE_VECTORS / 2 * LANES)
+        TILES(TILE_VECTORS / 2, 2 * TILE_ROWS)
+    TILES(TILE_VECTORS, TILE_ROWS)
+    TILES(TILE_VECTORS, 1)
+#undef TILES
 }
 
 TARGET static void NAME(multiply)(
@@ -109,6 +116,19 @@ TARGET static void NAME(elu)(float *values, Size size)
         const float half = NAME(tanh)(0.5f * values[i]), below = (half + half) / (1 - half);
         values[i] = values[i] > 0 ? values[i] : below;
     }
+}
+
+/* Two rows side by side, followed by their product. */
+TARGET static void NAME(pair)(
+    const float *__restrict left, const float *__restrict right, Size size,
+    float *__restrict features)
+{
+    for (Size i = 0; i < size; i++)
+        features[i] = left[i];
+    for (Size i = 0; i < size; i++)
+        features[size + i] = right[i];
+    for (Size i = 0; i < size; i++)
+        features[2 * size + i] = left[i] * right[i];
 }
 
 /* One step of an LSTM, from the products of its input and of its state. */
@@ -289,8 +309,8 @@ TARGET static void NAME(attend)(
 }
 
 static const Loops NAME(loops) = {
-    TITLE, ZERO_POINT, NAME(quantize), NAME(mix), NAME(multiply), NAME(elu), NAME(step),
-    NAME(pool), NAME(compare), NAME(gelu), NAME(normalize), NAME(attend), NAME(peak)};
+    TITLE, ZERO_POINT, NAME(quantize), NAME(mix), NAME(multiply), NAME(elu), NAME(pair),
+    NAME(step), NAME(pool), NAME(compare), NAME(gelu), NAME(normalize), NAME(attend), NAME(peak)};
 
 #undef TITLE
 #undef NAME

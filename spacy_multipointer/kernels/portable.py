@@ -81,6 +81,14 @@ def multiply_each(matrices: Sequence[Matrix], rows: Floats, elu: bool = False) -
     return [matrix.multiply(rows, elu) for matrix in matrices]
 
 
+def multiply_pairs(
+    matrices: Sequence[Matrix], lefts: Floats, left_rows: Ints, rights: Floats, right_rows: Ints
+) -> list[Floats]:
+    """Multiply each pair of rows side by side, followed by their product. -1 is the last row."""
+    left, right = lefts[left_rows], rights[right_rows]
+    return multiply_each(matrices, np.concatenate([left, right, left * right], axis=1))
+
+
 def mix(rows: Floats) -> Floats:
     """Spread each feature over its block of `MIXED`, by a Walsh-Hadamard transform.
 
@@ -101,14 +109,34 @@ def quantize_mixed(rows: Floats) -> tuple[NDArray[np.uint8], Floats]:
     return integers.astype(np.uint8), steps
 
 
-def pool_windows(tables: Floats, characters: Ints, lengths: Ints) -> Floats:
-    """For each row of characters, each feature's largest sum in its first `lengths` windows.
+def pool_windows(tables: Floats, characters: Ints, padding: int) -> Floats:
+    """Return for each row of characters each feature's largest sum in a window around one of them.
 
-    `tables`, `(window, characters, features)`, has what a character adds at each place in one.
+    `tables`, `(window, characters, features)`, has what a character adds at each place in a
+    window. The character `padding` fills up the rows, and lies on both sides of them.
     """
-    n = characters.shape[1] - len(tables) + 1
-    sums = sum(table[characters[:, place : place + n]] for place, table in enumerate(tables))
-    return np.where((np.arange(n) < lengths[:, None])[..., None], sums, -np.inf).max(axis=1)
+    n, before = characters.shape[1], (len(tables) - 1) // 2
+    padded = np.pad(characters, ((0, 0), (before, len(tables))), constant_values=padding)
+    sums = sum(table[padded[:, place : place + n]] for place, table in enumerate(tables))
+    lengths = (characters != padding).sum(axis=1, keepdims=True)
+    return np.where((np.arange(n) < lengths)[..., None], sums, -np.inf).max(axis=1)
+
+
+def run_windows(
+    layers: Sequence[Matrix], embeddings: Floats, features: Ints, docs: Ints, window: int
+) -> Floats:
+    """Return each word's summed embeddings, to which each layer adds what is positive of its own.
+
+    A layer reads `window` words on each side, with zeros for those of another of the `docs`.
+    """
+    rows = np.arange(len(docs)) + window * (docs - docs[0])
+    spaced = np.zeros((rows[-1] + 1 + 2 * window, embeddings.shape[1]), np.float32)
+    states = _in_order(embeddings[features.T])
+    for layer in layers:
+        spaced[rows + window] = states
+        around = spaced[rows[:, None] + np.arange(2 * window + 1)].reshape(len(rows), -1)
+        states = states + np.maximum(layer.multiply(around), 0)
+    return states
 
 
 def run_lstm(
@@ -175,12 +203,6 @@ def best_in_rows(logits: Floats) -> tuple[Ints, Floats]:
     """Return the first column with each row's highest logit, and its softmax probability."""
     peaks, totals = _softmax(logits)
     return (logits == peaks).argmax(axis=1), 1 / totals[:, 0]
-
-
-def pair_features(lefts: Floats, left_rows: Ints, rights: Floats, right_rows: Ints) -> Floats:
-    """Return each pair of rows side by side, followed by their product. -1 is the last row."""
-    left, right = lefts[left_rows], rights[right_rows]
-    return np.concatenate([left, right, left * right], axis=1)
 
 
 def gelu(rows: Floats) -> Floats:

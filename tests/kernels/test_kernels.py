@@ -108,25 +108,32 @@ def test_an_lstm(seed):
     np.testing.assert_array_equal(*outputs, strict=True)
 
 
-def test_features_of_pairs():
+def test_a_linear_layer_over_pairs():
     rng = np.random.default_rng(0)
-    arguments = (
-        floats(rng, 5, 7),
-        rng.integers(5, size=20),
-        floats(rng, 3, 7),
-        np.arange(20) % 4 - 1,
-    )
-    np.testing.assert_array_equal(*(m.pair_features(*arguments) for m in (native, portable)))
+    ours, theirs = matrices(rng, 9, 21)
+    pairs = floats(rng, 5, 7), rng.integers(5, size=50), floats(rng, 3, 7), np.arange(50) % 4 - 1
+    found, expected = native.multiply_pairs([ours], *pairs), portable.multiply_pairs([theirs], *pairs)
+    np.testing.assert_array_equal(found, expected)
     with pytest.raises(ValueError, match="do not fit"):
-        native.pair_features(*arguments[:3], arguments[3] + 1)
+        native.multiply_pairs([ours], *pairs[:3], pairs[3] + 1)
 
 
 @pytest.mark.parametrize("window", [1, 3, 4])
 def test_pooling(window):
     rng = np.random.default_rng(window)
-    characters, lengths = rng.integers(9, size=(30, 12)), rng.integers(1, 14 - window, 30)
-    arguments = floats(rng, window, 9, 37), characters, lengths
+    is_padding = np.arange(12) >= rng.integers(1, 13, (30, 1))
+    arguments = floats(rng, window, 9, 37), np.where(is_padding, 0, rng.integers(1, 9, (30, 12))), 0
     np.testing.assert_array_equal(*(m.pool_windows(*arguments) for m in (native, portable)))
+
+
+@pytest.mark.parametrize("window", [0, 1, 2, 5])
+def test_layers_over_windows_of_words(window):
+    rng = np.random.default_rng(window)
+    layers = zip(*(matrices(rng, 12, 12 * (2 * window + 1)) for _ in range(3)), strict=True)
+    docs = 3 + rng.choice([0, 1, 2], 100, p=[0.8, 0.15, 0.05]).cumsum()
+    arguments = floats(rng, 40, 12), rng.integers(40, size=(100, 5)), docs, window
+    pairs = zip((native, portable), layers, strict=True)
+    np.testing.assert_array_equal(*(m.run_windows(own, *arguments) for m, own in pairs), strict=True)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -108,14 +108,9 @@ class _CharacterCNN:
         # A matrix product would add these up in an order that depends on the processor.
         for values, factors in zip(embeddings.T, filters.reshape(-1, window, size).T, strict=True):
             self.tables += values[:, None] * factors[:, None]
-        self.before = (window - 1) // 2
 
     def __call__(self, characters: Ints) -> Floats:
-        n_words, length = characters.shape
-        padded = np.full((n_words, length + len(self.tables) - 1), PADDING)
-        padded[:, self.before : self.before + length] = characters
-        lengths = (characters != PADDING).sum(axis=1)
-        return np.tanh(pool_windows(self.tables, padded, lengths) + self.biases)
+        return np.tanh(pool_windows(self.tables, characters, PADDING) + self.biases)
 
 
 class _TypeCache:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...decoding.arrays import Floats
+from ...decoding.arrays import Floats, Ints
 from ...decoding.scores import Columns, Logits
-from ...kernels import multiply_each
+from ...kernels import Matrix, multiply_each, multiply_pairs
 from .weights import WeightReader
 
 
@@ -21,9 +21,13 @@ class FastColumns:
         self._matrices = dict(zip(n_labels, matrices, strict=True))
 
     def __call__(self, features: Floats, columns: Columns) -> Logits:
-        columns = columns or self.names
-        matrices = [self._matrices[name] for name in columns]
+        columns, matrices = self.select(columns)
         return dict(zip(columns, multiply_each(matrices, features), strict=True))
+
+    def select(self, columns: Columns) -> tuple[tuple[str, ...], list[Matrix]]:
+        """Return the names of the columns, and their matrices."""
+        columns = columns or self.names
+        return columns, list(map(self._matrices.__getitem__, columns))
 
 
 class FastLabeller:
@@ -38,11 +42,14 @@ class FastLabeller:
             n_outputs = next(iter(n_labels.values())) * size
             self.bilinear = weights.linear("bilinear", size, n_outputs, bias=False).quantize()
 
-    def __call__(self, features: Floats, columns: Columns) -> Logits:
-        """Score the labels of pairs, given their `pair_features`."""
-        logits = self.columns(features, columns)
+    def __call__(
+        self, lefts: Floats, left_rows: Ints, rights: Floats, right_rows: Ints, columns: Columns
+    ) -> Logits:
+        """Score the labels of pairs of rows, of which -1 is the last."""
+        columns, matrices = self.columns.select(columns)
+        products = multiply_pairs(matrices, lefts, left_rows, rights, right_rows)
+        logits = dict(zip(columns, products, strict=True))
         if self.bilinear is not None and (first := logits.get(self.columns.names[0])) is not None:
-            size = features.shape[1] // 3
-            queries = self.bilinear.multiply(features[:, :size]).reshape(*first.shape, size)
-            first += np.einsum("wlf,wf->wl", queries, features[:, size : 2 * size])
+            queries = self.bilinear.multiply(lefts[left_rows]).reshape(*first.shape, lefts.shape[1])
+            first += np.einsum("wlf,wf->wl", queries, rights[right_rows])
         return logits

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...decoding.arrays import Floats, Ints
 from ...decoding.scores import Columns, Group, Logits
-from ...kernels import Matrix, multiply_each, pair_features, run_lstm, score_heads, score_pairs
+from ...kernels import Matrix, multiply_each, run_lstm, score_heads, score_pairs
 from ...settings import PointerSettings
 from .labels import FastLabeller
 from .rows import longest_first, windows
@@ -132,7 +132,7 @@ class _FastArcScores(NamedTuple):
         return self.arcs
 
     def label_logits(self, words: Ints, heads: Ints, columns: Columns = None) -> Logits:
-        return self.labeller(pair_features(self.words, words, self.targets, heads), columns)
+        return self.labeller(self.words, words, self.targets, heads, columns)
 
 
 class _FastSpanScores(NamedTuple):
@@ -148,4 +148,4 @@ class _FastSpanScores(NamedTuple):
 
     def label_logits(self, starts: Ints, ends: Ints, columns: Columns = None) -> Logits:
         firsts, lasts = self.befores[starts], self.befores[ends - 1] + 1
-        return self.labeller(pair_features(self.openings, firsts, self.closings, lasts), columns)
+        return self.labeller(self.openings, firsts, self.closings, lasts, columns)

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...decoding.arrays import Floats, Ints
 from ...decoding.scores import ALL, Columns, Logits, Rows, WordScores
+from ...kernels import run_windows
 from ...settings import WindowSettings
 from .labels import FastColumns
-from .rows import windows
 from .weights import WeightReader
 
 
@@ -25,15 +25,7 @@ class FastWindowEncoder:
         ]
 
     def __call__(self, features: Ints, docs: Ints) -> Floats:
-        # Rows of zeros keep each Doc's words from seeing another's.
-        rows = np.arange(len(docs)) + self.window * (docs - docs[0])
-        spaced = np.zeros((rows[-1] + 1 + 2 * self.window, self.embeddings.shape[1]), np.float32)
-        states = self.embeddings.take(features.T, axis=0).sum(axis=0)
-        for layer in self.layers:
-            spaced[rows + self.window] = states
-            hidden = layer.multiply(windows(spaced, 2 * self.window + 1)).take(rows, axis=0)
-            states += np.maximum(hidden, 0, out=hidden)
-        return states
+        return run_windows(self.layers, self.embeddings, features, docs, self.window)
 
 
 class FastWordClassifier:
