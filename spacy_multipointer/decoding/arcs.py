@@ -1,7 +1,9 @@
+# cython: boundscheck=True
 """A batch's arcs: each word's head, found by a search, and the best labels for that arc."""
 
 from functools import cached_property
 
+import cython
 import numpy as np
 
 from ..trees import NO_HEAD
@@ -39,15 +41,20 @@ class Arcs:
         self.part_heads = np.empty(len(layout.texts), np.int64)
         for group, log_probabilities in self.groups:
             self.part_heads[group.rows] = search(log_probabilities, group.lengths)[group.mask]
-        self.heads = heads = layout.in_batch(self.part_heads)
-        self.labels = {column: np.empty_like(heads) for column in scores.columns}
-        self.probabilities = np.empty(len(heads), np.float32)
+        n_words = len(layout.texts)
+        self.heads = layout.in_batch(self.part_heads)
+        self.labels = {column: np.empty(n_words, np.int64) for column in scores.columns}
+        self.probabilities = np.empty(n_words, np.float32)
         self._first = scores.columns[0]
-        words = np.arange(len(heads))
-        for rows in in_chunks(len(heads)):
+        words = np.arange(n_words)
+        for rows in in_chunks(n_words):
             self._choose_labels(words[rows])
-        is_root = heads == NO_HEAD
-        self.labels[self._first][is_root], self.probabilities[is_root] = ROOT_INDEX, 1
+        heads: cython.longlong[::1] = self.heads
+        labels: cython.longlong[::1] = self.labels[self._first]
+        probabilities: cython.float[::1] = self.probabilities
+        for word in range(heads.shape[0]):
+            if heads[word] < 0:
+                labels[word], probabilities[word] = ROOT_INDEX, 1
 
     @cached_property
     def tables(self) -> dict[int, Floats]:
@@ -71,6 +78,21 @@ class Arcs:
         if self._only_roots_are_root:
             logits[self._first][:, ROOT_INDEX] = -np.inf
         return logits
+
+    def log_probabilities(self) -> Floats:
+        """Return the log-probability of each word's arc to its head in `heads`."""
+        found = np.empty(len(self.heads))
+        values: cython.double[::1] = found
+        heads: cython.longlong[::1] = self.heads
+        for group, table in self.groups:
+            words: cython.longlong[:, :] = group.words
+            logs: cython.float[:, :, :] = np.asarray(table, np.float32)
+            for sentence in range(words.shape[0]):
+                first = words[sentence, 0]
+                for word in range(first, words[sentence, words.shape[1] - 1] + 1):
+                    column = heads[word] - first + 1 if heads[word] >= 0 else 0
+                    values[word] = logs[sentence, word - first, column]
+        return found
 
     def log_probabilities_of(self, word: int) -> Floats:
         """Return the log-probability of each head in the word's part, followed by any padding."""

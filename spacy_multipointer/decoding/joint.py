@@ -95,7 +95,7 @@ class JointDecoder:
         self, scores: Mapping[str, Any], request: Request
     ) -> tuple[Mapping[str, Any], Layout]:
         """Return a copy of the scores that obeys the constraints, and its layout."""
-        firsts = request.layout.part_bounds[:-1].tolist()
+        firsts = [first for first, _ in request.layout.parts]
         selection, fixed = Selection(scores, request.layout, firsts), set()
         for first, own in request.constraints.items():
             sentence = firsts.index(first)

@@ -49,3 +49,8 @@ def number_ids(ids: Any) -> tuple[list[int], Ints]:
             firsts[slot], indices[row] = row + 1, len(distinct)
             distinct.append(int(values[row]))
     return distinct, found
+
+
+def renumber(labels: Sequence[str], indices: Ints, numbers: dict[str, int]) -> Ints:
+    """Return the number of the label at each of the indices, or 0 if it has none."""
+    return np.array([numbers.get(label, 0) for label in labels], np.int64)[indices]

@@ -14,7 +14,8 @@ Columns = tuple[str, ...] | None
 # Each column's logits have the shape `(rows, labels)`.
 Logits = dict[str, Floats]
 
-_ROWS_AT_ONCE = 256
+# The logits of so many rows stay in the processor's cache.
+ROWS_AT_ONCE = 256
 
 
 class Group(NamedTuple):
@@ -72,8 +73,8 @@ def tables_by_first_word(groups: Sequence[Group], logs: Sequence[Floats]) -> dic
 
 
 def in_chunks(n_rows: int) -> list[slice]:
-    """Split the rows into slices so short that their logits stay in the processor's cache."""
-    return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, n_rows, _ROWS_AT_ONCE)]
+    """Split the rows into slices of `ROWS_AT_ONCE`."""
+    return [slice(start, start + ROWS_AT_ONCE) for start in range(0, n_rows, ROWS_AT_ONCE)]
 
 
 def best_labels(label_logits: Callable[[Rows], Logits], n_rows: int) -> dict[str, Ints]:

@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """The plain form of a word, under which the models analyse it, and comparing spellings."""
 
 import unicodedata
@@ -22,4 +23,7 @@ def plain_form(text: str) -> str:
 def common_prefix_length(first: AnyStr, second: AnyStr) -> int:
     """Return the number of characters or bytes with which both start."""
     shorter = min(len(first), len(second))
-    return next((n for n in range(shorter) if first[n] != second[n]), shorter)
+    for n in range(shorter):
+        if first[n] != second[n]:
+            return n
+    return shorter

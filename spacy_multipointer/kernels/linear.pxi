@@ -63,6 +63,28 @@ def multiply_pairs(
     return [_products(matrix, block, n_pairs, False) for matrix in matrices]
 
 
+def multiply_fenceposts(matrices, const float[:, ::1] rows, const int64_t[::1] befores, bint elu):
+    cdef Py_ssize_t n_rows = rows.shape[0], size = rows.shape[1], row
+    _check(befores.shape[0] == n_rows > 0 and befores[0] == 0)
+    for row in range(1, n_rows):
+        _check(1 <= befores[row] - befores[row - 1] <= 2)
+    cdef _Block block = _Block(matrices[0], befores[n_rows - 1] + 2)
+    _check(block.size == 2 * size)
+    # A row with zeros on both sides.
+    cdef _Work edge = _Work(3 * size)
+    cdef bint is_first, is_last
+    with nogil:
+        for row in range(n_rows):
+            is_first = row == 0 or befores[row] - befores[row - 1] == 2
+            is_last = row + 1 == n_rows or befores[row + 1] - befores[row] == 2
+            if is_first or is_last:
+                memcpy(edge.floats + size, &rows[row, 0], size * sizeof(float))
+            block.put(befores[row], <const float *>edge.floats if is_first else &rows[row - 1, 0])
+            if is_last:
+                block.put(befores[row] + 1, edge.floats + size)
+    return [_products(matrix, block, befores[n_rows - 1] + 2, elu) for matrix in matrices]
+
+
 cdef inline const float *_row(const float[:, ::1] rows, Py_ssize_t index) except NULL:
     _check(-rows.shape[0] <= index < rows.shape[0])
     return &rows[index + rows.shape[0] if index < 0 else index, 0]

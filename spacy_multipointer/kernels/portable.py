@@ -89,6 +89,18 @@ def multiply_pairs(
     return multiply_each(matrices, np.concatenate([left, right, left * right], axis=1))
 
 
+def multiply_fenceposts(
+    matrices: Sequence[Matrix], rows: Floats, befores: Ints, elu: bool
+) -> list[Floats]:
+    """Multiply the rows on both sides of each fencepost, with zeros beyond a sentence's ends.
+
+    `befores` numbers the fencepost before each row, and so skips one at the end of a sentence.
+    """
+    spaced = np.zeros((befores[-1] + 3, rows.shape[1]), np.float32)
+    spaced[befores + 1] = rows
+    return multiply_each(matrices, np.hstack([spaced[:-1], spaced[1:]]), elu)
+
+
 def mix(rows: Floats) -> Floats:
     """Spread each feature over its block of `MIXED`, by a Walsh-Hadamard transform.
 

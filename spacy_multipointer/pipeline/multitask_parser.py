@@ -171,8 +171,7 @@ class MultitaskParser(Hosted, LabellingPipe):
         """Return a batch's trees."""
         decoder, layout = self._joint_decoder(), words.layout
         if decoder.costs is not None:
-            names, indices = batch.predicted_tags()
-            layout = layout._replace(tags=decoder.costs.number_tags(names)[indices])
+            layout = layout._replace(tags=decoder.costs.number_tags(*batch.predicted_tags()))
         constraints = by_first_word(batch.constraints, words, self.tasks)
         request = Request(layout, words.spaces, batch.universal_tags(), constraints, batch.n_best)
         return decoder(self.model.predict(words), request)
@@ -254,7 +253,7 @@ class MultitaskParser(Hosted, LabellingPipe):
         arcs = phrases.with_confidences(weights.get("constituents"))
         batch.layers |= tree_layers(arcs)
         losses, own = phrases.tree_losses(words.bounds), weights.get("trees")
-        batch.tree_confidences = tree_confidence(losses, np.diff(words.bounds), own)
+        batch.tree_confidences = tree_confidence(losses, words.bounds[1:] - words.bounds[:-1], own)
         if alternatives is not None:
             marks, bounds = words.is_punctuation, pairwise(words.bounds.tolist())
             batch.alternatives = [

@@ -49,7 +49,7 @@ class Hosted:
         """Return the component's neighbours in the pipeline whose vocabulary the Docs have."""
         host = self.host
         if host is not None and docs and docs[0].vocab is host.vocab:
-            own = {id(component) for _, component in host.components}
+            own = {id(component) for _, component in host.components} if self._followers else ()
             others = (follower for follower in self._followers if id(follower) not in own)
             # A config that sources a component loads its pipeline with the same vocabulary.
             if not any(getattr(other, "vocab", None) is host.vocab for other in others):

@@ -1,8 +1,10 @@
+# cython: boundscheck=True
 """Writing spaCy's own token attributes from arrays over a batch's words."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import DEP, HEAD, IS_SPACE, LEMMA, MORPH, ORTH, POS, SENT_START, TAG
@@ -10,7 +12,6 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..decoding.arrays import Flags, Ints
-from ..decoding.numbering import number_ids
 from ..trees import ROOT_LABEL
 from .glossary import explain_tags
 from .noun_chunks import enable_noun_chunks
@@ -44,17 +45,21 @@ def write_tagging(words: Words, columns: Mapping[int, LabelColumn], *, overwrite
     """
     if not columns or not words.doc_rows[-1]:
         return
-    values = {key: _label_values(words, key, *column) for key, column in columns.items()}
-    if LEMMA in values and len(words) < words.doc_rows[-1]:
+    attributes, table = list(columns), np.empty((len(columns), words.doc_rows[-1]), np.uint64)
+    for number, key in enumerate(attributes):
+        _write_ids(words, key, columns[key], table[number])
+    if LEMMA in columns and len(words) < words.doc_rows[-1]:
         orths, is_space = token_table(words.docs, [ORTH, IS_SPACE]).T
-        values[LEMMA] = np.where(is_space, orths, values[LEMMA])
-    if (table := token_table(words.docs, _TAGGING)).any():
-        old = dict(zip(_TAGGING, table.T, strict=True))
+        np.copyto(table[attributes.index(LEMMA)], orths, where=is_space != 0)
+    if (present := token_table(words.docs, _TAGGING)).any():
+        values = dict(zip(attributes, table, strict=True))
+        old = dict(zip(_TAGGING, present.T, strict=True))
         if words.tags_are_given:
             _keep_given(values, old)
         else:
             _keep_old(words, values, old, overwrite)
-    table, attributes = np.array(list(values.values())).T, list(values)
+        attributes, table = list(values), np.array(list(values.values()))
+    table = table.T
     for doc, rows in words.doc_slices():
         set_columns(doc, attributes, table[rows])
 
@@ -104,26 +109,18 @@ def write_heads(
     """
     if not words.docs:
         return []
-    n_rows = int(words.doc_rows[-1])
-    rows = np.arange(n_rows)
-    is_start = words.token_starts == 1
-    targets = _space_heads(words, is_start) if len(words) < n_rows else np.empty_like(rows)
-    targets[words.rows] = np.where(heads < 0, words.rows, words.rows[words.sentence_firsts + heads])
-
-    table = np.empty((n_rows, 2), np.uint64)
-    table[:, 0] = (targets - rows).view(np.uint64)
-    table[:, 1] = _label_values(words, DEP, *labels)
-    starts = np.where(is_start, 1, -1).view(np.uint64)
+    table = np.empty((words.doc_rows[-1], 3), np.uint64)
+    _write_ids(words, DEP, labels, table[:, 1])
+    _write_arcs(words, heads, table)
     written = []
-    table[targets == rows, 1] = _ROOT_ID
     for vocab in words.vocabs:
         vocab.strings.add(ROOT_LABEL)
     for doc, doc_rows in words.doc_slices():
         if choices.get(doc, not len(doc) or overwrite or not doc.has_annotation(DEP)):
             written.append(doc)
-            set_columns(doc, [HEAD, DEP], table[doc_rows])
+            set_columns(doc, [HEAD, DEP], table[doc_rows, :2])
             # spaCy derives boundaries from subtree edges, which crossing arcs can mislead.
-            set_columns(doc, [SENT_START], starts[doc_rows])
+            set_columns(doc, [SENT_START], table[doc_rows, 2])
     for vocab in {id(doc.vocab): doc.vocab for doc in written if len(doc)}.values():
         enable_noun_chunks(vocab)
     for doc in written:
@@ -136,33 +133,59 @@ def set_columns(doc: Doc, attributes: Sequence[int], values: NDArray[np.uint64])
     doc.from_array(list(attributes), values)  # type: ignore[arg-type]
 
 
-def _space_heads(words: Words, is_start: Flags) -> Ints:
-    """Return, for each row, the row that it would attach to if it were white space."""
-    word_rows = np.zeros(len(is_start), np.int64)
-    word_rows[words.rows] = words.rows
-    sentence_numbers = is_start.cumsum() - 1
-    # The anchor of leading white space is the first word, or the first token if there is no word.
-    anchors = is_start.nonzero()[0]
-    first_words = words.rows[words.bounds[:-1]]
-    anchors[sentence_numbers[first_words]] = first_words
-    return np.maximum(np.maximum.accumulate(word_rows), anchors[sentence_numbers])
+@cython.cfunc
+def _write_arcs(words: Any, heads: cython.longlong[:], table: Any) -> cython.void:
+    """Fill in each row's distance to its head, the label of each root, and the sentence starts."""
+    signed: cython.longlong[:, ::1] = table.view(np.int64)
+    token_starts: cython.longlong[:] = words.token_starts
+    rows: cython.longlong[::1] = words.rows
+    firsts: cython.longlong[::1] = words.sentence_firsts
+    word: cython.Py_ssize_t = 0
+    # White space attaches to this row.
+    anchor: cython.longlong = 0
+    for row in range(signed.shape[0]):
+        signed[row, 2] = 1 if token_starts[row] == 1 else -1
+        if token_starts[row] == 1:
+            # That is the sentence's first word, or its first token if it has no word.
+            next_word = rows[word] if word < rows.shape[0] else row
+            anchor = row
+            while anchor < next_word and token_starts[anchor + 1] != 1:
+                anchor += 1
+            anchor = anchor if anchor == next_word else row
+        head = anchor
+        if word < rows.shape[0] and rows[word] == row:
+            anchor, head = row, row if heads[word] < 0 else rows[firsts[word] + heads[word]]
+            word += 1
+        signed[row, 0] = head - row
+        if head == row:
+            table[row, 1] = _ROOT_ID
 
 
-def _label_values(
-    words: Words, attribute: int, labels: Sequence[str], guesses: Ints
-) -> NDArray[np.uint64]:
-    """Return each row's label as a string id that its Doc's vocabulary knows."""
-    used, indices = number_ids(guesses.view(np.uint64))
-    names = [labels[number] for number in used]
+@cython.cfunc
+def _write_ids(words: Any, attribute: int, column: Any, values: cython.ulonglong[:]) -> cython.void:
+    """Write each row's label as a string id that its Doc's vocabulary knows."""
+    labels: list[str] = list(column.labels)
+    indices: cython.longlong[:] = column.indices
+    rows: cython.longlong[::1] = words.rows
+    ids: cython.ulonglong[::1] = np.zeros(len(labels), np.uint64)
+    # A bundle outlives a memory zone, so its string must too.
+    stores = [own.morphology if attribute == MORPH else own.strings for own in words.vocabs]
+    if rows.shape[0] < values.shape[0]:
+        values[:] = _add(stores, _SPACE_LABELS[attribute])
+    used = []
+    for word in range(rows.shape[0]):
+        index = indices[word]
+        if not ids[index]:
+            ids[index] = _add(stores, labels[index])
+            used.append(labels[index])
+        values[rows[word]] = ids[index]
     if attribute not in (LEMMA, MORPH):
-        explain_tags(names)
-    names.append(_SPACE_LABELS[attribute])
-    for vocab in words.vocabs:
-        # A bundle outlives a memory zone, so its string must too.
-        add = vocab.morphology.add if attribute == MORPH else vocab.strings.add
-        ids = np.fromiter([add(name) if name else 0 for name in names], np.uint64, len(names))
-    if len(words) == words.doc_rows[-1]:
-        return ids[indices]
-    values = np.full(words.doc_rows[-1], ids[-1])
-    values[words.rows] = ids[indices]
-    return values
+        explain_tags(used)
+
+
+@cython.cfunc
+def _add(stores: list[Any], label: str) -> cython.ulonglong:
+    found = 0
+    for store in stores if label else ():
+        found = store.add(label)
+    return found

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..decoding.arrays import Ints
 from ..decoding.dependencies.universal import TAGS
-from ..decoding.numbering import look_up
+from ..decoding.numbering import look_up, renumber
 from ..trees.constraints import Constraints
 from ..trees.transforms.augmented import AugmentedTree
 from .attributes import LabelColumn, set_columns, write_heads, write_tagging
@@ -60,8 +60,7 @@ class DocBatch:
             return np.array([_TAG_NUMBERS.get(tag, 0) for tag in self.words.strings(POS)], np.int64)
         if self.pos is None:
             return np.zeros(len(self.words), np.int64)
-        labels, indices = self.pos
-        return np.array([_TAG_NUMBERS.get(label, 0) for label in labels], np.int64)[indices]
+        return renumber(*self.pos, _TAG_NUMBERS)
 
     def predicted_tags(self) -> LabelColumn:
         """Return each word's tag, or its part of speech if it has none. Given tags count."""

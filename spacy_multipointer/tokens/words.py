@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """The words of a batch of Docs as flat arrays, so that no component loops over tokens."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -5,6 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, Self
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import (
@@ -31,7 +33,6 @@ from ..settings import check_least
 _ATTRIBUTES = [ORTH, IS_SPACE, SENT_START, IDX, IS_PUNCT, LOWER, PREFIX, SUFFIX, SHAPE, SPACY]
 # How good a place it is to cut an over-long sentence after this word.
 _PAUSES = dict.fromkeys(",，、–—", 1) | dict.fromkeys(".!?;:。！？；", 2)
-_BY_SENTENCE = ("sentence_firsts", "part_bounds", "part_firsts")
 
 
 class Words:
@@ -58,22 +59,25 @@ class Words:
         self.max_length = max_length
         self._whole: Collection[int] = ()
         self.records_of = records_of
-        table = token_table(docs, _ATTRIBUTES).view(np.int64)
+        self.vocabs: list[Vocab] = list({id(doc.vocab): doc.vocab for doc in docs}.values())
+        """The distinct vocabularies of the Docs."""
+        table = token_table(docs, _ATTRIBUTES)
+        signed = table.view(np.int64)
         self.doc_rows: Ints = np.array([0, *accumulate(map(len, docs))])
         """Each Doc's first row, and the number of rows."""
-        self.rows: Ints = (table[:, 1] == 0).nonzero()[0]
+        rows, doc_numbers = _find_words(signed, self.doc_rows)
+        self.rows: Ints = rows
         """Each word's row."""
-        own = table[self.rows]
-        orths, _, _, offsets, is_punctuation = own.T[:5]
-        self.spellings: NDArray[np.uint64] = own[:, 5:].view(np.uint64)
+        self.doc_numbers: Ints = doc_numbers
+        """Each word's Doc."""
+        own = table if len(rows) == len(table) else table[rows]
+        self.spellings: NDArray[np.uint64] = own[:, 5:]
         """`(words, 5)`: the lower case, prefix, suffix and shape, and whether a space follows."""
-        self.orths: NDArray[np.uint64] = orths.view(np.uint64)
-        self.offsets: Ints = offsets
+        self.orths: NDArray[np.uint64] = own[:, 0]
+        self.offsets: Ints = own[:, 3].view(np.int64)
         """Each word's first character in its Doc."""
-        self.is_punctuation: Flags = is_punctuation != 0
-        # An empty Doc's first row is the next Doc's, or else one beyond the last.
-        table[self.doc_rows[self.doc_rows < len(table)], 2] = 1
-        self._divide(table[:, 2])
+        self.is_punctuation: Flags = own[:, 4].astype(bool)
+        self._divide(signed[:, 2])
 
     @classmethod
     def of(
@@ -96,48 +100,42 @@ class Words:
             or np.diff(self.bounds).max() <= max_length
         ):
             return self
-        words = self.with_starts(self.token_starts)
+        words = self._copy()
         words.max_length, words._whole = max_length, whole
+        words._divide(self.token_starts)
         return words
 
     def with_starts(self, token_starts: Ints) -> Self:
         """Return these words with other sentence boundaries. The Docs are left as they are."""
-        words = object.__new__(type(self))
-        vars(words).update(item for item in vars(self).items() if item[0] not in _BY_SENTENCE)
+        words = self._copy()
         words._divide(token_starts)
+        return words
+
+    def _copy(self) -> Self:
+        words = object.__new__(type(self))
+        vars(words).update(vars(self))
         return words
 
     def _divide(self, token_starts: Ints) -> None:
         self.token_starts: Ints = token_starts
         """For each row, 1 if it starts a sentence, -1 if it does not, and 0 if that is unset."""
-        numbers = (token_starts == 1).cumsum()[self.rows]
-        is_bound = np.ones(len(numbers) + 1, bool)
-        is_bound[1:-1] = numbers[1:] != numbers[:-1]
-        self.bounds: Ints = is_bound.nonzero()[0]
+        bounds, firsts = _find_sentences(token_starts, self.rows)
+        self.bounds: Ints = bounds
         """Each sentence's first word, and the number of words."""
-
-    @cached_property
-    def vocabs(self) -> list[Vocab]:
-        """The distinct vocabularies of the Docs."""
-        return list({id(doc.vocab): doc.vocab for doc in self.docs}.values())
-
-    @cached_property
-    def doc_numbers(self) -> Ints:
-        """Each word's Doc."""
-        return self.doc_rows.searchsorted(self.rows, side="right") - 1
-
-    @cached_property
-    def sentence_firsts(self) -> Ints:
+        self.sentence_firsts: Ints = firsts
         """For each word, the first word of its sentence."""
-        return _firsts(self.bounds)
-
-    @cached_property
-    def part_bounds(self) -> Ints:
+        if cuts := self._find_cuts():
+            bounds = np.union1d(bounds, cuts)
+            firsts = bounds[:-1].repeat(np.diff(bounds))
+        self.part_bounds: Ints = bounds
         """Like `bounds`, with sentences over `max_length` cut, after punctuation if possible."""
-        limit = self.max_length
+        self.part_firsts: Ints = firsts
+        """For each word, the first word of its part of the sentence."""
+
+    def _find_cuts(self) -> list[int]:
+        limit, cuts = self.max_length, []
         if limit is None or len(self) <= limit:
-            return self.bounds
-        cuts = []
+            return []
         for sentence in np.flatnonzero(np.diff(self.bounds) > limit).tolist():
             check_least(1, max_length=limit)
             start, end = self.bounds[sentence : sentence + 2].tolist()
@@ -145,12 +143,7 @@ class Words:
                 places = range(start + limit, start + limit // 2, -1)
                 start = max(places, key=lambda place: _PAUSES.get(self.texts[place - 1], 0))
                 cuts.append(start)
-        return np.union1d(self.bounds, cuts) if cuts else self.bounds
-
-    @cached_property
-    def part_firsts(self) -> Ints:
-        """For each word, the first word of its part of the sentence."""
-        return _firsts(self.part_bounds) if self.is_cut else self.sentence_firsts
+        return cuts
 
     @property
     def is_cut(self) -> bool:
@@ -160,7 +153,7 @@ class Words:
     @property
     def spaces(self) -> Flags:
         """Whether a space follows each word."""
-        return self.spellings[:, -1] != 0
+        return self.spellings[:, -1].astype(bool)
 
     @property
     def layout(self) -> Layout:
@@ -235,5 +228,37 @@ def token_table(docs: Sequence[Doc], attributes: Sequence[int]) -> NDArray[np.ui
     return (arrays[0] if len(arrays) == 1 else np.concatenate(arrays)).reshape(-1, len(attributes))
 
 
-def _firsts(bounds: Ints) -> Ints:
-    return bounds[:-1].repeat(bounds[1:] - bounds[:-1])
+@cython.cfunc
+def _find_words(table: cython.longlong[:, ::1], doc_rows: cython.longlong[::1]) -> Any:
+    """Return each word's row and Doc, and let the first row of each Doc start a sentence."""
+    found = np.empty((2, table.shape[0]), np.int64)
+    words: cython.longlong[:, ::1] = found
+    n_words: cython.Py_ssize_t = 0
+    for doc in range(doc_rows.shape[0] - 1):
+        for row in range(doc_rows[doc], doc_rows[doc + 1]):
+            if row == doc_rows[doc]:
+                table[row, 2] = 1
+            if not table[row, 1]:
+                words[0, n_words], words[1, n_words] = row, doc
+                n_words += 1
+    return found[0, :n_words], found[1, :n_words]
+
+
+@cython.cfunc
+def _find_sentences(token_starts: cython.longlong[:], rows: cython.longlong[::1]) -> Any:
+    """Return the bounds of the sentences, and for each word the first word of its own."""
+    n_words = rows.shape[0]
+    found = np.empty((2, n_words + 1), np.int64)
+    table: cython.longlong[:, ::1] = found
+    n_sentences: cython.Py_ssize_t = 0
+    for word in range(n_words):
+        # White space before a word can start its sentence.
+        row = rows[word]
+        while word and token_starts[row] != 1 and row > rows[word - 1] + 1:
+            row -= 1
+        if not word or token_starts[row] == 1:
+            table[0, n_sentences] = word
+            n_sentences += 1
+        table[1, word] = table[0, n_sentences - 1]
+    table[0, n_sentences] = n_words
+    return found[0, : n_sentences + 1], found[1, :n_words]

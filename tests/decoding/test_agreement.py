@@ -150,6 +150,6 @@ def test_the_tree_that_is_less_sure_yields(conventions, kind, by_arcs, by_phrase
 def test_a_label_gives_way_to_one_that_fits_its_head(conventions, kind, odds, label):
     costs = Costs(conventions, RELATIONS, 1.5)
     scores, decoder = constituent_scores(kind, -9, costs, verb_phrase=odds)
-    for tags, expected in ((None, "NP"), (costs.number_tags(["VB", "NN", "NN"]), label)):
+    for tags, expected in ((None, "NP"), (costs.number_tags(["VB", "NN"], [0, 1, 1]), label)):
         tree = decode(decoder(scores, layout(3, tags)).arcs)
         assert tree.nodes[tree.root + 1].label == expected

@@ -118,6 +118,16 @@ def test_a_linear_layer_over_pairs():
         native.multiply_pairs([ours], *pairs[:3], pairs[3] + 1)
 
 
+def test_a_linear_layer_over_fenceposts():
+    rng = np.random.default_rng(0)
+    ours, theirs = matrices(rng, 9, 14)
+    arguments = floats(rng, 50, 7), np.append(0, rng.integers(1, 3, 49)).cumsum(), True
+    found = native.multiply_fenceposts([ours], *arguments)
+    np.testing.assert_array_equal(found, portable.multiply_fenceposts([theirs], *arguments))
+    with pytest.raises(ValueError, match="do not fit"):
+        native.multiply_fenceposts([ours], arguments[0], 3 * np.arange(50), True)
+
+
 @pytest.mark.parametrize("window", [1, 3, 4])
 def test_pooling(window):
     rng = np.random.default_rng(window)

@@ -15,6 +15,7 @@ import numpy as np
 
 from ...trees.transforms.augmented import joined_category, split_chain, split_label
 from ..arrays import Floats, Ints
+from ..numbering import renumber
 
 EXITS, ARCS, HEADS = KINDS = "exits", "arcs", "heads"
 # Plain data: the counts of the `categories`, `relations` and `tags`, and for each kind a row for
@@ -76,9 +77,9 @@ class Costs:
         links = ([self._numbers["categories"].get(link, 0) for link in own] for own in chains)
         return np.stack([self._heads[own].max(axis=0, initial=0) for own in links], axis=1)
 
-    def number_tags(self, tags: Sequence[str]) -> Ints:
-        """Return the numbers of these tags."""
-        return np.array([self._numbers["tags"].get(tag, 0) for tag in tags], np.int64)
+    def number_tags(self, tags: Sequence[str], indices: Ints) -> Ints:
+        """Return the number of the tag at each of the indices."""
+        return renumber(tags, indices, self._numbers["tags"])
 
 
 class _LabelParts(dict[str, tuple[int, int]]):

@@ -6,7 +6,6 @@ lose less, and the dependencies are repaired anew for what is left.
 """
 
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any
 
 from ...trees.transforms.augmented import AugmentedTree
@@ -82,8 +81,7 @@ def _arcs_within(tree: AugmentedTree, start: int, end: int) -> tuple[Any, Any]:
 
 def _whole_sentences(layout: Layout) -> list[Bounds]:
     """Return the first word and the end of each sentence that is neither cut nor too long."""
-    bounds = pairwise(layout.part_bounds.tolist())
-    parts = [(start, end) for start, end in bounds if end - start <= _MOST_WORDS]
+    parts = [(start, end) for start, end in layout.parts if end - start <= _MOST_WORDS]
     if not layout.is_cut:
         return parts
     cut = set(layout.sentence_firsts[layout.sentence_firsts != layout.part_firsts].tolist())

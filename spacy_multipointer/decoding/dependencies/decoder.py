@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arcs import Arcs
 from ..arrays import Floats, Ints
-from ..confidence import logit
+from ..evidence import arc_evidence
 from ..layout import Layout
 from ..scores import ArcScores
 from ..search.trees import TreeDecoder
@@ -50,14 +50,9 @@ class DependencyDraft:
         arcs, layout = self.arcs, self.arcs.layout
         if self.forest is not None:
             mend_punctuation(arcs, self.forest)
-        part_heads = layout.in_part(arcs.heads)
-        arc_right, label_right = np.empty_like(arcs.probabilities), arcs.probabilities
-        for group, logs in arcs.groups:
-            columns = part_heads[group.rows] + 1
-            arc_right[group.rows] = np.exp(logs[(*group.mask.nonzero(), columns)])
+        part_heads, logs = layout.in_part(arcs.heads), arcs.log_probabilities()
         heads, labels = layout.in_sentence(part_heads), arcs.labels["dependencies"]
         if layout.is_cut:
             is_link = (part_heads < 0) & (heads >= 0)
-            labels[is_link], arc_right[is_link] = link, 0
-        evidence = logit(np.array([arc_right * label_right, arc_right, label_right]).T)
-        return Dependencies(heads, labels, evidence)
+            labels[is_link], logs[is_link] = link, -np.inf
+        return Dependencies(heads, labels, arc_evidence(logs, arcs.probabilities))

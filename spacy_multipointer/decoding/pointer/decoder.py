@@ -45,9 +45,8 @@ class PointerDecoder:
         orders = label_orders(tuple(self.labels["constituents"]))[arcs.labels["constituents"]]
         counted = ~layout.is_punctuation
         evidence = np.empty((len(orders), N_FEATURES), np.float32)
-        losses = -np.log(arcs.probabilities + TINY, dtype=np.float64)
+        losses = -np.log(arcs.probabilities + TINY, dtype=np.float64) - arcs.log_probabilities()
         for group, logs in arcs.groups:
-            losses[group.rows] -= logs[(*group.mask.nonzero(), arcs.part_heads[group.rows] + 1)]
             evidence[group.rows] = phrase_evidence(
                 arcs.padded_heads(group),
                 orders[group.words],

@@ -9,15 +9,21 @@ import cython
 import numpy as np
 
 from ...trees import NO_HEAD
-from ..arrays import Floats, Ints
+from ..arrays import LIMIT, Floats, Ints
+
+_LIMIT = cython.declare(cython.double, LIMIT)
 
 
 def best_arborescences(arcs: Floats, sizes: Ints) -> Ints:
-    """Return `(batch, n)` heads from finite `(batch, n, n + 1)` scores, with the root first."""
-    scores: cython.float[:, :, ::1] = np.ascontiguousarray(arcs, np.float32)
+    """Return `(batch, n)` heads from `(batch, n, n + 1)` scores, with the root first.
+
+    The scores count as `bounded` gives them.
+    """
+    scores: cython.const[cython.float][:, :, ::1] = np.ascontiguousarray(arcs, np.float32)
     lengths: cython.Py_ssize_t[::1] = np.ascontiguousarray(sizes, np.intp)
-    found = np.full(arcs.shape[:2], NO_HEAD, np.intp)
+    found = np.empty(arcs.shape[:2], np.intp)
     heads: cython.Py_ssize_t[:, ::1] = found
+    heads[:, :] = NO_HEAD
     graph: _Graph = _Graph(arcs.shape[1])
     with cython.nogil:
         for sentence in range(lengths.shape[0]):
@@ -54,14 +60,15 @@ class _Graph:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def take_best_heads(self, scores: cython.float[:, ::1], n: cython.Py_ssize_t) -> cython.bint:
+    def take_best_heads(self, scores: cython.const[cython.float][:, ::1], n: cython.Py_ssize_t) -> cython.bint:
         """Give each word its best head, and return whether that makes a tree, as it mostly does."""
         n_roots: cython.Py_ssize_t = 0
         for word in range(n):
             best: cython.Py_ssize_t = 0
+            peak = _bounded(scores[word, 0])
             for column in range(1, n + 1):
-                if scores[word, column] > scores[word, best] and column != word + 1:
-                    best = column
+                if scores[word, column] > peak and column != word + 1 and peak < _LIMIT:
+                    best, peak = column, scores[word, column]
             self.columns[word], self.owners[word] = best, -1
             n_roots += best == 0
         # Each word climbs until it meets the path of an earlier word, or else its own.
@@ -77,12 +84,12 @@ class _Graph:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def start(self, scores: cython.float[:, ::1], n: cython.Py_ssize_t) -> cython.void:
+    def start(self, scores: cython.const[cython.float][:, ::1], n: cython.Py_ssize_t) -> cython.void:
         self.n_words = self.n_nodes = n
         for word in range(n):
             self.owners[word], self.columns[word] = word, 0
             for column in range(n + 1):
-                self.rows[word, column] = scores[word, column]
+                self.rows[word, column] = _bounded(scores[word, column])
 
     @cython.cfunc
     @cython.nogil
@@ -153,3 +160,11 @@ class _Graph:
                 ):
                     best = member
             self.columns[best] = column
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _bounded(score: cython.double) -> cython.double:
+    return min(score, _LIMIT) if score > -_LIMIT else -_LIMIT

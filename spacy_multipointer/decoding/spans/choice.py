@@ -42,12 +42,11 @@ def choose_spans(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints) ->
     scores = less_stray_arcs(scores, arcs, counted, lengths)
     probabilities = span_marginals(scores, lengths, _LOWEST_SCORE).probabilities
     best = best_spans(probabilities, lengths, _THRESHOLD)
-    sentences, starts, ends = _with_likely_starts(best, probabilities, lengths)
-    found = np.where(ends - starts == 1, 1.0, probabilities[sentences, starts, ends])
-    return ChosenSpans(sentences, starts, ends, found)
+    return _with_likely_starts(best, probabilities, lengths)
 
 
-def _with_likely_starts(spans: Spans, probabilities: Floats, lengths: Ints) -> Spans:
+@cython.cfunc
+def _with_likely_starts(spans: Spans, probabilities: Floats, lengths: Ints) -> ChosenSpans:
     """Add the likeliest span that fits at each word that should start a phrase, and starts none.
 
     Where only a phrase's end is in doubt, each of its spans can fall short of the threshold. That
@@ -60,6 +59,8 @@ def _with_likely_starts(spans: Spans, probabilities: Floats, lengths: Ints) -> S
     sizes: cython.Py_ssize_t[::1] = np.ascontiguousarray(lengths, np.intp)
     found = np.empty((4, 2 * starts.shape[0] + 1), np.intp)
     rows: cython.Py_ssize_t[:, ::1] = found
+    chances = np.empty(rows.shape[1])
+    own: cython.double[::1] = chances
     # The last row stacks the ends of the sentence and of the spans that are open.
     limits = rows[3]
     depth: cython.Py_ssize_t = 0
@@ -87,8 +88,9 @@ def _with_likely_starts(spans: Spans, probabilities: Floats, lengths: Ints) -> S
             depth += 1
             limits[depth] = end if number else best
             rows[0, n_found], rows[1, n_found], rows[2, n_found] = row, start, limits[depth]
+            own[n_found] = chart[row, start, limits[depth]] if limits[depth] > start + 1 else 1
             n_found += 1
-    return Spans(found[0, :n_found], found[1, :n_found], found[2, :n_found])
+    return ChosenSpans(found[0, :n_found], found[1, :n_found], found[2, :n_found], chances[:n_found])
 
 
 def find_doubles(
@@ -132,8 +134,8 @@ def less_stray_arcs(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints)
     """Lower each span's score by the expected number of arcs that a phrase would not have."""
     lowered = np.array(scores, np.float64, order="C")
     spans: cython.double[:, :, ::1] = lowered
-    shares: cython.double[:, :, ::1] = np.ascontiguousarray(arcs, np.float64)
-    counts: cython.uchar[:, ::1] = np.ascontiguousarray(counted, np.uint8)
+    shares: cython.float[:, :, :] = np.asarray(arcs, np.float32)
+    counts: cython.uchar[:, :] = counted.view(np.uint8)
     sizes: cython.Py_ssize_t[::1] = np.ascontiguousarray(lengths, np.intp)
     # These sum a word's heads before a fencepost by `[word, post]`, and its dependents by `[post,
     # word]`, so that all three tables are read in their order.
@@ -144,10 +146,10 @@ def less_stray_arcs(scores: Floats, arcs: Floats, counted: Flags, lengths: Ints)
         for row in range(sizes.shape[0]):
             n = sizes[row]
             for word in range(n):
-                weight: cython.double = counts[row, word]
+                weight: cython.double = 1.0 if counts[row, word] else 0.0
                 total: cython.double = 0
                 for head in range(n):
-                    share = weight * shares[row, word, head]
+                    share = weight * cython.cast(cython.double, shares[row, word, head])
                     total += share
                     heads[word, head + 1] = total
                     dependents[word + 1, head] = dependents[word, head] + share

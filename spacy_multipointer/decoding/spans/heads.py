@@ -39,16 +39,18 @@ def choose_heads(
     """
     found = np.array(starts, np.int64)
     heads: cython.longlong[::1] = found
-    own_starts: cython.longlong[::1] = np.ascontiguousarray(starts, np.int64)
-    own_ends: cython.longlong[::1] = np.ascontiguousarray(ends, np.int64)
+    own_starts: cython.longlong[::1] = starts
+    own_ends: cython.longlong[::1] = ends
     own_stays: cython.double[::1] = stays
-    own_arcs: cython.double[::1] = arcs
+    own_arcs: cython.float[::1] = arcs
     own_offsets: cython.longlong[::1] = offsets
-    costs: cython.float[:, ::1] = fitting.costs if fitting else np.zeros((1, 1), np.float32)
-    tags: cython.longlong[::1] = fitting.tags if fitting else np.zeros_like(offsets)
-    labels: cython.longlong[::1] = fitting.labels if fitting else np.zeros_like(found)
+    costs: cython.float[:, ::1]
+    tags: cython.longlong[::1]
+    labels: cython.longlong[::1]
+    if fitting is not None:
+        costs, tags, labels = fitting.costs, fitting.tags, fitting.labels
     # The spans that have no parent yet, with the leftmost on top, and how well each would head one.
-    waiting: cython.longlong[::1] = np.empty_like(found)
+    waiting: cython.longlong[::1] = np.empty(len(found), np.int64)
     fits: cython.double[::1] = np.empty(len(found))
     top: cython.Py_ssize_t = 0
     span: cython.Py_ssize_t
@@ -60,11 +62,11 @@ def choose_heads(
             word = heads[waiting[bottom]]
             outside: cython.double = 1
             for head in range(own_starts[span], own_ends[span]):
-                outside -= own_arcs[own_offsets[word] + head]
+                outside -= float(own_arcs[own_offsets[word] + head])
             fits[bottom] = outside * own_stays[waiting[bottom]]
             if fits[bottom] > best:
                 best, heads[span] = fits[bottom], word
-        if costs[tags[heads[span]], labels[span]] > 0:
+        if fitting is not None and costs[tags[heads[span]], labels[span]] > 0:
             words = [heads[waiting[place]] for place in range(bottom, top)] or [heads[span]]
             shares = [fits[place] for place in range(bottom, top)] or [1.0]
             heads[span] = _refit(span, words, shares, fitting)

@@ -11,16 +11,17 @@ from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.libc.math import exp
 
 from ...trees import ROOT_LABEL
 from ...trees.transforms.augmented import join_chain, joined_category, split_chain, split_label
 from ..arrays import Flags, Floats, Ints
-from ..confidence import logit
+from ..evidence import log_odds
 
 __all__ = ["SpanTrees"]
 
 # Below these log-odds of being displaced, no host is looked for.
-_LEAST_ODDS = -5
+_LEAST_ODDS = cython.declare(cython.double, -5)
 # An arc's order is less certain than its category, so a label with another order counts in part.
 _OTHER_ORDER = 0.5
 # A move's log-odds are the pointer's, with this share of the span's own, and this bias.
@@ -37,7 +38,7 @@ class SpanTrees:
     `arcs[offsets[word] + head]`.
     """
 
-    arcs: cython.double[::1]
+    arcs: cython.float[::1]
     offsets: cython.longlong[::1]
     # The root of each word's sentence.
     roots: cython.longlong[::1]
@@ -65,8 +66,8 @@ class SpanTrees:
     ) -> None:
         self.arcs, self.offsets, self.n_words = arcs, offsets, len(offsets)
         links: list[tuple[str, ...]] = [split_chain(chain) if chain else () for chain in chains]
-        own_starts: cython.longlong[::1] = np.ascontiguousarray(starts, np.int64)
-        own_ends: cython.longlong[::1] = np.ascontiguousarray(ends, np.int64)
+        own_starts: cython.longlong[::1] = starts
+        own_ends: cython.longlong[::1] = ends
         own_heads: cython.longlong[::1] = heads
         n_nodes = self.n_words + 1
         own_firsts: cython.longlong[::1] = firsts
@@ -74,18 +75,21 @@ class SpanTrees:
             n_nodes += own_firsts[word] == word
         for own in links:
             n_nodes += len(own)
-        nodes: cython.longlong[:, ::1] = np.full((8, max(n_nodes, len(chains))), -1, np.int64)
+        nodes: cython.longlong[:, ::1] = np.empty((8, max(n_nodes, len(chains))), np.int64)
+        nodes[:, :] = -1
         self.parents, self.starts = nodes[0, :n_nodes], nodes[1]
         self.ends, self.spans, self.head_children = nodes[2], nodes[3], nodes[4]
         self.head_words, self.roots, self.tops = nodes[5], nodes[6], nodes[7]
         self.labels = [""] * n_nodes
-        sentence_ends: cython.longlong[::1] = firsts.searchsorted(firsts, side="right")
         node = root = above = self.n_words
         for span in range(len(chains)):
             start, end, head = own_starts[span], own_ends[span], own_heads[span]
             if start >= self.ends[root]:
                 node = root = above = node + 1
-                self.place(root, -1, start, sentence_ends[start], -1, head)
+                after = end
+                while after < self.n_words and own_firsts[after] == start:
+                    after += 1
+                self.place(root, -1, start, after, -1, head)
             while self.ends[above] <= start:
                 above = self.parents[above]
             self.tops[span] = node + 1 if links[span] else start
@@ -117,30 +121,38 @@ class SpanTrees:
         exceed `cost`, and it must change no `fixed` span. Return for each span the probability of
         the moves that changed it.
         """
-        right = np.ones(len(odds), np.float32)
-        spans, hosts, words, heads, arcs = [], [], [], [], []
-        n_counted = np.zeros(self.n_words + 1, np.int64)
-        np.cumsum(~is_punctuation, out=n_counted[1:])
+        found = np.empty(len(odds))
+        right: cython.double[::1] = found
+        right[:] = 1
+        own_odds: cython.double[::1] = odds
+        is_mark: cython.uchar[::1] = is_punctuation.view(np.uint8)
+        n_counted: cython.longlong[::1] = np.zeros(self.n_words + 1, np.int64)
+        for word in range(self.n_words):
+            n_counted[word + 1] = n_counted[word] + (not is_mark[word])
+        moves, words, heads = [], [], []
         span: cython.longlong
-        for span in (odds > _LEAST_ODDS).nonzero()[0].tolist():
-            if own := self.likeliest_hosts(self.tops[span], n_counted):
-                host: cython.longlong = own[0]
-                word, head = self.head_words[self.tops[span]], self.head_words[host]
-                spans.append(span)
-                hosts.append(own)
-                words.append(word)
-                arcs.append(self.arcs[self.offsets[word] + head])
-                heads.append(head)
-        if not spans:
-            return right
+        changed: cython.longlong
+        for span in range(own_odds.shape[0]):
+            top = self.tops[span]
+            if own_odds[span] > _LEAST_ODDS and (hosts := self.likeliest_hosts(top, n_counted)):
+                host: cython.longlong = hosts[0]
+                word, head = self.head_words[top], self.head_words[host]
+                arc = float(self.arcs[self.offsets[word] + head])
+                prior = _SPAN_SHARE * own_odds[span] + _BIAS
+                # The arc's label can only lower the odds, so most spans need no scores for it.
+                if log_odds(arc) + prior > cost:
+                    moves.append((span, hosts, arc, prior))
+                    words.append(word)
+                    heads.append(head)
+        if not moves:
+            return found
         logits = label_logits(np.array(words), np.array(heads))
-        chosen, fits = self.choose_hosts(hosts, logits, labels)
-        totals = logit(np.multiply(arcs, fits)) + _SPAN_SHARE * odds[spans] + _BIAS
-        for number in (totals > cost).nonzero()[0].tolist():
-            span = spans[number]
-            changed = self.move(self.tops[span], chosen[number], fixed)
-            right[changed] *= min(1 / (1 + np.exp(-totals[number])), 0.999)
-        return right
+        chosen, fits = self.choose_hosts([move[1] for move in moves], logits, labels)
+        for (span, _, arc, prior), host, fit in zip(moves, chosen, fits, strict=True):
+            if (total := log_odds(arc * fit) + prior) > cost:
+                for changed in self.move(self.tops[span], host, fixed):
+                    right[changed] *= min(1 / (1 + exp(-total)), 0.999)
+        return found
 
     def columns(self, doubled: Collection[str] | None = None) -> dict[str, Any]:
         """Return the batch's `AugmentedTree` columns, with numbers of spans as the confidences.
@@ -190,11 +202,13 @@ class SpanTrees:
         unary = {"unaries": unaries, "unary_confidences": unary_spans}
         return {"heads": found, "labels": labels, "confidences": spans} | unary
 
-    def bare_words(self) -> Ints:
-        """Return the words that head no phrase."""
-        parents, head_children = np.asarray(self.parents), np.asarray(self.head_children)
-        own = parents[: self.n_words]
-        return np.flatnonzero((head_children[own] != np.arange(len(own))) | (parents[own] < 0))
+    def fill_bare_words(self, column: Ints, value: cython.longlong) -> None:
+        """Put the value in the column for each word that heads no phrase."""
+        values: cython.longlong[::1] = column
+        for word in range(self.n_words):
+            parent = self.parents[word]
+            if self.head_children[parent] != word or not self.is_phrase(parent):
+                values[word] = value
 
     @cython.cfunc
     def is_phrase(self, node: cython.longlong) -> cython.bint:
@@ -233,7 +247,7 @@ class SpanTrees:
     def attachment(self, word: cython.longlong, root: cython.longlong) -> cython.double:
         total: cython.double = 0
         for head in range(self.starts[root], self.ends[root]):
-            total += self.arcs[self.offsets[word] + head]
+            total += float(self.arcs[self.offsets[word] + head])
         return total
 
     @cython.cfunc
@@ -291,6 +305,7 @@ class SpanTrees:
     @cython.cfunc
     def move(self, node: cython.longlong, host: cython.longlong, fixed: Any) -> list[int]:
         """Move the node into the host, unless that is below it, and return the changed spans."""
+        phrase: cython.longlong
         new, old = self.ancestors(host), self.ancestors(self.parents[node])
         changed = [int(self.spans[phrase]) for phrase in new ^ old]
         if node in new or True in [span in fixed for span in changed]:

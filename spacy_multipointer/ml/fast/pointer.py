@@ -7,10 +7,10 @@ import numpy as np
 
 from ...decoding.arrays import Floats, Ints
 from ...decoding.scores import Columns, Group, Logits
-from ...kernels import Matrix, multiply_each, run_lstm, score_heads, score_pairs
+from ...kernels import Matrix, multiply_each, multiply_fenceposts, run_lstm, score_heads, score_pairs
 from ...settings import PointerSettings
 from .labels import FastLabeller
-from .rows import longest_first, windows
+from .rows import longest_first
 from .weights import Linear, WeightReader
 
 # Wider spans share one term for their width.
@@ -105,13 +105,11 @@ class _FastSpanScorer:
         self.labeller = FastLabeller(weights.part("labeller"), sizes[1], n_labels, full=False)
 
     def __call__(self, inputs: Floats, groups: Sequence[Group]) -> "_FastSpanScores":
-        # With a row of zeros around each sentence, any two rows in succession are a fencepost.
+        # A sentence has one fencepost more than it has words.
         steps = np.ones(len(inputs), np.int64)
         steps[longest_first(groups)[0]] = 2
         befores = steps.cumsum() - 2
-        spaced = np.zeros((befores.item(-1) + 3, inputs.shape[1]), np.float32)
-        spaced[befores + 1] = inputs
-        starts, openings, ends, closings = multiply_each(self.mlps, windows(spaced, 2), elu=True)
+        starts, openings, ends, closings = multiply_fenceposts(self.mlps, inputs, befores, elu=True)
         queries = self.queries.multiply(starts)
         charts = [score_pairs(queries, ends, befores[g.words[:, 0]], g.lengths + 1) for g in groups]
         return _FastSpanScores(charts, befores, openings, closings, self.labeller)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
 
 if _HAS_TORCH := find_spec("torch") is not None:
@@ -13,13 +13,15 @@ if _HAS_TORCH := find_spec("torch") is not None:
         os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
-@contextmanager
-def one_thread(*, unless: bool = False) -> Iterator[None]:
+def one_thread(*, unless: bool = False) -> AbstractContextManager[None]:
     """Predict on one thread, as spaCy does, unless `OMP_NUM_THREADS` asks for more."""
     is_left = unless or not _HAS_TORCH or "OMP_NUM_THREADS" in os.environ
-    if is_left or (threads := torch.get_num_threads()) == 1:
-        yield
-        return
+    return nullcontext() if is_left or torch.get_num_threads() == 1 else _on_one_thread()
+
+
+@contextmanager
+def _on_one_thread() -> Iterator[None]:
+    threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
         yield

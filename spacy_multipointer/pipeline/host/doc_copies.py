@@ -17,12 +17,13 @@ from spacy.vocab import Vocab
 
 from ...tokens.attributes import LabelColumn, set_columns
 from ...tokens.batch import DocBatch
+from ...tokens.boundaries import INSIDE_ENTITY
 from ...tokens.corrections import current_arcs, without_mark
 from ...tokens.storage.index import get_index
 from ...tokens.storage.keys import find_records, user_data
 from ...tokens.storage.records import DAMAGE
 from ...tokens.words import Words, token_table
-from ..senter import INSIDE_ENTITY, note_given_boundaries
+from ..senter import note_given_boundaries
 from .request import Request
 from .steps import run_steps
 

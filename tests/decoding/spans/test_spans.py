@@ -79,8 +79,8 @@ def test_raising_leaves_no_gap_and_keeps_each_phrase_with_its_head():
 
 
 def one_tree(chart, chains, arcs, odds):
-    rows, flat = len(arcs) * np.arange(len(arcs)), arcs.astype(float).ravel()
-    heads = choose_heads(chart.starts, chart.ends, expit(-odds.astype(float)), flat, rows, None)
+    rows, flat = len(arcs) * np.arange(len(arcs)), arcs.ravel()
+    heads = choose_heads(chart.starts, chart.ends, expit(-odds), flat, rows, None)
     return SpanTrees(chart.starts, chart.ends, heads, chains, 0 * rows, flat, rows)
 
 
@@ -95,7 +95,7 @@ def test_sure_scores_give_the_tree_back_with_its_gaps_and_heads(seed):
     chart = choose_spans(scores[None], arcs[None], np.ones((1, n), bool), np.array([n]))
     assert list(zip(chart.starts, chart.ends, strict=True)) == [span[:2] for span in spans]
 
-    odds = np.array([20 if span.is_displaced else -20 for span in spans], np.float32)
+    odds = np.array([20 if span.is_displaced else -20 for span in spans], float)
     trees = one_tree(chart, [span.chain for span in spans], arcs, odds)
     no_marks = np.zeros(n, bool)
     trees.move_displaced(odds, lambda words, _: 20 * np.eye(n)[words], gold.labels, no_marks)
@@ -113,7 +113,7 @@ def test_a_phrase_moves_past_a_word_and_not_past_punctuation_alone(is_mark, expe
     spans = [(0, 4, "NP"), (0, 1, "NP"), (1, 2, ""), (2, 4, "SBAR"), (2, 3, ""), (3, 4, "")]
     starts, ends = (np.array([span[side] for span in spans]) for side in (0, 1))
     arcs = np.equal.outer([NO_HEAD, 0, 3, 0], np.arange(4)).astype(np.float32)
-    odds = np.array([-20, -20, -20, 20, -20, -20], np.float32)
+    odds = np.array([-20, -20, -20, 20, -20, -20], float)
     chart = SimpleNamespace(starts=starts, ends=ends)
     trees = one_tree(chart, [span[2] for span in spans], arcs, odds)
     marks = np.array([False, is_mark, False, False])
@@ -158,7 +158,7 @@ def test_any_scores_give_a_tree(seed):
     chart = choose_spans(scores, arcs[None], rng.random((1, n)) < 0.8, np.array([n]))
     assert not cross(list(zip(chart.starts, chart.ends, strict=True)))
     chains = rng.choice(["NP", "S+VP"], len(chart.starts)).tolist()
-    odds = 20 * rng.normal(size=len(chains)).astype(np.float32)
+    odds = 20 * rng.normal(size=len(chains))
     trees = one_tree(chart, chains, arcs, odds)
     marks = rng.random(n) < 0.2
     trees.move_displaced(odds, lambda _, rows: rng.normal(size=(len(rows), 3)), labels, marks)
