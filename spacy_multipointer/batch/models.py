@@ -4,15 +4,20 @@ import os
 from pathlib import Path
 
 import spacy
+from spacy.attrs import ID, IS_PUNCT, IS_SPACE
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.util import dict_to_dot, get_model_meta, get_package_path, load_config
 from thinc.api import use_pytorch_for_gpu_memory
 
 from ..errors import MultipointerError, require_training_extra
-from ..pipeline.loading import find_model
+from ..pipeline.loading import BUILT_IN, find_model
 from ..tokens.tokenizer import improve_tokenizer
 from .affixes import simplify_url_pattern
 from .chunks import Settings
+
+# spaCy's tokenizer stops remembering the tokens of words at a tenth of this.
+_CACHED_WORDS = 100_000
 
 
 def model_folder(model: str | Path) -> Path:
@@ -63,6 +68,10 @@ def load_parser(settings: Settings) -> Language:
             nlp.tokenizer.from_disk(folder / "tokenizer", exclude=["vocab"])  # type: ignore[union-attr]
         improve_tokenizer(nlp)
         simplify_url_pattern(nlp.tokenizer)
+        if isinstance(nlp.tokenizer, Tokenizer):
+            nlp.tokenizer.max_cache_size = _CACHED_WORDS  # type: ignore[attr-defined]
+        if folder.parent == BUILT_IN:
+            _drop_unread_flags(nlp)
         passed = ("model", "max_length", "continuous", "n_threads", "given", "n_best")
         config = {name: getattr(settings, name) for name in passed}
         nlp.add_pipe("multipointer", config=config | {"overwrite": True})
@@ -75,6 +84,13 @@ def load_parser(settings: Settings) -> Language:
             f"The model {settings.model!r} cannot be loaded. {cause}"
         ) from error
     return nlp
+
+
+def _drop_unread_flags(nlp: Language) -> None:
+    """Spare each new word the flags, such as `like_url`, that no built-in model reads."""
+    getters = nlp.vocab.lex_attr_getters  # type: ignore[attr-defined]
+    for flag in getters.keys() & set(range(ID)) - {IS_PUNCT, IS_SPACE}:
+        del getters[flag]
 
 
 def reads_tags(pipeline: Language) -> bool:

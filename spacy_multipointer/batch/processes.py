@@ -64,6 +64,8 @@ def load_worker(settings: Settings) -> Worker:
     worker = Worker(settings)
     # Otherwise each full collection visits all of spaCy, and copies the pages that forks share.
     gc.freeze()
+    # A chunk's objects are freed with it, so looking for cycles among them is in vain.
+    gc.set_threshold(100_000)
     return worker
 
 

@@ -24,7 +24,7 @@ from .pieces import format_piece, format_sentences
 
 # A memory zone frees all that is new, but spaCy caches no tokenization in one. So the vocabulary
 # first grows to this size, which takes in the frequent words.
-_LASTING_WORDS = 10_000
+_LASTING_WORDS = 50_000
 _HARMLESS = Passage("a", "", "", words=("a",), spaces=(False,), tags=("X",))
 
 

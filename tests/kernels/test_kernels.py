@@ -112,7 +112,10 @@ def test_a_linear_layer_over_pairs():
     rng = np.random.default_rng(0)
     ours, theirs = matrices(rng, 9, 21)
     pairs = floats(rng, 5, 7), rng.integers(5, size=50), floats(rng, 3, 7), np.arange(50) % 4 - 1
-    found, expected = native.multiply_pairs([ours], *pairs), portable.multiply_pairs([theirs], *pairs)
+    found, expected = (
+        native.multiply_pairs([ours], *pairs),
+        portable.multiply_pairs([theirs], *pairs),
+    )
     np.testing.assert_array_equal(found, expected)
     with pytest.raises(ValueError, match="do not fit"):
         native.multiply_pairs([ours], *pairs[:3], pairs[3] + 1)
@@ -143,7 +146,9 @@ def test_layers_over_windows_of_words(window):
     docs = 3 + rng.choice([0, 1, 2], 100, p=[0.8, 0.15, 0.05]).cumsum()
     arguments = floats(rng, 40, 12), rng.integers(40, size=(100, 5)), docs, window
     pairs = zip((native, portable), layers, strict=True)
-    np.testing.assert_array_equal(*(m.run_windows(own, *arguments) for m, own in pairs), strict=True)
+    np.testing.assert_array_equal(
+        *(m.run_windows(own, *arguments) for m, own in pairs), strict=True
+    )
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -60,7 +60,9 @@ class _Graph:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def take_best_heads(self, scores: cython.const[cython.float][:, ::1], n: cython.Py_ssize_t) -> cython.bint:
+    def take_best_heads(
+        self, scores: cython.const[cython.float][:, ::1], n: cython.Py_ssize_t
+    ) -> cython.bint:
         """Give each word its best head, and return whether that makes a tree, as it mostly does."""
         n_roots: cython.Py_ssize_t = 0
         for word in range(n):
@@ -84,7 +86,9 @@ class _Graph:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def start(self, scores: cython.const[cython.float][:, ::1], n: cython.Py_ssize_t) -> cython.void:
+    def start(
+        self, scores: cython.const[cython.float][:, ::1], n: cython.Py_ssize_t
+    ) -> cython.void:
         self.n_words = self.n_nodes = n
         for word in range(n):
             self.owners[word], self.columns[word] = word, 0

@@ -90,7 +90,9 @@ def _with_likely_starts(spans: Spans, probabilities: Floats, lengths: Ints) -> C
             rows[0, n_found], rows[1, n_found], rows[2, n_found] = row, start, limits[depth]
             own[n_found] = chart[row, start, limits[depth]] if limits[depth] > start + 1 else 1
             n_found += 1
-    return ChosenSpans(found[0, :n_found], found[1, :n_found], found[2, :n_found], chances[:n_found])
+    return ChosenSpans(
+        found[0, :n_found], found[1, :n_found], found[2, :n_found], chances[:n_found]
+    )
 
 
 def find_doubles(

@@ -7,7 +7,14 @@ import numpy as np
 
 from ...decoding.arrays import Floats, Ints
 from ...decoding.scores import Columns, Group, Logits
-from ...kernels import Matrix, multiply_each, multiply_fenceposts, run_lstm, score_heads, score_pairs
+from ...kernels import (
+    Matrix,
+    multiply_each,
+    multiply_fenceposts,
+    run_lstm,
+    score_heads,
+    score_pairs,
+)
 from ...settings import PointerSettings
 from .labels import FastLabeller
 from .rows import longest_first

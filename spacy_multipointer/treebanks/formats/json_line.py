@@ -1,11 +1,14 @@
+# cython: boundscheck=True
 """A sentence as a line of `jsonl`. It is what `json.dumps` writes, but made column by column."""
 
 import json
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import accumulate, chain, repeat
+from itertools import accumulate
 from json.encoder import encode_basestring
 from typing import Any
+
+import cython
 
 from ...trees import NO_HEAD, DependencyTree, Node, NodeTable, SecondaryEdge, SentenceTable, Word
 from ...trees.nodes import find_extents, find_yields
@@ -47,9 +50,9 @@ def format_line(sentence: SentenceTable) -> str:
         parts.append(_member("document", sentence.document.id))
         if sentence.document.metadata:
             parts.append(_member("metadata", dict(sentence.document.metadata)))
-    texts = [repeat('{"text": '), map(encode_basestring, sentence.words[0])]
-    words = _objects([*texts, *_members(_WORDS, sentence.words[1:])])
-    parts += [_member("text", sentence.text), ', "words": [', ", ".join(words), "]"]
+    texts = [encode_basestring(text) for text in sentence.words[0]]
+    columns = [['{"text": '] * len(texts), texts, *_members(_WORDS, sentence.words[1:])]
+    parts += [_member("text", sentence.text), ', "words": [', _objects(columns, 0, len(texts)), "]"]
     if sentence.tree is not None:
         parts += [', "tree": ', tree := _format_tree(sentence.tree, sentence.secondary_edges)]
         if sentence.next_best:
@@ -77,24 +80,27 @@ def _format_tree(tree: NodeTable, edges: Sequence[SecondaryEdge]) -> str:
     for child, own in secondary.items():
         ends[child] += _member("secondary", own)
     columns = [*tree[2:5], tree.coindices, tree.morphs, tree.confidences]
-    nodes = _objects([map(_PARENTS.__getitem__, parents), *_members(_NODES, columns), ends])
-    leaves, phrases = ", ".join(nodes[:root]), ", ".join(nodes[root:])
+    members = [_texts(_PARENTS, parents), *_members(_NODES, columns), ends]
+    leaves, phrases = _objects(members, 0, root), _objects(members, root, len(ends))
     return f'{{"leaves": [{leaves}], "phrases": [{phrases}]}}'
 
 
 def _format_yields(tree: NodeTable) -> list[str]:
     """Return each phrase's `words`. Without a gap, they are a slice of a cached text."""
-    root = tree.n_words
-    (numbers, offsets), yields = _numbers(root.bit_length()), None
+    root: cython.Py_ssize_t = tree.n_words
+    numbers: str
+    offsets: list[int]
+    (numbers, offsets), yields = _numbers(tree.n_words.bit_length()), None
+    firsts, lasts, sizes = find_extents(tree.parents, root)
     found = []
-    for first, last, size in zip(
-        *(c[root:] for c in find_extents(tree.parents, root)), strict=True
-    ):
-        if last - first + 1 == size:
-            found.append(f', "words": [{numbers[offsets[first] : offsets[last + 1] - 2]}]')
+    for node in range(root, len(sizes)):
+        first: cython.Py_ssize_t = firsts[node]
+        end: cython.Py_ssize_t = lasts[node] + 1
+        if end - first == sizes[node]:
+            found.append(f', "words": [{numbers[offsets[first] : offsets[end] - 2]}]')
         else:
             yields = yields or find_yields(tree.parents, root)
-            found.append(f', "words": {yields[root + len(found)]}')
+            found.append(f', "words": {yields[node]}')
     return found
 
 
@@ -106,22 +112,35 @@ def _numbers(n_bits: int) -> tuple[str, list[int]]:
 
 
 def _format_dependencies(arcs: DependencyTree) -> str:
-    columns = _members(_ARCS, [arcs.labels, arcs.confidences])
-    objects = _objects([map(_HEADS.__getitem__, arcs.heads), *columns])
-    return f', "dependencies": [{", ".join(objects)}]'
+    columns = [_texts(_HEADS, arcs.heads), *_members(_ARCS, [arcs.labels, arcs.confidences])]
+    return f', "dependencies": [{_objects(columns, 0, len(arcs.heads))}]'
 
 
-def _members(fields: Sequence[_Members], columns: Iterable[Any]) -> list[Iterable[str]]:
+def _members(fields: Sequence[_Members], columns: Iterable[Any]) -> list[list[str]]:
     """Return the JSON members of the columns that have any value but their default."""
     return [
-        map(field.__getitem__, column)
+        _texts(field, column)
         for field, column in zip(fields, columns, strict=True)
         if column and (field[column[0]] or column.count(column[0]) < len(column))
     ]
 
 
-def _objects(columns: Iterable[Iterable[str]]) -> list[str]:
-    return list(map("".join, zip(*chain(columns, [repeat("}")]), strict=False)))
+@cython.cfunc
+def _texts(field: Any, column: Any) -> list[str]:
+    return [field[value] for value in column]
+
+
+@cython.cfunc
+def _objects(columns: list[list[str]], start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> str:
+    """Return an object for each of these rows, whose first column has the opening brace."""
+    parts: list[str] = []
+    column: list[str]
+    for row in range(start, end):
+        for column in columns:
+            if member := column[row]:
+                parts.append(member)
+        parts.append("}, " if row + 1 < end else "}")
+    return "".join(parts)
 
 
 def _member(name: str, value: Any) -> str:

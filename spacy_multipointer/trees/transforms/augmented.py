@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 import cython
 
 from .. import NO_HEAD, ROOT_LABEL, NodeTable, Tree, find_cycle
-from ..nodes import in_preorder
 
 _RESERVED = re.compile(r"[\\+#]")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
@@ -165,96 +164,121 @@ def decode_table(arcs: AugmentedTree) -> NodeTable:
     _, labels, functions, head_functions, confidences, unaries, unary_functions, unary_values = (
         columns
     )
-    builder: _Builder = _Builder(root)
-    # A phrase is known by its head and its order, as one number, and made by its first dependent.
-    keys: list[Any] = [None] * root
-    firsts: dict[int, int] = {}
+    # A phrase is made by its first dependent. For each word, these rows have the order of its arc,
+    # the dependent that made the phrase which it joins, the one that made its own lowest phrase,
+    # and the one that made the next phrase on the same head.
+    table: cython.longlong[::1] = array("q", [-1]) * (4 * root)
+    makers, lowest, above = root, 2 * root, 3 * root
+    chains: list[Any] = [()] * root
+    n_nodes: cython.Py_ssize_t = root + 1
     for word in range(root):
-        if unaries[word]:
-            builder.stack(word, unaries[word], unary_functions[word], unary_values[word])
         head: cython.longlong = heads[word]
-        if head >= 0 and (order := split_label(labels[word])[1]) is not None:
-            keys[word] = (head << 32) + order
-            firsts.setdefault(keys[word], word)
-    phrases = {}
-    for key in sorted(firsts):
-        first = firsts[key]
-        chain = split_label(labels[first])[0]
-        phrases[key] = builder.stack(heads[first], chain, head_functions[first], confidences[first])
+        chain, order = split_label(labels[word])
+        if head < 0 or order is None:
+            continue
+        table[word], place = order, lowest + head
+        while table[place] >= 0 and table[table[place]] < table[word]:
+            place = above + table[place]
+        if table[place] < 0 or table[table[place]] > table[word]:
+            table[above + word], table[place] = table[place], word
+            chains[word] = _links(chain, head_functions[word])
+            n_nodes += len(chains[word])
+        table[makers + word] = table[place]
+    own_chains = [_links(unaries[w], unary_functions[w]) if unaries[w] else () for w in range(root)]
+    for links in own_chains:
+        n_nodes += len(links)
 
-    joined = [phrases.get(key, -1) for key in keys]
-    first_root = heads.index(NO_HEAD) if root else 0
+    builder: _Builder = _Builder(root, n_nodes)
     for word in range(root):
-        if joined[word] < 0:
-            _join_as_heads_do(word, heads, joined)
-        builder.attach(builder.tops[word], joined[word], functions[word], word == first_root)
+        top = builder.stack(word, own_chains[word], unary_values[word])
+        maker = table[lowest + word]
+        while maker >= 0:
+            # The maker's order is not needed any more, and gives way to its phrase.
+            table[maker] = builder.n_nodes
+            top, maker = builder.stack(top, chains[maker], confidences[maker]), table[above + maker]
+        table[lowest + word] = top
+    first_root: cython.Py_ssize_t = heads.index(NO_HEAD) if root else 0
+    for word in range(root):
+        # A word whose arc builds no phrase joins the one that its head does, or else the root.
+        head = word
+        while head >= 0 and table[makers + head] < 0:
+            head = heads[head]
+        parent = root if head < 0 else table[table[makers + head]]
+        builder.attach(table[lowest + word], parent, functions[word], word == first_root)
     return builder.table()
 
 
 @cython.final
 @cython.cclass
 class _Builder:
-    """Nodes that hang from the root until they are attached elsewhere."""
+    """Nodes that are numbered as they are made, and put in order at the end."""
 
     root: cython.Py_ssize_t
-    # Each word's highest phrase so far.
-    tops: list[int]
-    parents: list[int]
+    n_nodes: cython.Py_ssize_t
+    # The parents are followed by three rows for `number_phrases`.
+    parents: cython.longlong[::1]
     labels: list[str]
     functions: list[Any]
     is_head: list[bool]
     confidences: list[Any]
 
-    def __init__(self, root: cython.Py_ssize_t) -> None:
-        self.root, self.tops = root, list(range(root))
-        self.parents, self.labels = [root] * root + [-1], [""] * root + [ROOT_LABEL]
-        self.functions, self.confidences = [None] * (root + 1), [None] * (root + 1)
-        self.is_head = [False] * (root + 1)
+    def __init__(self, root: cython.Py_ssize_t, size: cython.Py_ssize_t) -> None:
+        self.root, self.n_nodes, self.parents = root, root + 1, array("q", [0]) * (4 * size)
+        self.labels, self.is_head = [""] * size, [False] * size
+        self.functions, self.confidences = [None] * size, [None] * size
+        self.parents[root], self.labels[root] = -1, ROOT_LABEL
 
     @cython.cfunc
-    def attach(self, node: cython.Py_ssize_t, parent: Any, role: Any, is_head: Any) -> cython.void:
+    def attach(
+        self, node: cython.longlong, parent: cython.longlong, role: Any, is_head: Any
+    ) -> cython.void:
         self.parents[node], self.functions[node], self.is_head[node] = parent, role or None, is_head
 
     @cython.cfunc
-    def stack(self, word: cython.Py_ssize_t, chain: Any, roles: Any, confidence: Any) -> int:
-        """Put a chain of phrases over the word's highest one, and return the lowest of them."""
-        lowest = len(self.parents)
-        for label, role in _links(chain, roles):
-            self.attach(self.tops[word], len(self.parents), role, True)
-            self.tops[word] = len(self.parents)
-            self.parents.append(self.root)
-            self.labels.append(label)
-            self.functions.append(None)
-            self.is_head.append(False)
-            self.confidences.append(confidence)
-        return lowest
+    def stack(self, top: cython.longlong, links: Any, confidence: Any) -> cython.longlong:
+        """Put a chain of phrases over a node, and return the highest node."""
+        for label, role in links:
+            self.attach(top, self.n_nodes, role, True)
+            top, self.n_nodes = self.n_nodes, self.n_nodes + 1
+            self.labels[top], self.confidences[top] = label, confidence
+        return top
 
     @cython.cfunc
-    def table(self) -> NodeTable:
-        order: list[int] = in_preorder(self.parents, self.root)
-        # The last place is the one that the root's parent indexes.
-        numbers = [-1] * (len(order) + 1)
-        for number in range(len(order)):
-            numbers[order[number]] = number
-        return NodeTable(
-            self.root,
-            [numbers[self.parents[node]] for node in order],
-            [self.labels[node] for node in order],
-            [self.functions[node] for node in order],
-            [self.is_head[node] for node in order],
-            [self.confidences[node] for node in order],
-        )
+    def number_phrases(self) -> cython.void:
+        """Put each node's number in pre-order in the second row of `parents`."""
+        table, root = self.parents, self.root
+        numbers, sizes, path = self.n_nodes, 2 * self.n_nodes, 3 * self.n_nodes
+        for phrase in range(root + 1, self.n_nodes):
+            node = phrase
+            while node != root:
+                table[sizes + node] += 1
+                node = table[node]
+        # Once a phrase has a number, its size gives way to the next free number below it.
+        table[numbers + root], table[sizes + root] = root, root + 1
+        for word in range(root):
+            table[numbers + word], node, top = word, table[word], path
+            while not table[numbers + node]:
+                table[top], node, top = node, table[node], top + 1
+            for place in range(top - 1, path - 1, -1):
+                phrase = table[place]
+                number = table[numbers + phrase] = table[sizes + table[phrase]]
+                table[sizes + table[phrase]] += table[sizes + phrase]
+                table[sizes + phrase] = number + 1
 
-
-@cython.cfunc
-def _join_as_heads_do(word: int, heads: list[int], joined: list[int]) -> cython.void:
-    """A word whose arc builds no phrase joins the one that its head does, or else the root."""
-    path = [word]
-    while heads[path[-1]] != NO_HEAD and joined[path[-1]] < 0:
-        path.append(heads[path[-1]])
-    phrase = len(heads) if joined[path[-1]] < 0 else joined[path[-1]]
-    for passed in path:
-        joined[passed] = phrase
+    @cython.cfunc
+    def table(self) -> Any:
+        self.number_phrases()
+        n_nodes, table = self.n_nodes, self.parents
+        parents, labels, is_head = [-1] * n_nodes, self.labels[:], self.is_head[:]
+        functions, confidences = self.functions[:], self.confidences[:]
+        for node in range(n_nodes):
+            number = table[n_nodes + node]
+            if node != self.root:
+                parents[number] = int(table[n_nodes + table[node]])
+            if number != node:
+                labels[number], functions[number] = self.labels[node], self.functions[node]
+                is_head[number], confidences[number] = self.is_head[node], self.confidences[node]
+        return NodeTable(self.root, parents, labels, functions, is_head, confidences)
 
 
 @lru_cache(maxsize=8192)
@@ -273,6 +297,7 @@ def _links(chain: str, roles: str | None) -> list[tuple[str, str | None]]:
 
 def _without_cycles(heads: Sequence[int]) -> list[int]:
     n_words = len(heads)
+    head: cython.longlong
     usable = [head if 0 <= head < n_words else NO_HEAD for head in heads]
     while cycle := find_cycle(usable):
         usable[min(cycle)] = NO_HEAD
