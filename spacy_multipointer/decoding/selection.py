@@ -1,3 +1,4 @@
+# cython: boundscheck=True
 """Some of a batch's sentences as a batch of their own, with scores that can be changed.
 
 Constraints, agreement and alternatives all change scores, and then run the ordinary decoders.
@@ -11,6 +12,7 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .layout import Layout
+from .numbering import look_up
 from .scores import ArcScores, Columns, Group, Logits, SpanScores, tables_by_first_word
 
 # A choice with this much added to its score wins over any other.
@@ -32,7 +34,7 @@ class Selection:
         own_firsts = np.repeat(self.bounds[:-1], lengths)
         self.words: Ints = np.arange(self.bounds[-1]) - own_firsts + starts.repeat(lengths)
         """Each word's number in the batch."""
-        texts = [layout.texts[word] for word in self.words.tolist()]
+        texts = look_up(layout.texts, self.words)
         fixed = {
             (start - first + own, end - first + own)
             for start, end in layout.fixed_spans

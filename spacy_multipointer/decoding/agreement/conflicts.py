@@ -120,6 +120,10 @@ class TreePairs:
         """Return the number of a phrase's category."""
         return self.categories[phrase]
 
+    def is_given(self, word: cython.longlong) -> bool:
+        """Return whether the word is in a given phrase, or has a given head or relation."""
+        return bool(self.weights[word] > 1)
+
     def head_word(self, node: cython.longlong) -> int:
         """Return a phrase's head word."""
         return self.head_words[node]

@@ -16,6 +16,8 @@ __all__ = ["Offer", "apply_offers", "is_tempting", "make_offer"]
 
 # A price changes the spans' scores and the pointer's, which both decide, so each gets a share.
 _PRICE_WEIGHT = 0.7
+# A phrase that is drawn after a predicted arc is often spurious, so such an offer counts for less.
+_ARC_PRICE_WEIGHT = 0.3
 
 
 @cython.final
@@ -50,19 +52,21 @@ def make_offer(pairs: Any, conflict: Conflict, start: int, end: int) -> Offer:
         # The dependent's phrase is to join that of its head.
         head, child = pairs.dependent(phrase, conflict.word, start, end)
         around = pairs.projection(conflict.other, phrase, start, end)
+        if not (pairs.is_given(conflict.word) or pairs.is_given(conflict.other)):
+            gain = _ARC_PRICE_WEIGHT
     targets = sorted(set(around).difference(child))
     head = -1 if head == pairs.head_word(phrase) else head - start
     return Offer(head, [word - start for word in child], [word - start for word in targets], gain)
 
 
-def is_tempting(offers: list[Offer], logs: Floats) -> bool:
-    """Return whether an offer outweighs the odds against it, by the pointer's log-probabilities."""
+def is_tempting(offers: list[Offer], logs: Floats, margin: cython.double) -> bool:
+    """Return whether an offer outweighs the pointer's log-odds against it by the margin."""
     table: cython.float[:, :] = logs
     offer: Offer
     for offer in offers:
         if offer.head >= 0:
             share = _share(table[offer.head], offer.targets)
-            if log(share / (1 - share)) * (1 if offer.gain < 0 else -1) < abs(offer.gain):
+            if log(share / (1 - share)) * (1 if offer.gain < 0 else -1) + margin < abs(offer.gain):
                 return True
     return False
 
@@ -74,6 +78,7 @@ def apply_offers(offers: list[Offer], selection: Selection, sentence: int) -> No
     chart = selection.chart(sentence) if "spans" in selection.scores else None
     offset: cython.longlong = selection.bounds[sentence]
     offer: Offer
+    word: cython.longlong
     for offer in offers:
         head, child, targets, gain = offer.head, offer.child, offer.targets, offer.gain
         if head >= 0:
