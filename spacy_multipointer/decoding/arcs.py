@@ -54,7 +54,7 @@ class Arcs:
         probabilities: cython.float[::1] = self.probabilities
         for word in range(heads.shape[0]):
             if heads[word] < 0:
-                labels[word], probabilities[word] = ROOT_INDEX, 1
+                labels[word], probabilities[word] = ROOT_INDEX, 1.0
 
     @cached_property
     def tables(self) -> dict[int, Floats]:

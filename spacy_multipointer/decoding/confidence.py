@@ -91,8 +91,10 @@ def _calibrated(evidence: Floats, weights: Weights) -> NDArray[np.float64]:
     vector: cython.double[::1] = np.array(weights or _uncalibrated(evidence), np.float64)
     found = np.empty(len(evidence))
     chances: cython.double[::1] = found
+    row: cython.Py_ssize_t
+    feature: cython.Py_ssize_t
     for row in range(features.shape[0]):
-        total = vector[features.shape[1]]
+        total: cython.double = vector[features.shape[1]]
         for feature in range(features.shape[1]):
             total += features[row, feature] * vector[feature]
         chances[row] = 1 / (1 + exp(-total)) if total > -700 else 0

@@ -38,6 +38,8 @@ typedef struct {
     void (*pair)(const float *, const float *, Size, float *);
     void (*step)(const float *, const float *, Size, float *, float *);
     void (*pool)(const float *, Size, Size, const int64_t *, Size, float *, float *);
+    void (*transpose)(const float *, Size, Size, Size, float *);
+    void (*add_distances)(const float *, Size, const float *, Size, Size, float *);
     void (*compare)(const float *const *, const float *, Size, float *);
     void (*gelu)(float *, Size);
     void (*normalize)(float *, const float *, const float *, const float *, Size, float);

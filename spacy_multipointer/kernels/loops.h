@@ -159,6 +159,40 @@ TARGET static void NAME(pool)(
         pooled[i] = sums[i] > pooled[i] ? sums[i] : pooled[i];
 }
 
+/* `n` rows of `size` features, which are `stride` apart, as the columns of `(size, TARGETS)`. */
+TARGET static void NAME(transpose)(
+    const float *__restrict rows, Size stride, Size n, Size size, float *__restrict panel)
+{
+    Size first = 0;
+    /* Four rows at a time fill a stretch of each of the panel's rows. */
+    for (; first + 4 <= n; first += 4)
+        for (Size feature = 0; feature < size; feature++)
+            for (Size i = 0; i < 4; i++)
+                panel[feature * TARGETS + first + i] = rows[(first + i) * stride + feature];
+    for (; first < n; first++)
+        for (Size feature = 0; feature < size; feature++)
+            panel[feature * TARGETS + first] = rows[first * stride + feature];
+}
+
+/* `n` products with the terms for their distances, which start at `distance`. The terms are for
+ * the distances from `-limit` to `limit`, and there are none if that is 0.
+ */
+TARGET static void NAME(add_distances)(
+    const float *__restrict products, Size n, const float *__restrict terms, Size distance,
+    Size limit, float *__restrict scores)
+{
+    Size i = 0;
+    for (; i < n && !limit; i++)
+        scores[i] = products[i];
+    for (; i < n && distance + i < -limit; i++)
+        scores[i] = products[i] + terms[0];
+    const Size near = limit - distance < n ? limit - distance : n;
+    for (; i < near; i++)
+        scores[i] = products[i] + terms[distance + i + limit];
+    for (; i < n; i++)
+        scores[i] = products[i] + terms[2 * limit];
+}
+
 /* The products of TILE_ROWS queries with TARGETS targets, the columns of `(size, TARGETS)`. */
 TARGET static void NAME(compare)(
     const float *const *queries, const float *__restrict targets, Size size,
@@ -277,9 +311,7 @@ TARGET static void NAME(attend)(
     float *const panel = work, *const scores = work + size * TARGETS;
     for (Size first = 0; first < n; first += TARGETS) {
         const Size count = n - first < TARGETS ? n - first : TARGETS;
-        for (Size i = 0; i < count; i++)
-            for (Size feature = 0; feature < size; feature++)
-                panel[feature * TARGETS + i] = rows[(first + i) * 3 * width + feature];
+        NAME(transpose)(rows + first * 3 * width, 3 * width, count, size, panel);
         for (Size key = 0; key < n; key += TILE_ROWS) {
             const float *keys[TILE_ROWS];
             for (Size i = 0; i < TILE_ROWS; i++)
@@ -310,7 +342,8 @@ TARGET static void NAME(attend)(
 
 static const Loops NAME(loops) = {
     TITLE, ZERO_POINT, NAME(quantize), NAME(mix), NAME(multiply), NAME(elu), NAME(pair),
-    NAME(step), NAME(pool), NAME(compare), NAME(gelu), NAME(normalize), NAME(attend), NAME(peak)};
+    NAME(step), NAME(pool), NAME(transpose), NAME(add_distances), NAME(compare), NAME(gelu),
+    NAME(normalize), NAME(attend), NAME(peak)};
 
 #undef TITLE
 #undef NAME

@@ -34,6 +34,8 @@ cdef extern from "instructions.h" nogil:
         void pair(const float *, const float *, Size, float *) nogil
         void step(const float *, const float *, Size, float *, float *) nogil
         void pool(const float *, Size, Size, const int64_t *, Size, float *, float *) nogil
+        void transpose(const float *, Size, Size, Size, float *) nogil
+        void add_distances(const float *, Size, const float *, Size, Size, float *) nogil
         void compare(const float **, const float *, Size, float *) nogil
         void gelu(float *, Size) nogil
         void normalize(float *, const float *, const float *, const float *, Size, float) nogil

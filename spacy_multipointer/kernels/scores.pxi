@@ -81,23 +81,24 @@ cdef _compare(
     cdef const float *tile[TILE_ROWS]
     cdef const float *values
     cdef float *own
-    cdef Py_ssize_t sentence, first, length, start, n, word, row, i, feature
+    cdef Py_ssize_t sentence, first, length, start, n, word, row
+    cdef Py_ssize_t stride = targets.strides[0] // <Py_ssize_t>sizeof(float)
     with nogil:
         for sentence in range(lengths.shape[0]):
             first, length, start = firsts[sentence], lengths[sentence], 0
+            for word in range(lengths[sentence + 1] if sentence + 1 < lengths.shape[0] else 0):
+                prefetch(&targets[firsts[sentence + 1] + word, 0], size * sizeof(float))
+                prefetch(&queries[firsts[sentence + 1] + word, 0], queries.shape[1] * sizeof(float))
             while start < length:
                 n = min(TARGETS, length - start)
-                for i in range(n):
-                    values, own = &targets[first + start + i, 0], panel.floats + i
-                    for feature in range(size):
-                        own[feature * TARGETS] = values[feature]
+                loops.transpose(&targets[first + start, 0], stride, n, size, panel.floats)
                 for word in range(length):
                     if word % TILE_ROWS == 0:
                         for row in range(TILE_ROWS):
                             tile[row] = &queries[first + min(word + row, length - 1), 0]
                         loops.compare(tile, panel.floats, size, &products[0][0])
                     own, values = &scores[sentence, word, start], tile[word % TILE_ROWS] + size
-                    memcpy(own, products[word % TILE_ROWS], n * sizeof(float))
-                    for i in range(n if limit else 0):
-                        own[i] += values[max(0, min(start + i - word + limit, 2 * limit))]
+                    loops.add_distances(
+                        products[word % TILE_ROWS], n, values, start - word, limit, own
+                    )
                 start += n

@@ -84,7 +84,7 @@ def _with_likely_starts(spans: Spans, probabilities: Floats, lengths: Ints) -> C
             if starts[later] == reach:
                 reach = ends[later]
                 best = reach if chart[row, start, reach] > chart[row, start, best] else best
-        for number in range(1 + (best > end)):
+        for number in range(2 if best > end else 1):
             depth += 1
             limits[depth] = end if number else best
             rows[0, n_found], rows[1, n_found], rows[2, n_found] = row, start, limits[depth]

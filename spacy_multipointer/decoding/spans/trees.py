@@ -17,13 +17,14 @@ from ...trees import ROOT_LABEL
 from ...trees.transforms.augmented import join_chain, joined_category, split_chain, split_label
 from ..arrays import Flags, Floats, Ints
 from ..evidence import log_odds
+from ..guesses import Guess
 
 __all__ = ["SpanTrees"]
 
 # Below these log-odds of being displaced, no host is looked for.
 _LEAST_ODDS = cython.declare(cython.double, -5)
 # An arc's order is less certain than its category, so a label with another order counts in part.
-_OTHER_ORDER = 0.5
+_OTHER_ORDER = cython.declare(cython.double, 0.5)
 # A move's log-odds are the pointer's, with this share of the span's own, and this bias.
 _SPAN_SHARE, _BIAS = 0.5, 0.7
 
@@ -69,10 +70,10 @@ class SpanTrees:
         own_starts: cython.longlong[::1] = starts
         own_ends: cython.longlong[::1] = ends
         own_heads: cython.longlong[::1] = heads
-        n_nodes = self.n_words + 1
+        n_nodes: cython.longlong = self.n_words + 1
         own_firsts: cython.longlong[::1] = firsts
         for word in range(self.n_words):
-            n_nodes += own_firsts[word] == word
+            n_nodes += 1 if own_firsts[word] == word else 0
         for own in links:
             n_nodes += len(own)
         nodes: cython.longlong[:, ::1] = np.empty((8, max(n_nodes, len(chains))), np.int64)
@@ -128,7 +129,7 @@ class SpanTrees:
         is_mark: cython.uchar[::1] = is_punctuation.view(np.uint8)
         n_counted: cython.longlong[::1] = np.zeros(self.n_words + 1, np.int64)
         for word in range(self.n_words):
-            n_counted[word + 1] = n_counted[word] + (not is_mark[word])
+            n_counted[word + 1] = n_counted[word] + (0 if is_mark[word] else 1)
         moves, words, heads = [], [], []
         span: cython.longlong
         changed: cython.longlong
@@ -278,15 +279,19 @@ class SpanTrees:
         """Return for each span the host that the labels of its arc fit best, and that fit."""
         label: cython.Py_ssize_t
         fit: cython.double
-        weights = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
-        shares: cython.double[:, ::1] = weights / weights.sum(axis=1, keepdims=True)
+        own: cython.float[:, :] = np.asarray(logits, np.float32)
+        guess = Guess(logits)
+        peaks: cython.longlong[::1] = guess.indices
+        peak_shares: cython.float[::1] = guess.probabilities
         by_category, chosen, fits = _by_category(tuple(labels)), [], []
         for row in range(len(candidates)):
             best, best_fit = candidates[row][0], 0.0
             for host in candidates[row]:
                 fit, order = 0.0, self.order(host)
                 for label, own_order in by_category.get(self.labels[host], ()):
-                    fit += shares[row, label] * (1 if own_order == order else _OTHER_ORDER)
+                    below: cython.double = float(own[row, label]) - float(own[row, peaks[row]])
+                    share = exp(below) * float(peak_shares[row])
+                    fit += share if own_order == order else share * _OTHER_ORDER
                 if fit > best_fit:
                     best, best_fit = host, fit
             chosen.append(best)
