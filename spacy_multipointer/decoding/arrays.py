@@ -1,8 +1,10 @@
+# cython: boundscheck=True
 """The array types of the decoders, and the checks and helpers that the searches share."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,9 +31,10 @@ def checked_lengths(scores: Floats, lengths: Lengths, extra_rows: int, extra_col
             f"expected scores of shape (batch, {rows}, {columns}) and lengths of shape (batch,), "
             f"but got {scores.shape} and {sizes.shape}"
         )
-    listed = sizes.tolist()
-    if listed and (min(listed) < 1 or max(listed) > n):
-        raise ValueError(f"lengths must be from 1 to {n}, but got {min(listed)} to {max(listed)}")
+    length: cython.Py_ssize_t
+    for length in sizes.tolist():
+        if not 1 <= length <= n:
+            raise ValueError(f"lengths must be from 1 to {n}, but got {length}")
     return sizes
 
 

@@ -86,6 +86,7 @@ def fit_weights(evidence: Floats, correct: Flags, old: Weights = None) -> list[f
     return minimize(loss, prior, jac=True, method="L-BFGS-B").x.round(4).tolist()
 
 
+@cython.cfunc
 def _calibrated(evidence: Floats, weights: Weights) -> NDArray[np.float64]:
     features: cython.double[:, :] = np.asarray(evidence, np.float64)
     vector: cython.double[::1] = np.array(weights or _uncalibrated(evidence), np.float64)

@@ -24,15 +24,11 @@ class Phrases(NamedTuple):
 
     def with_confidences(self, weights: Sequence[float] | None) -> AugmentedTree:
         """Return the arcs with confidences, calibrated by `weights`, in place of row numbers."""
-        values = confidence(self.evidence, weights)
-
-        def values_of(rows: Any) -> Any:
-            return rows and [1.0 if row is None else values[row] for row in rows]
-
-        return self.arcs._replace(
-            confidences=values_of(self.arcs.confidences),
-            unary_confidences=values_of(self.arcs.unary_confidences),
-        )
+        values, columns = confidence(self.evidence, weights), self.arcs._asdict()
+        for name in ("confidences", "unary_confidences"):
+            rows = columns[name]
+            columns[name] = rows and [1.0 if row is None else values[row] for row in rows]
+        return AugmentedTree(**columns)
 
     def tree_losses(self, bounds: Ints) -> Floats:
         """Return minus the logarithm of the probability of each sentence's tree."""

@@ -79,10 +79,11 @@ def in_chunks(n_rows: int) -> list[slice]:
 
 def best_labels(label_logits: Callable[[Rows], Logits], n_rows: int) -> dict[str, Ints]:
     """Return each column's best label for each row. There must be at least one row."""
-    parts = [
-        {column: logits.argmax(-1) for column, logits in label_logits(rows).items()}
-        for rows in in_chunks(n_rows)
-    ]
-    if len(parts) == 1:
-        return parts[0]
+    if n_rows <= ROWS_AT_ONCE:
+        return _best_columns(label_logits(ALL))
+    parts = [_best_columns(label_logits(rows)) for rows in in_chunks(n_rows)]
     return {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
+
+
+def _best_columns(logits: Logits) -> dict[str, Ints]:
+    return {column: own.argmax(-1) for column, own in logits.items()}

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+import cython
 import numpy as np
 from spacy.attrs import DEP, HEAD, LEMMA, MORPH, POS, SPACY, TAG
 from spacy.tokens import Doc
@@ -87,8 +88,8 @@ def in_ud_order(morph: str | None) -> str | None:
 def _token_values(doc: Doc, rows: list[int], tokens: Any) -> list[list[int]]:
     """Return a column for each of `_ATTRIBUTES`."""
     first, after = rows[0], rows[-1] + 1
-    span: Any = doc[first:after]
-    values = span.to_array(_ATTRIBUTES) if tokens is None else tokens[first:after]
+    source: Any = doc if tokens is None else tokens
+    values = source[first:after].to_array(_ATTRIBUTES) if tokens is None else source[first:after]
     if after - first > len(rows):
         values = values[np.subtract(rows, first)]
     columns = values.T.tolist()
@@ -117,23 +118,27 @@ def _annotated(
     tag_ids, pos_ids, lemma_ids, morph_ids, flags = values[:-2]
     vocab = doc.vocab
     strings = vocab.strings
-    tags, pos, morphs = [_look_up(ids, strings) for ids in (tag_ids, pos_ids, morph_ids)]
+    tags, pos = _look_up(tag_ids, strings), _look_up(pos_ids, strings)
+    morphs = _look_up(morph_ids, strings)
     lemmas = [strings[id] if id else None for id in lemma_ids]
     for word in range(len(rows)):
         pos[word], own = pos[word] or stored_pos[word], stored_morphs[word]
         is_unchanged = own is not None and morphs[word] == as_spacy_morph(vocab, own)
         morphs[word] = own if is_unchanged else in_ud_order(morphs[word])
-    spaces = [
-        flags[word] == 1 or (rows[word] + 1 < len(doc) and doc[rows[word] + 1].text[0].isspace())
-        for word in range(len(rows))
-    ]
+    spaces = [flag == 1 for flag in flags]
+    for word in range(len(rows)):
+        if not spaces[word] and (after := rows[word] + 1) < len(doc):
+            is_word = word + 1 < len(rows) and rows[word + 1] == after
+            spaces[word] = (texts[word + 1] if is_word else doc[after].text)[0].isspace()
     return [texts, tags, pos, lemmas, morphs, spaces, *others]
 
 
+@cython.cfunc
 def _look_up(ids: list[int], strings: Any) -> list[Any]:
     """Labels are few, and have the same ids in every vocabulary."""
+    known: dict[int, str | None] = _LABELS
     try:
-        return [_LABELS[id] for id in ids]
+        return [known[id] for id in ids]
     except KeyError:
         found = [strings[id] if id else None for id in ids]
         if len(_LABELS) < _MAX_LABELS:

@@ -1,24 +1,20 @@
 """The fast path of `SentenceEncoder`."""
 
-import threading
-from collections.abc import Callable, Mapping, Sequence
-from itertools import repeat
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ...decoding.arrays import Flags, Floats, Ints
-from ...decoding.numbering import look_up
 from ...kernels import mix, pool_windows, run_lstm
 from ...settings import EncoderSettings
 from ..inputs.batch import EncoderBatch
 from ..inputs.lexicon import PADDING, Lexicon, Tagset
 from .rows import longest_first
 from .threads import map_on_threads, thread_count
+from .type_cache import TypeCache
 from .weights import WeightReader
 
-# This is about 12 MB for the built-in models. Zipf's law leaves little to gain from more.
-_CACHED_TYPES = 16_384
 # Starting a thread does not pay for fewer words.
 _THREAD_WORDS = 200
 
@@ -46,7 +42,7 @@ class FastSentenceEncoder:
         self.optional_tags = None
         if settings.optional_tags:
             self.optional_tags = weights.array("optional_tags.weight", len(tags) + 1, type_size)
-        self.cache = _TypeCache(type_size)
+        self.cache = TypeCache(type_size)
         self.residual = settings.residual
         self.context = None
         if context_size:
@@ -111,36 +107,3 @@ class _CharacterCNN:
 
     def __call__(self, characters: Ints) -> Floats:
         return np.tanh(pool_windows(self.tables, characters, PADDING) + self.biases)
-
-
-class _TypeCache:
-    """Keeps the vectors that depend on a word's text alone from batch to batch.
-
-    It starts afresh when it is full. A row is never written twice, so threads can share it.
-    """
-
-    def __init__(self, width: int) -> None:
-        self._table = np.empty((0, width), np.float32)
-        self._rows: dict[str, int] = {}
-        self._lock = threading.Lock()
-
-    def look_up(
-        self, texts: Sequence[str], fill: Callable[[Sequence[str], Floats], None]
-    ) -> tuple[Floats, Ints]:
-        """Return a table and the rows of distinct texts. `fill` writes the rows of new ones."""
-        with self._lock:
-            rows = np.fromiter(map(self._rows.get, texts, repeat(-1)), np.int64, len(texts))
-            places = (rows < 0).nonzero()[0]
-            if len(self._rows) + len(places) > len(self._table):
-                shape = max(_CACHED_TYPES, len(texts)), self._table.shape[1]
-                self._table, self._rows, places = (
-                    np.empty(shape, np.float32),
-                    {},
-                    np.arange(len(rows)),
-                )
-            if len(places):
-                start, end = len(self._rows), len(self._rows) + len(places)
-                fill(new := look_up(texts, places), self._table[start:end])
-                self._rows.update(zip(new, range(start, end), strict=True))
-                rows[places] = np.arange(start, end)
-            return self._table, rows

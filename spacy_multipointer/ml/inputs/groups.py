@@ -1,5 +1,6 @@
 """Groups of sentences of similar length, which are padded and computed together."""
 
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,8 +32,7 @@ _GPU_PADDED_PAIRS = 1 << 19
 def group_by_length(bounds: Ints, grouping: Grouping = PARSING) -> list[Group]:
     """Group the sentences that lie between consecutive `bounds`, for the device that spaCy uses."""
     if len(bounds) == 2:
-        rows = np.arange(*bounds.tolist())
-        return [Group(rows[None], np.array([len(rows)]), np.ones((1, len(rows)), bool), rows)]
+        return [_single_group(*bounds.tolist())]
     on_cpu = get_current_ops().device_type == "cpu"
     cost = grouping.cost if on_cpu else _GPU_GROUP_COST
     lengths = bounds[1:] - bounds[:-1]
@@ -51,6 +51,12 @@ def group_by_length(bounds: Ints, grouping: Grouping = PARSING) -> list[Group]:
         words, mask = bounds[members, None] + np.minimum(places, own - 1), places < own
         groups.append(Group(words, own[:, 0], mask, words[mask]))
     return groups
+
+
+@lru_cache(maxsize=256)
+def _single_group(start: int, end: int) -> Group:
+    rows = np.arange(start, end)
+    return Group(rows[None], np.array([len(rows)]), np.ones((1, len(rows)), bool), rows)
 
 
 def _gpu_words(length: int) -> int:

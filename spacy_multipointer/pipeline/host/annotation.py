@@ -39,9 +39,10 @@ def annotate(
     request = request or Request()
     with nullcontext() if request.is_plain else request.keeping(docs):
         batch = request.make_batch(docs, leave=leave, is_guest=True)
-        if pipeline.vocab.vectors_length or not all(takes_batches(c) for _, c in pipeline.pipeline):
+        steps = pipeline.pipeline
+        if pipeline.vocab.vectors_length or not all(takes_batches(step) for _, step in steps):
             step = CopyingStep(pipeline, overwrite, request)
             step.store(batch, step.predict_batch(batch))
             batch.write()
         else:
-            run_steps(pipeline, batch, request)
+            run_steps(pipeline, steps, batch, request)

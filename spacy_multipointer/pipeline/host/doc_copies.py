@@ -47,7 +47,7 @@ class CopyingStep(NamedTuple):
         # The copies have no heads of their own to keep, or to derive sentence starts from.
         given = [each and replace(each, sets_heads=None) for each in self.request.given]
         request = replace(self.request, given=given)
-        run_steps(self.pipeline, own := request.make_batch(copies), request)
+        run_steps(self.pipeline, self.pipeline.pipeline, own := request.make_batch(copies), request)
         return Words(own.words.docs)
 
     def store(self, batch: DocBatch, copied: Words) -> None:

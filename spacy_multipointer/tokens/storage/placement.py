@@ -185,7 +185,8 @@ def _count_crossing(dependents: Any, heads: Any, length: int) -> Any:
 
 def _summarize(texts: list[str]) -> tuple[int, int]:
     """What `_content` gives for a record about these words."""
-    return len(without_space("".join(texts))), checksum(texts)
+    characters = without_space("".join(texts))
+    return len(characters), checksum([characters])
 
 
 def _content(key: Key, record: Record) -> tuple[int, int]:

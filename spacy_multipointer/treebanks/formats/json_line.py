@@ -20,18 +20,25 @@ _LINE_BREAKS = {character: f"\\u{ord(character):04x}" for character in "\x85\u20
 _MAX_CACHED = 10_000
 
 
-class _Members(dict[Any, str]):
+@cython.final
+@cython.cclass
+class _Members:
     """The text of one field, for each value that it has had. A default is left out."""
 
-    def __init__(self, name: str, known: dict[Any, str], opening: str = ", ") -> None:
-        super().__init__(known)
-        self.name, self.known, self.opening = name, known, opening
+    name: str
+    opening: str
+    known: dict[Any, str]
+    cached: dict[Any, str]
 
-    def __missing__(self, value: Any) -> str:
-        if len(self) > _MAX_CACHED:
-            for key in self.copy().keys() - self.known.keys():
-                self.pop(key, None)
-        self[value] = text = self.opening + _member(self.name, value)[2:]
+    def __init__(self, name: str, known: dict[Any, str], opening: str = ", ") -> None:
+        self.name, self.opening, self.known, self.cached = name, opening, known, dict(known)
+
+    @cython.cfunc
+    def text(self, value: Any) -> str:
+        if (text := self.cached.get(value)) is None:
+            if len(self.cached) > _MAX_CACHED:
+                self.cached = dict(self.known)
+            text = self.cached[value] = self.opening + _member(self.name, value)[2:]
         return text
 
 
@@ -71,8 +78,9 @@ def format_line(sentence: SentenceTable) -> str:
 
 
 def _format_tree(tree: NodeTable, edges: Sequence[SecondaryEdge]) -> str:
-    root = tree.n_words
-    parents = [None if parent < 0 else parent - root for parent in tree.parents]
+    root: cython.Py_ssize_t = tree.n_words
+    node: cython.Py_ssize_t
+    parents = [None if node < 0 else node - root for node in tree.parents]
     ends = [""] * root + _format_yields(tree)
     secondary: dict[int, list[dict[str, Any]]] = {}
     for child, parent, function in edges:
@@ -118,16 +126,17 @@ def _format_dependencies(arcs: DependencyTree) -> str:
 
 def _members(fields: Sequence[_Members], columns: Iterable[Any]) -> list[list[str]]:
     """Return the JSON members of the columns that have any value but their default."""
-    return [
-        _texts(field, column)
-        for field, column in zip(fields, columns, strict=True)
-        if column and (field[column[0]] or column.count(column[0]) < len(column))
-    ]
+    field: _Members
+    found = []
+    for field, column in zip(fields, columns, strict=True):
+        if column and (field.text(column[0]) or column.count(column[0]) < len(column)):
+            found.append(_texts(field, column))
+    return found
 
 
 @cython.cfunc
-def _texts(field: Any, column: Any) -> list[str]:
-    return [field[value] for value in column]
+def _texts(field: _Members, column: Any) -> list[str]:
+    return [field.text(value) for value in column]
 
 
 @cython.cfunc
