@@ -69,7 +69,7 @@ def load_parser(settings: Settings) -> Language:
         improve_tokenizer(nlp)
         simplify_url_pattern(nlp.tokenizer)
         if isinstance(nlp.tokenizer, Tokenizer):
-            nlp.tokenizer.max_cache_size = _CACHED_WORDS  # type: ignore[attr-defined]
+            nlp.tokenizer.max_cache_size = _CACHED_WORDS
         if folder.parent == BUILT_IN:
             _drop_unread_flags(nlp)
         passed = ("model", "max_length", "continuous", "n_threads", "given", "n_best")

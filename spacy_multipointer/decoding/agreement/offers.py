@@ -78,7 +78,6 @@ def apply_offers(offers: list[Offer], selection: Selection, sentence: int) -> No
     chart = selection.chart(sentence) if "spans" in selection.scores else None
     offset: cython.longlong = selection.bounds[sentence]
     offer: Offer
-    word: cython.longlong
     for offer in offers:
         head, child, targets, gain = offer.head, offer.child, offer.targets, offer.gain
         if head >= 0:
@@ -87,9 +86,11 @@ def apply_offers(offers: list[Offer], selection: Selection, sentence: int) -> No
             continue
         words = {*child, *targets}
         start, end = min(words), max(words) + 1
-        if not [
-            word for word in range(start, end) if not is_mark[offset + word] and word not in words
-        ]:
+        n_others: cython.Py_ssize_t = 0
+        word: cython.longlong
+        for word in range(start, end):
+            n_others += not is_mark[offset + word] and word not in words
+        if not n_others:
             chart[start, end] += gain
         elif head >= 0:
             odds = np.array([0, gain])

@@ -46,7 +46,7 @@ _HEADS_OF_ORPHANS = "acl advcl ccomp conj csubj parataxis reparandum root"
 _AFTER_THEIR_HEADS = "appos conj fixed flat goeswith"
 _NOMINALS = "dislocated expl iobj nmod nsubj obj obl vocative"
 _LEAST_SHARE = 0.8
-NOUNS = np.isin(TAGS, ["NOUN", "PRON", "PROPN"])
+NOUNS = np.array([tag in ("NOUN", "PRON", "PROPN") for tag in TAGS])
 
 
 class Rules(NamedTuple):
@@ -66,19 +66,19 @@ class Rules(NamedTuple):
 @lru_cache(maxsize=16)
 def find_rules(labels: Sequence[str]) -> Rules | None:
     """Return the rules for these labels, the root's first, or `None` if they are not UD's."""
-    bases = np.array(["root", *(label.partition(":")[0] for label in labels[1:])])
+    bases = ["root", *(label.partition(":")[0] for label in labels[1:])]
     # A few may be a user's own. Stanford's dependencies share many names with UD, but lack `case`.
-    is_mostly_ud = np.isin(bases, list(RELATIONS)).mean() >= _LEAST_SHARE
+    is_mostly_ud = sum(base in RELATIONS for base in bases) >= _LEAST_SHARE * len(bases)
     if not is_mostly_ud or not {"nsubj", "case", "punct"}.issubset(bases):
         return None
 
     def among(names: str) -> Flags:
-        return np.isin(bases, names.split())
+        listed = set(names.split())
+        return np.array([base in listed for base in bases])
 
     others = " ".join(tag for tag in TAGS if tag != "PUNCT")
-    by_tag = np.array(
-        [[tag in ("", *_TAGS_OF.get(b, others).split()) for b in bases] for tag in TAGS]
-    )
+    allowed = [{"", *_TAGS_OF.get(base, others).split()} for base in bases]
+    by_tag = np.array([[tag in own for own in allowed] for tag in TAGS])
     by_head = np.array([among(_DEPENDENTS_OF.get(base, " ".join(bases))) for base in bases])
     by_head &= among(_HEADS_OF_ORPHANS)[:, None] | ~among("orphan")
     under_nouns = by_head & ~(among(_NOMINALS)[:, None] & among("obl"))

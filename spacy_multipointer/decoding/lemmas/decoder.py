@@ -56,7 +56,9 @@ class Lemmatizer:
         for pos, by_edit in entries.items():
             if " " in pos:
                 continue
-            sure, lemmas, seen = {}, set(), {}
+            sure: dict[str, str] = {}
+            seen: dict[str, int] = {}
+            lemmas: set[str] = set()
             has_particles = pos == "VERB" and dictionary is not None
             for label, texts in by_edit.items():
                 # A tree that was not learned is its word's only one, so any score will do.

@@ -13,6 +13,8 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any
 
+import cython
+
 EditTree = list[Any]
 Edit = tuple[Callable[[str], str], EditTree]
 
@@ -77,11 +79,15 @@ def _n_edited(tree: EditTree) -> int:
     return sum(map(len, tree)) if len(tree) == 2 else _n_edited(tree[1]) + _n_edited(tree[3])
 
 
-def _apply(tree: EditTree, text: str) -> str | None:
+@cython.cfunc
+def _apply(tree: list[Any], text: str) -> str | None:
     if len(tree) == 2:
         return tree[1] if text == tree[0] else None
+    start: cython.Py_ssize_t
+    n_last: cython.Py_ssize_t
     start, left, n_last, right = tree
-    if (end := len(text) - n_last) <= start:
+    end = len(text) - n_last
+    if end <= start:
         return None
     before, after = _apply(left, text[:start]), _apply(right, text[end:])
     return None if before is None or after is None else before + text[start:end] + after

@@ -19,7 +19,7 @@ def best_arborescences(arcs: Floats, sizes: Ints) -> Ints:
 
     The scores count as `bounded` gives them.
     """
-    scores: cython.const[cython.float][:, :, ::1] = np.ascontiguousarray(arcs, np.float32)
+    scores: cython.float[:, :, ::1] = np.array(arcs, np.float32, order="C")
     lengths: cython.Py_ssize_t[::1] = np.ascontiguousarray(sizes, np.intp)
     found = np.empty(arcs.shape[:2], np.intp)
     heads: cython.Py_ssize_t[:, ::1] = found
@@ -60,9 +60,7 @@ class _Graph:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def take_best_heads(
-        self, scores: cython.const[cython.float][:, ::1], n: cython.Py_ssize_t
-    ) -> cython.bint:
+    def take_best_heads(self, scores: cython.float[:, ::1], n: cython.Py_ssize_t) -> cython.bint:
         """Give each word its best head, and return whether that makes a tree, as it mostly does."""
         n_roots: cython.Py_ssize_t = 0
         for word in range(n):
@@ -86,9 +84,7 @@ class _Graph:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def start(
-        self, scores: cython.const[cython.float][:, ::1], n: cython.Py_ssize_t
-    ) -> cython.void:
+    def start(self, scores: cython.float[:, ::1], n: cython.Py_ssize_t) -> cython.void:
         self.n_words = self.n_nodes = n
         for word in range(n):
             self.owners[word], self.columns[word] = word, 0

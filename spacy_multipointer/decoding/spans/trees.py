@@ -310,9 +310,8 @@ class SpanTrees:
     @cython.cfunc
     def move(self, node: cython.longlong, host: cython.longlong, fixed: Any) -> list[int]:
         """Move the node into the host, unless that is below it, and return the changed spans."""
-        phrase: cython.longlong
         new, old = self.ancestors(host), self.ancestors(self.parents[node])
-        changed = [int(self.spans[phrase]) for phrase in new ^ old]
+        changed = [int(self.spans[cython.cast(cython.longlong, own)]) for own in new ^ old]
         if node in new or True in [span in fixed for span in changed]:
             return []
         self.parents[node] = host

@@ -7,7 +7,6 @@ import numpy as np
 from spacy.attrs import DEP, HEAD
 from spacy.tokens import Doc, Span
 
-from ...treebanks.formats.penn import split_label
 from ...trees import NO_HEAD, ROOT_LABEL
 from ...trees.constraints import Bracket, Constraints, is_root_category, is_root_label
 from ...trees.given import given_phrase, tree_constraints
@@ -78,6 +77,9 @@ def _read_spans(doc: Doc, categories: Collection[str]) -> tuple[list[Bracket], l
     for span in doc.spans.get(SPANS_KEY, ()):
         label, function = span.label_.strip(), None
         if label not in categories:
+            # Importing the formats would slow every start.
+            from ...treebanks.formats.penn import split_label
+
             label, function, _ = split_label(label)
         if words := _words(span):
             found = roots if is_root_category(label) else phrases

@@ -79,8 +79,7 @@ def format_line(sentence: SentenceTable) -> str:
 
 def _format_tree(tree: NodeTable, edges: Sequence[SecondaryEdge]) -> str:
     root: cython.Py_ssize_t = tree.n_words
-    node: cython.Py_ssize_t
-    parents = [None if node < 0 else node - root for node in tree.parents]
+    parents = [None if parent < 0 else parent - root for parent in tree.parents]
     ends = [""] * root + _format_yields(tree)
     secondary: dict[int, list[dict[str, Any]]] = {}
     for child, parent, function in edges:

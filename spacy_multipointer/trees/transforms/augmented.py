@@ -297,7 +297,6 @@ def _links(chain: str, roles: str | None) -> list[tuple[str, str | None]]:
 
 def _without_cycles(heads: Sequence[int]) -> list[int]:
     n_words = len(heads)
-    head: cython.longlong
     usable = [head if 0 <= head < n_words else NO_HEAD for head in heads]
     while cycle := find_cycle(usable):
         usable[min(cycle)] = NO_HEAD
