@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import cython
 import numpy as np
 
 from ..trees import Tree
@@ -39,16 +40,18 @@ class Phrases(NamedTuple):
 
         The columns are changed in place.
         """
-        places: list[int] = words.tolist()
+        places: cython.longlong[::1] = words
         shift = len(self.evidence)
         columns: Any = self.arcs
         for name, column, values in zip(columns._fields, columns, others.arcs, strict=True):
             if column is not None:
-                own: Any = values
+                old: list[Any] = column
+                new: list[Any] = values
                 if name.endswith("confidences"):
-                    own = [None if row is None else row + shift for row in own]
-                for number in range(len(places)):
-                    column[places[number]] = own[number]
+                    new = [None if row is None else row + shift for row in new]
+                with cython.boundscheck(True):
+                    for number in range(places.shape[0]):
+                        old[places[number]] = new[number]
         self.losses[words] = others.losses
         return self._replace(evidence=np.concatenate([self.evidence, others.evidence]))
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import cython
 import numpy as np
 
 from .arrays import Floats, Ints
@@ -147,9 +148,11 @@ class _Spans:
 
     def label_logits(self, starts: Ints, ends: Ints, columns: Columns = None) -> Logits:
         logits = self.source.label_logits(self.words[starts], self.words[ends - 1] + 1, columns)
-        if self.biases:
-            for row, span in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
-                for column, biases in self.biases.get(span, ()):
+        own_starts: cython.longlong[:] = starts
+        biased = {start for start, _ in self.biases}
+        for row in range(own_starts.shape[0] if biased else 0):
+            if own_starts[row] in biased:
+                for column, biases in self.biases.get((starts[row], ends[row]), ()):
                     if column in logits:
                         logits[column][row] += biases
         return logits

@@ -42,7 +42,7 @@ class TreePairs:
     weights: cython.double[::1]
     exit_costs: cython.float[:, :, ::1]
     arc_costs: cython.float[:, ::1]
-    labels: Any
+    costs: Any
     # For each word: the phrase that its augmented arc joins, the lowest one that it is in, and
     # the depth at which it meets its dependency head.
     joined: cython.longlong[::1]
@@ -63,7 +63,7 @@ class TreePairs:
     ) -> None:
         self.heads, self.relations = heads, relations
         self.is_mark, self.weights = marks.view(np.uint8), weights
-        self.exit_costs, self.arc_costs, self.labels = costs.exits, costs.arcs, costs.labels
+        self.exit_costs, self.arc_costs, self.costs = costs.exits, costs.arcs, costs
         table: cython.longlong[:, ::1] = np.empty((11, len(heads)), np.int64)
         self.joined, self.lowest, self.meeting_depths = table[0], table[1], table[2]
         self.meetings, self.parents, self.head_words = table[3], table[4], table[5]
@@ -220,11 +220,12 @@ class TreePairs:
     ) -> cython.void:
         head: cython.longlong
         order: cython.longlong
+        known: dict[str, Any] = self.costs.labels
         for word in range(start, end):
             self.lowest[word] = self.joined[word] = self.head_words[word] = -1
         # At first `lowest` and `parents` chain only the phrases on one head word, by their order.
         for word in range(start, end):
-            parts: tuple[int, int] = self.labels[labels[word]]
+            parts: tuple[int, int] = known.get(labels[word]) or self.costs.split(labels[word])
             head, order = heads[word], parts[0]
             if head < 0 or order < 0:
                 continue

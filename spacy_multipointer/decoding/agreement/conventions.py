@@ -68,8 +68,14 @@ class Costs:
         self.arcs = table(ARCS, "categories", "relations")
         """By the category and the relation."""
         self._heads = table(HEADS, "categories", "tags")
-        self.labels = _LabelParts(self._numbers["categories"])
-        """Maps the label of an augmented arc to its order, or -1, and its category."""
+        self.labels: dict[str, tuple[int, int]] = {}
+        """What `split` has returned for each label."""
+
+    def split(self, label: str) -> tuple[int, int]:
+        """Return the order of an augmented arc's label, or -1, and the number of its category."""
+        order, category = split_label(label)[1], joined_category(label)
+        parts = -1 if order is None else order, self._numbers["categories"].get(category, 0)
+        return self.labels.setdefault(label, parts)
 
     def of_heads(self, labels: Sequence[str]) -> Floats:
         """Return the `(tags, labels)` costs of chains or arc labels, over a head with each tag."""
@@ -80,13 +86,3 @@ class Costs:
     def number_tags(self, tags: Sequence[str], indices: Ints) -> Ints:
         """Return the number of the tag at each of the indices."""
         return renumber(tags, indices, self._numbers["tags"])
-
-
-class _LabelParts(dict[str, tuple[int, int]]):
-    def __init__(self, categories: Mapping[str, int]) -> None:
-        self.categories = categories
-
-    def __missing__(self, label: str) -> tuple[int, int]:
-        order = split_label(label)[1]
-        self[label] = -1 if order is None else order, self.categories.get(joined_category(label), 0)
-        return self[label]

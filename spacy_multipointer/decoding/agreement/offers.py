@@ -39,7 +39,7 @@ class Offer:
         self.gain *= price
 
 
-def make_offer(pairs: Any, conflict: Conflict, start: int, end: int) -> Offer:
+def make_offer(pairs: Any, conflict: Conflict, start: cython.longlong, end: int) -> Offer:
     """Return the offer for a conflict that the `TreePairs` have found, at a price of 1."""
     phrase, gain = conflict.phrase, _PRICE_WEIGHT
     if conflict.kind == EXITS:
@@ -54,9 +54,10 @@ def make_offer(pairs: Any, conflict: Conflict, start: int, end: int) -> Offer:
         around = pairs.projection(conflict.other, phrase, start, end)
         if not (pairs.is_given(conflict.word) or pairs.is_given(conflict.other)):
             gain = _ARC_PRICE_WEIGHT
-    targets = sorted(set(around).difference(child))
+    inner = set(child)
+    targets = [word - start for word in around if word not in inner]
     head = -1 if head == pairs.head_word(phrase) else head - start
-    return Offer(head, [word - start for word in child], [word - start for word in targets], gain)
+    return Offer(head, [word - start for word in child], targets, gain)
 
 
 def is_tempting(offers: list[Offer], logs: Floats, margin: cython.double) -> bool:
