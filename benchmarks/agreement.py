@@ -6,9 +6,11 @@ This count is written for UD and the built-in labels. The parser does not use it
 """
 
 import argparse
+import gc
 import time
 from itertools import chain
 from pathlib import Path
+from statistics import median
 
 from benchmarks.accuracy import from_words, load, read_dutch, read_english, read_german
 from spacy_multipointer import doc_to_sentences
@@ -25,7 +27,7 @@ MAY_LEAVE = {"punct", "cc", "case", "mark", "advmod"}
 CLAUSES = {"S", "SBAR", "SBARQ", "SINV", "SQ", "VP", "VZ", "CS", "CVP"}
 CLAUSES |= {"SMAIN", "SSUB", "SV1", "INF", "PPART", "TI", "OTI", "CP", "REL", "WHQ", "WHSUB"}
 VERB_TAGS = {"en": ("VBD", "VBP", "VBZ", "MD"), "nl": ("WW|pv",), "de": ("VV", "VA", "VM")}
-N_ROUNDS = 7
+N_ROUNDS = 21
 
 
 def main():
@@ -106,17 +108,19 @@ def is_contradictory(sentence):
 
 
 def time_ratio(nlp, texts):
-    """The settings take turns, and each one's best time counts."""
+    """The settings take turns, and the median ratio of their CPU times counts."""
     times = {False: [], True: []}
     for agreement in [False, True] * N_ROUNDS:
         set_agreement(nlp, agreement)
         docs = [nlp.make_doc(text) for text in texts]
         nlp(texts[0])
-        start = time.perf_counter()
+        # A full collection would otherwise fall in the same setting's turn again and again.
+        gc.collect()
+        start = time.process_time()
         for _ in nlp.pipe(docs):
             pass
-        times[agreement].append(time.perf_counter() - start)
-    return min(times[True]) / min(times[False])
+        times[agreement].append(time.process_time() - start)
+    return median(on / off for on, off in zip(times[True], times[False], strict=True))
 
 
 if __name__ == "__main__":

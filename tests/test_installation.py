@@ -90,7 +90,8 @@ def test_an_installed_plugin_gives_the_same_trees(source, get, compiles, tmp_pat
     assert found.stdout == expected.stdout and '"dependencies"' in found.stdout, found.stderr
     assert found.stderr.count("without a C compiler") == (not compiles)
     marked = [path for path in site.rglob("*.py*") if path.read_bytes().startswith(b"# cython:")]
-    assert len(list(site.rglob("*.so"))) == len(marked) * compiles
+    # The one more is Cython's runtime.
+    assert len(list(site.rglob("*.so"))) == (len(marked) + 1) * compiles
     page = "spacy_multipointer/serve/static"
     assert sorted(os.listdir(site / page)) == sorted(os.listdir(source / page))
     (metadata,) = site.glob("*.dist-info")

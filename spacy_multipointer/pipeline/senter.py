@@ -60,7 +60,8 @@ class SentenceFinder(LabellingPipe):
 
     def guess(self, words: Words, batch: DocBatch) -> Flags | None:
         """Return whether each word starts a sentence, or `None` if all boundaries are given."""
-        if len(note_given_boundaries(words)) == len(words.docs):
+        note_given_boundaries(complete := complete_docs(words))
+        if len(complete) == len(words.docs):
             return None
         inside, start = self.model.predict(words).label_logits()["starts"].T
         return start - inside > _least_odds(self.threshold)
@@ -70,10 +71,9 @@ class SentenceFinder(LabellingPipe):
         batch.set_starts(completed_starts(batch.words, guesses))
 
 
-def note_given_boundaries(words: Words) -> list[Doc]:
-    """Return the Docs that came with all their boundaries, and let `score` leave them out."""
-    _GIVEN.update(docs := complete_docs(words))
-    return docs
+def note_given_boundaries(docs: Iterable[Doc]) -> None:
+    """Remember that the Docs came with all their boundaries, so that `score` leaves them out."""
+    _GIVEN.update(docs)
 
 
 def _least_odds(threshold: float) -> float:

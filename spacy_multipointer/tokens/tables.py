@@ -88,8 +88,11 @@ def in_ud_order(morph: str | None) -> str | None:
 def _token_values(doc: Doc, rows: list[int], tokens: Any) -> list[list[int]]:
     """Return a column for each of `_ATTRIBUTES`."""
     first, after = rows[0], rows[-1] + 1
-    source: Any = doc if tokens is None else tokens
-    values = source[first:after].to_array(_ATTRIBUTES) if tokens is None else source[first:after]
+    if tokens is None:
+        span: Any = doc[first:after]
+        values = span.to_array(_ATTRIBUTES)
+    else:
+        values = tokens[first:after]
     if after - first > len(rows):
         values = values[np.subtract(rows, first)]
     columns = values.T.tolist()

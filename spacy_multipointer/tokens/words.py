@@ -31,6 +31,8 @@ from ..settings import check_least
 
 # A call to a Doc costs more than a column does, so the sentence finder's features come along.
 _ATTRIBUTES = [ORTH, IS_SPACE, SENT_START, IDX, IS_PUNCT, LOWER, PREFIX, SUFFIX, SHAPE, SPACY]
+_SPACE_COLUMN = cython.declare(cython.int, _ATTRIBUTES.index(IS_SPACE))
+_START_COLUMN = cython.declare(cython.int, _ATTRIBUTES.index(SENT_START))
 # How good a place it is to cut an over-long sentence after this word.
 _PAUSES = dict.fromkeys(",，、–—", 1) | dict.fromkeys(".!?;:。！？；", 2)
 
@@ -71,13 +73,14 @@ class Words:
         self.doc_numbers: Ints = doc_numbers
         """Each word's Doc."""
         own = table if len(rows) == len(table) else table[rows]
+        orths, offsets, is_punctuation = own[:, 0], own[:, 3], own[:, 4]
         self.spellings: NDArray[np.uint64] = own[:, 5:]
         """`(words, 5)`: the lower case, prefix, suffix and shape, and whether a space follows."""
-        self.orths: NDArray[np.uint64] = own[:, 0]
-        self.offsets: Ints = own[:, 3].view(np.int64)
+        self.orths: NDArray[np.uint64] = orths
+        self.offsets: Ints = offsets.view(np.int64)
         """Each word's first character in its Doc."""
-        self.is_punctuation: Flags = own[:, 4].astype(bool)
-        self._divide(signed[:, 2])
+        self.is_punctuation: Flags = is_punctuation.astype(bool)
+        self._divide(signed[:, _START_COLUMN])
 
     @classmethod
     def of(
@@ -237,8 +240,8 @@ def _find_words(table: cython.longlong[:, ::1], doc_rows: cython.longlong[::1]) 
     for doc in range(doc_rows.shape[0] - 1):
         for row in range(doc_rows[doc], doc_rows[doc + 1]):
             if row == doc_rows[doc]:
-                table[row, 2] = 1
-            if not table[row, 1]:
+                table[row, _START_COLUMN] = 1
+            if not table[row, _SPACE_COLUMN]:
                 words[0, n_words], words[1, n_words] = row, doc
                 n_words += 1
     return found[0, :n_words], found[1, :n_words]

@@ -15,6 +15,11 @@ from .choice import SPAN_COLUMNS, choose_spans
 
 __all__ = ["BatchSpans", "SpanLabels"]
 
+# The rows of a table of spans.
+_START = cython.declare(cython.int, 0)
+_END = cython.declare(cython.int, 1)
+_SPAN = cython.declare(cython.int, 2)
+
 
 class BatchSpans:
     """The spans of all groups, with parents before their children, and the pointer's arcs."""
@@ -31,7 +36,9 @@ class BatchSpans:
         self.arcs = np.empty(sum([own.size for own in logs]), np.float32)
         # A sentence has fewer spans than twice its words, so its spans can wait at twice its first
         # word until all groups are done. An end of 0 marks a place that is left over.
-        found, chances = np.zeros((3, 2 * n_words), np.int64), np.empty(2 * n_words)
+        found, chances = np.zeros((2, 2 * n_words), np.int64), np.empty(2 * n_words)
+        self.offsets = np.empty(n_words, np.int64)
+        offsets: cython.longlong[::1] = self.offsets
         table: cython.longlong[:, ::1] = found
         probabilities: cython.double[::1] = chances
         used: cython.Py_ssize_t = 0
@@ -39,16 +46,19 @@ class BatchSpans:
         for group, chart, own in zip(pointer.groups, spans.charts(), logs, strict=True):
             arcs = np.exp(own, out=self.arcs[used : used + own.size].reshape(own.shape))
             chosen = choose_spans(chart, arcs[:, :, 1:], counted[group.words], group.lengths)
-            _place(chosen, group.words, used, table, probabilities)
+            _place(chosen, group.words, used, table, probabilities, offsets)
             used += own.size
         n_spans: cython.Py_ssize_t = 0
         for place in range(table.shape[1]):
-            if table[1, place]:
-                table[0, n_spans], table[1, n_spans] = table[0, place], table[1, place]
+            if table[_END, place]:
+                table[_START, n_spans], table[_END, n_spans] = (
+                    table[_START, place],
+                    table[_END, place],
+                )
                 probabilities[n_spans] = probabilities[place]
                 n_spans += 1
-        self.starts, self.ends = found[0, :n_spans], found[1, :n_spans]
-        self.offsets, self.probabilities = found[2, :n_words], chances[:n_spans]
+        self.starts, self.ends = found[_START, :n_spans], found[_END, :n_spans]
+        self.probabilities = chances[:n_spans]
 
 
 @cython.cfunc
@@ -58,8 +68,9 @@ def _place(
     first_arc: cython.Py_ssize_t,
     table: cython.longlong[:, ::1],
     probabilities: cython.double[::1],
+    offsets: cython.longlong[::1],
 ) -> cython.void:
-    """Put a group's starts and ends in the table's first rows, and its offsets in the third."""
+    """Put a group's spans in their places, and find the offsets of its words."""
     sentences: cython.Py_ssize_t[::1] = chosen.sentences
     starts: cython.Py_ssize_t[::1] = chosen.starts
     ends: cython.Py_ssize_t[::1] = chosen.ends
@@ -70,9 +81,9 @@ def _place(
         sentence, start, end = sentences[span], starts[span], ends[span]
         first = words[sentence, 0]
         place = place + 1 if span and sentences[span - 1] == sentence else 2 * first
-        table[0, place], table[1, place] = first + start, first + end
+        table[_START, place], table[_END, place] = first + start, first + end
         probabilities[place] = own[span]
-        table[2, first + start] = first_arc + (sentence * length + start) * (1 + length) + 1 - first
+        offsets[first + start] = first_arc + (sentence * length + start) * (1 + length) + 1 - first
 
 
 class SpanLabels:
@@ -88,54 +99,59 @@ class SpanLabels:
     def __init__(
         self, spans: SpanScores, starts: Ints, ends: Ints, labels: Mapping[str, Sequence[str]]
     ) -> None:
-        integers, reals = np.empty((6, len(starts)), np.int64), np.empty((3, len(starts)))
-        self.numbers, self._places = integers[0], integers[1:3]
-        self.probabilities, self.odds, self.stays = reals[0], reals[1], reals[2]
+        self._integers = np.empty((3, len(starts)), np.int64)
+        self._reals = np.empty((3, len(starts)))
+        self.numbers, self.probabilities = self._integers[0], self._reals[0]
+        self.odds, self.stays = self._reals[1], self._reals[2]
         self._logits: list[tuple[int, Floats]] = []
-        # The last three rows queue spans for their logits, with their starts and ends.
-        table: cython.longlong[:, ::1] = integers
-        values: cython.double[:, ::1] = reals
         own_starts: cython.longlong[::1] = starts
         own_ends: cython.longlong[::1] = ends
-        most: cython.Py_ssize_t = ROWS_AT_ONCE
-        first: cython.longlong = 0
+        waiting = np.empty((3, ROWS_AT_ONCE), np.int64)
+        queue: cython.longlong[:, ::1] = waiting
+        first = 0
         for column in SPAN_COLUMNS:
             wants_words: cython.bint = column == SPAN_COLUMNS[1]
             n: cython.Py_ssize_t = 0
-            for span in range(table.shape[1]):
+            for span in range(own_starts.shape[0]):
                 start, end = own_starts[span], own_ends[span]
                 if (end - start == 1) == wants_words:
-                    table[3, n], table[4, n], table[5, n] = span, start, end
+                    queue[_START, n], queue[_END, n], queue[_SPAN, n] = start, end, span
                     n += 1
-                if n == most or (n and span + 1 == table.shape[1]):
+                if n == queue.shape[1] or (n and span + 1 == own_starts.shape[0]):
                     columns = column, "displaced"
-                    logits = spans.label_logits(integers[4, :n], integers[5, :n], columns)
-                    chunk = len(self._logits)
-                    _take_best(logits[column], logits["displaced"], first, chunk, table, values)
-                    self._logits.append((first, logits[column]))
+                    logits = spans.label_logits(waiting[_START, :n], waiting[_END, :n], columns)
+                    _take_best(self, queue[_SPAN, :n], logits[column], logits["displaced"], first)
                     n = 0
             first += len(labels[column])
 
     def logits(self, span: int) -> tuple[int, Floats]:
         """Return the first label that the span can have, and the logits from that one on."""
-        first, logits = self._logits[self._places[0, span]]
-        return first, logits[self._places[1, span]]
+        _, chunk, row = self._integers[:, span].tolist()
+        first, logits = self._logits[chunk]
+        return first, logits[row]
 
 
 @cython.cfunc
 def _take_best(
+    owner: Any,
+    spans: cython.longlong[:],
     logits: Floats,
     displaced: cython.float[:, :],
     first: cython.longlong,
-    chunk: cython.longlong,
-    table: cython.longlong[:, ::1],
-    values: cython.double[:, ::1],
 ) -> cython.void:
+    """Give some spans their best labels, which count from `first`, and keep their logits."""
+    integers: cython.longlong[:, ::1] = owner._integers
+    reals: cython.double[:, ::1] = owner._reals
+    numbers, chunks, rows = integers[0], integers[1], integers[2]
+    probabilities, odds, stays = reals[0], reals[1], reals[2]
     guess = Guess(logits)
-    indices: cython.longlong[::1] = guess.indices
-    probabilities: cython.float[::1] = guess.probabilities
-    for row in range(indices.shape[0]):
-        span, odds = table[3, row], float(displaced[row, 1]) - float(displaced[row, 0])
-        table[0, span], table[1, span], table[2, span] = first + indices[row], chunk, row
-        values[0, span], values[1, span] = probabilities[row], odds
-        values[2, span] = 1 / (1 + exp(min(odds, 700.0)))
+    best: cython.longlong[::1] = guess.indices
+    chances: cython.float[::1] = guess.probabilities
+    chunk: cython.longlong = len(owner._logits)
+    owner._logits.append((first, logits))
+    for row in range(spans.shape[0]):
+        span = spans[row]
+        numbers[span], chunks[span], rows[span] = first + best[row], chunk, row
+        probabilities[span] = chances[row]
+        odds[span] = float(displaced[row, 1]) - float(displaced[row, 0])
+        stays[span] = 1 / (1 + exp(min(odds[span], 700.0)))

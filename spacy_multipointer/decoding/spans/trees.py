@@ -308,12 +308,12 @@ class SpanTrees:
         return order
 
     @cython.cfunc
-    def move(self, node: cython.longlong, host: cython.longlong, fixed: Any) -> list[int]:
+    def move(self, node: cython.longlong, host: cython.longlong, fixed: Any) -> set[int]:
         """Move the node into the host, unless that is below it, and return the changed spans."""
         new, old = self.ancestors(host), self.ancestors(self.parents[node])
-        changed = [int(self.spans[cython.cast(cython.longlong, own)]) for own in new ^ old]
-        if node in new or True in [span in fixed for span in changed]:
-            return []
+        changed = {int(self.spans[cython.cast(cython.longlong, own)]) for own in new ^ old}
+        if node in new or not changed.isdisjoint(fixed):
+            return set()
         self.parents[node] = host
         return changed
 

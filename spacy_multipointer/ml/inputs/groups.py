@@ -55,6 +55,7 @@ def group_by_length(bounds: Ints, grouping: Grouping = PARSING) -> list[Group]:
 
 @lru_cache(maxsize=256)
 def _single_group(start: int, end: int) -> Group:
+    """Nothing changes a group, so the calls on one sentence can share theirs."""
     rows = np.arange(start, end)
     return Group(rows[None], np.array([len(rows)]), np.ones((1, len(rows)), bool), rows)
 

@@ -39,10 +39,9 @@ def annotate(
     request = request or Request()
     with nullcontext() if request.is_plain else request.keeping(docs):
         batch = request.make_batch(docs, leave=leave, is_guest=True)
-        steps = pipeline.pipeline
-        if pipeline.vocab.vectors_length or not all(takes_batches(step) for _, step in steps):
+        if pipeline.vocab.vectors_length or not all(takes_batches(c) for _, c in pipeline.pipeline):
             step = CopyingStep(pipeline, overwrite, request)
             step.store(batch, step.predict_batch(batch))
             batch.write()
         else:
-            run_steps(pipeline, steps, batch, request)
+            run_steps(pipeline, batch, request)

@@ -17,7 +17,7 @@ from spacy.vocab import Vocab
 
 from ...tokens.attributes import LabelColumn, set_columns
 from ...tokens.batch import DocBatch
-from ...tokens.boundaries import INSIDE_ENTITY
+from ...tokens.boundaries import INSIDE_ENTITY, complete_docs
 from ...tokens.corrections import current_arcs, without_mark
 from ...tokens.storage.index import get_index
 from ...tokens.storage.keys import find_records, user_data
@@ -37,7 +37,7 @@ class CopyingStep(NamedTuple):
 
     def predict_batch(self, batch: DocBatch) -> Words:
         """Return the words of the annotated copies."""
-        note_given_boundaries(batch.words)
+        note_given_boundaries(complete_docs(batch.words))
         copies = [_copy_tokens(doc, self.pipeline.vocab) for doc in batch.words.docs]
         if self.request.is_plain:
             return Words(list(self.pipeline.pipe(copies)))
@@ -47,7 +47,7 @@ class CopyingStep(NamedTuple):
         # The copies have no heads of their own to keep, or to derive sentence starts from.
         given = [each and replace(each, sets_heads=None) for each in self.request.given]
         request = replace(self.request, given=given)
-        run_steps(self.pipeline, self.pipeline.pipeline, own := request.make_batch(copies), request)
+        run_steps(self.pipeline, own := request.make_batch(copies), request)
         return Words(own.words.docs)
 
     def store(self, batch: DocBatch, copied: Words) -> None:

@@ -1,6 +1,5 @@
 """Running a pipeline's components one after the other, on one batch."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,10 +21,9 @@ def takes_batches(component: Any) -> bool:
     )
 
 
-def run_steps(
-    pipeline: Language, steps: Sequence[tuple[str, Any]], batch: DocBatch, request: Request
-) -> None:
-    """Run the pipeline's `steps`. The constraints are added as soon as the sentences are known."""
+def run_steps(pipeline: Language, batch: DocBatch, request: Request) -> None:
+    """Run the components. The constraints are added as soon as the sentences are known."""
+    steps: list[Any] = pipeline.pipeline
     ready = _count_steps_to_sentences(pipeline) if any(request.given) else None
     for number, (name, step) in enumerate(steps):
         if number == ready:

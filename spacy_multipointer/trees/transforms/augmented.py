@@ -164,11 +164,12 @@ def decode_table(arcs: AugmentedTree) -> NodeTable:
     _, labels, functions, head_functions, confidences, unaries, unary_functions, unary_values = (
         columns
     )
-    # A phrase is made by its first dependent. For each word, these rows have the order of its arc,
-    # the dependent that made the phrase which it joins, the one that made its own lowest phrase,
-    # and the one that made the next phrase on the same head.
-    table: cython.longlong[::1] = array("q", [-1]) * (4 * root)
-    makers, lowest, above = root, 2 * root, 3 * root
+    # A phrase is made by its first dependent, and known by that word until it has a node.
+    table: cython.longlong[::1] = array("q", [-1]) * (6 * root)
+    orders, makers, phrases = table[:root], table[root : 2 * root], table[2 * root : 3 * root]
+    tops = table[3 * root : 4 * root]
+    # The phrases on one head are linked by their order, from `links[root + head]` upward.
+    links = table[4 * root :]
     chains: list[Any] = [()] * root
     n_nodes: cython.Py_ssize_t = root + 1
     for word in range(root):
@@ -176,35 +177,34 @@ def decode_table(arcs: AugmentedTree) -> NodeTable:
         chain, order = split_label(labels[word])
         if head < 0 or order is None:
             continue
-        table[word], place = order, lowest + head
-        while table[place] >= 0 and table[table[place]] < table[word]:
-            place = above + table[place]
-        if table[place] < 0 or table[table[place]] > table[word]:
-            table[above + word], table[place] = table[place], word
+        orders[word], place = order, root + head
+        while links[place] >= 0 and orders[links[place]] < orders[word]:
+            place = links[place]
+        if links[place] < 0 or orders[links[place]] > orders[word]:
+            links[word], links[place] = links[place], word
             chains[word] = _links(chain, head_functions[word])
             n_nodes += len(chains[word])
-        table[makers + word] = table[place]
+        makers[word] = links[place]
     own_chains = [_links(unaries[w], unary_functions[w]) if unaries[w] else () for w in range(root)]
-    for links in own_chains:
-        n_nodes += len(links)
+    for own in own_chains:
+        n_nodes += len(own)
 
     builder: _Builder = _Builder(root, n_nodes)
     for word in range(root):
-        top = builder.stack(word, own_chains[word], unary_values[word])
-        maker = table[lowest + word]
+        tops[word] = builder.stack(word, own_chains[word], unary_values[word])
+        maker = links[root + word]
         while maker >= 0:
-            # The maker's order is not needed any more, and gives way to its phrase.
-            table[maker] = builder.n_nodes
-            top, maker = builder.stack(top, chains[maker], confidences[maker]), table[above + maker]
-        table[lowest + word] = top
+            phrases[maker] = builder.n_nodes
+            tops[word] = builder.stack(tops[word], chains[maker], confidences[maker])
+            maker = links[maker]
     first_root: cython.Py_ssize_t = heads.index(NO_HEAD) if root else 0
     for word in range(root):
         # A word whose arc builds no phrase joins the one that its head does, or else the root.
         head = word
-        while head >= 0 and table[makers + head] < 0:
+        while head >= 0 and makers[head] < 0:
             head = heads[head]
-        parent = root if head < 0 else table[table[makers + head]]
-        builder.attach(table[lowest + word], parent, functions[word], word == first_root)
+        parent = root if head < 0 else phrases[makers[head]]
+        builder.attach(tops[word], parent, functions[word], word == first_root)
     return builder.table()
 
 
@@ -215,15 +215,23 @@ class _Builder:
 
     root: cython.Py_ssize_t
     n_nodes: cython.Py_ssize_t
-    # The parents are followed by three rows for `number_phrases`.
     parents: cython.longlong[::1]
+    # Each node's number in pre-order, and what `number_nodes` needs to find it.
+    numbers: cython.longlong[::1]
+    sizes: cython.longlong[::1]
+    next_numbers: cython.longlong[::1]
+    path: cython.longlong[::1]
     labels: list[str]
     functions: list[Any]
     is_head: list[bool]
     confidences: list[Any]
 
     def __init__(self, root: cython.Py_ssize_t, size: cython.Py_ssize_t) -> None:
-        self.root, self.n_nodes, self.parents = root, root + 1, array("q", [0]) * (4 * size)
+        self.root, self.n_nodes = root, root + 1
+        table: cython.longlong[::1] = array("q", [0]) * (5 * size)
+        self.parents, self.numbers = table[:size], table[size : 2 * size]
+        self.sizes, self.next_numbers = table[2 * size : 3 * size], table[3 * size : 4 * size]
+        self.path = table[4 * size :]
         self.labels, self.is_head = [""] * size, [False] * size
         self.functions, self.confidences = [None] * size, [None] * size
         self.parents[root], self.labels[root] = -1, ROOT_LABEL
@@ -244,37 +252,35 @@ class _Builder:
         return top
 
     @cython.cfunc
-    def number_phrases(self) -> cython.void:
-        """Put each node's number in pre-order in the second row of `parents`."""
-        table, root = self.parents, self.root
-        numbers, sizes, path = self.n_nodes, 2 * self.n_nodes, 3 * self.n_nodes
+    def number_nodes(self) -> cython.void:
+        root = self.root
         for phrase in range(root + 1, self.n_nodes):
             node = phrase
             while node != root:
-                table[sizes + node] += 1
-                node = table[node]
-        # Once a phrase has a number, its size gives way to the next free number below it.
-        table[numbers + root], table[sizes + root] = root, root + 1
+                self.sizes[node] += 1
+                node = self.parents[node]
+        self.numbers[root], self.next_numbers[root] = root, root + 1
+        # Each word numbers the phrases that start with it, from the highest down.
         for word in range(root):
-            table[numbers + word], node, top = word, table[word], path
-            while not table[numbers + node]:
-                table[top], node, top = node, table[node], top + 1
-            for place in range(top - 1, path - 1, -1):
-                phrase = table[place]
-                number = table[numbers + phrase] = table[sizes + table[phrase]]
-                table[sizes + table[phrase]] += table[sizes + phrase]
-                table[sizes + phrase] = number + 1
+            self.numbers[word], node = word, self.parents[word]
+            length: cython.Py_ssize_t = 0
+            while not self.numbers[node]:
+                self.path[length], node, length = node, self.parents[node], length + 1
+            for place in range(length - 1, -1, -1):
+                phrase = self.path[place]
+                self.numbers[phrase] = self.next_numbers[self.parents[phrase]]
+                self.next_numbers[self.parents[phrase]] += self.sizes[phrase]
+                self.next_numbers[phrase] = self.numbers[phrase] + 1
 
     @cython.cfunc
     def table(self) -> Any:
-        self.number_phrases()
-        n_nodes, table = self.n_nodes, self.parents
-        parents, labels, is_head = [-1] * n_nodes, self.labels[:], self.is_head[:]
+        self.number_nodes()
+        parents, labels, is_head = [-1] * self.n_nodes, self.labels[:], self.is_head[:]
         functions, confidences = self.functions[:], self.confidences[:]
-        for node in range(n_nodes):
-            number = table[n_nodes + node]
+        for node in range(self.n_nodes):
+            number = self.numbers[node]
             if node != self.root:
-                parents[number] = int(table[n_nodes + table[node]])
+                parents[number] = int(self.numbers[self.parents[node]])
             if number != node:
                 labels[number], functions[number] = self.labels[node], self.functions[node]
                 is_head[number], confidences[number] = self.is_head[node], self.confidences[node]

@@ -122,6 +122,18 @@ def test_a_phrase_moves_past_a_word_and_not_past_punctuation_alone(is_mark, expe
     assert (found["labels"][1], found["unaries"][0]) == expected
 
 
+def test_a_move_counts_once_for_a_span_with_a_chain_of_labels():
+    # What you to buy
+    spans = [(0, 4, "S"), (0, 1, "NP"), (1, 2, ""), (2, 4, "S+VP"), (2, 3, ""), (3, 4, "")]
+    starts, ends = (np.array([span[side] for span in spans]) for side in (0, 1))
+    arcs = 0.5 * np.equal.outer([3, NO_HEAD, 3, 1], np.arange(4)).astype(np.float32)
+    odds = np.array([-20, 2, -20, -20, -20, -20], float)
+    arcs[2, 3] = 1
+    trees = one_tree(SimpleNamespace(starts=starts, ends=ends), [s[2] for s in spans], arcs, odds)
+    right = trees.move_displaced(odds, lambda *_: np.zeros((1, 1)), ["VP#1"], np.zeros(4, bool))
+    assert right.tolist() == pytest.approx([1, 1, 1, expit(0.5 * 2 + 0.7), 1, 1])
+
+
 def wide_spans(scores, lengths):
     no_arcs = np.zeros((len(scores), scores.shape[1] - 1, scores.shape[1] - 1))
     chart = choose_spans(scores, no_arcs, np.zeros(no_arcs.shape[:2], bool), np.array(lengths))
