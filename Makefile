@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 EXTRAS ?= dev
+# A pytest marker expression. With TESTS= every test runs.
+TESTS ?= not slow
 BIN = $(VENV)/bin
 # PyPI's torch for Linux brings gigabytes of CUDA libraries, so a CPU build is tried first.
 TORCH ?= 2.13.0
@@ -22,7 +24,8 @@ demo: $(VENV)/compiled
 
 # xdist would leave files with few tests to the end, and those are the slow ones.
 test: $(VENV)/installed-dev $(VENV)/compiled
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "$(TESTS)" \
+		-n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 compile: $(VENV)/compiled
 

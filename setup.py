@@ -10,7 +10,7 @@ from setuptools.command.build_ext import build_ext
 
 KERNELS = "spacy_multipointer/kernels"
 # Each module would otherwise have its own copy of Cython's typed views.
-SHARED = "spacy_multipointer.kernels.cython_runtime"
+SHARED = "spacy_multipointer.cython_runtime"
 DIRECTIVES = {"language_level": 3, "infer_types": True}
 # Fused multiplication would round differently from Python, and so could give other trees.
 GCC_FLAGS = ["-ffp-contract=off", *([] if "CFLAGS" in os.environ else ["-O2", "-g0"])]

@@ -12,6 +12,7 @@ from tests.project import PROJECT, SAMPLE, TINY
 DATA_VARIABLE = "MULTIPOINTER_TEST_DATA"
 # How the reason for a skip starts if no installation could help.
 HARDWARE = "needs hardware"
+SLOW_FILES = {"test_distill", "test_fine_tuning", "test_installation", "test_project", "test_ray"}
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -30,6 +31,8 @@ def pytest_addoption(parser):
 def pytest_itemcollected(item):
     if item.path.is_relative_to(PROJECT / "tests" / "ml" / "transformers"):
         item.add_marker("transformers")
+    if item.path.stem in SLOW_FILES:
+        item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)

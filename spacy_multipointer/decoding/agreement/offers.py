@@ -60,14 +60,14 @@ def make_offer(pairs: Any, conflict: Conflict, start: cython.longlong, end: int)
     return Offer(head, [word - start for word in child], targets, gain)
 
 
-def is_tempting(offers: list[Offer], logs: Floats, margin: cython.double) -> bool:
-    """Return whether an offer outweighs the pointer's log-odds against it by the margin."""
+def is_tempting(offers: list[Offer], logs: Floats) -> bool:
+    """Return whether an offer outweighs the odds against it, by the pointer's log-probabilities."""
     table: cython.float[:, :] = logs
     offer: Offer
     for offer in offers:
         if offer.head >= 0:
             share = _share(table[offer.head], offer.targets)
-            if log(share / (1 - share)) * (1 if offer.gain < 0 else -1) + margin < abs(offer.gain):
+            if log(share / (1 - share)) * (1 if offer.gain < 0 else -1) < abs(offer.gain):
                 return True
     return False
 

@@ -25,9 +25,6 @@ from .repair import repair
 _N_ROUNDS = 4
 # The work can grow with the cube of a sentence's length.
 _MOST_WORDS = 300
-# With span scores the pointer has only a part of the say, and an offer that outweighs its odds by
-# less than this seldom changes the tree.
-_SPAN_MARGIN = 1.0
 
 
 def reconcile(
@@ -53,14 +50,13 @@ def reconcile(
     pointer = scores["constituents"]
     tables = tables_by_first_word(pointer.groups, pointer.log_probabilities())
     given = set(layout.part_firsts[weights > 1].tolist())
-    margin = _SPAN_MARGIN if "spans" in scores else 0.0
     offers: dict[Bounds, list[Offer]] = {}
     for number in range(_N_ROUNDS + 1):
         asked = {own for own in found if not number or (own[0] in given and number < _N_ROUNDS)}
         tempted = []
         for bounds, new in repair(draft, pairs, found, asked).items():
             offers.setdefault(bounds, []).extend(new)
-            if bounds[0] in given or is_tempting(new, tables[bounds[0]], margin):
+            if bounds[0] in given or is_tempting(new, tables[bounds[0]]):
                 tempted.append(bounds)
         if not tempted:
             break

@@ -190,7 +190,7 @@ def test_a_parse_is_the_same_when_threads_overflow_the_cache_of_words(monkeypatc
             return [doc_to_sentences(doc) for doc in pool.map(nlp, texts)]
 
     expected = parse_all(1)
-    monkeypatch.setattr("spacy_multipointer.ml.fast.encoder._CACHED_TYPES", 12)
+    monkeypatch.setattr("spacy_multipointer.ml.fast.type_cache._CACHED_TYPES", 12)
     assert parse_all(4) == expected
 
 
