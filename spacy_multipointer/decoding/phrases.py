@@ -46,7 +46,7 @@ class Phrases(NamedTuple):
         for name, column, values in zip(columns._fields, columns, others.arcs, strict=True):
             if column is not None:
                 old: list[Any] = column
-                new: list[Any] = values
+                new: list[Any] = values  # type: ignore[assignment]
                 if name.endswith("confidences"):
                     new = [None if row is None else row + shift for row in new]
                 with cython.boundscheck(True):
