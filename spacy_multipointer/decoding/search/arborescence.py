@@ -9,21 +9,15 @@ import cython
 import numpy as np
 
 from ...trees import NO_HEAD
-from ..arrays import LIMIT, Floats, Ints
-
-_LIMIT = cython.declare(cython.double, LIMIT)
+from ..arrays import Floats, Ints
 
 
 def best_arborescences(arcs: Floats, sizes: Ints) -> Ints:
-    """Return `(batch, n)` heads from `(batch, n, n + 1)` scores, with the root first.
-
-    The scores count as `bounded` gives them.
-    """
-    scores: cython.float[:, :, ::1] = np.array(arcs, np.float32, order="C")
+    """Return `(batch, n)` heads from finite `(batch, n, n + 1)` scores, with the root first."""
+    scores: cython.float[:, :, ::1] = np.ascontiguousarray(arcs, np.float32)
     lengths: cython.Py_ssize_t[::1] = np.ascontiguousarray(sizes, np.intp)
-    found = np.empty(arcs.shape[:2], np.intp)
+    found = np.full(arcs.shape[:2], NO_HEAD, np.intp)
     heads: cython.Py_ssize_t[:, ::1] = found
-    heads[:, :] = NO_HEAD
     graph: _Graph = _Graph(arcs.shape[1])
     with cython.nogil:
         for sentence in range(lengths.shape[0]):
@@ -65,10 +59,9 @@ class _Graph:
         n_roots: cython.Py_ssize_t = 0
         for word in range(n):
             best: cython.Py_ssize_t = 0
-            peak = _bounded(scores[word, 0])
             for column in range(1, n + 1):
-                if scores[word, column] > peak and column != word + 1 and peak < _LIMIT:
-                    best, peak = column, scores[word, column]
+                if scores[word, column] > scores[word, best] and column != word + 1:
+                    best = column
             self.columns[word], self.owners[word] = best, -1
             n_roots += best == 0
         # Each word climbs until it meets the path of an earlier word, or else its own.
@@ -89,7 +82,7 @@ class _Graph:
         for word in range(n):
             self.owners[word], self.columns[word] = word, 0
             for column in range(n + 1):
-                self.rows[word, column] = _bounded(scores[word, column])
+                self.rows[word, column] = scores[word, column]
 
     @cython.cfunc
     @cython.nogil
@@ -160,11 +153,3 @@ class _Graph:
                 ):
                     best = member
             self.columns[best] = column
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _bounded(score: cython.double) -> cython.double:
-    return min(score, _LIMIT) if score > -_LIMIT else -_LIMIT

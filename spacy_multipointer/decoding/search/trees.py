@@ -56,7 +56,7 @@ class ExactDecoder:
 
     def __call__(self, scores: Floats, lengths: Lengths) -> Ints:
         sizes = checked_lengths(scores, lengths, 0, 1)
-        heads = best_arborescences(scores, sizes)
+        heads = best_arborescences(bounded(scores), sizes)
         # With a trained model the best tree of all is mostly projective already.
         if self.projective and (crossed := crossing_arcs(heads).any(axis=1)).any():
             arcs, sizes = _allowed_arcs(scores, lengths)
